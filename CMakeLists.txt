@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.22)
+project(bubblesim VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Simulator and planner for diffusion models on GPU clusters")
+
+option(BUBBLESIM_TESTS "Build the tests and benchmarks" OFF)
+option(BUBBLESIM_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
+
+# Every source file below a folder belongs to that folder's library.
+function(bubblesim_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
+  add_library(bubblesim_${name} STATIC ${sources})
+  add_library(bubblesim::${name} ALIAS bubblesim_${name})
+  set_target_properties(bubblesim_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(bubblesim_${name} PUBLIC cxx_std_20)
+  target_include_directories(bubblesim_${name} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:include/bubblesim>)
+  bubblesim_group_by_folder(bubblesim_${name} ${sources})
+endfunction()
+
+bubblesim_library(sim)
+file(GLOB_RECURSE presets CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} platforms/* workloads/*)
+bubblesim_embed(bubblesim_sim preset_files ${presets})
+target_link_libraries(bubblesim_sim
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE PkgConfig::SimGrid Boost::headers ${BUBBLESIM_YAML} pugixml::pugixml)
+
+bubblesim_library(planners)
+target_link_libraries(bubblesim_planners PUBLIC bubblesim_sim PRIVATE ${GLPK_LIBRARY})
+
+bubblesim_library(cli)
+target_link_libraries(bubblesim_cli PUBLIC bubblesim_planners PRIVATE CLI11::CLI11)
+set_source_files_properties(cli/frame/command_line.cpp PROPERTIES
+  COMPILE_DEFINITIONS BUBBLESIM_VERSION="${PROJECT_VERSION}")
+
+add_executable(bubblesim cli/main.cpp)
+target_link_libraries(bubblesim PRIVATE bubblesim_cli)
+
+if(BUBBLESIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

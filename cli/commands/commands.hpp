@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cli/frame/command_line.hpp"
+
+namespace bubblesim {
+
+Command compare_command();
+Command run_command();
+Command tune_command();
+Command sweep_command();
+Command infer_command();
+Command workload_command();
+Command platform_command();
+
+}  // namespace bubblesim

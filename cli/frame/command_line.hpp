@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "cli/frame/options.hpp"
+
+namespace bubblesim {
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::vector<std::string> examples;  ///< Whole command lines, for --help.
+  std::vector<Option> arguments;      ///< Positional, and optional; they arrive in the options under their names.
+  std::vector<OptionGroup> groups;
+  /// Prints the answer. Throws InputError for bad input.
+  std::function<void(const Options&)> run;
+  std::vector<Command> subcommands;
+};
+
+/// Parses the arguments, runs the command that they name, and reports any error on one line of standard error.
+/// Returns the exit status: 0 if the question was answered, 2 for bad input, 1 for anything else.
+int run_command_line(const std::vector<Command>& commands, int argc, const char* const* argv);
+
+}  // namespace bubblesim

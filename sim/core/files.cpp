@@ -1,0 +1,127 @@
+#include "sim/core/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <iconv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <filesystem>
+#include <optional>
+#include <system_error>
+
+#include "sim/core/descriptor.hpp"
+#include "sim/core/error.hpp"
+#include "sim/core/limits.hpp"
+#include "sim/core/units.hpp"
+
+namespace bubblesim {
+namespace {
+
+std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+  std::string text(3 * bytes.size(), '\0');
+  char* from = const_cast<char*>(bytes.data());
+  char* to = text.data();
+  std::size_t left = bytes.size();
+  std::size_t room = text.size();
+  const bool converted = left == 0 || iconv(converter, &from, &left, &to, &room) != static_cast<std::size_t>(-1);
+  iconv_close(converter);
+  text.resize(text.size() - room);
+  return converted ? std::optional(std::move(text)) : std::nullopt;
+}
+
+std::optional<std::string> detect_and_convert(std::string_view bytes) {
+  const bool paired = bytes.size() >= 2;
+  if (bytes.starts_with("\xff\xfe") || (paired && bytes[0] != 0 && bytes[1] == 0)) return to_utf8(bytes, "UTF-16LE");
+  if (bytes.starts_with("\xfe\xff") || (paired && bytes[0] == 0 && bytes[1] != 0)) return to_utf8(bytes, "UTF-16BE");
+  if (std::all_of(bytes.begin(), bytes.end(), [](char c) { return (c & 0x80) == 0; })) return std::string(bytes);
+  if (auto text = to_utf8(bytes, "UTF-8")) return text;
+  return to_utf8(bytes, "WINDOWS-1252");
+}
+
+[[noreturn]] void cannot_write(const std::string& path, int error) {
+  if (error == ENOSPC || error == EDQUOT || error == EIO || error == EFBIG) {
+    throw std::system_error(error, std::generic_category(), "cannot write " + path);
+  }
+  throw InputError({path}, fmt::format("cannot write it ({}); choose another path", std::strerror(error)));
+}
+
+}  // namespace
+
+std::string decode_text(std::string_view bytes, const std::string& file) {
+  const std::optional<std::string> decoded = detect_and_convert(bytes);
+  if (!decoded || decoded->find('\0') != std::string::npos) {
+    throw InputError({file}, "this is not a text file; save it as UTF-8 text");
+  }
+  std::string_view rest = *decoded;
+  while (rest.starts_with("\ufeff")) rest.remove_prefix(3);
+  std::string text;
+  text.reserve(rest.size());
+  for (std::size_t i = 0; i < rest.size(); ++i) {
+    if (rest[i] != '\r') {
+      text += rest[i];
+    } else if (!rest.substr(i + 1).starts_with('\n') && !rest.substr(i + 1).starts_with("\r\n")) {
+      text += '\n';
+    }
+  }
+  return text;
+}
+
+std::string read_text(const std::string& path) {
+  const auto unreadable = [&] {
+    return InputError({path}, fmt::format("cannot read it ({}); check the path", std::strerror(errno)));
+  };
+  const auto check_size = [&](std::int64_t size) {
+    if (size <= limits::file_bytes) return;
+    throw InputError({path}, fmt::format("the file is over the limit of {}", format_memory(limits::file_bytes)));
+  };
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status {};
+  if (!file || fstat(file.get(), &status) != 0) throw unreadable();
+  check_size(status.st_size);
+  std::string bytes;
+  std::array<char, 1 << 16> chunk{};
+  for (ssize_t count = 0; (count = read(file.get(), chunk.data(), chunk.size())) != 0;) {
+    if (count < 0 && errno != EINTR) throw unreadable();
+    bytes.append(chunk.data(), std::max<ssize_t>(count, 0));
+    check_size(static_cast<std::int64_t>(bytes.size()));
+  }
+  return decode_text(bytes, path);
+}
+
+void write_file(const std::string& path, std::string_view content) {
+  namespace fs = std::filesystem;
+  struct stat old {};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    const Descriptor stream(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!stream || !stream.write_all(content)) cannot_write(path, errno);
+    return;
+  }
+  std::error_code error;
+  const fs::path target = exists ? fs::canonical(path, error) : fs::path(path);
+  if (!error && target.has_parent_path()) fs::create_directories(target.parent_path(), error);
+  if (error) cannot_write(path, error.value());
+
+  // Processes on several machines may share the folder, so a process id alone is not unique.
+  std::string draft;
+  Descriptor file;
+  for (int attempt = 0; !file; ++attempt) {
+    draft = (target.parent_path() / fmt::format(".bubblesim-{}-{}.tmp", getpid(), attempt)).string();
+    file = Descriptor(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    if (!file && errno != EEXIST) cannot_write(path, errno);
+  }
+  if (exists) fchmod(file.get(), old.st_mode & 0777);
+  if (!file.write_all(content) || fsync(file.get()) != 0 || rename(draft.c_str(), target.c_str()) != 0) {
+    const int cause = errno;
+    unlink(draft.c_str());
+    cannot_write(path, cause);
+  }
+}
+
+}  // namespace bubblesim

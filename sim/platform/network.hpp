@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace bubblesim {
+
+/// What flows compete for. Each direction of a SPLITDUPLEX link is one, with _UP or _DOWN after its id.
+struct Link {
+  std::string id;
+  double rate = 0;
+  double latency = 0;
+  bool shared = true;  ///< False for FATPIPE, where every flow gets the whole rate.
+};
+
+struct Route {
+  std::vector<int> links;  ///< Indexes into `Network::links()`, in order.
+  double latency = 0;
+  double rate = 0;  ///< What a flow gets alone.
+
+  double seconds(double bytes) const { return latency + bytes / rate; }
+};
+
+/// A platform's links and routes, with what-ifs applied. The engine provides it.
+class Network {
+ public:
+  virtual ~Network() = default;
+  virtual const std::vector<Link>& links() const = 0;
+  /// Between two different GPUs. The reference stays valid. Throws InputError if the platform has no such route.
+  virtual const Route& route(int from, int to) = 0;
+};
+
+}  // namespace bubblesim

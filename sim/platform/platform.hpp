@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/core/error.hpp"
+#include "sim/platform/gpu_profile.hpp"
+
+namespace bubblesim {
+
+struct Gpu {
+  std::string host;  ///< Its id in the XML.
+  int node = 0;      ///< Index into `Platform::nodes`.
+  int type = 0;      ///< Index into `Platform::types`.
+};
+
+/// A what-if: every link whose id matches `glob` gets `rate`.
+struct LinkOverride {
+  std::string glob;
+  double rate = 0;
+  Place place;
+};
+
+/// A cluster's GPUs, and the XML from which the engine takes its links and routes.
+struct Platform {
+  std::string name;       ///< The preset's name or the file's path.
+  std::vector<Gpu> gpus;  ///< In file order.
+  std::vector<std::string> nodes;
+  /// One per distinct combination of profile, speed and memory, with the hosts' own speed and memory filled in.
+  std::vector<GpuProfile> types;
+  std::string xml;                           ///< Checked, and in the form that SimGrid accepts.
+  std::vector<LinkOverride> link_overrides;  ///< Applied in order.
+
+  int gpu_count() const { return static_cast<int>(gpus.size()); }
+  const GpuProfile& profile(int gpu) const { return types[gpus[gpu].type]; }
+};
+
+/// Checks SimGrid platform XML, and throws InputError for anything that SimGrid would abort on or get wrong.
+Platform parse_platform(const std::string& text, const std::string& file);
+
+/// A preset, or the file at that path.
+Platform load_platform(const std::string& name_or_path, const Place& place = {});
+
+}  // namespace bubblesim

@@ -1,0 +1,161 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+/// A model as the simulator sees it. Sizes and work are per sample, and with tensor parallelism per GPU of the group.
+namespace bubblesim {
+
+enum class OpKind : std::uint8_t {
+  matmul,
+  convolution,
+  attention,  ///< One fused kernel. Plain attention is matmul and memory operations.
+  memory,     ///< Bound by memory bandwidth: norms, activations, additions, copies.
+};
+
+/// One operation of a layer's forward pass.
+struct Op {
+  OpKind kind = OpKind::memory;
+  double flops = 0;             ///< 2 per multiply-add; 0 for `memory`. A causal mask is not discounted.
+  double activation_bytes = 0;  ///< Read and written.
+  double weight_bytes = 0;      ///< Read once per call, whatever the batch.
+  /// As a product of [rows × depth] and [depth × columns], where rows grow with the batch; 0 if unknown.
+  /// For attention: queries × heads, keys, and the width of a head.
+  double rows = 0, depth = 0, columns = 0;
+  int kernels = 1;
+  /// Backward work as multiples of the forward: 0 where no gradient is needed, 2.5 for fused attention's inputs.
+  double input_grad = 1, weight_grad = 0;
+  bool causal = false;  ///< Fused attention that skips the masked half.
+  int unit = -1;        ///< The unit whose recomputation runs this again; -1 if no backward needs its result.
+
+  bool operator==(const Op&) const = default;
+};
+
+/// A run of operations whose results are either kept for the backward or computed again.
+struct Unit {
+  std::string name;        ///< "norm", "query", "attention", …
+  double saved_bytes = 0;  ///< The part of the layer's `saved_bytes` that recomputing it frees.
+  bool selective = false;  ///< Recomputed by `--recompute selective`.
+
+  bool operator==(const Unit&) const = default;
+};
+constexpr int max_units_per_layer = 64;
+
+/// Measured seconds for a whole microbatch of `batch` samples.
+struct Timing {
+  double batch = 1;
+  double forward = 0;
+  double backward = 0;  ///< Includes `weight_grad`.
+  double weight_grad = 0;
+
+  bool operator==(const Timing&) const = default;
+};
+
+enum class Collective : std::uint8_t { all_reduce, reduce_scatter, all_gather, all_to_all };
+
+/// A collective of the tensor-parallel group, which the layer waits for.
+struct LayerCollective {
+  Collective kind = Collective::all_reduce;
+  double bytes = 0;       ///< Of the whole tensor, as if on one GPU.
+  bool backward = false;  ///< Part of the input gradient; otherwise of the forward.
+
+  bool operator==(const LayerCollective&) const = default;
+};
+
+/// What GPUs must exchange if they share the tokens or pixels of one sample, as in multi-GPU inference.
+struct SpatialTraffic {
+  int attentions = 0;          ///< Self-attentions, joint ones included, in the layer.
+  int heads = 0;               ///< Of each.
+  double query_bytes = 0;      ///< Summed over them. Their outputs are as large.
+  double key_value_bytes = 0;  ///< Keys plus values, summed over them.
+  int convolutions = 0;        ///< Those that read neighbouring rows.
+  double border_bytes = 0;     ///< The input rows that they need from one neighbouring patch, summed.
+
+  bool operator==(const SpatialTraffic&) const = default;
+};
+
+/// The smallest piece that a cut can separate. Its output feeds the next layer.
+struct Layer {
+  std::string name;
+  std::string module;  ///< The PyTorch module in which the layer starts; empty if unknown.
+  /// Block-wise cuts keep a block whole. Blocks count up from 0; embeddings and the head have -1.
+  int block = -1;
+  /// Continues the module of the layer before, as a feed-forward does its attention. Full recomputation keeps no
+  /// input for it, unless a cut lies between the two.
+  bool continues = false;
+
+  std::vector<Op> ops;
+  std::vector<Timing> timings;  ///< By ascending batch. If there are any, they replace the cost model.
+
+  double parameters = 0;
+  double frozen_parameters = 0;  ///< Those of `parameters` without gradient or optimizer state.
+  /// Weights that this layer shares with the earlier layer `tied_to`, which counts them. On another GPU they are a
+  /// copy, whose gradient is summed with the original's.
+  double tied_parameters = 0;
+  int tied_to = -1;
+
+  double output_bytes = 0;
+  bool output_gradient = true;  ///< False if nothing up to here is trained.
+
+  double saved_bytes = 0;      ///< Held from the forward until the whole backward is done.
+  bool saves_input = false;    ///< `saved_bytes` includes the output of the layer before.
+  double workspace_bytes = 0;  ///< The most that is briefly live on top of `saved_bytes` during the backward.
+  std::vector<Unit> units;
+
+  std::vector<LayerCollective> collectives;
+  SpatialTraffic spatial;
+
+  bool operator==(const Layer&) const = default;
+};
+
+enum class EdgeKind : std::uint8_t {
+  skip,
+  residual,      ///< Goes around a stack of blocks. Travels with the main activation, and counts as it.
+  conditioning,  ///< One tensor with many users. A model input is produced by layer 0.
+};
+
+/// A tensor that goes further than the next layer.
+struct Edge {
+  EdgeKind kind = EdgeKind::skip;
+  std::string name;  ///< Of a conditioning tensor.
+  int from = 0;
+  std::vector<int> to;  ///< Ascending, and all after `from`. A skip or residual has one.
+  double bytes = 0;
+  bool gradient = true;
+
+  bool operator==(const Edge&) const = default;
+};
+
+/// Bytes per parameter. A frozen one has only its weight.
+struct ParameterBytes {
+  double weight = 2;
+  double gradient = 2;    ///< As held and as reduced.
+  double optimizer = 12;  ///< Master weights, moments and any EMA copy. The step reads and writes them.
+
+  bool operator==(const ParameterBytes&) const = default;
+};
+
+enum class Family : std::uint8_t { unknown, unet, diffusion_transformer, language_model };
+
+struct Workload {
+  std::string name;
+  Family family = Family::unknown;
+  std::vector<Layer> layers;  ///< In execution order.
+  std::vector<Edge> edges;    ///< In order of production.
+
+  double input_bytes = 0;   ///< Of the first layer: the latent, or the token ids.
+  int precision_bits = 16;  ///< Of the arithmetic.
+  ParameterBytes parameter_bytes;
+  int tensor_parallel = 1;  ///< The width of the group of which this is one GPU's share.
+
+  int layer_count() const { return static_cast<int>(layers.size()); }
+  bool operator==(const Workload&) const = default;
+};
+
+double forward_flops(const Layer& layer);
+double forward_flops(const Workload& workload);
+double parameter_count(const Workload& workload);
+double saved_bytes(const Workload& workload);
+
+}  // namespace bubblesim

@@ -1,0 +1,40 @@
+find_package(GTest REQUIRED)
+find_package(benchmark REQUIRED)
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+include(GoogleTest)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support})
+bubblesim_group_by_folder(test_support ${support})
+target_link_libraries(test_support PUBLIC bubblesim_sim GTest::gmock ${RAPIDCHECK_LIBRARY})
+set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
+  "BUBBLESIM_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BUBBLESIM_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
+
+# One program per folder of *_test.cpp files: tests/sim/core builds test_sim_core.
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+list(TRANSFORM tests REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder IN LISTS folders)
+  string(MAKE_C_IDENTIFIER test_${folder} target)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${target} ${sources})
+  bubblesim_group_by_folder(${target} ${sources})
+  target_link_libraries(${target} PRIVATE test_support GTest::gmock_main)
+  if(folder MATCHES "^planners")
+    target_link_libraries(${target} PRIVATE bubblesim_planners)
+  elseif(NOT folder MATCHES "^sim")
+    target_link_libraries(${target} PRIVATE bubblesim_cli)
+    add_dependencies(${target} bubblesim)
+  endif()
+  # Optimising test bodies costs more than it saves.
+  target_compile_options(${target} PRIVATE -O0)
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 900)
+endforeach()
+
+# One program per benchmark file: tests/bench/engine.cpp builds bench_engine.
+file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cpp)
+foreach(source IN LISTS benchmarks)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(bench_${name} ${source})
+  target_link_libraries(bench_${name} PRIVATE bubblesim_cli test_support benchmark::benchmark_main)
+endforeach()

@@ -1,0 +1,46 @@
+#include "sim/core/files.hpp"
+
+#include <gmock/gmock.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "tests/support/errors.hpp"
+#include "tests/support/files.hpp"
+
+namespace bubblesim {
+namespace {
+
+using namespace std::literals;
+
+TEST(Files, AreDecodedFromWindowsForms) {
+  EXPECT_EQ(decode_text("\ufeffa\r\nb\rc", ""), "a\nb\nc");
+  EXPECT_EQ(decode_text("\xff\xfe\xe9\0\r\0\n\0"sv, ""), "é\n");
+  EXPECT_EQ(decode_text("\xfe\xff\0x"sv, ""), "x");
+  EXPECT_EQ(decode_text("x\0y\0"sv, ""), "xy");
+  EXPECT_EQ(decode_text("3 \xb5s", ""), "3 µs");
+  EXPECT_THROW(decode_text("PK\3\4\0\0"sv, ""), InputError);
+}
+
+TEST(Files, ThatAreEndlessOrMissingAreRefused) {
+  EXPECT_THAT(testing::input_error([] { read_text("/dev/zero"); }), ::testing::HasSubstr("limit"));
+  EXPECT_THAT(testing::input_error([] { read_text("absent.yaml"); }), ::testing::HasSubstr("absent.yaml"));
+}
+
+TEST(Files, KeepTheirOldContentIfAWriteFails) {
+  const testing::Scratch scratch;
+  const std::string path = scratch.write("a.txt", "old");
+  rlimit before{};
+  getrlimit(RLIMIT_FSIZE, &before);
+  const rlimit tiny{4, before.rlim_max};
+  std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &tiny);
+  EXPECT_THROW(write_file(path, "far too long"), std::system_error);
+  setrlimit(RLIMIT_FSIZE, &before);
+  EXPECT_EQ(read_text(path), "old");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
+}
+
+}  // namespace
+}  // namespace bubblesim
