@@ -1,0 +1,189 @@
+#include "sim/workload/trace.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "sim/core/limits.hpp"
+#include "sim/core/text.hpp"
+#include "sim/workload/trace_layer.hpp"
+#include "sim/workload/trace_rules.hpp"
+
+namespace bubblesim {
+namespace {
+
+class TraceReader {
+ public:
+  Workload read(const Yaml& top) {
+    top.format(trace_rules::format);
+    top.allow_keys({"format", "name", "layers", "skips", "residuals", "conditioning", "family", "input_bytes",
+                    "precision_bits", "parameter_bytes", "tensor_parallel"});
+    read_header(top);
+    read_layers(top.at("layers"));
+    read_edges(top);
+    return std::move(workload_);
+  }
+
+ private:
+  void read_header(const Yaml& top) {
+    const std::optional<Yaml> name = top.find("name");
+    workload_.name = name ? name->text() : std::filesystem::path(top.place().file).stem().string();
+    if (const std::optional<Yaml> family = top.find("family")) {
+      workload_.family = row_named(trace_rules::families, family->text(), "family", family->place()).value;
+    }
+    workload_.input_bytes = trace_bytes(top, "input_bytes");
+    if (const std::optional<Yaml> bits = top.find("precision_bits")) {
+      workload_.precision_bits = bits->integer(8, 32);
+      if (!std::set{8, 16, 32}.contains(workload_.precision_bits)) bits->fail("give 8, 16 or 32");
+    }
+    if (const std::optional<Yaml> map = top.find("parameter_bytes")) {
+      map->allow_keys({"weight", "gradient", "optimizer"});
+      ParameterBytes& bytes = workload_.parameter_bytes;
+      bytes = {trace_bytes(*map, "weight", bytes.weight), trace_bytes(*map, "gradient", bytes.gradient),
+               trace_bytes(*map, "optimizer", bytes.optimizer)};
+    }
+    if (const std::optional<Yaml> width = top.find("tensor_parallel")) {
+      workload_.tensor_parallel = width->integer(1, limits::gpus);
+    }
+  }
+
+  void read_layers(const Yaml& list) {
+    const std::vector<Yaml> entries = list.list();
+    if (entries.empty()) list.fail("the list is empty; add a layer, such as '- {name: first, forward_time: 10ms}'");
+    if (entries.size() > limits::layers) {
+      list.fail(fmt::format("{} layers are over the limit of {}; join some", entries.size(), limits::layers));
+    }
+    for (const Yaml& entry : entries) {
+      Layer layer = parse_trace_layer(entry, workload_);
+      layer.block = block_of(entry);
+      read_tie(entry, layer);
+      if (const auto [first, fresh] = indexes_.emplace(layer.name, workload_.layer_count()); !fresh) {
+        entry.at("name").fail(fmt::format("{} is also the name of the layer on line {}; rename one",
+                                          in_quotes(layer.name), entries[first->second].place().line));
+      }
+      workload_.layers.push_back(std::move(layer));
+    }
+  }
+
+  /// Numbers the blocks, whatever their labels.
+  int block_of(const Yaml& entry) {
+    const std::optional<Yaml> label = entry.find("block");
+    if (!label) return blocks_++;
+    if (label->text() == "none" || label->text() == "-1") return -1;
+    const auto [block, fresh] = block_numbers_.emplace(label->text(), blocks_);
+    if (fresh) return blocks_++;
+    if (block->second != blocks_ - 1) {
+      label->fail(fmt::format("block {} ended at an earlier layer; a block's layers follow each other, so rename this",
+                              in_quotes(label->text())));
+    }
+    return block->second;
+  }
+
+  void read_tie(const Yaml& entry, Layer& layer) const {
+    const std::optional<Yaml> owner = entry.find("tied_to");
+    if (!owner) {
+      if (layer.tied_parameters > 0) entry.at("tied_parameters").fail("add tied_to, the earlier layer that owns them");
+      return;
+    }
+    layer.tied_to = index_of(*owner, "earlier layer");
+    const double owned = workload_.layers[layer.tied_to].parameters;
+    if (!entry.find("tied_parameters")) layer.tied_parameters = owned;
+    if (layer.tied_parameters > owned) {
+      entry.at("tied_parameters")
+          .fail(fmt::format("more than the {} parameters of {}, which counts them; raise those", owned,
+                            in_quotes(owner->text())));
+    }
+  }
+
+  int index_of(const Yaml& name, std::string_view what = "layer") const {
+    const auto found = indexes_.find(name.text());
+    if (found == indexes_.end()) name.fail(unknown_name(what, name.text(), names_in(workload_.layers)));
+    return found->second;
+  }
+
+  int user_index(const Yaml& name, int from) const {
+    const int to = index_of(name);
+    if (to <= from) {
+      name.fail(fmt::format("{} does not come after {}, which produces the tensor; name a later layer",
+                            in_quotes(name.text()), in_quotes(workload_.layers[from].name)));
+    }
+    return to;
+  }
+
+  Edge read_skip(const Yaml& entry, EdgeKind kind) const {
+    entry.allow_keys({"from", "to", "bytes", "gradient", "name", "order"});
+    Edge edge{.kind = kind, .from = index_of(entry.at("from"))};
+    if (entry.at("to").is_list()) {
+      entry.at("to").fail("name one layer; list a tensor with several users under 'conditioning'");
+    }
+    edge.to = {user_index(entry.at("to"), edge.from)};
+    if (const std::optional<Yaml> name = entry.find("name")) edge.name = name->text();
+    const Layer& producer = workload_.layers[edge.from];
+    edge.bytes = trace_bytes(entry, "bytes", producer.output_bytes);
+    edge.gradient = trace_flag(entry, "gradient", producer.output_gradient);
+    return edge;
+  }
+
+  Edge read_conditioning(const Yaml& entry) {
+    entry.allow_keys({"name", "from", "to", "bytes", "gradient", "order"});
+    Edge edge{.kind = EdgeKind::conditioning, .name = entry.at("name").text()};
+    const std::optional<Yaml> from = entry.find("from");
+    if (from) edge.from = index_of(*from);
+    const Layer& producer = workload_.layers[edge.from];
+    if (!from && !entry.find("bytes"))
+      entry.fail("give the 'bytes' of this model input, or the layer that it is 'from'");
+    edge.bytes = trace_bytes(entry, "bytes", producer.output_bytes);
+    edge.gradient = trace_flag(entry, "gradient", from && producer.output_gradient);
+
+    if (const std::optional<Yaml> to = entry.find("to")) {
+      std::set<int> users;
+      for (const Yaml& name : to->one_or_list()) {
+        // The first layer has the model's inputs at hand.
+        if (from || index_of(name) > 0) users.insert(user_index(name, edge.from));
+      }
+      edge.to.assign(users.begin(), users.end());
+    } else {
+      for (int user = edge.from + 1; user < workload_.layer_count(); ++user) edge.to.push_back(user);
+    }
+    if (edge.to.empty()) entry.fail("no later layer uses this tensor; name one under 'to', or remove it");
+    if ((uses_ += std::ssize(edge.to)) > limits::yaml_nodes) {
+      entry.fail(fmt::format("over the limit of {} uses of conditioning tensors; join some", limits::yaml_nodes));
+    }
+    return edge;
+  }
+
+  void read_edges(const Yaml& top) {
+    std::multimap<std::pair<int, int>, Edge> by_production;
+    for (const auto& [key, kind] : trace_rules::edge_lists) {
+      const std::optional<Yaml> list = top.find(std::string(key));
+      if (!list) continue;
+      for (const Yaml& entry : list->list()) {
+        if (by_production.size() == limits::edges) {
+          list->fail(fmt::format("over the limit of {} tensors between layers; join some", limits::edges));
+        }
+        Edge edge = kind == EdgeKind::conditioning ? read_conditioning(entry) : read_skip(entry, kind);
+        const std::optional<Yaml> order = entry.find("order");
+        const std::pair rank{edge.from, order ? order->integer(0, limits::edges) : 0};
+        by_production.emplace(rank, std::move(edge));
+      }
+    }
+    for (auto& [rank, edge] : by_production) workload_.edges.push_back(std::move(edge));
+  }
+
+  Workload workload_;
+  std::map<std::string, int> indexes_;
+  std::map<std::string, int> block_numbers_;
+  int blocks_ = 0;
+  std::int64_t uses_ = 0;
+};
+
+}  // namespace
+
+Workload parse_trace(const std::string& text, const std::string& file) {
+  return TraceReader().read(Yaml::parse(text, file));
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,224 @@
+#include "sim/workload/trace_layer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/core/limits.hpp"
+#include "sim/core/text.hpp"
+#include "sim/core/units.hpp"
+#include "sim/workload/trace_rules.hpp"
+
+namespace bubblesim {
+namespace {
+
+constexpr double most_in_trace = 1e15;  ///< Bytes, parameters or rows.
+constexpr int most_kernels = 1'000'000;
+
+double plain_amount(const Yaml& value) {
+  const double number = value.as(parse_number);
+  if (number < 0 || number > most_in_trace) value.fail(fmt::format("give a number from 0 to {}", most_in_trace));
+  return number;
+}
+
+double plain_amount(const Yaml& map, const std::string& key, double otherwise) {
+  const std::optional<Yaml> value = map.find(key);
+  return value ? plain_amount(*value) : otherwise;
+}
+
+int small_count(const Yaml& map, const std::string& key, int otherwise = 0) {
+  const std::optional<Yaml> value = map.find(key);
+  return value ? value->integer(0, most_kernels) : otherwise;
+}
+
+std::vector<Yaml> optional_list(const Yaml& map, const std::string& key) {
+  const std::optional<Yaml> value = map.find(key);
+  return value ? value->list() : std::vector<Yaml>{};
+}
+
+double layer_seconds(const Yaml& value) {
+  const double seconds = value.as(parse_seconds);
+  if (seconds > limits::simulated_seconds) {
+    value.fail(fmt::format("over the limit of {:.0f} seconds; check the unit", limits::simulated_seconds));
+  }
+  return seconds;
+}
+
+Timing read_timing(const Yaml& map, const Layer& layer, double batch) {
+  Timing timing{.batch = batch, .forward = layer_seconds(map.at("forward_time"))};
+  const std::optional<Yaml> backward = map.find("backward_time");
+  timing.backward = backward ? layer_seconds(*backward) : trace_rules::default_backward(layer, timing.forward);
+  const std::optional<Yaml> weight_grad = map.find("weight_grad_time");
+  timing.weight_grad =
+      weight_grad ? layer_seconds(*weight_grad) : trace_rules::default_weight_grad(layer, timing.backward);
+  if (weight_grad && timing.weight_grad > timing.backward) {
+    weight_grad->fail(
+        fmt::format("{} is more than the backward_time of {}, of which it is a part; lower it, or give "
+                    "the whole backward in backward_time",
+                    format_seconds(timing.weight_grad), format_seconds(timing.backward)));
+  }
+  return timing;
+}
+
+std::vector<Timing> read_timings(const Yaml& entry, const Layer& layer) {
+  if (const std::optional<Yaml> forward = entry.find("forward_time")) {
+    if (entry.find("timings")) forward->fail("the layer also has timings; move this time there, with batch: 1");
+    return {read_timing(entry, layer, 1)};
+  }
+  for (const char* key : {"backward_time", "weight_grad_time"}) {
+    if (const std::optional<Yaml> time = entry.find(key)) time->fail("needs a forward_time beside it; add one");
+  }
+  std::vector<Timing> timings;
+  for (const Yaml& item : optional_list(entry, "timings")) {
+    item.allow_keys({"batch", "forward_time", "backward_time", "weight_grad_time"});
+    const int batch = item.at("batch").integer(1, limits::microbatch_size);
+    const auto place = std::ranges::lower_bound(timings, batch, {}, &Timing::batch);
+    if (place != timings.end() && place->batch == batch) {
+      item.at("batch").fail(fmt::format("batch {} is timed twice; keep one", batch));
+    }
+    timings.insert(place, read_timing(item, layer, batch));
+  }
+  return timings;
+}
+
+std::vector<Unit> read_units(const Yaml& entry, double layer_saved_bytes) {
+  std::vector<Unit> units;
+  double saved = 0;
+  for (const Yaml& item : optional_list(entry, "units")) {
+    if (units.size() == max_units_per_layer) {
+      item.fail(fmt::format("over the limit of {} units in a layer; join some", max_units_per_layer));
+    }
+    item.allow_keys({"name", "saved_bytes", "selective"});
+    Unit unit{item.at("name").text(), trace_bytes(item, "saved_bytes"), trace_flag(item, "selective")};
+    if (std::ranges::count(units, unit.name, &Unit::name) > 0) {
+      item.fail(fmt::format("the layer has two units called {}; rename one", in_quotes(unit.name)));
+    }
+    if ((saved += unit.saved_bytes) > layer_saved_bytes * (1 + 1e-9)) {
+      item.fail(fmt::format("the units save more than the layer's saved_bytes of {}, of which they are parts; raise it",
+                            format_bytes(layer_saved_bytes)));
+    }
+    units.push_back(std::move(unit));
+  }
+  return units;
+}
+
+Op read_op(const Yaml& item, const std::vector<Unit>& units) {
+  item.allow_keys({"kind", "flops", "activation_bytes", "weight_bytes", "shape", "kernels", "input_grad", "weight_grad",
+                   "causal", "unit"});
+  const Yaml kind = item.at("kind");
+  Op op{.kind = row_named(trace_rules::op_kinds, kind.text(), "kind of operation", kind.place()).value};
+  if (const std::optional<Yaml> flops = item.find("flops")) {
+    op.flops = flops->as(parse_flops);
+    if (op.kind == OpKind::memory && op.flops > 0) flops->fail("a memory operation has none; give activation_bytes");
+  }
+  op.activation_bytes = trace_bytes(item, "activation_bytes");
+  op.weight_bytes = trace_bytes(item, "weight_bytes");
+  if (const std::optional<Yaml> shape = item.find("shape")) {
+    const std::vector<Yaml> sides = shape->list();
+    if (sides.size() != 3) shape->fail("give three numbers: [rows, depth, columns]");
+    op.rows = plain_amount(sides[0]);
+    op.depth = plain_amount(sides[1]);
+    op.columns = plain_amount(sides[2]);
+  }
+  op.kernels = small_count(item, "kernels", op.kernels);
+  op.input_grad = plain_amount(item, "input_grad", op.input_grad);
+  op.weight_grad = plain_amount(item, "weight_grad", op.weight_grad);
+  op.causal = trace_flag(item, "causal");
+  if (const std::optional<Yaml> unit = item.find("unit")) {
+    if (units.empty()) unit->fail("the layer has no units; list them under 'units'");
+    op.unit = static_cast<int>(&row_named(units, unit->text(), "unit", unit->place()) - units.data());
+  }
+  return op;
+}
+
+std::vector<Op> read_ops(const Yaml& entry, const Layer& layer) {
+  if (const std::optional<Yaml> flops = entry.find("forward_flops")) {
+    if (entry.find("ops")) flops->fail("the layer also has ops, which give its FLOPs; keep one of the two");
+    return {trace_rules::bare_op(layer, flops->as(parse_flops))};
+  }
+  std::vector<Op> ops;
+  for (const Yaml& item : optional_list(entry, "ops")) ops.push_back(read_op(item, layer.units));
+  return ops;
+}
+
+void read_parameters(const Yaml& entry, bool sharded, Layer& layer) {
+  const auto count = [&](const std::string& key) {
+    const std::optional<Yaml> value = entry.find(key);
+    if (!value) return 0.0;
+    // One GPU's share need not be whole.
+    const bool share = sharded && value->text().find_first_not_of("0123456789.") == std::string::npos;
+    const double number = value->as(share ? parse_number : parse_count);
+    if (number > most_in_trace) value->fail(fmt::format("over the limit of {} parameters", most_in_trace));
+    return number;
+  };
+  layer.parameters = count("parameters");
+  layer.tied_parameters = count("tied_parameters");
+  if (const std::optional<Yaml> frozen = entry.find("frozen_parameters")) {
+    layer.frozen_parameters = frozen->text() == "all" ? layer.parameters : count("frozen_parameters");
+    if (layer.frozen_parameters > layer.parameters) {
+      frozen->fail("more than the layer's parameters, which include the frozen ones; raise those");
+    }
+  }
+}
+
+LayerCollective read_collective(const Yaml& item) {
+  item.allow_keys({"kind", "bytes", "backward"});
+  const Yaml kind = item.at("kind");
+  return {row_named(trace_rules::collectives, kind.text(), "collective", kind.place()).value,
+          trace_bytes(item, "bytes"), trace_flag(item, "backward")};
+}
+
+SpatialTraffic read_spatial(const Yaml& map) {
+  map.allow_keys({"attentions", "heads", "query_bytes", "key_value_bytes", "convolutions", "border_bytes"});
+  return {small_count(map, "attentions"),      small_count(map, "heads"),        trace_bytes(map, "query_bytes"),
+          trace_bytes(map, "key_value_bytes"), small_count(map, "convolutions"), trace_bytes(map, "border_bytes")};
+}
+
+}  // namespace
+
+double trace_bytes(const Yaml& map, const std::string& key, double otherwise) {
+  const std::optional<Yaml> value = map.find(key);
+  if (!value) return otherwise;
+  const double bytes = value->as(parse_bytes);
+  if (bytes > most_in_trace) value->fail(fmt::format("over the limit of {} bytes; check the unit", most_in_trace));
+  return bytes;
+}
+
+bool trace_flag(const Yaml& map, const std::string& key, bool otherwise) {
+  const std::optional<Yaml> value = map.find(key);
+  return value ? value->as(parse_boolean) : otherwise;
+}
+
+Layer parse_trace_layer(const Yaml& entry, const Workload& so_far) {
+  static const std::vector<std::string> keys = split(
+      "name forward_time backward_time weight_grad_time forward_flops parameters output_bytes saved_bytes timings "
+      "ops module block continues frozen_parameters tied_parameters tied_to output_gradient saves_input "
+      "workspace_bytes units collectives spatial",
+      " ");
+  entry.allow_keys(keys);
+  Layer layer{.name = entry.at("name").text()};
+  if (trim(layer.name).empty()) entry.at("name").fail("the name is empty; give one");
+  if (const std::optional<Yaml> module = entry.find("module")) layer.module = module->text();
+  layer.continues = trace_flag(entry, "continues");
+  read_parameters(entry, so_far.tensor_parallel > 1, layer);
+
+  layer.output_bytes = trace_bytes(entry, "output_bytes");
+  layer.output_gradient = trace_flag(entry, "output_gradient", true);
+  layer.saved_bytes = trace_bytes(entry, "saved_bytes");
+  const double input_bytes = so_far.layers.empty() ? so_far.input_bytes : so_far.layers.back().output_bytes;
+  layer.saves_input = trace_flag(entry, "saves_input", trace_rules::default_saves_input(layer, input_bytes));
+  layer.workspace_bytes = trace_bytes(entry, "workspace_bytes");
+  layer.units = read_units(entry, layer.saved_bytes);
+
+  layer.timings = read_timings(entry, layer);
+  layer.ops = read_ops(entry, layer);
+  if (layer.timings.empty() && layer.ops.empty() && !entry.find("ops")) {
+    entry.fail(fmt::format("layer {} has no cost; add forward_time or forward_flops", in_quotes(layer.name)));
+  }
+
+  for (const Yaml& item : optional_list(entry, "collectives")) layer.collectives.push_back(read_collective(item));
+  if (const std::optional<Yaml> spatial = entry.find("spatial")) layer.spatial = read_spatial(*spatial);
+  return layer;
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "sim/core/yaml.hpp"
+#include "sim/workload/workload.hpp"
+
+namespace bubblesim {
+
+/// Reads the entry of a trace's `layers` that follows those in `so_far`, but for `block` and `tied_to`.
+Layer parse_trace_layer(const Yaml& entry, const Workload& so_far);
+
+/// The value of an optional key of a map.
+double trace_bytes(const Yaml& map, const std::string& key, double otherwise = 0);
+bool trace_flag(const Yaml& map, const std::string& key, bool otherwise = false);
+
+}  // namespace bubblesim

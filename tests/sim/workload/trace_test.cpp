@@ -1,0 +1,132 @@
+#include "sim/workload/trace.hpp"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "sim/core/files.hpp"
+#include "sim/core/limits.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/files.hpp"
+
+namespace bubblesim {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+Workload read_back(const Workload& workload) { return parse_trace(trace_text(workload), "t.yaml"); }
+
+TEST(Trace, FillsInTheDefaults) {
+  const Workload workload = parse_trace(R"(
+layers:
+  - {name: a, forward_time: 10ms, output_bytes: 4MB}
+  - {name: b, forward_flops: 2 GFLOP, saved_bytes: 4MB, output_bytes: 1MiB}
+  - {name: c, forward_time: 1, backward_time: 3, saved_bytes: 1MB}
+skips: [{from: a, to: c}]
+conditioning: [{name: text, bytes: 100}]
+)",
+                                        "some/net.yaml");
+  EXPECT_EQ(workload.name, "net");
+  EXPECT_THAT(workload.layers[0].timings, ElementsAre(Timing{1, 0.01, 0.02, 0.01}));
+  EXPECT_THAT(workload.layers[1].ops, ElementsAre(Op{.kind = OpKind::matmul, .flops = 2e9, .weight_grad = 1}));
+  EXPECT_THAT(workload.layers[2].timings, ElementsAre(Timing{1, 1, 3, 1.5}));
+  EXPECT_TRUE(workload.layers[1].saves_input);
+  EXPECT_FALSE(workload.layers[2].saves_input);
+  EXPECT_EQ(workload.layers[2].block, 2);
+  EXPECT_THAT(workload.edges, ElementsAre(Edge{EdgeKind::skip, "", 0, {2}, 4e6, true},
+                                          Edge{EdgeKind::conditioning, "text", 0, {1, 2}, 100, false}));
+}
+
+TEST(Trace, FrozenLayersHaveLessBackward) {
+  const Workload workload = parse_trace(R"(
+layers:
+  - {name: encoder, forward_time: 1, parameters: 5, frozen_parameters: all, output_gradient: false}
+  - {name: trained, forward_time: 1, parameters: 5}
+  - {name: decoder, forward_time: 1, parameters: 5, frozen_parameters: all}
+)",
+                                        "t.yaml");
+  EXPECT_THAT(workload.layers[0].timings, ElementsAre(Timing{1, 1, 0, 0}));
+  EXPECT_THAT(workload.layers[2].timings, ElementsAre(Timing{1, 1, 1, 0}));
+}
+
+TEST(Trace, EveryFieldSurvivesWriting) {
+  Workload workload{.name = "null",
+                    .family = Family::language_model,
+                    .input_bytes = 7,
+                    .precision_bits = 32,
+                    .parameter_bytes = {4, 4, 8.5},
+                    .tensor_parallel = 3};
+  workload.layers = {
+      {.name = "編碼器: #1, \"x\"\\\n", .parameters = 1e9 / 3, .frozen_parameters = 5, .output_gradient = false},
+      {.name = "12",
+       .module = "blocks.0",
+       .block = 0,
+       .ops = {{OpKind::attention, 1e17, 2, 3, 4, 5, 6.5, 7, 2.5, 0.5, true, 1}, {.input_grad = 0}},
+       .timings = {{1, 0.1, 0.3, 0.1 / 3}, {4, 1e-7, 2e-7, 0}},
+       .output_bytes = 0.1,
+       .saved_bytes = 30,
+       .workspace_bytes = 9,
+       .units = {{"norm", 10, false}, {"on", 20, true}},
+       .collectives = {{Collective::all_to_all, 11, true}, {Collective::all_reduce, 12, false}},
+       .spatial = {1, 2, 3, 4, 5, 6}},
+      {.name = "b", .block = 0, .continues = true, .timings = {{2, 1, 2, 1}}, .saves_input = true},
+      {.name = "c", .block = 1, .timings = {{1, 0, 0, 0}}, .tied_parameters = 3, .tied_to = 0}};
+  workload.edges = {{EdgeKind::conditioning, "time", 0, {1, 3}, 5, true},
+                    {EdgeKind::skip, "", 0, {3}, 6, false},
+                    {EdgeKind::conditioning, "", 0, {1, 2, 3}, 0, false},
+                    {EdgeKind::residual, "around", 1, {3}, 0.1, true},
+                    {EdgeKind::skip, "", 1, {2}, 8, false}};
+  EXPECT_EQ(read_back(workload), workload) << trace_text(workload);
+}
+
+TEST(Trace, TheExampleLoads) {
+  const Workload workload = parse_trace(read_text(testing::source_path("workloads/tiny-unet.yaml")), "t.yaml");
+  EXPECT_EQ(parameter_count(workload), 537.02e6);
+  EXPECT_EQ(read_back(workload), workload);
+}
+
+/// The error for a trace whose layers a and b take lines 2 and 3, with `rest` from line 4.
+std::string trace_error(const std::string& rest) {
+  const std::string start = "layers:\n- {name: a, forward_time: 1}\n- {name: b, forward_time: 1, block: x}\n";
+  return testing::input_error([&] { parse_trace(start + rest, "t.yaml"); });
+}
+
+TEST(Trace, ErrorsNameThePlaceAndTheRemedy) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"skips: [{from: a, to: bb}]", "to: unknown layer 'bb'"},
+      {"skips: [{from: b, to: a}]", "to: 'a' does not come after 'b'"},
+      {"skips: [{from: a, to: a}]", "name a later layer"},
+      {"skips: [{from: a, to: [b]}]", "under 'conditioning'"},
+      {"conditioning: [{name: t}]", "give the 'bytes'"},
+      {"conditioning: [{name: t, from: b}]", "no later layer"},
+      {"- {name: a, forward_time: 1}", "name: 'a' is also the name of the layer on line 2"},
+      {"- {name: c}", "add forward_time or forward_flops"},
+      {"- {name: c, forward_tim: 1}", "did you mean 'forward_time'"},
+      {"- {name: c, forward_time: -1ms}", "negative"},
+      {"- {name: c, forward_time: .nan}", "not a finite number"},
+      {"- {name: c, forward_time: 1e20}", "over the limit"},
+      {"- {name: c, forward_time: 1, weight_grad_time: 3}", "weight_grad_time: 3.00 s is more than"},
+      {"- {name: c, forward_flops: 1, backward_time: 3}", "needs a forward_time"},
+      {"- {name: c, forward_flops: 1, ops: []}", "keep one"},
+      {"- {name: c, timings: [{batch: 2, forward_time: 1}, {batch: 2, forward_time: 1}]}", "timed twice"},
+      {"- {name: c, ops: [{kind: matmul, unit: norm}]}", "no units"},
+      {"- {name: c, ops: [], units: [{name: norm, saved_bytes: 1}]}", "more than the layer's saved_bytes"},
+      {"- {name: c, ops: [], frozen_parameters: 1}", "more than the layer's parameters"},
+      {"- {name: c, ops: [], tied_to: c}", "unknown earlier layer"},
+      {"- {name: c, ops: [], tied_to: a, tied_parameters: 1}", "more than the 0 parameters"},
+      {"format: 2", "upgrade"}};
+  for (const auto& [text, message] : cases) {
+    EXPECT_THAT(trace_error(text), AllOf(HasSubstr("t.yaml:4: "), HasSubstr(message))) << text;
+  }
+  EXPECT_THAT(trace_error("- {name: c, ops: []}\n- {name: d, ops: [], block: x}"), HasSubstr(":5: block: block 'x'"));
+}
+
+TEST(Trace, RefusesTooManyLayers) {
+  std::string more;
+  for (int i = 0; i < limits::layers; ++i) more += "- x\n";
+  EXPECT_THAT(trace_error(more), HasSubstr(fmt::format("over the limit of {}", limits::layers)));
+}
+
+}  // namespace
+}  // namespace bubblesim
