@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -7,6 +8,8 @@
 #include "sim/platform/gpu_profile.hpp"
 
 namespace bubblesim {
+
+struct Topology;
 
 struct Gpu {
   std::string host;  ///< Its id in the XML.
@@ -30,15 +33,24 @@ struct Platform {
   std::vector<GpuProfile> types;
   std::string xml;                           ///< Checked, and in the form that SimGrid accepts.
   std::vector<LinkOverride> link_overrides;  ///< Applied in order.
+  std::vector<std::string> notes;  ///< What the file says that is ignored.
+  std::shared_ptr<const Topology> topology;
 
   int gpu_count() const { return static_cast<int>(gpus.size()); }
   const GpuProfile& profile(int gpu) const { return types[gpus[gpu].type]; }
+  /// Throws InputError, with the line and a remedy, if there is no route between two different GPUs. SimGrid may
+  /// crash on such a pair, or give half a route.
+  void check_route(int from, int to) const;
 };
 
 /// Checks SimGrid platform XML, and throws InputError for anything that SimGrid would abort on or get wrong.
+/// A GPU without any route is refused here; single missing routes are left to `check_route`.
 Platform parse_platform(const std::string& text, const std::string& file);
 
 /// A preset, or the file at that path.
 Platform load_platform(const std::string& name_or_path, const Place& place = {});
+
+/// The presets.
+std::vector<std::string> platform_names();
 
 }  // namespace bubblesim

@@ -1,0 +1,37 @@
+#include "cli/inputs/platform_options.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/core/units.hpp"
+
+namespace bubblesim {
+namespace {
+
+LinkOverride link_override_from(const Options::Value& value) {
+  const std::string_view text = value.text;
+  const std::size_t equals = text.rfind('=');
+  if (equals == std::string_view::npos || trim(text.substr(0, equals)).empty()) {
+    throw InputError(value.place, fmt::format("{} is not GLOB=RATE; write it like 'nic*=100Gbps'", in_quotes(text)));
+  }
+  return {std::string(trim(text.substr(0, equals))), parse_rate(text.substr(equals + 1), value.place), value.place};
+}
+
+}  // namespace
+
+Option link_option() {
+  return {"link", "GLOB=RATE", "What if these links had this rate? Presets call their network links nic...", true};
+}
+
+OptionGroup platform_options() {
+  return {"Platform",
+          {{"platform", "NAME|FILE", "A preset ('bubblesim platform' lists them) or a SimGrid platform XML file"},
+           link_option()}};
+}
+
+Platform platform_from(const Options& options) {
+  Platform platform = load_platform(options.required("platform"), options.place("platform"));
+  for (const Options::Value& value : options.all("link")) platform.link_overrides.push_back(link_override_from(value));
+  return platform;
+}
+
+}  // namespace bubblesim

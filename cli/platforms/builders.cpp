@@ -1,0 +1,116 @@
+#include "cli/platforms/builders.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/frame/output.hpp"
+#include "sim/core/files.hpp"
+#include "sim/core/limits.hpp"
+#include "sim/core/units.hpp"
+#include "sim/platform/generator.hpp"
+#include "sim/platform/platform.hpp"
+
+namespace bubblesim {
+namespace {
+
+OptionGroup cluster_options() {
+  return {"Cluster",
+          {{"gpu", "NAME|FILE", "The GPU: a profile that 'bubblesim platform' lists, or a profile file"},
+           {"nodes", "N", "Nodes (default 1)"},
+           {"speed", "FLOPS", "The GPU's dense 16-bit peak, such as 312Tf (default: the profile's)"},
+           {"memory", "BYTES", "The GPU's memory, such as 40GiB (default: the profile's)"},
+           {"out", "FILE", "Write the XML here and not to standard output"}}};
+}
+
+std::vector<Option> node_link_options() {
+  return {{"intra-latency", "TIME", "From one GPU of a node to another (default 4us)"},
+          {"pcie-rate", "RATE", "Of a GPU's PCIe slot (default: the profile's)"},
+          {"bridge-rate", "RATE", "Between a node's CPU sockets (default: the PCIe rate)"}};
+}
+
+OptionGroup network_options(const std::string& usual_nics) {
+  return {"Network",
+          {{"nics", "N", "NICs per node, each shared by neighbouring GPUs (default: " + usual_nics + ")"},
+           {"nic-rate", "RATE", "Of each NIC, per direction (default 100Gbps)"},
+           {"network-latency", "TIME", "From a GPU to one in another node (default 6us; about 30us for TCP)"},
+           {"oversubscription", "RATIO", "A switch's NICs together over its uplink, such as 4 or 4:1 (default 1)"},
+           {"nodes-per-switch", "N", "With oversubscription (default: half the nodes, at most 32)"}}};
+}
+
+double parse_ratio(std::string_view text, const Place& place) {
+  const std::vector<std::string> sides = split(text, ":");
+  return sides.size() == 2 ? parse_number(sides[0], place) / parse_number(sides[1], place) : parse_number(text, place);
+}
+
+/// The flags given, in a form that a shell would take.
+std::string flags_given(const Options& options) {
+  std::string text;
+  for (const auto& [name, values] : options.given()) {
+    if (name == "out") continue;
+    for (const Options::Value& value : values) {
+      const bool spaced = value.text.find(' ') != std::string::npos;
+      text += fmt::format(" {}={}", name, spaced ? "'" + value.text + "'" : value.text);
+    }
+  }
+  return text;
+}
+
+ClusterSpec cluster_from(const Options& options, const std::string& command) {
+  ClusterSpec spec;
+  spec.gpu = options.required("gpu");
+  spec.speed = options.get("speed", parse_flops);
+  spec.memory = options.get("memory", parse_bytes);
+  spec.nodes = options.integer("nodes", 1, limits::gpus).value_or(spec.nodes);
+  spec.intra_latency = options.get("intra-latency", parse_seconds).value_or(spec.intra_latency);
+  spec.pcie_rate = options.get("pcie-rate", parse_rate);
+  spec.bridge_rate = options.get("bridge-rate", parse_rate);
+  spec.nics = options.integer("nics", 1, most_gpus_per_node);
+  spec.nic_rate = options.get("nic-rate", parse_rate).value_or(spec.nic_rate);
+  spec.network_latency = options.get("network-latency", parse_seconds).value_or(spec.network_latency);
+  spec.oversubscription = options.get("oversubscription", parse_ratio).value_or(spec.oversubscription);
+  spec.nodes_per_switch = options.integer("nodes-per-switch", 1, limits::gpus);
+  if (spec.nodes == 1 && spec.oversubscription != 1) {
+    throw InputError(options.place("oversubscription"), "one node has no network; give --nodes, or drop this");
+  }
+  if (spec.nodes_per_switch && !options.has("oversubscription")) {
+    throw InputError(options.place("nodes-per-switch"), "switches limit nothing without --oversubscription; add it");
+  }
+  spec.notes = {fmt::format("From 'bubblesim platform {}' with{}.", command, flags_given(options)),
+                "Rates are per direction, and are used as written."};
+  return spec;
+}
+
+void deliver_xml(const Options& options, const std::string& xml) {
+  // Extreme flags can give figures that a platform may not hold.
+  parse_platform(xml, "the generated XML");
+  if (const auto path = options.text("out")) {
+    write_file(*path, xml);
+  } else {
+    print(xml);
+  }
+}
+
+void run_generate(const Options& options) {
+  ClusterSpec spec = cluster_from(options, "generate");
+  spec.gpus_per_node = options.integer("gpus-per-node", 1, most_gpus_per_node).value_or(spec.gpus_per_node);
+  spec.intra_node = options.choice("intra-node", intra_node_names);
+  spec.intra_rate = options.get("intra-rate", parse_rate);
+  deliver_xml(options, generate_platform(spec));
+}
+
+}  // namespace
+
+Command generate_command() {
+  OptionGroup node{"Node",
+                   {{"gpus-per-node", "N", "GPUs in each node (default 8)"},
+                    {"intra-node", choices(intra_node_names), "How they are joined (default: the GPU's usual way)"},
+                    {"intra-rate", "RATE", "Of an NVSwitch port, a pair's bridge, one mesh link or a PCIe slot"}}};
+  for (const Option& option : node_link_options()) node.options.push_back(option);
+  return {.name = "generate",
+          .summary = "Print the XML of a cluster of equal nodes",
+          .examples = {"bubblesim platform generate --gpu h100 --nodes 4 --nics 8 --nic-rate 400Gbps > cluster.xml",
+                       "bubblesim platform generate --gpu a5000 --gpus-per-node 4 --intra-node nvlink-pairs"},
+          .groups = {cluster_options(), node, network_options("1")},
+          .run = run_generate};
+}
+
+}  // namespace bubblesim

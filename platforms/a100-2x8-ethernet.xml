@@ -1,0 +1,177 @@
+<?xml version="1.0"?>
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+<!-- 2 nodes of 8 A100 80 GB on NVSwitch, with one 25 Gb/s Ethernet port per node.
+
+     NVSwitch: 235 GB/s of a nominal 300, as an 8-GPU all-reduce reaches in microsoft/superbenchmark's nccl-tests log.
+     Ethernet: 23.5 Gb/s of a nominal 25, because TCP carries 1,448 bytes in each 1,538 on the wire.
+     Latencies are estimates. The GPU's figures and their sources are in its profile, gpus/a100.yaml.
+
+     From 'bubblesim platform generate' with gpu=a100 intra-rate=235GBps network-latency=30us nic-rate=23.5Gbps nics=1 nodes=2.
+     Rates are per direction, and are used as written. -->
+<platform version="4.1">
+  <zone id="cluster" routing="Cluster">
+    <host id="n0g0" speed="312Tf"><prop id="gpu" value="a100"/><prop id="memory" value="80GiB"/><prop id="node" value="n0"/></host>
+    <host id="n0g1" speed="312Tf"><prop id="gpu" value="a100"/><prop id="memory" value="80GiB"/><prop id="node" value="n0"/></host>
+    <host id="n0g2" speed="312Tf"><prop id="gpu" value="a100"/><prop id="memory" value="80GiB"/><prop id="node" value="n0"/></host>
+    <host id="n0g3" speed="312Tf"><prop id="gpu" value="a100"/><prop id="memory" value="80GiB"/><prop id="node" value="n0"/></host>
+    <host id="n0g4" speed="312Tf"><prop id="gpu" value="a100"/><prop id="memory" value="80GiB"/><prop id="node" value="n0"/></host>
+    <host id="n0g5" speed="312Tf"><prop id="gpu" value="a100"/><prop id="memory" value="80GiB"/><prop id="node" value="n0"/></host>
+    <host id="n0g6" speed="312Tf"><prop id="gpu" value="a100"/><prop id="memory" value="80GiB"/><prop id="node" value="n0"/></host>
+    <host id="n0g7" speed="312Tf"><prop id="gpu" value="a100"/><prop id="memory" value="80GiB"/><prop id="node" value="n0"/></host>
+    <link id="nvlink-n0-g0" bandwidth="235GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
+    <link id="nvlink-n0-g1" bandwidth="235GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
+    <link id="nvlink-n0-g2" bandwidth="235GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
+    <link id="nvlink-n0-g3" bandwidth="235GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
+    <link id="nvlink-n0-g4" bandwidth="235GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
+    <link id="nvlink-n0-g5" bandwidth="235GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
+    <link id="nvlink-n0-g6" bandwidth="235GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
+    <link id="nvlink-n0-g7" bandwidth="235GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
+    <link id="nic-n0-0" bandwidth="2.9375GBps" latency="15us" sharing_policy="SPLITDUPLEX"/>
+    <host_link id="n0g0" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g1" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g2" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g3" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g4" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g5" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g6" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g7" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host id="n1g0" speed="312Tf"><prop id="gpu" value="a100"/><prop id="memory" value="80GiB"/><prop id="node" value="n1"/></host>
+    <host id="n1g1" speed="312Tf"><prop id="gpu" value="a100"/><prop id="memory" value="80GiB"/><prop id="node" value="n1"/></host>
+    <host id="n1g2" speed="312Tf"><prop id="gpu" value="a100"/><prop id="memory" value="80GiB"/><prop id="node" value="n1"/></host>
+    <host id="n1g3" speed="312Tf"><prop id="gpu" value="a100"/><prop id="memory" value="80GiB"/><prop id="node" value="n1"/></host>
+    <host id="n1g4" speed="312Tf"><prop id="gpu" value="a100"/><prop id="memory" value="80GiB"/><prop id="node" value="n1"/></host>
+    <host id="n1g5" speed="312Tf"><prop id="gpu" value="a100"/><prop id="memory" value="80GiB"/><prop id="node" value="n1"/></host>
+    <host id="n1g6" speed="312Tf"><prop id="gpu" value="a100"/><prop id="memory" value="80GiB"/><prop id="node" value="n1"/></host>
+    <host id="n1g7" speed="312Tf"><prop id="gpu" value="a100"/><prop id="memory" value="80GiB"/><prop id="node" value="n1"/></host>
+    <link id="nvlink-n1-g0" bandwidth="235GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
+    <link id="nvlink-n1-g1" bandwidth="235GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
+    <link id="nvlink-n1-g2" bandwidth="235GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
+    <link id="nvlink-n1-g3" bandwidth="235GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
+    <link id="nvlink-n1-g4" bandwidth="235GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
+    <link id="nvlink-n1-g5" bandwidth="235GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
+    <link id="nvlink-n1-g6" bandwidth="235GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
+    <link id="nvlink-n1-g7" bandwidth="235GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
+    <link id="nic-n1-0" bandwidth="2.9375GBps" latency="15us" sharing_policy="SPLITDUPLEX"/>
+    <host_link id="n1g0" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
+    <host_link id="n1g1" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
+    <host_link id="n1g2" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
+    <host_link id="n1g3" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
+    <host_link id="n1g4" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
+    <host_link id="n1g5" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
+    <host_link id="n1g6" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
+    <host_link id="n1g7" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
+    <!-- Inside a node, these routes take the place of the NICs. -->
+    <bypassRoute src="n0g0" dst="n0g1"><link_ctn id="nvlink-n0-g0" direction="UP"/><link_ctn id="nvlink-n0-g1" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g1" dst="n0g0"><link_ctn id="nvlink-n0-g1" direction="UP"/><link_ctn id="nvlink-n0-g0" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g0" dst="n0g2"><link_ctn id="nvlink-n0-g0" direction="UP"/><link_ctn id="nvlink-n0-g2" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g2" dst="n0g0"><link_ctn id="nvlink-n0-g2" direction="UP"/><link_ctn id="nvlink-n0-g0" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g0" dst="n0g3"><link_ctn id="nvlink-n0-g0" direction="UP"/><link_ctn id="nvlink-n0-g3" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g3" dst="n0g0"><link_ctn id="nvlink-n0-g3" direction="UP"/><link_ctn id="nvlink-n0-g0" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g0" dst="n0g4"><link_ctn id="nvlink-n0-g0" direction="UP"/><link_ctn id="nvlink-n0-g4" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g4" dst="n0g0"><link_ctn id="nvlink-n0-g4" direction="UP"/><link_ctn id="nvlink-n0-g0" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g0" dst="n0g5"><link_ctn id="nvlink-n0-g0" direction="UP"/><link_ctn id="nvlink-n0-g5" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g5" dst="n0g0"><link_ctn id="nvlink-n0-g5" direction="UP"/><link_ctn id="nvlink-n0-g0" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g0" dst="n0g6"><link_ctn id="nvlink-n0-g0" direction="UP"/><link_ctn id="nvlink-n0-g6" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g6" dst="n0g0"><link_ctn id="nvlink-n0-g6" direction="UP"/><link_ctn id="nvlink-n0-g0" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g0" dst="n0g7"><link_ctn id="nvlink-n0-g0" direction="UP"/><link_ctn id="nvlink-n0-g7" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g7" dst="n0g0"><link_ctn id="nvlink-n0-g7" direction="UP"/><link_ctn id="nvlink-n0-g0" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g1" dst="n0g2"><link_ctn id="nvlink-n0-g1" direction="UP"/><link_ctn id="nvlink-n0-g2" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g2" dst="n0g1"><link_ctn id="nvlink-n0-g2" direction="UP"/><link_ctn id="nvlink-n0-g1" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g1" dst="n0g3"><link_ctn id="nvlink-n0-g1" direction="UP"/><link_ctn id="nvlink-n0-g3" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g3" dst="n0g1"><link_ctn id="nvlink-n0-g3" direction="UP"/><link_ctn id="nvlink-n0-g1" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g1" dst="n0g4"><link_ctn id="nvlink-n0-g1" direction="UP"/><link_ctn id="nvlink-n0-g4" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g4" dst="n0g1"><link_ctn id="nvlink-n0-g4" direction="UP"/><link_ctn id="nvlink-n0-g1" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g1" dst="n0g5"><link_ctn id="nvlink-n0-g1" direction="UP"/><link_ctn id="nvlink-n0-g5" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g5" dst="n0g1"><link_ctn id="nvlink-n0-g5" direction="UP"/><link_ctn id="nvlink-n0-g1" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g1" dst="n0g6"><link_ctn id="nvlink-n0-g1" direction="UP"/><link_ctn id="nvlink-n0-g6" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g6" dst="n0g1"><link_ctn id="nvlink-n0-g6" direction="UP"/><link_ctn id="nvlink-n0-g1" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g1" dst="n0g7"><link_ctn id="nvlink-n0-g1" direction="UP"/><link_ctn id="nvlink-n0-g7" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g7" dst="n0g1"><link_ctn id="nvlink-n0-g7" direction="UP"/><link_ctn id="nvlink-n0-g1" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g2" dst="n0g3"><link_ctn id="nvlink-n0-g2" direction="UP"/><link_ctn id="nvlink-n0-g3" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g3" dst="n0g2"><link_ctn id="nvlink-n0-g3" direction="UP"/><link_ctn id="nvlink-n0-g2" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g2" dst="n0g4"><link_ctn id="nvlink-n0-g2" direction="UP"/><link_ctn id="nvlink-n0-g4" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g4" dst="n0g2"><link_ctn id="nvlink-n0-g4" direction="UP"/><link_ctn id="nvlink-n0-g2" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g2" dst="n0g5"><link_ctn id="nvlink-n0-g2" direction="UP"/><link_ctn id="nvlink-n0-g5" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g5" dst="n0g2"><link_ctn id="nvlink-n0-g5" direction="UP"/><link_ctn id="nvlink-n0-g2" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g2" dst="n0g6"><link_ctn id="nvlink-n0-g2" direction="UP"/><link_ctn id="nvlink-n0-g6" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g6" dst="n0g2"><link_ctn id="nvlink-n0-g6" direction="UP"/><link_ctn id="nvlink-n0-g2" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g2" dst="n0g7"><link_ctn id="nvlink-n0-g2" direction="UP"/><link_ctn id="nvlink-n0-g7" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g7" dst="n0g2"><link_ctn id="nvlink-n0-g7" direction="UP"/><link_ctn id="nvlink-n0-g2" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g3" dst="n0g4"><link_ctn id="nvlink-n0-g3" direction="UP"/><link_ctn id="nvlink-n0-g4" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g4" dst="n0g3"><link_ctn id="nvlink-n0-g4" direction="UP"/><link_ctn id="nvlink-n0-g3" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g3" dst="n0g5"><link_ctn id="nvlink-n0-g3" direction="UP"/><link_ctn id="nvlink-n0-g5" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g5" dst="n0g3"><link_ctn id="nvlink-n0-g5" direction="UP"/><link_ctn id="nvlink-n0-g3" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g3" dst="n0g6"><link_ctn id="nvlink-n0-g3" direction="UP"/><link_ctn id="nvlink-n0-g6" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g6" dst="n0g3"><link_ctn id="nvlink-n0-g6" direction="UP"/><link_ctn id="nvlink-n0-g3" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g3" dst="n0g7"><link_ctn id="nvlink-n0-g3" direction="UP"/><link_ctn id="nvlink-n0-g7" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g7" dst="n0g3"><link_ctn id="nvlink-n0-g7" direction="UP"/><link_ctn id="nvlink-n0-g3" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g4" dst="n0g5"><link_ctn id="nvlink-n0-g4" direction="UP"/><link_ctn id="nvlink-n0-g5" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g5" dst="n0g4"><link_ctn id="nvlink-n0-g5" direction="UP"/><link_ctn id="nvlink-n0-g4" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g4" dst="n0g6"><link_ctn id="nvlink-n0-g4" direction="UP"/><link_ctn id="nvlink-n0-g6" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g6" dst="n0g4"><link_ctn id="nvlink-n0-g6" direction="UP"/><link_ctn id="nvlink-n0-g4" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g4" dst="n0g7"><link_ctn id="nvlink-n0-g4" direction="UP"/><link_ctn id="nvlink-n0-g7" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g7" dst="n0g4"><link_ctn id="nvlink-n0-g7" direction="UP"/><link_ctn id="nvlink-n0-g4" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g5" dst="n0g6"><link_ctn id="nvlink-n0-g5" direction="UP"/><link_ctn id="nvlink-n0-g6" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g6" dst="n0g5"><link_ctn id="nvlink-n0-g6" direction="UP"/><link_ctn id="nvlink-n0-g5" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g5" dst="n0g7"><link_ctn id="nvlink-n0-g5" direction="UP"/><link_ctn id="nvlink-n0-g7" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g7" dst="n0g5"><link_ctn id="nvlink-n0-g7" direction="UP"/><link_ctn id="nvlink-n0-g5" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g6" dst="n0g7"><link_ctn id="nvlink-n0-g6" direction="UP"/><link_ctn id="nvlink-n0-g7" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n0g7" dst="n0g6"><link_ctn id="nvlink-n0-g7" direction="UP"/><link_ctn id="nvlink-n0-g6" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g0" dst="n1g1"><link_ctn id="nvlink-n1-g0" direction="UP"/><link_ctn id="nvlink-n1-g1" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g1" dst="n1g0"><link_ctn id="nvlink-n1-g1" direction="UP"/><link_ctn id="nvlink-n1-g0" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g0" dst="n1g2"><link_ctn id="nvlink-n1-g0" direction="UP"/><link_ctn id="nvlink-n1-g2" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g2" dst="n1g0"><link_ctn id="nvlink-n1-g2" direction="UP"/><link_ctn id="nvlink-n1-g0" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g0" dst="n1g3"><link_ctn id="nvlink-n1-g0" direction="UP"/><link_ctn id="nvlink-n1-g3" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g3" dst="n1g0"><link_ctn id="nvlink-n1-g3" direction="UP"/><link_ctn id="nvlink-n1-g0" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g0" dst="n1g4"><link_ctn id="nvlink-n1-g0" direction="UP"/><link_ctn id="nvlink-n1-g4" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g4" dst="n1g0"><link_ctn id="nvlink-n1-g4" direction="UP"/><link_ctn id="nvlink-n1-g0" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g0" dst="n1g5"><link_ctn id="nvlink-n1-g0" direction="UP"/><link_ctn id="nvlink-n1-g5" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g5" dst="n1g0"><link_ctn id="nvlink-n1-g5" direction="UP"/><link_ctn id="nvlink-n1-g0" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g0" dst="n1g6"><link_ctn id="nvlink-n1-g0" direction="UP"/><link_ctn id="nvlink-n1-g6" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g6" dst="n1g0"><link_ctn id="nvlink-n1-g6" direction="UP"/><link_ctn id="nvlink-n1-g0" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g0" dst="n1g7"><link_ctn id="nvlink-n1-g0" direction="UP"/><link_ctn id="nvlink-n1-g7" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g7" dst="n1g0"><link_ctn id="nvlink-n1-g7" direction="UP"/><link_ctn id="nvlink-n1-g0" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g1" dst="n1g2"><link_ctn id="nvlink-n1-g1" direction="UP"/><link_ctn id="nvlink-n1-g2" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g2" dst="n1g1"><link_ctn id="nvlink-n1-g2" direction="UP"/><link_ctn id="nvlink-n1-g1" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g1" dst="n1g3"><link_ctn id="nvlink-n1-g1" direction="UP"/><link_ctn id="nvlink-n1-g3" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g3" dst="n1g1"><link_ctn id="nvlink-n1-g3" direction="UP"/><link_ctn id="nvlink-n1-g1" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g1" dst="n1g4"><link_ctn id="nvlink-n1-g1" direction="UP"/><link_ctn id="nvlink-n1-g4" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g4" dst="n1g1"><link_ctn id="nvlink-n1-g4" direction="UP"/><link_ctn id="nvlink-n1-g1" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g1" dst="n1g5"><link_ctn id="nvlink-n1-g1" direction="UP"/><link_ctn id="nvlink-n1-g5" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g5" dst="n1g1"><link_ctn id="nvlink-n1-g5" direction="UP"/><link_ctn id="nvlink-n1-g1" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g1" dst="n1g6"><link_ctn id="nvlink-n1-g1" direction="UP"/><link_ctn id="nvlink-n1-g6" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g6" dst="n1g1"><link_ctn id="nvlink-n1-g6" direction="UP"/><link_ctn id="nvlink-n1-g1" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g1" dst="n1g7"><link_ctn id="nvlink-n1-g1" direction="UP"/><link_ctn id="nvlink-n1-g7" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g7" dst="n1g1"><link_ctn id="nvlink-n1-g7" direction="UP"/><link_ctn id="nvlink-n1-g1" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g2" dst="n1g3"><link_ctn id="nvlink-n1-g2" direction="UP"/><link_ctn id="nvlink-n1-g3" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g3" dst="n1g2"><link_ctn id="nvlink-n1-g3" direction="UP"/><link_ctn id="nvlink-n1-g2" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g2" dst="n1g4"><link_ctn id="nvlink-n1-g2" direction="UP"/><link_ctn id="nvlink-n1-g4" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g4" dst="n1g2"><link_ctn id="nvlink-n1-g4" direction="UP"/><link_ctn id="nvlink-n1-g2" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g2" dst="n1g5"><link_ctn id="nvlink-n1-g2" direction="UP"/><link_ctn id="nvlink-n1-g5" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g5" dst="n1g2"><link_ctn id="nvlink-n1-g5" direction="UP"/><link_ctn id="nvlink-n1-g2" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g2" dst="n1g6"><link_ctn id="nvlink-n1-g2" direction="UP"/><link_ctn id="nvlink-n1-g6" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g6" dst="n1g2"><link_ctn id="nvlink-n1-g6" direction="UP"/><link_ctn id="nvlink-n1-g2" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g2" dst="n1g7"><link_ctn id="nvlink-n1-g2" direction="UP"/><link_ctn id="nvlink-n1-g7" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g7" dst="n1g2"><link_ctn id="nvlink-n1-g7" direction="UP"/><link_ctn id="nvlink-n1-g2" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g3" dst="n1g4"><link_ctn id="nvlink-n1-g3" direction="UP"/><link_ctn id="nvlink-n1-g4" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g4" dst="n1g3"><link_ctn id="nvlink-n1-g4" direction="UP"/><link_ctn id="nvlink-n1-g3" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g3" dst="n1g5"><link_ctn id="nvlink-n1-g3" direction="UP"/><link_ctn id="nvlink-n1-g5" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g5" dst="n1g3"><link_ctn id="nvlink-n1-g5" direction="UP"/><link_ctn id="nvlink-n1-g3" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g3" dst="n1g6"><link_ctn id="nvlink-n1-g3" direction="UP"/><link_ctn id="nvlink-n1-g6" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g6" dst="n1g3"><link_ctn id="nvlink-n1-g6" direction="UP"/><link_ctn id="nvlink-n1-g3" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g3" dst="n1g7"><link_ctn id="nvlink-n1-g3" direction="UP"/><link_ctn id="nvlink-n1-g7" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g7" dst="n1g3"><link_ctn id="nvlink-n1-g7" direction="UP"/><link_ctn id="nvlink-n1-g3" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g4" dst="n1g5"><link_ctn id="nvlink-n1-g4" direction="UP"/><link_ctn id="nvlink-n1-g5" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g5" dst="n1g4"><link_ctn id="nvlink-n1-g5" direction="UP"/><link_ctn id="nvlink-n1-g4" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g4" dst="n1g6"><link_ctn id="nvlink-n1-g4" direction="UP"/><link_ctn id="nvlink-n1-g6" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g6" dst="n1g4"><link_ctn id="nvlink-n1-g6" direction="UP"/><link_ctn id="nvlink-n1-g4" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g4" dst="n1g7"><link_ctn id="nvlink-n1-g4" direction="UP"/><link_ctn id="nvlink-n1-g7" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g7" dst="n1g4"><link_ctn id="nvlink-n1-g7" direction="UP"/><link_ctn id="nvlink-n1-g4" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g5" dst="n1g6"><link_ctn id="nvlink-n1-g5" direction="UP"/><link_ctn id="nvlink-n1-g6" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g6" dst="n1g5"><link_ctn id="nvlink-n1-g6" direction="UP"/><link_ctn id="nvlink-n1-g5" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g5" dst="n1g7"><link_ctn id="nvlink-n1-g5" direction="UP"/><link_ctn id="nvlink-n1-g7" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g7" dst="n1g5"><link_ctn id="nvlink-n1-g7" direction="UP"/><link_ctn id="nvlink-n1-g5" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g6" dst="n1g7"><link_ctn id="nvlink-n1-g6" direction="UP"/><link_ctn id="nvlink-n1-g7" direction="DOWN"/></bypassRoute>
+    <bypassRoute src="n1g7" dst="n1g6"><link_ctn id="nvlink-n1-g7" direction="UP"/><link_ctn id="nvlink-n1-g6" direction="DOWN"/></bypassRoute>
+  </zone>
+</platform>

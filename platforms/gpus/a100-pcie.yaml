@@ -1,0 +1,12 @@
+# Speed, memory and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
+format: 1
+description: NVIDIA A100 PCIe 80 GB
+speed: 312 TFLOP/s
+memory: 80 GiB
+memory_bandwidth: 1940 GB/s
+fp32_share: 0.5
+links:
+  intra_node: pcie
+  nvlinks: 12
+  nvlink_rate: 19.6 GB/s  # nominal 25 GB/s; 12 reach 235 GB/s in microsoft/superbenchmark's nccl-tests log
+  pcie_rate: 24 GB/s  # PCIe 4 x16, nominal 31 GB/s; an estimate

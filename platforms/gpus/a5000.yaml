@@ -1,0 +1,12 @@
+# Speed, memory and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
+format: 1
+description: NVIDIA RTX A5000
+speed: 111 TFLOP/s  # an estimate
+memory: 24 GiB
+memory_bandwidth: 768 GB/s  # an estimate
+fp32_share: 0.5
+links:
+  intra_node: pcie
+  nvlinks: 4
+  nvlink_rate: 12.6 GB/s  # nominal 14 GB/s; an estimate, at the share that a V100 reaches
+  pcie_rate: 24 GB/s  # PCIe 4 x16, nominal 31 GB/s; an estimate

@@ -1,0 +1,12 @@
+# Speed, memory and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
+format: 1
+description: NVIDIA B200
+speed: 2250 TFLOP/s
+memory: 179 GiB  # an estimate for systems sold with 180 GB usable of 192
+memory_bandwidth: 7700 GB/s
+fp32_share: 0.5
+links:
+  intra_node: nvswitch
+  nvlinks: 18
+  nvlink_rate: 40 GB/s  # nominal 50 GB/s; an estimate, at about the share that an A100 reaches
+  pcie_rate: 48 GB/s  # PCIe 5 x16, nominal 63 GB/s; an estimate

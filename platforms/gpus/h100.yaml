@@ -1,0 +1,12 @@
+# Speed, memory and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
+format: 1
+description: NVIDIA H100 SXM 80 GB
+speed: 989 TFLOP/s
+memory: 80 GiB
+memory_bandwidth: 3350 GB/s
+fp32_share: 0.5
+links:
+  intra_node: nvswitch
+  nvlinks: 18
+  nvlink_rate: 20 GB/s  # nominal 25 GB/s; an estimate, at about the share that an A100 reaches
+  pcie_rate: 48 GB/s  # PCIe 5 x16, nominal 63 GB/s; an estimate

@@ -1,0 +1,10 @@
+# Speed, memory and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
+format: 1
+description: NVIDIA L40
+speed: 181.05 TFLOP/s
+memory: 48 GiB
+memory_bandwidth: 864 GB/s
+fp32_share: 0.5
+links:
+  intra_node: pcie
+  pcie_rate: 24 GB/s  # PCIe 4 x16, nominal 31 GB/s; an estimate

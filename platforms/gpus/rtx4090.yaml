@@ -1,0 +1,10 @@
+# Speed, memory and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
+format: 1
+description: NVIDIA GeForce RTX 4090
+speed: 165.2 TFLOP/s  # with 32-bit accumulation
+memory: 24 GiB
+memory_bandwidth: 1008 GB/s
+fp32_share: 0.5
+links:
+  intra_node: pcie
+  pcie_rate: 24 GB/s  # PCIe 4 x16, nominal 31 GB/s; an estimate

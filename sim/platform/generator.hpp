@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/platform/node_design.hpp"
+#include "sim/platform/profile_file.hpp"
+
+namespace bubblesim {
+
+constexpr int most_gpus_per_node = 256;
+constexpr int most_switches = 1'024;
+
+/// A cluster of equal nodes. What is left unset comes from the GPU's profile. Rates are per direction and are used as
+/// written. Errors name the flags of `platform generate`, which these fields mirror.
+struct ClusterSpec {
+  std::string gpu;  ///< A built-in profile, or a profile file's path.
+  std::optional<double> speed;
+  std::optional<double> memory;
+  int nodes = 1;
+  int gpus_per_node = 8;
+
+  std::optional<IntraNode> intra_node;
+  /// Of a GPU's port on an NVSwitch, of a pair's bridge, of one NVLink of a cube mesh, or of a GPU's PCIe slot.
+  std::optional<double> intra_rate;
+  double intra_latency = 4e-6;  ///< From one GPU to another.
+  std::optional<double> pcie_rate;
+  std::optional<double> bridge_rate;  ///< Between a node's two sockets. Default: the PCIe rate.
+
+  std::optional<int> nics;  ///< Per node, each shared by a run of neighbouring GPUs. Default: one.
+  double nic_rate = 12.5e9;
+  double network_latency = 6e-6;  ///< From a GPU to one in another node.
+  /// A leaf switch's NICs together, over its uplink. At 1 the network never limits, and there are no uplinks.
+  double oversubscription = 1;
+  std::optional<int> nodes_per_switch;  ///< Default: half the nodes, and at most 32.
+
+  std::vector<std::string> notes;  ///< Lines for the opening comment.
+};
+
+/// Platform XML, for `parse_platform`. Hosts are n0g0, n0g1, …; NICs are nic-n0-0, …. A route between nodes is the
+/// sender's NIC, the uplinks if it leaves a leaf switch, and the receiver's NIC.
+std::string generate_platform(const ClusterSpec& spec);
+
+/// The same for nodes of any design. Of `spec`, the GPU, the number of nodes, the network and the notes count.
+std::string cluster_xml(const ClusterSpec& spec, const NodeDesign& node);
+
+/// The rates that `spec` gives, or else its GPU's. `intra_rate` is not considered.
+WireRates wire_rates(const ClusterSpec& spec, const GpuLinks& links);
+
+/// Spreads the node's GPUs evenly over `spec.nics`.
+void share_nics(const ClusterSpec& spec, NodeDesign& node);
+
+}  // namespace bubblesim

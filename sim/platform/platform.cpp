@@ -1,0 +1,154 @@
+#include "sim/platform/platform.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <numeric>
+#include <tuple>
+
+#include "sim/core/files.hpp"
+#include "sim/core/presets.hpp"
+#include "sim/core/text.hpp"
+#include "sim/core/units.hpp"
+#include "sim/platform/profile_file.hpp"
+#include "sim/platform/xml_schema.hpp"
+#include "sim/platform/zone_reader.hpp"
+
+namespace bubblesim {
+namespace {
+
+Place prop_place(const XmlElement& prop, const std::string& file) { return {file, prop.line, "<prop> " + prop["id"]}; }
+
+double host_memory(const HostSource& host, const ProfileFile& profile, const std::string& file) {
+  if (host.memory == nullptr) {
+    if (profile.profile.memory_bytes > 0) return profile.profile.memory_bytes;
+    throw InputError(host.declaration->place(file),
+                     fmt::format(R"({} has no memory; add <prop id="memory" value="80GiB"/>, or name a profile with )"
+                                 R"(<prop id="gpu" value="a100"/>, here or in the zone)",
+                                 in_quotes((*host.declaration)["id"])));
+  }
+  const Place place = prop_place(*host.memory, file);
+  const double bytes = parse_bytes((*host.memory)["value"], place);
+  if (bytes < 1) throw InputError(place, "the memory is zero; write it like 80GiB");
+  return bytes;
+}
+
+void assign_types(const Zones& zones, Platform& platform) {
+  const std::string& file = platform.name;
+  const std::string folder = std::filesystem::path(file).parent_path().string();
+  std::map<std::string, ProfileFile> profiles;
+  std::map<std::tuple<std::string, double, double>, int> type_of;
+  for (std::size_t gpu = 0; gpu < zones.hosts.size(); ++gpu) {
+    const HostSource& host = zones.hosts[gpu];
+    const std::string name = host.gpu == nullptr ? "generic" : (*host.gpu)["value"];
+    if (!profiles.contains(name)) {
+      profiles[name] = load_profile(name, host.gpu == nullptr ? Place{} : prop_place(*host.gpu, file), folder);
+    }
+    const ProfileFile& profile = profiles.at(name);
+    const double speed = parse_flops((*host.declaration)["speed"], {});
+    const double memory = host_memory(host, profile, file);
+    const auto [type, added] = type_of.try_emplace({profile.profile.name, speed, memory}, platform.types.size());
+    if (added) platform.types.push_back(profile.for_host(speed, memory));
+    platform.gpus[gpu].type = type->second;
+  }
+}
+
+/// For each point, the first of the points that bypass routes join it to.
+std::vector<int> bypass_leaders(const Topology& topology) {
+  std::vector<int> leader(topology.points.size());
+  std::iota(leader.begin(), leader.end(), 0);
+  const auto find = [&](int point) {
+    while (leader[point] != point) point = leader[point] = leader[leader[point]];
+    return point;
+  };
+  for (const auto& [ends, hop] : topology.bypasses) {
+    if (topology.points[ends.first].kind != Topology::Kind::host) continue;
+    if (topology.points[ends.second].kind != Topology::Kind::host) continue;
+    const int first = find(ends.first);
+    const int second = find(ends.second);
+    leader[std::max(first, second)] = std::min(first, second);
+  }
+  for (std::size_t point = 0; point < leader.size(); ++point) leader[point] = find(static_cast<int>(point));
+  return leader;
+}
+
+void assign_nodes(const Zones& zones, Platform& platform) {
+  const Topology& topology = zones.topology;
+  const std::vector<int> leader = bypass_leaders(topology);
+  std::map<std::string, int> index_of;
+  for (std::size_t gpu = 0; gpu < zones.hosts.size(); ++gpu) {
+    const HostSource& host = zones.hosts[gpu];
+    const int point = topology.hosts[gpu];
+    const Topology::Point& zone = topology.points[topology.points[point].zone];
+    std::string name = topology.points[leader[point]].name;
+    if (host.node != nullptr) {
+      name = (*host.node)["value"];
+      if (name.empty()) throw InputError(prop_place(*host.node, platform.name), "this is empty; give a name");
+    } else if (host.declaration->name != "host") {
+      name = (*host.declaration)["id"];
+    } else if (zone.zone >= 0 && zone.routing != Topology::Routing::star) {
+      name = zone.name;
+    }
+    const auto [node, added] = index_of.try_emplace(name, platform.nodes.size());
+    if (added) platform.nodes.push_back(name);
+    platform.gpus[gpu].node = node->second;
+  }
+}
+
+/// Other missing routes matter only to a plan that uses them.
+void refuse_isolated_gpus(const Topology& topology) {
+  const int count = static_cast<int>(topology.hosts.size());
+  for (int gpu = 0; gpu < count && count > 1; ++gpu) {
+    const auto joined = [&](int other) { return has_route(topology, gpu, other) || has_route(topology, other, gpu); };
+    bool found = gpu > 0 && joined(gpu - 1);
+    for (int step = 1; step < count && !found; ++step) found = joined((gpu + step) % count);
+    if (!found) require_route(topology, gpu == 0 ? 1 : 0, gpu);
+  }
+}
+
+/// SimGrid needs no props, and some of them would switch on its plugins.
+void drop_props(XmlElement& element) {
+  std::erase_if(element.children, [](const XmlElement& child) { return child.name == "prop"; });
+  for (XmlElement& child : element.children) drop_props(child);
+}
+
+}  // namespace
+
+void Platform::check_route(int from, int to) const {
+  if (topology) require_route(*topology, from, to);
+}
+
+Platform parse_platform(const std::string& text, const std::string& file) {
+  XmlElement root = parse_xml(decode_text(text, file), file);
+  Platform platform{.name = file};
+  platform.notes = normalise_platform_xml(root, file);
+  Zones zones = read_zones(root, file);
+  if (zones.hosts.empty()) {
+    throw InputError(root.children.front().place(file), "there are no GPUs; add a <host> for each, or a <cluster>");
+  }
+  for (const int point : zones.topology.hosts) platform.gpus.push_back({zones.topology.points[point].name});
+  assign_types(zones, platform);
+  assign_nodes(zones, platform);
+  refuse_isolated_gpus(zones.topology);
+  platform.topology = std::make_shared<const Topology>(std::move(zones.topology));
+  drop_props(root);
+  platform.xml = simgrid_xml(root);
+  return platform;
+}
+
+Platform load_platform(const std::string& name_or_path, const Place& place) {
+  if (const auto text = preset_text("platforms", name_or_path, ".xml")) {
+    return parse_platform(std::string(*text), name_or_path);
+  }
+  std::error_code ignored;
+  if (name_or_path.find_first_of("/.") == std::string::npos && !std::filesystem::exists(name_or_path, ignored)) {
+    throw InputError(place, unknown_name("platform", name_or_path, platform_names()) + ", or an XML file's path");
+  }
+  return parse_platform(read_text(name_or_path), name_or_path);
+}
+
+std::vector<std::string> platform_names() { return preset_names("platforms", ".xml"); }
+
+}  // namespace bubblesim

@@ -1,0 +1,124 @@
+#include "sim/platform/profile_file.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <optional>
+
+#include "sim/core/files.hpp"
+#include "sim/core/presets.hpp"
+#include "sim/core/text.hpp"
+#include "sim/core/units.hpp"
+#include "sim/core/yaml.hpp"
+
+namespace bubblesim {
+namespace {
+
+constexpr std::string_view profile_folder = "platforms/gpus";
+
+/// A number of the profile, with the range that makes physical sense.
+struct ProfileKey {
+  std::string_view name;
+  double GpuProfile::*field;
+  double (*parse)(std::string_view, const Place&);
+  double least;
+  double most;
+};
+
+const std::vector<ProfileKey> profile_keys{
+    {"speed", &GpuProfile::peak_flops, parse_flops, 1, 1e30},
+    {"memory", &GpuProfile::memory_bytes, parse_bytes, 1, 1e30},
+    {"memory_bandwidth", &GpuProfile::memory_bandwidth, parse_rate, 1, 1e30},
+    {"fp32_share", &GpuProfile::fp32_share, parse_number, 0.001, 1},
+    {"matmul_efficiency", &GpuProfile::matmul_efficiency, parse_number, 0.001, 1},
+    {"convolution_efficiency", &GpuProfile::convolution_efficiency, parse_number, 0.001, 1},
+    {"attention_efficiency", &GpuProfile::attention_efficiency, parse_number, 0.001, 1},
+    {"memory_efficiency", &GpuProfile::memory_efficiency, parse_number, 0.001, 1},
+    {"kernel_time", &GpuProfile::kernel_seconds, parse_seconds, 0, 1},
+    {"launch_time", &GpuProfile::launch_seconds, parse_seconds, 0, 1},
+};
+
+double within(const Yaml& value, double number, double least, double most) {
+  if (number < least || number > most) {
+    value.fail(fmt::format("{} is out of range; give a value from {} to {}", in_quotes(value.text()), least, most));
+  }
+  return number;
+}
+
+void read_gpu_links(const Yaml& map, GpuLinks& links) {
+  map.allow_keys({"intra_node", "nvlinks", "nvlink_rate", "pcie_rate"});
+  if (const auto kind = map.find("intra_node")) {
+    links.intra_node = row_named(intra_node_names, lower(kind->text()), "value", kind->place()).value;
+  }
+  if (const auto count = map.find("nvlinks")) links.nvlinks = count->integer(0, 1024);
+  if (const auto rate = map.find("nvlink_rate")) links.nvlink_rate = rate->as(parse_rate);
+  if (const auto rate = map.find("pcie_rate")) links.pcie_rate = rate->as(parse_rate);
+}
+
+std::optional<ProfileFile> built_in_profile(const std::string& name) {
+  const std::string key = lower(name);
+  const auto text = preset_text(profile_folder, key, ".yaml");
+  if (!text) return std::nullopt;
+  return parse_profile(std::string(*text), key);
+}
+
+}  // namespace
+
+GpuProfile ProfileFile::for_host(double peak_flops, double memory_bytes) const {
+  GpuProfile result = profile;
+  result.peak_flops = peak_flops;
+  result.memory_bytes = memory_bytes;
+  if (result.memory_bandwidth == 0) result.memory_bandwidth = peak_flops / flops_per_byte;
+  return result;
+}
+
+ProfileFile parse_profile(const std::string& text, const std::string& file) {
+  const Yaml root = Yaml::parse(text, file);
+  root.format(1);
+  std::vector<std::string> known = names_in(profile_keys);
+  known.insert(known.end(), {"format", "base", "description", "flops_per_byte", "links"});
+  root.allow_keys(known);
+
+  ProfileFile result;
+  if (const auto base = root.find("base")) {
+    const auto found = built_in_profile(base->text());
+    if (!found) base->fail(unknown_name("GPU profile", base->text(), profile_names()));
+    result = *found;
+  }
+  result.profile.name = file;
+  if (const auto description = root.find("description")) result.description = description->text();
+  if (const auto ratio = root.find("flops_per_byte")) {
+    if (root.find("memory_bandwidth")) ratio->fail("this contradicts memory_bandwidth; give only one of them");
+    result.flops_per_byte = within(*ratio, ratio->as(parse_number), 0.001, 1e6);
+    result.profile.memory_bandwidth = 0;
+  }
+  for (const ProfileKey& key : profile_keys) {
+    if (const auto value = root.find(std::string(key.name))) {
+      result.profile.*key.field = within(*value, value->as(key.parse), key.least, key.most);
+    }
+  }
+  if (const auto links = root.find("links")) read_gpu_links(*links, result.links);
+  if (result.profile.memory_bandwidth == 0 && result.flops_per_byte == 0) {
+    root.fail("the profile has no memory bandwidth; add a line such as 'memory_bandwidth: 2000 GB/s' or 'base: a100'");
+  }
+  return result;
+}
+
+ProfileFile load_profile(const std::string& name_or_path, const Place& place, const std::string& folder) {
+  if (auto built_in = built_in_profile(name_or_path)) return *built_in;
+  const std::filesystem::path path = std::filesystem::path(folder) / name_or_path;
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) {
+    if (name_or_path.find_first_of("/.") != std::string::npos) {
+      throw InputError(place, fmt::format("there is no GPU profile file {}; check the path", in_quotes(path.string())));
+    }
+    throw InputError(place, unknown_name("GPU profile", name_or_path, profile_names()) + ", or a profile file's path");
+  }
+  ProfileFile result = parse_profile(read_text(path.string()), path.string());
+  result.profile.name = name_or_path;
+  return result;
+}
+
+std::vector<std::string> profile_names() { return preset_names(profile_folder, ".yaml"); }
+
+}  // namespace bubblesim

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/platform/topology.hpp"
+#include "sim/platform/xml_tree.hpp"
+
+namespace bubblesim {
+
+/// The elements that describe one host. They point into the tree that was read.
+struct HostSource {
+  const XmlElement* declaration = nullptr;  ///< Its <host>, <cluster> or <cabinet>.
+  /// Its <prop>s, or else those of the nearest zone around it. Null where there is none.
+  const XmlElement* gpu = nullptr;
+  const XmlElement* memory = nullptr;
+  const XmlElement* node = nullptr;
+};
+
+struct Zones {
+  Topology topology;
+  std::vector<HostSource> hosts;  ///< In file order.
+};
+
+/// Sizes beyond which SimGrid takes minutes or gigabytes to load a platform.
+constexpr int most_floyd_members = 2'560;
+constexpr int most_full_members = 4'096;
+constexpr int most_links = 1'000'000;
+
+/// Checks a tree from `normalise_platform_xml` as a whole: names are unique, routes join members of their zone over
+/// links that exist, and sizes are within the limits. Rewrites what SimGrid would misread.
+Zones read_zones(XmlElement& root, const std::string& file);
+
+}  // namespace bubblesim
