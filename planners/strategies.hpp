@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "planners/settings.hpp"
+#include "sim/engine/engine.hpp"
+#include "sim/workload/workload.hpp"
+
+namespace bubblesim {
+
+/// A question for a strategy. The degrees fit the platform, and the workload is split `settings.tp` ways.
+struct Job {
+  const Workload& workload;
+  Engine& engine;
+  Settings settings;
+};
+
+struct Planned {
+  Plan plan;
+  Settings settings;  ///< The job's, with what the strategy chose filled in.
+};
+
+struct Strategy {
+  std::string name;
+  std::string summary;    ///< One line, for the help.
+  bool pipelined = true;  ///< If not, it runs at pp 1 on the same GPUs and global batch.
+  std::function<Outcome<Planned>(const Job&)> recipe;
+};
+
+/// The one table of named training strategies.
+const std::vector<Strategy>& strategies();
+
+/// Adds a row, for programs that bring a strategy of their own. Call it before anything reads the table.
+void add_strategy(Strategy strategy);
+
+/// The strategy's plan, which passes `check_plan` but may not fit in memory; or why it cannot serve these settings.
+Outcome<Planned> make_plan(const Strategy& strategy, const Job& job);
+
+/// A plan for a user's own orders, which pass `check_orders` with stage s on device `devices[s]`. The cuts and the
+/// recomputation follow the job's settings.
+Outcome<Planned> plan_for_orders(const Job& job, const std::vector<int>& devices, Orders orders);
+
+}  // namespace bubblesim

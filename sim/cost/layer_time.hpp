@@ -1,0 +1,29 @@
+#pragma once
+
+#include "sim/cost/recompute.hpp"
+#include "sim/platform/gpu_profile.hpp"
+#include "sim/workload/workload.hpp"
+
+/// Seconds of GPU work, without any communication. `samples` is the microbatch size; a fraction stands for a patch of
+/// one sample.
+namespace bubblesim {
+
+struct LayerTime {
+  double forward = 0;
+  double input_grad = 0;
+  double weight_grad = 0;
+
+  double backward() const { return input_grad + weight_grad; }
+};
+
+/// From the layer's measured timings if it has any, on any GPU; otherwise from its operations.
+LayerTime layer_time(const Workload& workload, int layer, const GpuProfile& gpu, double samples);
+
+/// What `recompute` adds to the layer's backward.
+double recompute_time(const Workload& workload, int layer, const Recompute& recompute, const GpuProfile& gpu,
+                      double samples);
+
+/// One optimizer step over that many trained parameters.
+double optimizer_time(const Workload& workload, double parameters, const GpuProfile& gpu);
+
+}  // namespace bubblesim

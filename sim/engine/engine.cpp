@@ -1,0 +1,97 @@
+#include "sim/engine/engine.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/core/child_process.hpp"
+#include "sim/engine/channel.hpp"
+#include "sim/engine/worker.hpp"
+#include "sim/graph/rings.hpp"
+
+namespace bubblesim {
+namespace {
+
+/// False if the worker is exhausted.
+bool await_answer(Channel& channel) {
+  Reply reply{};
+  channel.receive(reply);
+  if (reply == Reply::done || reply == Reply::exhausted) return reply == Reply::done;
+  std::string message;
+  channel.receive(message);
+  if (reply == Reply::refused) throw InputError(message);
+  throw std::runtime_error(message);
+}
+
+}  // namespace
+
+Engine::Engine(const Platform& platform) : platform_(platform) { start_worker(); }
+
+Engine::~Engine() = default;
+
+void Engine::start_worker() {
+  worker_.reset();
+  auto worker = std::make_unique<ChildProcess>([&](const Descriptor& socket) { serve_engine(platform_, socket); });
+  Channel channel(worker->socket());
+  try {
+    await_answer(channel);
+    std::size_t count = 0;
+    channel.receive(count);
+    links_.resize(count);
+    for (Link& link : links_) channel.receive(link.id, link.rate, link.latency, link.shared);
+  } catch (const Channel::Closed&) {
+    throw InputError({platform_.name}, "SimGrid gave up on this platform; check its zones, gateways and routes");
+  }
+  worker_ = std::move(worker);
+}
+
+template <class Exchange>
+auto Engine::ask(const Exchange& exchange) {
+  if (!worker_) start_worker();
+  std::unique_ptr<ChildProcess> worker = std::move(worker_);
+  Channel channel(worker->socket());
+  auto answer = exchange(channel, *worker);
+  worker_ = std::move(worker);
+  return answer;
+}
+
+const Route& Engine::route(int from, int to) {
+  const std::int64_t key = std::int64_t{from} * platform_.gpu_count() + to;
+  if (const auto known = routes_.find(key); known != routes_.end()) return known->second;
+  invariant(from != to, "a route needs two GPUs");
+  Route found = ask([&](Channel& channel, ChildProcess& /*worker*/) {
+    Route route;
+    try {
+      channel.send(Request::route, from, to);
+      await_answer(channel);
+      channel.receive(route.links, route.latency, route.rate);
+    } catch (const Channel::Closed&) {
+      // SimGrid aborts or crashes on a missing route.
+      throw no_route(platform_, from, to);
+    }
+    return route;
+  });
+  return routes_.emplace(key, std::move(found)).first->second;
+}
+
+const std::vector<Flow>& Engine::rings(const std::vector<int>& gpus) {
+  auto known = rings_.find(gpus);
+  if (known == rings_.end()) known = rings_.emplace(gpus, ring_edges(gpus, platform_, *this)).first;
+  return known->second;
+}
+
+Timeline Engine::run(const TaskGraph& graph, Shortcuts shortcuts) {
+  Timeline timeline;
+  const auto exchange = [&](Channel& channel, ChildProcess& worker) {
+    try {
+      channel.send(Request::run, shortcuts, graph.tasks, graph.patterns, graph.flows, graph.first_successor, graph.successors);
+      if (!await_answer(channel)) return false;
+      channel.receive(timeline.spans, timeline.link_busy, timeline.makespan);
+      return true;
+    } catch (const Channel::Closed&) {
+      throw std::runtime_error(fmt::format("the simulation's worker {}", worker.cause_of_death()));
+    }
+  };
+  while (!ask(exchange)) start_worker();
+  return timeline;
+}
+
+}  // namespace bubblesim

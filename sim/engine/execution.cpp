@@ -1,0 +1,211 @@
+#include "sim/engine/execution.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <queue>
+
+namespace bubblesim {
+namespace {
+
+/// A ring moves at the pace of whichever edge is slowest at the time. A long collective therefore runs in a few
+/// rounds that all its flows finish together; a round per step would cost a thousand times more on a large ring.
+int round_count(const Pattern& pattern, double bytes) {
+  constexpr double round_bytes = 32e6;
+  constexpr int most_rounds = 8;
+  return static_cast<int>(std::clamp<double>(std::floor(bytes / round_bytes), 1, std::min(pattern.steps, most_rounds)));
+}
+
+class Execution {
+ public:
+  Execution(const TaskGraph& graph, SimGridWorld& world, Shortcuts shortcuts)
+      : graph_(graph), world_(world), shortcuts_(shortcuts), waiting_(graph.tasks.size()), lanes_(graph.patterns.size()), links_(world.links().size()) {
+    timeline_.spans.resize(graph.tasks.size());
+    timeline_.link_busy.resize(links_.size());
+    for (TaskId next : graph.successors) ++waiting_[next];
+    for (const Flow& flow : graph.flows) routes_.push_back(&world.route(flow.from, flow.to));
+    pattern_of_flow_.resize(graph.flows.size());
+    for (int p = 0; p < static_cast<int>(graph.patterns.size()); ++p) {
+      std::fill_n(pattern_of_flow_.begin() + graph.patterns[p].first_flow, graph.patterns[p].flow_count, p);
+    }
+  }
+
+  std::optional<Timeline> run() && {
+    for (TaskId task = 0; task < graph_.task_count(); ++task) {
+      if (waiting_[task] == 0) start(task);
+    }
+    const SimGridWorld::Listener listener{[this](Nanoseconds time) { wake(time); }, [this](int flow, Nanoseconds time) { end_flow(flow, time); }};
+    if (!world_.run(listener)) return std::nullopt;
+    // SimGrid returns normally from a deadlock.
+    invariant(finished_ == graph_.task_count(), "the simulation stopped before every task had run");
+    return std::move(timeline_);
+  }
+
+ private:
+  struct Event {
+    Nanoseconds time;
+    TaskId task;
+    int ticket;  ///< 0 at the end of the task's delay; otherwise the end of the round that has this ticket.
+
+    auto operator<=>(const Event&) const = default;
+  };
+
+  /// A pattern's transfers: the front one flows, and the others wait their turn.
+  struct Lane {
+    std::deque<TaskId> queue;
+    int rounds_left = 0;
+    double round_bytes = 0;
+    int flows_left = 0;
+    int ticket = 0;  ///< Raised to call off the event of a round.
+    Nanoseconds priced_since = 0;
+  };
+
+  struct LinkState {
+    int flows = 0;
+    Nanoseconds busy_since = 0;
+    int priced_by = -1;  ///< The pattern whose round is a delay, on the assumption that it keeps this link to itself.
+  };
+
+  /// Handles the earliest events, in an order that does not depend on SimGrid's.
+  void wake(Nanoseconds time) {
+    now_ = time;
+    check_duration(to_seconds(now_));
+    while (!events_.empty() && events_.top().time <= now_) {
+      const Event event = events_.top();
+      events_.pop();
+      const Task& task = graph_.tasks[event.task];
+      if (task.kind == TaskKind::compute) {
+        finish(event.task);
+      } else if (event.ticket == 0) {
+        lanes_[task.owner].queue.push_back(event.task);
+        if (lanes_[task.owner].queue.size() == 1) start_transfer(task.owner);
+      } else if (event.ticket == lanes_[task.owner].ticket) {
+        end_round(task.owner);
+      }
+    }
+    if (!events_.empty()) world_.wake_by(events_.top().time);
+  }
+
+  void start(TaskId task) {
+    timeline_.spans[task].start = timeline_.spans[task].first_byte = now_;
+    events_.push({now_ + graph_.tasks[task].delay, task, 0});
+  }
+
+  void finish(TaskId task) {
+    timeline_.spans[task].end = timeline_.makespan = now_;
+    ++finished_;
+    for (TaskId next : graph_.successors_of(task)) {
+      if (--waiting_[next] == 0) start(next);
+    }
+  }
+
+  void start_transfer(int pattern) {
+    Lane& lane = lanes_[pattern];
+    const double bytes = graph_.tasks[lane.queue.front()].bytes;
+    timeline_.spans[lane.queue.front()].first_byte = now_;
+    lane.rounds_left = round_count(graph_.patterns[pattern], bytes);
+    lane.round_bytes = bytes / lane.rounds_left;
+    start_round(pattern);
+  }
+
+  void start_round(int p) {
+    const Pattern& pattern = graph_.patterns[p];
+    Lane& lane = lanes_[p];
+    if (lane.round_bytes == 0) return end_round_at(p, now_);
+    bool alone = true;
+    for_each_link(pattern, [&](int /*flow*/, int link) {
+      if (links_[link].priced_by >= 0) release_flows(links_[link].priced_by);
+      alone = alone && links_[link].flows == 0;
+    });
+    if (alone && pattern.disjoint && pattern.to_worker < 0 && shortcuts_ == Shortcuts::on) {
+      for_each_link(pattern, [&](int /*flow*/, int link) { links_[link].priced_by = p; });
+      lane.priced_since = now_;
+      return end_round_at(p, now_ + to_nanoseconds(lane.round_bytes * pattern.seconds_per_byte));
+    }
+    for (int flow = pattern.first_flow; flow < pattern.first_flow + pattern.flow_count; ++flow) {
+      start_flow(flow, lane.round_bytes * graph_.flows[flow].share);
+    }
+  }
+
+  void end_round_at(int pattern, Nanoseconds time) {
+    events_.push({time, lanes_[pattern].queue.front(), ++lanes_[pattern].ticket});
+  }
+
+  void end_round(int p) {
+    Lane& lane = lanes_[p];
+    if (links_[routes_[graph_.patterns[p].first_flow]->links.front()].priced_by == p) stop_pricing(p);
+    if (--lane.rounds_left > 0) return start_round(p);
+    finish(lane.queue.front());
+    lane.queue.pop_front();
+    if (!lane.queue.empty()) start_transfer(p);
+  }
+
+  /// Books the links' time under a round that has been a delay until now.
+  void stop_pricing(int p) {
+    const Lane& lane = lanes_[p];
+    for_each_link(graph_.patterns[p], [&](int flow, int link) {
+      const Nanoseconds needed = to_nanoseconds(lane.round_bytes * graph_.flows[flow].share / routes_[flow]->rate);
+      timeline_.link_busy[link] += std::min(needed, now_ - lane.priced_since);
+      links_[link].priced_by = -1;
+    });
+  }
+
+  /// Other traffic has come: what is left of a round that was a delay goes to SimGrid after all.
+  void release_flows(int p) {
+    stop_pricing(p);
+    const Pattern& pattern = graph_.patterns[p];
+    Lane& lane = lanes_[p];
+    for (int flow = pattern.first_flow; flow < pattern.first_flow + pattern.flow_count; ++flow) {
+      const double left = lane.round_bytes * graph_.flows[flow].share - routes_[flow]->rate * to_seconds(now_ - lane.priced_since);
+      if (left >= 1) start_flow(flow, left);
+    }
+    if (lane.flows_left > 0) ++lane.ticket;
+  }
+
+  void start_flow(int flow, double bytes) {
+    for (int link : routes_[flow]->links) {
+      if (links_[link].flows++ == 0) links_[link].busy_since = now_;
+    }
+    ++lanes_[pattern_of_flow_[flow]].flows_left;
+    world_.start_flow(graph_.flows[flow].from, graph_.flows[flow].to, bytes, flow);
+  }
+
+  void end_flow(int flow, Nanoseconds time) {
+    time = std::max(time, now_);
+    for (int link : routes_[flow]->links) {
+      if (--links_[link].flows == 0) timeline_.link_busy[link] += time - links_[link].busy_since;
+    }
+    const int pattern = pattern_of_flow_[flow];
+    if (--lanes_[pattern].flows_left > 0) return;
+    end_round_at(pattern, time);
+    world_.wake_by(time);
+  }
+
+  template <class Visit>
+  void for_each_link(const Pattern& pattern, const Visit& visit) const {
+    for (int flow = pattern.first_flow; flow < pattern.first_flow + pattern.flow_count; ++flow) {
+      for (int link : routes_[flow]->links) visit(flow, link);
+    }
+  }
+
+  const TaskGraph& graph_;
+  SimGridWorld& world_;
+  Shortcuts shortcuts_;
+  std::vector<int> waiting_;  ///< Per task, its predecessors that have not ended.
+  std::vector<Lane> lanes_;
+  std::vector<LinkState> links_;
+  std::vector<const Route*> routes_;  ///< Per flow.
+  std::vector<int> pattern_of_flow_;
+  std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
+  Timeline timeline_;
+  Nanoseconds now_ = 0;
+  int finished_ = 0;
+};
+
+}  // namespace
+
+std::optional<Timeline> execute(const TaskGraph& graph, SimGridWorld& world, Shortcuts shortcuts) {
+  return Execution(graph, world, shortcuts).run();
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,185 @@
+#include "sim/engine/simgrid_world.hpp"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+#include <sys/mman.h>
+
+#include <cmath>
+#include <simgrid/kernel/Timer.hpp>
+#include <simgrid/s4u/Comm.hpp>
+#include <simgrid/s4u/Engine.hpp>
+#include <simgrid/s4u/Host.hpp>
+#include <simgrid/s4u/Link.hpp>
+#include <unordered_map>
+
+// Needs the macros of the headers above.
+#include <simgrid/version.h>
+
+#include "sim/core/descriptor.hpp"
+#include "sim/core/text.hpp"
+#include "sim/engine/worker.hpp"
+
+namespace bubblesim {
+namespace {
+
+namespace s4u = simgrid::s4u;
+using simgrid::kernel::timer::Timer;
+
+// SimGrid's clock never goes back, and a double rounds more coarsely as it grows. Between two powers of two, though,
+// it rounds alike from every whole second. Runs that stay in this range therefore repeat exactly, at 15 ps.
+constexpr double first_second = 0x1p16;
+constexpr double last_second = 0x1p17;
+
+void configure_simgrid() {
+  s4u::Engine::set_config("network/model:CM02");
+  s4u::Engine::set_config("network/crosstraffic:0");
+  s4u::Engine::set_config("network/TCP-gamma:1e300");
+  s4u::Engine::set_config(SIMGRID_VERSION >= 33300 ? "precision/timing:1e-12" : "surf/precision:1e-12");
+}
+
+void load_xml(s4u::Engine& engine, const Platform& platform) {
+  const Descriptor file(memfd_create("platform", 0));
+  if (!file || !file.write_all(platform.xml)) throw std::runtime_error("cannot hand the platform to SimGrid");
+  const std::string path = fmt::format("/proc/self/fd/{}", file.get());
+  try {
+    engine.load_platform(path);
+    engine.seal_platform();
+  } catch (const std::exception& error) {
+    std::string message = error.what();
+    if (const std::size_t at = message.find(path); at != std::string::npos)
+      message.replace(at, path.size(), platform.name);
+    throw InputError({platform.name}, "SimGrid refuses this platform: " + message);
+  }
+}
+
+/// The id as the XML has it, without the direction that SimGrid appends.
+std::string undirected(const std::string& id) {
+  return id.ends_with("_UP") || id.ends_with("_DOWN") ? id.substr(0, id.rfind('_')) : id;
+}
+
+void override_rate(const LinkOverride& change, std::vector<Link>& links) {
+  bool matched = false;
+  for (Link& link : links) {
+    if (fnmatch(change.glob.c_str(), link.id.c_str(), 0) != 0 &&
+        fnmatch(change.glob.c_str(), undirected(link.id).c_str(), 0) != 0)
+      continue;
+    link.rate = change.rate;
+    matched = true;
+  }
+  if (matched) return;
+  std::vector<std::string> ids;
+  for (const Link& link : links) {
+    if (ids.empty() || ids.back() != undirected(link.id)) ids.push_back(undirected(link.id));
+  }
+  throw InputError(change.place, "matches nothing: " + unknown_name("link", change.glob, ids));
+}
+
+}  // namespace
+
+struct SimGridWorld::State {
+  const Platform& platform;
+  s4u::Engine engine{"bubblesim"};
+  std::vector<s4u::Host*> hosts;
+  std::vector<Link> links;
+  std::unordered_map<const s4u::Link*, int> link_index;
+  std::unordered_map<std::int64_t, Route> routes;
+
+  const Listener* listener = nullptr;
+  double origin = 0;
+  Timer* alarm = nullptr;
+  Nanoseconds alarm_time = 0;
+  std::unordered_map<const s4u::Activity*, std::pair<s4u::CommPtr, int>> flowing;
+  std::vector<s4u::CommPtr> ended;  ///< A Comm must outlive its callback.
+
+  void end_flow(const s4u::Activity& activity) {
+    const auto flow = flowing.find(&activity);
+    if (flow == flowing.end()) return;
+    const int tag = flow->second.second;
+    ended.push_back(std::move(flow->second.first));
+    flowing.erase(flow);
+    listener->flow_ended(tag, to_nanoseconds(s4u::Engine::get_clock() - origin));
+  }
+};
+
+SimGridWorld::SimGridWorld(const Platform& platform) : state_(new State{platform}) {
+  State& state = *state_;
+  configure_simgrid();
+  load_xml(state.engine, platform);
+  for (const Gpu& gpu : platform.gpus) state.hosts.push_back(state.engine.host_by_name(gpu.host));
+
+  std::vector<s4u::Link*> links = state.engine.get_all_links();
+  std::erase_if(links, [](const s4u::Link* link) { return link->get_name() == "__loopback__"; });
+  for (const s4u::Link* link : links) {
+    state.link_index[link] = static_cast<int>(state.links.size());
+    state.links.push_back({link->get_name(), link->get_bandwidth(), link->get_latency(),
+                           link->get_sharing_policy() != s4u::Link::SharingPolicy::FATPIPE});
+  }
+  for (const LinkOverride& change : platform.link_overrides) override_rate(change, state.links);
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    links[i]->set_bandwidth(state.links[i].rate);
+    links[i]->set_latency(0.0);  // SimGrid would weight each flow's share by 1 / latency.
+  }
+  s4u::Comm::on_completion_cb([&state](const s4u::Activity& activity) { state.end_flow(activity); });
+}
+
+SimGridWorld::~SimGridWorld() = default;
+
+const std::vector<Link>& SimGridWorld::links() const { return state_->links; }
+
+const Route& SimGridWorld::route(int from, int to) {
+  State& state = *state_;
+  const auto [known, fresh] = state.routes.try_emplace(std::int64_t{from} * state.platform.gpu_count() + to);
+  Route& route = known->second;
+  if (!fresh) return route;
+  std::vector<s4u::Link*> links;
+  try {
+    state.hosts[from]->route_to(state.hosts[to], links, nullptr);
+  } catch (const std::exception&) {
+    links.clear();
+  }
+  if (links.empty()) throw no_route(state.platform, from, to);
+  route.rate = HUGE_VAL;
+  for (const s4u::Link* link : links) {
+    route.links.push_back(state.link_index.at(link));
+    const Link& crossed = state.links[route.links.back()];
+    const auto crossings = crossed.shared ? std::count(links.begin(), links.end(), link) : 1;
+    route.latency += crossed.latency;
+    route.rate = std::min(route.rate, crossed.rate / static_cast<double>(crossings));
+  }
+  return route;
+}
+
+bool SimGridWorld::run(const Listener& listener) {
+  State& state = *state_;
+  state.listener = &listener;
+  state.origin = std::max(first_second, std::floor(s4u::Engine::get_clock()) + 1);
+  if (state.origin >= last_second) return false;
+  wake_by(0);
+  state.engine.run();
+  return state.origin == first_second || s4u::Engine::get_clock() < last_second;
+}
+
+void SimGridWorld::wake_by(Nanoseconds time) {
+  State& state = *state_;
+  if (state.alarm != nullptr) {
+    if (state.alarm_time <= time) return;
+    state.alarm->remove();
+  }
+  state.alarm_time = time;
+  state.alarm = Timer::set(std::max(state.origin + to_seconds(time), s4u::Engine::get_clock()), [&state] {
+    state.alarm = nullptr;
+    state.ended.clear();
+    state.listener->wake(state.alarm_time);
+  });
+}
+
+void SimGridWorld::start_flow(int from, int to, double bytes, int tag) {
+  State& state = *state_;
+  // A flow of no bytes would never start.
+  const auto whole_bytes = static_cast<std::uint64_t>(std::max(1.0, std::round(bytes)));
+  s4u::CommPtr flow = s4u::Comm::sendto_async(state.hosts[from], state.hosts[to], whole_bytes);
+  const s4u::Activity* key = flow.get();
+  state.flowing.try_emplace(key, std::move(flow), tag);
+}
+
+}  // namespace bubblesim

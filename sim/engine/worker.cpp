@@ -1,0 +1,71 @@
+#include "sim/engine/worker.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "sim/core/text.hpp"
+#include "sim/engine/channel.hpp"
+#include "sim/engine/execution.hpp"
+#include "sim/engine/simgrid_world.hpp"
+
+namespace bubblesim {
+namespace {
+
+/// SimGrid's last words and core dumps would only hide the one-line error that the parent reports.
+void silence_worker() {
+  const Descriptor nothing(open("/dev/null", O_WRONLY));
+  dup2(nothing.get(), STDOUT_FILENO);
+  dup2(nothing.get(), STDERR_FILENO);
+  const rlimit no_core{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+}
+
+void answer_request(SimGridWorld& world, Channel& channel) {
+  Request request{};
+  channel.receive(request);
+  if (request == Request::route) {
+    int from = 0;
+    int to = 0;
+    channel.receive(from, to);
+    const Route& route = world.route(from, to);
+    channel.send(Reply::done, route.links, route.latency, route.rate);
+    return;
+  }
+  Shortcuts shortcuts{};
+  TaskGraph graph;
+  channel.receive(shortcuts, graph.tasks, graph.patterns, graph.flows, graph.first_successor, graph.successors);
+  if (const std::optional<Timeline> timeline = execute(graph, world, shortcuts)) {
+    channel.send(Reply::done, timeline->spans, timeline->link_busy, timeline->makespan);
+  } else {
+    channel.send(Reply::exhausted);
+  }
+}
+
+}  // namespace
+
+InputError no_route(const Platform& platform, int from, int to) {
+  return {{platform.name}, fmt::format("no route from {} to {}; add one with at least one link", in_quotes(platform.gpus[from].host), in_quotes(platform.gpus[to].host))};
+}
+
+void serve_engine(const Platform& platform, const Descriptor& socket) {
+  silence_worker();
+  Channel channel(socket);
+  try {
+    // Never destroyed: the process ends with _exit, and SimGrid's teardown is slow.
+    SimGridWorld& world = *new SimGridWorld(platform);
+    std::signal(SIGINT, SIG_IGN);  // Ctrl-C is the parent's to handle.
+    channel.send(Reply::done, world.links().size());
+    for (const Link& link : world.links()) channel.send(link.id, link.rate, link.latency, link.shared);
+    while (true) answer_request(world, channel);
+  } catch (const InputError& error) {
+    channel.send(Reply::refused, std::string(error.what()));
+  } catch (const std::exception& error) {
+    channel.send(Reply::failed, std::string("the simulation failed: ") + error.what());
+  }
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,46 @@
+#include "sim/graph/dependencies.hpp"
+
+#include <algorithm>
+#include <boost/graph/compressed_sparse_row_graph.hpp>
+#include <boost/graph/topological_sort.hpp>
+
+namespace bubblesim {
+
+void set_dependencies(TaskGraph& graph, const std::vector<std::pair<TaskId, TaskId>>& edges) {
+  using Dag = boost::compressed_sparse_row_graph<boost::directedS, boost::no_property, boost::no_property, boost::no_property, TaskId, int>;
+  const Dag dag(boost::edges_are_unsorted_multi_pass, edges.begin(), edges.end(), graph.task_count());
+  graph.first_successor.reserve(graph.tasks.size() + 1);
+  graph.successors.reserve(edges.size());
+  graph.first_successor.push_back(0);
+  for (TaskId task = 0; task < graph.task_count(); ++task) {
+    const auto [first, last] = boost::adjacent_vertices(task, dag);
+    graph.successors.insert(graph.successors.end(), first, last);
+    graph.first_successor.push_back(static_cast<int>(graph.successors.size()));
+  }
+  graph.order.resize(graph.tasks.size());
+  try {
+    boost::topological_sort(dag, graph.order.rbegin());
+  } catch (const boost::not_a_dag&) {
+    broken_invariant("the task graph has a cycle");
+  }
+}
+
+Nanoseconds longest_path(const TaskGraph& graph, NetworkModel network) {
+  std::vector<Nanoseconds> start(graph.tasks.size());
+  Nanoseconds longest = 0;
+  for (TaskId id : graph.order) {
+    const Task& task = graph.tasks[id];
+    Nanoseconds end = start[id];
+    if (task.kind == TaskKind::compute) {
+      end += task.delay - (network == NetworkModel::free ? task.stall : 0);
+    } else if (network == NetworkModel::uncontended) {
+      end += task.delay + to_nanoseconds(task.bytes * graph.patterns[task.owner].seconds_per_byte);
+    }
+    check_duration(to_seconds(end));
+    longest = std::max(longest, end);
+    for (TaskId next : graph.successors_of(id)) start[next] = std::max(start[next], end);
+  }
+  return longest;
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "sim/engine/engine.hpp"
+#include "sim/graph/task_graph.hpp"
+#include "sim/workload/workload.hpp"
+
+namespace bubblesim {
+
+/// Throws InputError if a graph of `count` tasks would be over the limit. Call it before building a large one.
+void check_task_count(double count);
+
+/// Makes a TaskGraph, for training and inference alike. Sizes are per GPU of a worker.
+class GraphBuilder {
+ public:
+  GraphBuilder(Engine& engine, std::vector<Worker> workers);
+
+  /// Does not order the task after the worker's earlier ones: say so with `after`.
+  TaskId compute(int worker, const Label& label, double seconds, double stall_seconds = 0);
+
+  /// Each GPU of `from` sends `traffic` to its counterpart in `to`. Holds no memory by itself.
+  TaskId message(int from, int to, const Label& label, const Traffic& traffic);
+  int message_pattern(int from, int to);
+
+  /// The collective of one worker's own GPUs.
+  int pattern_inside(Collective kind, int worker);
+  /// The collectives of the first GPUs of `workers` (at least two), of their second GPUs, and so on, run together.
+  int pattern_across(Collective kind, const std::vector<int>& workers);
+  /// Runs after the earlier collectives of the same group. `bytes` is the size of the whole tensor, unsharded.
+  TaskId collective(int pattern, const Label& label, double bytes);
+  /// Accounts for a collective that has its links to itself without making it a task. Returns its seconds, which
+  /// belong in the stall of a compute task. The pattern must be `disjoint`.
+  double fold_collective(int pattern, double bytes);
+
+  /// `later` starts when `earlier` has ended. Does nothing if either is `no_task`.
+  void after(TaskId earlier, TaskId later);
+
+  void hold(int worker, MemoryUse use, double bytes, Moment from, Moment until);
+  void hold_throughout(int worker, MemoryUse use, double bytes);
+
+  void reserve(std::size_t tasks);
+  /// What has been added so far, without its dependencies.
+  const TaskGraph& graph() const { return graph_; }
+  /// A cycle is a broken invariant.
+  TaskGraph finish() &&;
+
+ private:
+  TaskId add(const Task& task);
+  TaskId add_transfer(TaskKind kind, int pattern, const Label& label, double bytes);
+  int collective_pattern(Collective kind, const std::vector<int>& workers, const std::vector<std::vector<int>>& sets);
+  int add_pattern(Pattern pattern, const std::vector<Flow>& flows);
+
+  Engine& engine_;
+  TaskGraph graph_;
+  std::vector<std::pair<TaskId, TaskId>> edges_;
+  std::vector<std::map<int, int>> message_patterns_;  ///< By sender, then receiver.
+  std::map<std::pair<std::vector<int>, Collective>, int> collective_patterns_;
+  std::map<std::vector<int>, TaskId> last_of_group_;
+  std::map<int, TaskId*> last_of_pattern_;  ///< Points into `last_of_group_`.
+};
+
+}  // namespace bubblesim

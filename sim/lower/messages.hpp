@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/plan/action_index.hpp"
+#include "sim/plan/routing.hpp"
+
+namespace bubblesim {
+
+/// One microbatch's Send, placed in the two devices' orders.
+struct Message {
+  const Send* send = nullptr;
+  int microbatch = 0;
+  int from_device = 0;
+  int sent_by = 0;       ///< The sender's step that produces it.
+  int needed_by = 0;     ///< The receiver's first step that reads it,
+  int last_used_by = 0;  ///< and its last.
+  int posted_before =
+      0;  ///< Under `rendezvous`, the receiver's step that waits for it: `needed_by`, or an earlier one.
+};
+
+/// The messages of one replica. Each sender's are in the order of its steps.
+std::vector<Message> plan_messages(const Plan& plan, const Routing& routing, const ActionIndex& index);
+
+}  // namespace bubblesim

@@ -1,0 +1,58 @@
+#include "sim/metrics/memory.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace bubblesim {
+namespace {
+
+struct MemoryChange {
+  Nanoseconds time;
+  double bytes;
+  MemoryUse use;
+};
+
+/// Calls `visit(worker, level)` with each worker's levels in order of time.
+template <class Visit>
+void walk_levels(const TaskGraph& graph, const Timeline& timeline, const Visit& visit) {
+  std::vector<std::vector<MemoryChange>> changes(graph.workers.size());
+  for (const Buffer& buffer : graph.buffers) {
+    // Whole bytes add up exactly, in any order.
+    const double bytes = std::ceil(buffer.bytes);
+    changes[buffer.worker].push_back({timeline.at(buffer.from), bytes, buffer.use});
+    if (buffer.until.task != no_task) changes[buffer.worker].push_back({timeline.at(buffer.until), -bytes, buffer.use});
+  }
+  for (std::size_t worker = 0; worker < changes.size(); ++worker) {
+    std::vector<MemoryChange>& own = changes[worker];
+    std::stable_sort(own.begin(), own.end(),
+                     [](const MemoryChange& a, const MemoryChange& b) { return a.time < b.time; });
+    MemoryLevel level;
+    for (const MemoryChange& change : own) {
+      if (change.time != level.time) visit(worker, level);
+      level.time = change.time;
+      level.by_use[static_cast<std::size_t>(change.use)] += change.bytes;
+      level.total += change.bytes;
+    }
+    visit(worker, level);
+  }
+}
+
+}  // namespace
+
+std::vector<std::vector<MemoryLevel>> memory_curves(const TaskGraph& graph, const Timeline& timeline) {
+  std::vector<std::vector<MemoryLevel>> curves(graph.workers.size());
+  walk_levels(graph, timeline, [&](std::size_t worker, const MemoryLevel& level) {
+    if (curves[worker].empty() || curves[worker].back().by_use != level.by_use) curves[worker].push_back(level);
+  });
+  return curves;
+}
+
+std::vector<MemoryLevel> memory_peaks(const TaskGraph& graph, const Timeline& timeline) {
+  std::vector<MemoryLevel> peaks(graph.workers.size());
+  walk_levels(graph, timeline, [&](std::size_t worker, const MemoryLevel& level) {
+    if (level.total > peaks[worker].total) peaks[worker] = level;
+  });
+  return peaks;
+}
+
+}  // namespace bubblesim
