@@ -9,7 +9,7 @@ Command platform_command() {
           .summary = "Show what is in a cluster, or write one",
           .examples = {"bubblesim platform"},
           .run = [](const Options&) { throw std::runtime_error("platform is not available yet"); },
-          .subcommands = {generate_command()}};
+          .subcommands = {generate_command(), import_command()}};
 }
 
 }  // namespace bubblesim

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <cstdio>
+
 #include "cli/frame/output.hpp"
 #include "sim/core/files.hpp"
 #include "sim/core/limits.hpp"
 #include "sim/core/units.hpp"
-#include "sim/platform/generator.hpp"
+#include "sim/platform/importer.hpp"
 #include "sim/platform/platform.hpp"
 
 namespace bubblesim {
@@ -24,7 +26,7 @@ OptionGroup cluster_options() {
 std::vector<Option> node_link_options() {
   return {{"intra-latency", "TIME", "From one GPU of a node to another (default 4us)"},
           {"pcie-rate", "RATE", "Of a GPU's PCIe slot (default: the profile's)"},
-          {"bridge-rate", "RATE", "Between a node's CPU sockets (default: the PCIe rate)"}};
+          {"bridge-rate", "RATE", "Between a node's CPU sockets (default: 3/4 of the PCIe rate)"}};
 }
 
 OptionGroup network_options(const std::string& usual_nics) {
@@ -60,12 +62,12 @@ ClusterSpec cluster_from(const Options& options, const std::string& command) {
   spec.speed = options.get("speed", parse_flops);
   spec.memory = options.get("memory", parse_bytes);
   spec.nodes = options.integer("nodes", 1, limits::gpus).value_or(spec.nodes);
-  spec.intra_latency = options.get("intra-latency", parse_seconds).value_or(spec.intra_latency);
+  spec.intra_latency = options.get("intra-latency", parse_seconds);
   spec.pcie_rate = options.get("pcie-rate", parse_rate);
   spec.bridge_rate = options.get("bridge-rate", parse_rate);
   spec.nics = options.integer("nics", 1, most_gpus_per_node);
-  spec.nic_rate = options.get("nic-rate", parse_rate).value_or(spec.nic_rate);
-  spec.network_latency = options.get("network-latency", parse_seconds).value_or(spec.network_latency);
+  spec.nic_rate = options.get("nic-rate", parse_rate);
+  spec.network_latency = options.get("network-latency", parse_seconds);
   spec.oversubscription = options.get("oversubscription", parse_ratio).value_or(spec.oversubscription);
   spec.nodes_per_switch = options.integer("nodes-per-switch", 1, limits::gpus);
   if (spec.nodes == 1 && spec.oversubscription != 1) {
@@ -97,7 +99,36 @@ void run_generate(const Options& options) {
   deliver_xml(options, generate_platform(spec));
 }
 
+void run_import(const Options& options) {
+  const auto path = options.text("topo");
+  if (!path) throw InputError("give a file with the output of 'nvidia-smi topo -m', or - for standard input");
+  ClusterSpec spec = cluster_from(options, "import");
+  spec.intra_rate = options.get("nvlink-rate", parse_rate);
+  const TopoMatrix matrix = parse_topo_matrix(read_text(*path == "-" ? "/dev/stdin" : *path), *path);
+  std::vector<NcclLog> logs;
+  for (const Options::Value& log : options.all("nccl")) {
+    logs.push_back(parse_nccl_log(read_text(log.text), log.text, matrix.gpus));
+  }
+  const ImportedPlatform imported = import_platform(matrix, spec, logs);
+  deliver_xml(options, imported.xml);
+  for (const std::string& line : imported.report) std::fputs((printable(line) + '\n').c_str(), stderr);
+}
+
 }  // namespace
+
+Command import_command() {
+  OptionGroup node{"Node",
+                   {{"nccl", "LOG", "Fit rates and latency to all_reduce_perf's output: from one node, several, or one of each", true},
+                    {"nvlink-rate", "RATE", "Of one NVLink (default: the profile's)"}}};
+  for (const Option& option : node_link_options()) node.options.push_back(option);
+  return {.name = "import",
+          .summary = "Print the XML of a cluster from the output of 'nvidia-smi topo -m'",
+          .examples = {"bubblesim platform import topo.txt --gpu v100 --nodes 2 > cluster.xml",
+                       "nvidia-smi topo -m | bubblesim platform import - --gpu a100 --nodes 4 --nccl allreduce.log"},
+          .arguments = {{"topo", "FILE", "The table of one node; - for standard input"}},
+          .groups = {cluster_options(), node, network_options("those nearest to the GPUs")},
+          .run = run_import};
+}
 
 Command generate_command() {
   OptionGroup node{"Node",

@@ -14,6 +14,10 @@
 namespace bubblesim {
 namespace {
 
+constexpr double usual_intra_latency = 4e-6;
+constexpr double usual_network_latency = 6e-6;
+constexpr double usual_nic_rate = 12.5e9;
+
 Place flag(const char* name) { return {.key = name}; }
 
 std::string host_id(int node, int gpu) { return fmt::format("n{}g{}", node, gpu); }
@@ -70,6 +74,7 @@ class ClusterWriter {
     --depth_;
     line(tag);
   }
+  double nic_rate() const { return spec_.nic_rate.value_or(usual_nic_rate); }
   int nics() const { return std::ranges::max(node_.nic_of) + 1; }
 
   void write_link(const std::string& id, double rate, double latency) {
@@ -88,7 +93,7 @@ class ClusterWriter {
 
   void write_nics(int node) {
     for (int nic = 0; nic < nics(); ++nic) {
-      write_link(fmt::format("nic-n{}-{}", node, nic), spec_.nic_rate, spec_.network_latency / 2);
+      write_link(fmt::format("nic-n{}-{}", node, nic), nic_rate(), spec_.network_latency.value_or(usual_network_latency) / 2);
     }
     for (int gpu = 0; gpu < node_.gpus(); ++gpu) {
       line(fmt::format(R"(<host_link id="{0}" up="nic-n{1}-{2}_UP" down="nic-n{1}-{2}_DOWN"/>)", host_id(node, gpu),
@@ -144,7 +149,7 @@ class ClusterWriter {
       write_switch(fmt::format("leaf{}", leaf), leaf * per_switch, std::min(spec_.nodes, (leaf + 1) * per_switch));
     }
     line(R"(<zone id="spine" routing="Full"><router id="spine-switch"/></zone>)");
-    const double uplink_rate = per_switch * nics() * spec_.nic_rate / spec_.oversubscription;
+    const double uplink_rate = per_switch * nics() * nic_rate() / spec_.oversubscription;
     for (int leaf = 0; leaf < leaves; ++leaf) write_link(fmt::format("uplink{}", leaf), uplink_rate, 0);
     for (int leaf = 0; leaf < leaves; ++leaf) {
       line(fmt::format(R"(<zoneRoute src="leaf{0}" dst="spine" gw_src="leaf{0}-switch" gw_dst="spine-switch">)"
@@ -168,17 +173,19 @@ class ClusterWriter {
 
 WireRates wire_rates(const ClusterSpec& spec, const GpuLinks& links) {
   const double pcie = spec.pcie_rate.value_or(links.pcie_rate);
-  return {links.nvlink_rate, pcie, spec.bridge_rate.value_or(pcie), spec.intra_latency};
+  return {links.nvlink_rate, pcie, spec.bridge_rate.value_or(bridge_share_of_pcie * pcie), spec.intra_latency.value_or(usual_intra_latency)};
 }
 
-void share_nics(const ClusterSpec& spec, NodeDesign& node) {
+std::vector<int> shared_nics(const ClusterSpec& spec, int gpus) {
   const int nics = spec.nics.value_or(1);
-  if (nics < 1 || nics > node.gpus()) {
+  if (nics < 1 || nics > gpus) {
     throw InputError(flag("--nics"), fmt::format("a GPU uses one NIC; give 1 to {}, and add up the rates of NICs that "
                                                  "serve one GPU",
-                                                 node.gpus()));
-  }
-  for (int gpu = 0; gpu < node.gpus(); ++gpu) node.nic_of[gpu] = gpu * nics / node.gpus();
+                                                 gpus));
+}
+std::vector<int> nic_of(gpus);
+for (int gpu = 0; gpu < gpus; ++gpu) nic_of[gpu] = gpu * nics / gpus;
+return nic_of;
 }
 
 std::string cluster_xml(const ClusterSpec& spec, const NodeDesign& node) {
@@ -206,8 +213,8 @@ std::string generate_platform(const ClusterSpec& spec) {
       throw InputError(flag("--intra-rate"), "in a PCIe node this is the same as --pcie-rate; give only one");
     }
     rates.pcie = spec.intra_rate.value_or(rates.pcie);
-    rates.bridge = spec.bridge_rate.value_or(rates.pcie);
-  } else {
+    rates.bridge = spec.bridge_rate.value_or(bridge_share_of_pcie * rates.pcie);
+ } else {
     rates.nvlink = spec.intra_rate.value_or(links.nvlink_rate * (kind == IntraNode::cube_mesh ? 1 : links.nvlinks));
     if (rates.nvlink == 0) {
       throw InputError(flag("--intra-node"),
@@ -215,7 +222,7 @@ std::string generate_platform(const ClusterSpec& spec) {
     }
   }
   NodeDesign node = design_node(usual_wiring(kind, spec.gpus_per_node, 1), rates);
-  share_nics(spec, node);
+  node.nic_of = shared_nics(spec, node.gpus());
   return cluster_xml(spec, node);
 }
 

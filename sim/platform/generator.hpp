@@ -9,7 +9,7 @@
 
 namespace bubblesim {
 
-constexpr int most_gpus_per_node = 256;
+
 constexpr int most_switches = 1'024;
 
 /// A cluster of equal nodes. What is left unset comes from the GPU's profile. Rates are per direction and are used as
@@ -24,13 +24,13 @@ struct ClusterSpec {
   std::optional<IntraNode> intra_node;
   /// Of a GPU's port on an NVSwitch, of a pair's bridge, of one NVLink of a cube mesh, or of a GPU's PCIe slot.
   std::optional<double> intra_rate;
-  double intra_latency = 4e-6;  ///< From one GPU to another.
+  std::optional<double> intra_latency;  ///< From one GPU to another. Default: 4 us.
   std::optional<double> pcie_rate;
-  std::optional<double> bridge_rate;  ///< Between a node's two sockets. Default: the PCIe rate.
+  std::optional<double> bridge_rate;  ///< Between a node's two sockets. Default: a share of the PCIe rate.
 
   std::optional<int> nics;  ///< Per node, each shared by a run of neighbouring GPUs. Default: one.
-  double nic_rate = 12.5e9;
-  double network_latency = 6e-6;  ///< From a GPU to one in another node.
+  std::optional<double> nic_rate;  ///< Default: 100 Gb/s.
+  std::optional<double> network_latency;  ///< From a GPU to one in another node. Default: 6 us.
   /// A leaf switch's NICs together, over its uplink. At 1 the network never limits, and there are no uplinks.
   double oversubscription = 1;
   std::optional<int> nodes_per_switch;  ///< Default: half the nodes, and at most 32.
@@ -48,7 +48,7 @@ std::string cluster_xml(const ClusterSpec& spec, const NodeDesign& node);
 /// The rates that `spec` gives, or else its GPU's. `intra_rate` is not considered.
 WireRates wire_rates(const ClusterSpec& spec, const GpuLinks& links);
 
-/// Spreads the node's GPUs evenly over `spec.nics`.
-void share_nics(const ClusterSpec& spec, NodeDesign& node);
+/// Per GPU of a node, its NIC when they are spread evenly over `spec.nics`.
+std::vector<int> shared_nics(const ClusterSpec& spec, int gpus);
 
 }  // namespace bubblesim

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <map>
-#include <optional>
+
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,6 +9,12 @@
 #include "sim/platform/profile_file.hpp"
 
 namespace bubblesim {
+
+constexpr int most_gpus_per_node = 256;
+
+/// Estimates for the bridge between sockets: its usual rate over a PCIe slot's, and what it adds to the latency.
+constexpr double bridge_share_of_pcie = 0.75;
+constexpr double bridge_share_of_latency = 0.5;
 
 /// The links of one node. A GPU is known by its index in the node.
 struct NodeDesign {

@@ -1,0 +1,277 @@
+#include "sim/platform/importer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "sim/core/text.hpp"
+#include "sim/core/units.hpp"
+
+namespace bubblesim {
+namespace {
+
+using Path = TopoMatrix::Path;
+
+/// Whether the table shows that two GPUs have no more than `reach` between them, directly or by way of a NIC.
+bool shown_within(const TopoMatrix& matrix, int a, int b, Path reach) {
+  const auto near = [&](int gpu, std::size_t device) {
+    const Path path = matrix.cells[gpu][device].path;
+    return path != Path::nvlink && path <= reach;
+  };
+  for (std::size_t device = 0; device < matrix.cells[a].size(); ++device) {
+    if (near(a, device) && near(b, device)) return true;
+  }
+  return false;
+}
+
+/// Puts each GPU in the first group that the table shows it in. If `guess`, a GPU that NVLinks hide from every group
+/// joins the first from which the table does not part it.
+std::vector<int> groups_within(const TopoMatrix& matrix, Path reach, bool guess) {
+  std::vector<int> group_of;
+  int groups = 0;
+  for (int gpu = 0; gpu < matrix.gpus; ++gpu) {
+    std::vector<bool> parted(groups);
+    std::vector<bool> shown(groups);
+    for (int other = 0; other < gpu; ++other) {
+      if (matrix.cells[gpu][other].path > reach) parted[group_of[other]] = true;
+      if (shown_within(matrix, gpu, other, reach)) shown[group_of[other]] = true;
+    }
+    int chosen = groups;
+    for (int group = groups - 1; group >= 0; --group) {
+      const bool chosen_is_shown = chosen < groups && shown[chosen];
+      if (!parted[group] && (shown[group] || (guess && !chosen_is_shown))) chosen = group;
+    }
+    group_of.push_back(chosen);
+    groups = std::max(groups, chosen + 1);
+  }
+  return group_of;
+}
+
+int distinct_among(const std::vector<int>& values, int first) {
+  return static_cast<int>(std::set<int>(values.begin(), values.begin() + first).size());
+}
+
+/// How many NVLinks each of the first `gpus` GPUs can give to rings among them. 0 if a ring must use PCIe.
+int ring_nvlinks(const Wiring& wiring, int gpus) {
+  std::vector<int> reached{0};
+  int fewest = std::numeric_limits<int>::max();
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    const std::vector<int>& row = wiring.nvlinks[reached[i]];
+    int peers = 0;
+    int links = 0;
+    for (int peer = 0; peer < gpus; ++peer) {
+      if (row[peer] == 0) continue;
+      ++peers;
+      links = wiring.switched[reached[i]] ? row[peer] : links + row[peer];
+      if (std::ranges::count(reached, peer) == 0) reached.push_back(peer);
+    }
+    fewest = std::min(fewest, peers >= std::min(2, gpus - 1) ? links : 0);
+  }
+  return std::ssize(reached) == gpus ? fewest : 0;
+}
+
+/// Builds the platform, and the report as it goes.
+class Importer {
+ public:
+  Importer(const TopoMatrix& matrix, ClusterSpec spec) : matrix_(matrix), spec_(std::move(spec)) {
+    const GpuLinks links = load_profile(spec_.gpu, {.key = "--gpu"}).links;
+    constexpr int most_nvlinks_known = 18;
+    wiring_ = wiring_of(matrix, links.nvlinks > 0 ? links.nvlinks : most_nvlinks_known);
+    rates_ = wire_rates(spec_, links);
+    rates_.nvlink = spec_.intra_rate.value_or(rates_.nvlink);
+    for (const std::vector<int>& row : wiring_.nvlinks) widest_ = std::max(widest_, std::ranges::max(row));
+    report_.push_back(fmt::format("The node has {} on {}.", counted(matrix.gpus, "GPU"), kind_of_node()));
+    if (links.nvlinks > 0 && widest_ > links.nvlinks) {
+      report_.push_back(fmt::format("Check the GPU: the table shows {} NVLinks, and {} has {}.", widest_,
+                                    in_quotes(spec_.gpu), links.nvlinks));
+    }
+    choose_nics();
+  }
+
+  void fit(const NcclLog& log) {
+    const int hosts = log.hosts > 0 ? log.hosts : (log.ranks + matrix_.gpus - 1) / matrix_.gpus;
+    const int per_node = log.ranks / hosts;
+    if (log.ranks % hosts != 0 || per_node > matrix_.gpus || (log.hosts == 0 && hosts > 1 && per_node < matrix_.gpus)) {
+      throw InputError({log.file}, fmt::format("its {} on {} are not spread evenly over nodes of {}; use a log from "
+                                               "the machines of this table",
+                                               counted(log.ranks, "rank"), counted(hosts, "host"),
+                                               counted(matrix_.gpus, "GPU")));
+    }
+    if (std::exchange(hosts == 1 ? fitted_inside_ : fitted_between_, true)) {
+      throw InputError({log.file}, "two logs measure the same links; give one from one node and one from several");
+    }
+    const RingFit ring = fit_ring(log);
+    report_fit(log, hosts, ring);
+    if (hosts == 1) {
+      fit_inside(ring, per_node);
+    } else {
+      fit_between(ring, per_node);
+    }
+  }
+
+  ImportedPlatform finish() {
+    if (widest_ > 0 && rates_.nvlink == 0) {
+      throw InputError({.key = "--gpu"}, fmt::format("the table shows NVLinks and {} has none; name the right GPU, or "
+                                                     "give --nvlink-rate",
+                                                     in_quotes(spec_.gpu)));
+    }
+    if (network_ring_ && !fitted_inside_) keep_up_with(network_ring_->first, network_ring_->second);
+    if (spec_.nodes > 1 && !fitted_between_ && !spec_.nic_rate) {
+      report_.emplace_back("The table gives no rates: each NIC is assumed to reach 100 Gb/s.");
+    }
+    NodeDesign node = design_node(wiring_, rates_);
+    node.nic_of = nic_of_;
+    spec_.notes.emplace_back();
+    spec_.notes.insert(spec_.notes.end(), report_.begin(), report_.end());
+    return {cluster_xml(spec_, node), report_};
+  }
+
+ private:
+  std::string kind_of_node() const {
+    const int sockets = distinct_among(wiring_.socket, matrix_.gpus);
+    const std::string pcie = "PCIe across " + counted(sockets, "socket");
+    if (widest_ == 0) return pcie;
+    const bool all_joined = std::ranges::all_of(wiring_.nvlinks, [](const auto& row) { return std::ranges::count(row, 0) == 1; });
+    const std::string nvlink = std::ranges::count(wiring_.switched, true) > 0 ? "NVSwitch" : "direct NVLinks";
+    return all_joined ? nvlink : nvlink + ", and " + pcie;
+  }
+
+  void choose_nics() {
+    const std::vector<int> nearest = nearest_nics(matrix_);
+    if (spec_.nics || nearest.empty()) {
+      nic_of_ = shared_nics(spec_, matrix_.gpus);
+      if (!spec_.nics && spec_.nodes > 1) report_.emplace_back("The table shows no NIC: one per node is assumed.");
+      return;
+    }
+    std::vector<std::string> used;
+    for (const int nic : nearest) {
+      if (std::ranges::count(used, matrix_.nics[nic]) == 0) used.push_back(matrix_.nics[nic]);
+      nic_of_.push_back(static_cast<int>(std::ranges::find(used, matrix_.nics[nic]) - used.begin()));
+    }
+    if (spec_.nodes > 1) report_.push_back(fmt::format("Each GPU uses its nearest NIC: {}.", join(used, ", ")));
+  }
+
+  void report_fit(const NcclLog& log, int hosts, const RingFit& ring) {
+    constexpr std::size_t most_shown = 12;
+    report_.emplace_back();
+    report_.push_back(fmt::format("Fit to {}, an all-reduce of {} on {}:", printable(log.file),
+                                  counted(log.ranks, "GPU"), counted(hosts, "node")));
+    report_.push_back(fmt::format("bus bandwidth {}, latency {}.", format_rate(ring.rate),
+                                  ring.latency ? format_seconds(*ring.latency) + " per step" : "not shown by these sizes"));
+    report_.push_back(fmt::format("{:>10} {:>10} {:>10} {:>8}", "size", "measured", "fitted", "error"));
+    const std::size_t stride = (log.rows.size() + most_shown - 1) / most_shown;
+    double errors = 0;
+    double worst = 0;
+    for (std::size_t i = 0; i < log.rows.size(); ++i) {
+      const NcclLog::Row& row = log.rows[i];
+      const double fitted = ring.seconds(row.bytes, log.ranks);
+      const double error = fitted / row.seconds - 1;
+      errors += std::abs(error);
+      worst = std::max(worst, std::abs(error));
+      if ((log.rows.size() - 1 - i) % stride != 0) continue;
+      report_.push_back(fmt::format("{:>10} {:>10} {:>10} {:>+7.1f}%", format_memory(row.bytes),
+                                    format_seconds(row.seconds), format_seconds(fitted), 100 * error));
+    }
+    report_.push_back(fmt::format("Over {}, the mean error is {} and the largest {}.", counted(std::ssize(log.rows), "row"),
+                                  format_percent(errors / std::ssize(log.rows)), format_percent(worst)));
+  }
+
+  static void refuse_beside_log(const std::optional<double>& given, const char* flag) {
+    if (given) throw InputError({.key = flag}, "the log of --nccl fits this rate; drop the flag or the log");
+  }
+
+  void fit_inside(const RingFit& ring, int gpus) {
+    const int nvlinks = ring_nvlinks(wiring_, gpus);
+    const bool crosses = nvlinks == 0 && distinct_among(wiring_.socket, gpus) > 1;
+    if (nvlinks > 0) {
+      refuse_beside_log(spec_.intra_rate, "--nvlink-rate");
+      rates_.nvlink = ring.rate / nvlinks;
+      report_.push_back(fmt::format("So each of a GPU's {} reaches {}.", counted(nvlinks, "NVLink"), format_rate(rates_.nvlink)));
+    } else if (crosses) {
+      refuse_beside_log(spec_.bridge_rate, "--bridge-rate");
+      rates_.bridge = ring.rate;
+      rates_.pcie = spec_.pcie_rate.value_or(std::max(rates_.pcie, ring.rate));
+      report_.push_back(fmt::format("So the bridge between sockets reaches {}.", format_rate(ring.rate)));
+    } else {
+      refuse_beside_log(spec_.pcie_rate, "--pcie-rate");
+      rates_.pcie = ring.rate;
+      rates_.bridge = spec_.bridge_rate.value_or(bridge_share_of_pcie * ring.rate);
+      report_.push_back(fmt::format("So a PCIe slot reaches {}.", format_rate(ring.rate)));
+    }
+    // The slowest hop sets a ring's pace.
+    if (ring.latency && !spec_.intra_latency) rates_.latency = *ring.latency / (crosses ? 1 + bridge_share_of_latency : 1);
+  }
+
+  void fit_between(const RingFit& ring, int gpus) {
+    refuse_beside_log(spec_.nic_rate, "--nic-rate");
+    const int nics = distinct_among(nic_of_, gpus);
+    spec_.nic_rate = ring.rate / nics;
+    if (!spec_.network_latency) spec_.network_latency = ring.latency;
+    network_ring_ = {ring.rate, gpus};
+    report_.push_back(spec_.nodes == 1 ? "That is the network's rate, which a platform of one node does not use."
+                                       : fmt::format("So with {} per node, each reaches {}.", counted(nics, "NIC"),
+                                                     format_rate(ring.rate / nics)));
+  }
+
+  /// A ring between nodes also runs inside them, so the NVLinks have reached at least its rate.
+  void keep_up_with(double rate, int gpus) {
+    const int nvlinks = ring_nvlinks(wiring_, gpus);
+    if (nvlinks == 0 || spec_.intra_rate || nvlinks * rates_.nvlink >= rate) return;
+    rates_.nvlink = rate / nvlinks;
+    report_.push_back(fmt::format("To carry that ring, each NVLink is raised to {}.", format_rate(rates_.nvlink)));
+  }
+
+  const TopoMatrix& matrix_;
+  ClusterSpec spec_;
+  Wiring wiring_;
+  WireRates rates_;
+  int widest_ = 0;  ///< The most NVLinks between two GPUs.
+  std::vector<int> nic_of_;
+  bool fitted_inside_ = false;
+  bool fitted_between_ = false;
+  std::optional<std::pair<double, int>> network_ring_;  ///< Its rate, and its GPUs per node.
+  std::vector<std::string> report_;
+};
+
+}  // namespace
+
+Wiring wiring_of(const TopoMatrix& matrix, int nvlinks) {
+  Wiring wiring;
+  for (const std::vector<TopoMatrix::Cell>& cells : matrix.cells) {
+    std::vector<int>& row = wiring.nvlinks.emplace_back();
+    for (int peer = 0; peer < matrix.gpus; ++peer) row.push_back(cells[peer].nvlinks);
+    const int widest = std::ranges::max(row);
+    const int total = std::accumulate(row.begin(), row.end(), 0);
+    const bool even = std::ranges::all_of(row, [&](int links) { return links == 0 || links == widest; });
+    wiring.switched.push_back(even && total > std::max(nvlinks, widest));
+  }
+  wiring.pcie_switch = groups_within(matrix, Path::several_switches, false);
+  wiring.socket = groups_within(matrix, Path::one_socket, true);
+  return wiring;
+}
+
+std::vector<int> nearest_nics(const TopoMatrix& matrix) {
+  std::vector<int> chosen;
+  if (matrix.nics.empty()) return chosen;
+  std::vector<int> users(matrix.nics.size());
+  for (const std::vector<TopoMatrix::Cell>& row : matrix.cells) {
+    const auto cost = [&](int nic) { return std::pair(row[matrix.gpus + nic].path, users[nic]); };
+    int best = 0;
+    for (int nic = 1; nic < std::ssize(users); ++nic) {
+      if (cost(nic) < cost(best)) best = nic;
+    }
+    ++users[best];
+    chosen.push_back(best);
+  }
+  return chosen;
+}
+
+ImportedPlatform import_platform(const TopoMatrix& matrix, ClusterSpec spec, const std::vector<NcclLog>& logs) {
+  Importer importer(matrix, std::move(spec));
+  for (const NcclLog& log : logs) importer.fit(log);
+  return importer.finish();
+}
+
+}  // namespace bubblesim
