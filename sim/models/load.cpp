@@ -1,0 +1,167 @@
+#include "sim/models/load.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "sim/core/files.hpp"
+#include "sim/core/names.hpp"
+#include "sim/core/presets.hpp"
+#include "sim/core/text.hpp"
+#include "sim/core/yaml.hpp"
+#include "sim/models/families/families.hpp"
+#include "sim/workload/trace.hpp"
+
+namespace bubblesim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view workload_folder = "workloads";
+
+/// Bytes of optimizer state per parameter, without master weights.
+double moment_bytes(Optimizer optimizer) {
+  switch (optimizer) {
+    case Optimizer::adam:
+      return 8;
+    case Optimizer::adam_8bit:
+      return 2;
+    case Optimizer::sgd_momentum:
+      return 4;
+    case Optimizer::sgd:
+      break;
+  }
+  return 0;
+}
+
+void apply_optimizer(const WorkloadRequest& request, std::optional<Optimizer> optimizer, ParameterBytes& bytes) {
+  constexpr double full_precision = 4;
+  if (request.gradient_precision) bytes.gradient = *request.gradient_precision / 8.0;
+  if (optimizer) bytes.optimizer = moment_bytes(*optimizer) + (bytes.weight < full_precision ? full_precision : 0);
+  if (request.ema) bytes.optimizer += full_precision;
+}
+
+Outcome<Workload> adapt_trace(Workload trace, const WorkloadRequest& request) {
+  const std::pair<const char*, bool> rebuilding[] = {
+      {"latent", request.latent.has_value()},
+      {"context", request.context.has_value()},
+      {"frames", request.frames.has_value()},
+      {"set", !request.sets.empty()},
+      {"precision", request.precision.value_or(trace.precision_bits) != trace.precision_bits},
+      {"attention", request.attention != AttentionKernel::fused},
+      {"kernels", request.kernels != KernelSet::eager},
+      {"lora", request.lora_rank > 0},
+      {"freeze", !request.freeze.empty()},
+  };
+  for (const auto& [option, given] : rebuilding) {
+    if (!given) continue;
+    throw InputError(
+        request.place_of(option),
+        fmt::format("{} is a trace, whose layers are fixed; drop this option, or give a preset or a config",
+                    in_quotes(request.source)));
+  }
+  if (request.tensor_parallel != 0 && request.tensor_parallel != trace.tensor_parallel) {
+    return Infeasible{fmt::format("the trace is written for tp {}, and does not say how to split its layers for tp {}",
+                                  trace.tensor_parallel, request.tensor_parallel)};
+  }
+  apply_optimizer(request, request.optimizer, trace.parameter_bytes);
+  return trace;
+}
+
+/// "sdxl" for sdxl.json, sdxl/config.json and sdxl/unet/config.json.
+std::string model_name(const std::string& file) {
+  fs::path path = fs::path(file).lexically_normal();
+  if (path.filename() != "config.json") return path.stem().string();
+  path = path.parent_path();
+  if ((path.filename() == "unet" || path.filename() == "transformer") && path.has_parent_path()) {
+    path = path.parent_path();
+  }
+  return path.filename().empty() || path.filename() == ".." ? "config" : path.filename().string();
+}
+
+Outcome<Workload> build_named(const std::string& text, const std::string& file, const std::string& name,
+                              const WorkloadRequest& request) {
+  models::Config config(text, file);
+  for (const std::string& change : request.sets) config.set(change, request.place_of("set"));
+  Outcome<Workload> workload = models::build_model(config, request);
+  if (!workload) return workload;
+  workload->name = name;
+  const double weight = workload->precision_bits / 8.0;
+  workload->parameter_bytes = {.weight = weight, .gradient = weight};
+  apply_optimizer(request, request.optimizer.value_or(Optimizer::adam), workload->parameter_bytes);
+  return workload;
+}
+
+/// The config of the model in a folder: the denoiser's, if the folder is a pipeline.
+std::string config_in(const fs::path& folder, const Place& place) {
+  for (const char* candidate : {"unet/config.json", "transformer/config.json", "config.json"}) {
+    std::error_code ignored;
+    if (fs::exists(folder / candidate, ignored)) return (folder / candidate).string();
+  }
+  throw InputError(place, fmt::format("the folder {} has no config.json, unet/config.json or transformer/config.json; "
+                                      "give a model's folder or a file",
+                                      in_quotes(folder.string())));
+}
+
+bool is_config(const std::string& text, const std::string& file) {
+  const auto mentions = [&](std::string_view key) { return text.find(key) != std::string::npos; };
+  // A long trace is not parsed twice.
+  const bool json = lower(fs::path(file).extension().string()) == ".json";
+  if (!json && !mentions("_class_name") && !mentions("architectures") && !mentions("model_type")) return false;
+  const Yaml root = models::parse_config(text, file);
+  const std::optional<Yaml> layers = root.find("layers");
+  return !layers || !layers->is_list();
+}
+
+[[noreturn]] void unknown_source(const WorkloadRequest& request) {
+  if (request.source.find('/') != std::string::npos || request.source.ends_with(".json") ||
+      request.source.ends_with(".yaml") || request.source.ends_with(".yml")) {
+    throw InputError(request.place, fmt::format("no such file or folder: '{}'; check the path (models are not "
+                                                "downloaded), or run 'bubblesim workload' for the presets",
+                                                printable(request.source)));
+  }
+  throw InputError(request.place, unknown_name("workload", request.source, names_in(workload_presets())));
+}
+
+}  // namespace
+
+Outcome<Workload> build_workload(const std::string& config_text, const WorkloadRequest& request) {
+  return build_named(config_text, request.source, model_name(request.source), request);
+}
+
+Outcome<Workload> load_workload(const WorkloadRequest& request) {
+  const std::string& source = request.source;
+  if (const auto text = preset_text(workload_folder, source, ".json")) {
+    return build_named(std::string(*text), source, source, request);
+  }
+  if (const auto text = preset_text(workload_folder, source, ".yaml")) {
+    return adapt_trace(parse_trace(std::string(*text), source), request);
+  }
+
+  std::error_code ignored;
+  if (!fs::exists(source, ignored)) unknown_source(request);
+  std::string file = source;
+  if (fs::is_directory(source, ignored)) {
+    file = config_in(source, request.place);
+  } else if (fs::path(source).filename() == "model_index.json") {
+    file = config_in(fs::path(source).parent_path(), request.place);
+  }
+  const std::string text = read_text(file);
+  if (is_config(text, file)) return build_named(text, file, model_name(file), request);
+  return adapt_trace(parse_trace(text, file), request);
+}
+
+std::vector<WorkloadPreset> workload_presets() {
+  std::vector<WorkloadPreset> presets;
+  for (const std::string& name : preset_names(workload_folder, ".json")) {
+    const std::string text(preset_text(workload_folder, name, ".json").value_or(""));
+    presets.push_back({name, Yaml::parse(text, name).at("_description").text()});
+  }
+  for (const std::string& name : preset_names(workload_folder, ".yaml")) {
+    presets.push_back({name, "An example of a trace"});
+  }
+  return presets;
+}
+
+}  // namespace bubblesim

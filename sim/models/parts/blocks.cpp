@@ -1,0 +1,131 @@
+#include "sim/models/parts/blocks.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace bubblesim::models {
+
+Tensor feed_forward(Tape& tape, const FeedForward& options, const Tensor& x) {
+  const Linear first{.bias = options.bias, .split = Split::columns, .role = Role::feed_forward};
+  const double own_width = share_of(tape, options.inner_width);
+  tape.unit(options.prefix + "first projection");
+  Tensor value;
+  Tensor gate;
+  if (!options.gated) {
+    value = linear(tape, x, options.inner_width, first);
+  } else if (options.separate_gate && (!tape.fused() || tape.request().lora_rank > 0)) {
+    value = linear(tape, x, options.inner_width, first);
+    tape.unit(options.prefix + "gate projection");
+    gate = linear(tape, x, options.inner_width, first);
+  } else {
+    const Tensor both = linear(tape, x, 2 * own_width * tape.group(), first);
+    value = gate = both.shaped(both.rows, own_width);
+  }
+  tape.unit(options.prefix + "activation");
+  value = options.gated ? gate_with(tape, value, gate, options.activation) : activate(tape, value, options.activation);
+  value = dropout(tape, value, options.dropout);
+  tape.unit(options.prefix + "second projection");
+  return linear(tape, value, x.width, {.bias = options.bias, .split = Split::rows, .role = Role::feed_forward});
+}
+
+FeedForward read_feed_forward(Config& config, const std::string& fallback, double inner_width) {
+  struct Kind {
+    Activation activation;
+    bool gated;
+  };
+  static constexpr Named<Kind> kinds[] = {
+      {"gelu", {Activation::smooth, false}},        {"gelu-approximate", {Activation::smooth, false}},
+      {"linear-silu", {Activation::smooth, false}}, {"geglu-approximate", {Activation::gelu_sigmoid, false}},
+      {"geglu", {Activation::smooth, true}},        {"swiglu", {Activation::smooth, true}},
+  };
+  const Kind kind = config.choice("activation_fn", kinds, fallback);
+  return {.inner_width = inner_width, .activation = kind.activation, .gated = kind.gated};
+}
+
+Tensor norm_unit(Tape& tape, const Tensor& x, Norm norm, const std::string& prefix) {
+  tape.unit(prefix + "norm");
+  return normalize(tape, x, norm);
+}
+
+Tensor sinusoids(Tape& tape, double width, double rows) {
+  // The frequencies take four kernels; their product with the step, sine, cosine, joining and conversion, six more.
+  return pointwise(tape, {}, {rows, width, tape.element_bytes()}, {.kernels = tape.fused() ? 1 : 10});
+}
+
+Tensor two_layers(Tape& tape, const Tensor& x, double inner_width, double width, Activation activation) {
+  return linear(tape, activate(tape, linear(tape, x, inner_width), activation), width);
+}
+
+Tensor modulation(Tape& tape, const Tensor& time, double count, double width) {
+  tape.unit("modulation");
+  return linear(tape, activate(tape, time), count * width);
+}
+
+Tensor add_gated(Tape& tape, const Tensor& x, const Tensor& branch, const Tensor& modulation) {
+  return add(tape, x, multiply(tape, branch, modulation.shaped(1, x.width)));
+}
+
+Tensor embed_patches(Tape& tape, const std::string& module, const Latent& latent, double channels, double patch,
+                     double width) {
+  const double height = latent.height;
+  const Image image{tape.start(Family::diffusion_transformer, module, height * latent.width, channels), height,
+                    static_cast<double>(latent.width)};
+  tape.unit("embeddings");
+  return convolve(tape, image, width, {.kernel = patch, .stride = patch, .padding = 0}).tensor;
+}
+
+Outcome<Workload> finish_with_modulated_head(Tape& tape, const Tensor& x, const Tensor& time, double width) {
+  tape.cut({x}, Opens::nothing, "norm_out");
+  const Tensor shift_and_scale = modulation(tape, time, 2, x.width);
+  const Tensor normed = modulate(tape, norm_unit(tape, x, Norm::layer_bare), shift_and_scale);
+  return tape.finish(copy(tape, linear(tape, normed, width)));
+}
+
+Latent read_latent(Config& config, const WorkloadRequest& request, const std::string& key,
+                   std::optional<double> fallback, double patch) {
+  std::vector<double> sides;
+  if (fallback) sides = {*fallback};
+  if (!key.empty()) sides = config.sizes(key, sides);
+  if (request.latent) {
+    sides = {static_cast<double>(request.latent->height), static_cast<double>(request.latent->width)};
+  }
+  const Place place = request.latent ? request.place_of("latent") : config.place(key);
+  if (sides.empty()) throw InputError(place, "the config gives no size; add the key, or give --latent");
+  if (sides.size() > 2) throw InputError(place, "give one side, or a height and a width");
+  for (const double side : sides) {
+    if (side < 1 || side > max_latent_side) {
+      throw InputError(place, fmt::format("give sides from 1 to {}", max_latent_side));
+    }
+    if (std::fmod(side, patch) != 0) {
+      throw InputError(
+          place,
+          fmt::format("a side of {} does not divide into this model's patches; give a multiple of {}", side, patch));
+    }
+  }
+  return {static_cast<int>(sides.front()), static_cast<int>(sides.back())};
+}
+
+double read_context(const WorkloadRequest& request, double fallback) {
+  if (request.context && *request.context < 1) {
+    throw InputError(request.place_of("context"), "this model needs at least 1 token; give more");
+  }
+  return request.context ? *request.context : fallback;
+}
+
+void reject_context(const WorkloadRequest& request) {
+  if (request.context.value_or(0) == 0) return;
+  throw InputError(request.place_of("context"), "this model reads no text; drop the option");
+}
+
+bool read_dropout(Config& config, const std::string& key, double fallback) {
+  return config.number(key, fallback, 0, 1) > 0;
+}
+
+void require_multiple(const Config& config, const std::string& key, double width, double parts,
+                      const std::string& parts_key) {
+  if (std::fmod(width, parts) == 0) return;
+  config.fail(key, fmt::format("{} is not a multiple of {} ({}); change one of them", width, parts_key, parts));
+}
+
+}  // namespace bubblesim::models

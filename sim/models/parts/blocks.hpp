@@ -1,0 +1,69 @@
+#pragma once
+
+#include <string>
+
+#include "sim/models/config.hpp"
+#include "sim/models/parts/attention.hpp"
+#include "sim/models/parts/pointwise.hpp"
+#include "sim/models/parts/products.hpp"
+
+/// Modules and inputs that several families share.
+namespace bubblesim::models {
+
+struct FeedForward {
+  double inner_width = 0;
+  Activation activation = Activation::smooth;
+  bool gated = false;
+  bool separate_gate = false;  ///< The gate has a product of its own, unless kernels are fused.
+  bool bias = true;
+  bool dropout = false;  ///< After the activation.
+  std::string prefix;    ///< Of its units' names.
+};
+
+/// Back to the width of `x`.
+Tensor feed_forward(Tape& tape, const FeedForward& options, const Tensor& x);
+
+/// The feed-forward that diffusers builds for the config's `activation_fn`.
+FeedForward read_feed_forward(Config& config, const std::string& fallback, double inner_width);
+
+/// `normalize` as the unit `prefix` + "norm".
+Tensor norm_unit(Tape& tape, const Tensor& x, Norm norm, const std::string& prefix = "");
+
+/// The sines and cosines of `rows` numbers, such as a time step.
+Tensor sinusoids(Tape& tape, double width, double rows = 1);
+
+/// Linear, activation, linear.
+Tensor two_layers(Tape& tape, const Tensor& x, double inner_width, double width,
+                  Activation activation = Activation::smooth);
+
+/// `count` vectors of `width` for shifts, scales and gates, from the time embedding.
+Tensor modulation(Tape& tape, const Tensor& time, double count, double width);
+
+/// x + gate · branch, with the gate taken from `modulation`.
+Tensor add_gated(Tape& tape, const Tensor& x, const Tensor& branch, const Tensor& modulation);
+
+/// Starts layer 0 with a latent, and returns a token of `width` for each of its patches.
+Tensor embed_patches(Tape& tape, const std::string& module, const Latent& latent, double channels, double patch,
+                     double width);
+
+/// The last layer of a diffusion transformer: a norm modulated by `time`, and a projection to `width`.
+Outcome<Workload> finish_with_modulated_head(Tape& tape, const Tensor& x, const Tensor& time, double width);
+
+/// The latent that was asked for, or else the config's `key`, which holds a side or a height and width.
+/// Refuses one that does not divide into patches of side `patch`.
+Latent read_latent(Config& config, const WorkloadRequest& request, const std::string& key,
+                   std::optional<double> fallback, double patch = 1);
+
+/// The tokens of context that were asked for, or else `fallback`.
+double read_context(const WorkloadRequest& request, double fallback);
+/// Refuses `--context` for a model that reads no text.
+void reject_context(const WorkloadRequest& request);
+
+/// Whether a dropout's probability is above zero.
+bool read_dropout(Config& config, const std::string& key, double fallback = 0);
+
+/// Refuses a `width`, which is the value of `key` or comes from it, that `parts` does not divide.
+void require_multiple(const Config& config, const std::string& key, double width, double parts,
+                      const std::string& parts_key);
+
+}  // namespace bubblesim::models

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/models/request.hpp"
+#include "sim/workload/workload.hpp"
+
+namespace bubblesim::models {
+
+/// A matrix of one sample's activations as one GPU holds it: a row per token or pixel. A copy with another shape is a
+/// view, and saving a view keeps all of its storage.
+struct Tensor {
+  double rows = 0, width = 0;
+  double element_bytes = 2;
+  bool gradient = false;
+  bool scattered = false;  ///< By sequence parallelism: the other GPUs of the group have the other rows.
+  int storage = -1;
+
+  double elements() const { return rows * width; }
+  double bytes() const { return elements() * element_bytes; }
+  Tensor shaped(double new_rows, double new_width) const {
+    return {new_rows, new_width, element_bytes, gradient, scattered, storage};
+  }
+};
+
+/// How a layer stands to the one before it.
+enum class Opens : std::uint8_t {
+  nothing,  ///< Embeddings and the head.
+  block,
+  module,        ///< Another module of the same block.
+  continuation,  ///< The rest of the same module.
+};
+
+/// Records a symbolic forward pass as autograd would, and derives the layers, edges, units and saved bytes from it.
+/// Throws InputError once the model is over the limit on layers.
+class Tape {
+ public:
+  /// `request` must outlive the tape. `place` is blamed for a model that is too large.
+  Tape(const WorkloadRequest& request, Place place);
+
+  const WorkloadRequest& request() const { return request_; }
+  double element_bytes() const { return request_.precision.value_or(16) / 8.0; }
+  int group() const { return request_.tensor_parallel > 1 ? request_.tensor_parallel : 1; }
+  bool scatters() const { return group() > 1 && request_.sequence_parallel; }
+  bool fused() const { return request_.kernels == KernelSet::fused; }
+
+  /// Starts layer 0, and returns its input. `element_bytes` is 0 for the model's precision.
+  Tensor start(Family family, const std::string& module, double rows, double width, double element_bytes = 0);
+  /// Ends the open layer with `outputs`, and starts one named `module`, or `module`.`part`.
+  void cut(const std::vector<Tensor>& outputs, Opens opens, const std::string& module, const std::string& part = "");
+  /// Ends the last layer. Returns why not if `refuse` was called.
+  Outcome<Workload> finish(const Tensor& output);
+  /// Notes that the model cannot be split as asked. The first reason is kept.
+  void refuse(const std::string& reason);
+
+  Layer& layer() { return workload_.layers.back(); }
+  int layer_index() const { return workload_.layer_count() - 1; }
+  /// Whether the open layer, or the layer `index`, is excluded from training, adapters included.
+  bool layer_frozen() const { return frozen_.back(); }
+  bool trains_layer(int index) const { return !frozen_[index] && request_.lora_rank == 0; }
+  /// Adds weights to the open layer, and says whether they are trained.
+  bool weights(double count);
+  /// Adds weights that are never trained.
+  void fixed_weights(double count);
+
+  /// A tensor that no operation made, and that needs no gradient.
+  Tensor input(double rows, double width, double element_bytes = 0);
+  /// Lets later layers use `tensor`; those that do become the users of a conditioning edge.
+  Tensor conditioning(const std::string& name, const Tensor& tensor);
+  /// `tensor` as it arrives in the open layer: over a skip from the layer that made it, or as a residual from `from`.
+  Tensor skip(const Tensor& tensor);
+  Tensor residual(const Tensor& tensor, int from);
+
+  /// The unit of the operations that follow. A name that the layer has used before continues that unit.
+  void unit(const std::string& name, bool selective = false);
+  /// Adds an operation and returns its result, which has the shape of `like`. It needs a gradient if an input does or
+  /// if the operation has a `weight_grad`.
+  Tensor record(Op op, const std::vector<Tensor>& inputs, Tensor like);
+  /// Keeps `tensor` for the backward. Its storage is counted once, in the first layer that saves it.
+  void save(const Tensor& tensor);
+  /// Keeps a by-product of the last operation, such as a mask or statistics.
+  void save_extra(double bytes);
+  /// This GPU's share of the rows of `whole`, which the open layer made.
+  Tensor narrow(const Tensor& whole);
+  /// The first time that `tensor` enters a split product, adds the collectives that every GPU needs to see all of it.
+  void share_with_group(const Tensor& tensor);
+
+ private:
+  struct Storage {
+    double bytes = 0;
+    int layer = 0;
+    int step = -1;  ///< The operation of that layer that made it.
+    int edge = -1;
+    int shared_in = -1;
+    bool saved = false;
+  };
+  struct Step {
+    std::vector<int> sources;  ///< Earlier steps whose results it reads.
+    int unit = 0;
+    bool saved = false;
+  };
+
+  void open(Opens opens, const std::string& module, const std::string& part);
+  void close(const std::vector<Tensor>& outputs);
+  void settle_units();
+  void keep(int step, double bytes);
+  Tensor allocate(Tensor like, int step);
+  Tensor arrive(EdgeKind kind, const Tensor& tensor, int from);
+
+  const WorkloadRequest& request_;
+  Place place_;
+  Workload workload_;
+  std::optional<Infeasible> refusal_;
+  std::vector<Storage> storages_;
+  std::vector<bool> frozen_, glob_matched_;
+  int blocks_ = 0;
+
+  std::vector<Tensor> inputs_;  ///< These and the rest are of the open layer.
+  std::vector<Step> steps_;
+  std::vector<Unit> units_;
+  int unit_ = 0;
+};
+
+}  // namespace bubblesim::models
