@@ -1,15 +1,80 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
 #include "cli/commands/commands.hpp"
 #include "cli/frame/output.hpp"
+#include "cli/inputs/platform_options.hpp"
 #include "cli/platforms/builders.hpp"
+#include "cli/platforms/summary.hpp"
+#include "sim/core/units.hpp"
+#include "sim/engine/engine.hpp"
 
 namespace bubblesim {
+namespace {
+
+/// By its host's name, or else its rank.
+int gpu_called(const Platform& platform, const std::string& word, const Place& place) {
+  const auto found = std::ranges::find(platform.gpus, word, &Gpu::host);
+  if (found != platform.gpus.end()) return static_cast<int>(found - platform.gpus.begin());
+  if (word.find_first_not_of("0123456789") == std::string::npos) {
+    return static_cast<int>(parse_integer(word, 0, platform.gpu_count() - 1, place));
+  }
+  std::vector<std::string> hosts;
+  hosts.reserve(platform.gpus.size());
+  for (const Gpu& gpu : platform.gpus) hosts.push_back(gpu.host);
+  throw InputError(place, unknown_name("host", word, hosts));
+}
+
+std::vector<GpuPair> routes_asked(const Platform& platform, const Options& options) {
+  std::vector<GpuPair> pairs;
+  for (const auto& [text, place] : options.all("route")) {
+    const std::vector<std::string> ends = split(text, ",");
+    if (ends.size() != 2)
+      throw InputError(place, fmt::format("{} is not two GPUs; write it like 0,8", in_quotes(text)));
+    const int from = gpu_called(platform, ends[0], place);
+    const int to = gpu_called(platform, ends[1], place);
+    if (from == to) throw InputError(place, "nothing is sent from a GPU to itself; name two different ones");
+    platform.check_route(from, to);
+    pairs.emplace_back(from, to);
+  }
+  return pairs;
+}
+
+void list_platforms(const Options& options) {
+  for (const char* name : {"link", "route"}) {
+    if (options.has(name)) throw InputError(options.place(name), "this needs a platform; name one after 'platform'");
+  }
+  if (options.enabled("json")) return print_json(platform_list_json());
+  print(platform_list_text());
+}
+
+void show_platform(const Options& options) {
+  if (!options.has("platform")) return list_platforms(options);
+  const Platform platform = platform_from(options);
+  std::vector<GpuPair> pairs = routes_asked(platform, options);
+  Engine engine(platform);
+  if (pairs.empty()) pairs = typical_routes(platform, engine);
+  for (const std::string& note : platform.notes) warn(note);
+  if (options.enabled("json")) return print_json(platform_json(platform, engine, pairs));
+  print(platform_text(platform, engine, pairs));
+}
+
+}  // namespace
 
 Command platform_command() {
-  return {.name = "platform",
-          .summary = "Show what is in a cluster, or write one",
-          .examples = {"bubblesim platform"},
-          .run = [](const Options&) { throw std::runtime_error("platform is not available yet"); },
-          .subcommands = {generate_command(), import_command()}};
+  return {
+      .name = "platform",
+      .summary = "Show what is in a cluster, list the presets, or write a cluster's XML",
+      .examples = {"bubblesim platform", "bubblesim platform a100-2x8-ethernet --link 'nic*=100Gbps' --route 0,8"},
+      .arguments = {{"platform", "NAME|FILE", "A preset or a SimGrid platform XML file; without it, list the presets"}},
+      .groups = {{"Options",
+                  {link_option(),
+                   {"route", "FROM,TO", "Show the route between these hosts or ranks, and not the typical ones", true},
+                   json_option()}}},
+      .run = show_platform,
+      .subcommands = {generate_command(), import_command()}};
 }
 
 }  // namespace bubblesim

@@ -14,6 +14,9 @@ namespace {
 
 using Path = TopoMatrix::Path;
 
+/// PCIe 6 x16, per direction.
+constexpr double fastest_slot = 128e9;
+
 /// Whether the table shows that two GPUs have no more than `reach` between them, directly or by way of a NIC.
 bool shown_within(const TopoMatrix& matrix, int a, int b, Path reach) {
   const auto near = [&](int gpu, std::size_t device) {
@@ -94,10 +97,10 @@ class Importer {
     const int hosts = log.hosts > 0 ? log.hosts : (log.ranks + matrix_.gpus - 1) / matrix_.gpus;
     const int per_node = log.ranks / hosts;
     if (log.ranks % hosts != 0 || per_node > matrix_.gpus || (log.hosts == 0 && hosts > 1 && per_node < matrix_.gpus)) {
-      throw InputError({log.file}, fmt::format("its {} on {} are not spread evenly over nodes of {}; use a log from "
-                                               "the machines of this table",
-                                               counted(log.ranks, "rank"), counted(hosts, "host"),
-                                               counted(matrix_.gpus, "GPU")));
+      throw InputError({log.file},
+                       fmt::format("its {} on {} are not spread evenly over nodes of {}; use a log from "
+                                   "the machines of this table",
+                                   counted(log.ranks, "rank"), counted(hosts, "host"), counted(matrix_.gpus, "GPU")));
     }
     if (std::exchange(hosts == 1 ? fitted_inside_ : fitted_between_, true)) {
       throw InputError({log.file}, "two logs measure the same links; give one from one node and one from several");
@@ -133,7 +136,8 @@ class Importer {
     const int sockets = distinct_among(wiring_.socket, matrix_.gpus);
     const std::string pcie = "PCIe across " + counted(sockets, "socket");
     if (widest_ == 0) return pcie;
-    const bool all_joined = std::ranges::all_of(wiring_.nvlinks, [](const auto& row) { return std::ranges::count(row, 0) == 1; });
+    const bool all_joined =
+        std::ranges::all_of(wiring_.nvlinks, [](const auto& row) { return std::ranges::count(row, 0) == 1; });
     const std::string nvlink = std::ranges::count(wiring_.switched, true) > 0 ? "NVSwitch" : "direct NVLinks";
     return all_joined ? nvlink : nvlink + ", and " + pcie;
   }
@@ -158,8 +162,9 @@ class Importer {
     report_.emplace_back();
     report_.push_back(fmt::format("Fit to {}, an all-reduce of {} on {}:", printable(log.file),
                                   counted(log.ranks, "GPU"), counted(hosts, "node")));
-    report_.push_back(fmt::format("bus bandwidth {}, latency {}.", format_rate(ring.rate),
-                                  ring.latency ? format_seconds(*ring.latency) + " per step" : "not shown by these sizes"));
+    report_.push_back(
+        fmt::format("bus bandwidth {}, latency {}.", format_rate(ring.rate),
+                    ring.latency ? format_seconds(*ring.latency) + " per step" : "not shown by these sizes"));
     report_.push_back(fmt::format("{:>10} {:>10} {:>10} {:>8}", "size", "measured", "fitted", "error"));
     const std::size_t stride = (log.rows.size() + most_shown - 1) / most_shown;
     double errors = 0;
@@ -174,8 +179,14 @@ class Importer {
       report_.push_back(fmt::format("{:>10} {:>10} {:>10} {:>+7.1f}%", format_memory(row.bytes),
                                     format_seconds(row.seconds), format_seconds(fitted), 100 * error));
     }
-    report_.push_back(fmt::format("Over {}, the mean error is {} and the largest {}.", counted(std::ssize(log.rows), "row"),
-                                  format_percent(errors / std::ssize(log.rows)), format_percent(worst)));
+    report_.push_back(fmt::format("Over {}, the mean error is {} and the largest {}.",
+                                  counted(std::ssize(log.rows), "row"), format_percent(errors / std::ssize(log.rows)),
+                                  format_percent(worst)));
+  }
+
+  void doubt_if(bool doubtful, const std::string& carrier) {
+    if (doubtful)
+      report_.push_back(fmt::format("Check that the log is from these machines: it is too fast for {}.", carrier));
   }
 
   static void refuse_beside_log(const std::optional<double>& given, const char* flag) {
@@ -185,10 +196,13 @@ class Importer {
   void fit_inside(const RingFit& ring, int gpus) {
     const int nvlinks = ring_nvlinks(wiring_, gpus);
     const bool crosses = nvlinks == 0 && distinct_among(wiring_.socket, gpus) > 1;
+    doubt_if(nvlinks == 0 && ring.rate > fastest_slot, "PCIe");
     if (nvlinks > 0) {
       refuse_beside_log(spec_.intra_rate, "--nvlink-rate");
+      doubt_if(rates_.nvlink > 0 && ring.rate / nvlinks > 1.4 * rates_.nvlink, "NVLinks of this GPU");
       rates_.nvlink = ring.rate / nvlinks;
-      report_.push_back(fmt::format("So each of a GPU's {} reaches {}.", counted(nvlinks, "NVLink"), format_rate(rates_.nvlink)));
+      report_.push_back(
+          fmt::format("So each of a GPU's {} reaches {}.", counted(nvlinks, "NVLink"), format_rate(rates_.nvlink)));
     } else if (crosses) {
       refuse_beside_log(spec_.bridge_rate, "--bridge-rate");
       rates_.bridge = ring.rate;
@@ -201,12 +215,14 @@ class Importer {
       report_.push_back(fmt::format("So a PCIe slot reaches {}.", format_rate(ring.rate)));
     }
     // The slowest hop sets a ring's pace.
-    if (ring.latency && !spec_.intra_latency) rates_.latency = *ring.latency / (crosses ? 1 + bridge_share_of_latency : 1);
+    if (ring.latency && !spec_.intra_latency)
+      rates_.latency = *ring.latency / (crosses ? 1 + bridge_share_of_latency : 1);
   }
 
   void fit_between(const RingFit& ring, int gpus) {
     refuse_beside_log(spec_.nic_rate, "--nic-rate");
     const int nics = distinct_among(nic_of_, gpus);
+    doubt_if(ring.rate / nics > fastest_slot, counted(nics, "NIC") + " per node");
     spec_.nic_rate = ring.rate / nics;
     if (!spec_.network_latency) spec_.network_latency = ring.latency;
     network_ring_ = {ring.rate, gpus};
