@@ -97,9 +97,9 @@ int Config::whole(const std::string& key, const Yaml& value, int least, int most
 bool Config::has(const std::string& key) { return find(key).has_value(); }
 bool Config::is_null(const std::string& key) { return !has(key) && entries_.contains(key); }
 
-bool Config::is_list(const std::string& key) {
+bool Config::is_filled(const std::string& key) {
   const std::optional<Yaml> value = find(key);
-  return value && value->is_list();
+  return value && !(value->is_map() ? value->entries() : value->one_or_list()).empty();
 }
 
 double Config::size(const std::string& key, std::optional<double> fallback) {

@@ -32,7 +32,8 @@ class Config {
   bool has(const std::string& key);
   /// Whether the key is there with a null, for the few keys where that differs from the default.
   bool is_null(const std::string& key);
-  bool is_list(const std::string& key);
+  /// Whether the key holds anything but null or an empty list or map.
+  bool is_filled(const std::string& key);
 
   double size(const std::string& key, std::optional<double> fallback = std::nullopt);
   int count(const std::string& key, std::optional<int> fallback, int least = 1);

@@ -19,6 +19,17 @@ constexpr ModelClass model_classes[] = {
     {"UNet2DConditionModel", build_unet_2d_condition},
     {"UNet2DModel", build_unet_2d},
     {"UNetSpatioTemporalConditionModel", build_unet_video},
+    {"HunyuanDiT2DModel", build_hunyuan_dit},
+    {"SD3Transformer2DModel", build_sd3},
+    {"FluxTransformer2DModel", build_flux},
+    {"PixArtTransformer2DModel", build_pixart},
+    {"Transformer2DModel", build_pixart},
+    {"UViT", build_uvit},
+    {"GPT2LMHeadModel", build_gpt2, "gpt2"},
+    {"LlamaForCausalLM", build_llama, "llama"},
+    {"MistralForCausalLM", build_mistral, "mistral"},
+    {"Qwen2ForCausalLM", build_qwen2, "qwen2"},
+    {"Qwen3ForCausalLM", build_qwen3, "qwen3"},
 };
 
 const ModelClass& class_of(Config& config) {

@@ -16,24 +16,6 @@ double key_heads(const Attention& attention) {
   return attention.key_value_heads > 0 ? attention.key_value_heads : attention.heads;
 }
 
-Tensor fused_attention(Tape& tape, const Attention& attention, const Projections& heads, const Tensor& scores) {
-  const auto& [query, key, value] = heads;
-  const Tensor y = tape.record({.kind = OpKind::attention,
-                                .flops = 4 * scores.elements() * attention.head_width,
-                                .activation_bytes = 2 * query.bytes() + key.bytes() + value.bytes(),
-                                .rows = scores.rows,
-                                .depth = scores.width,
-                                .columns = attention.head_width,
-                                .input_grad = fused_attention_backward,
-                                .causal = attention.causal},
-                               {query, key, value}, query);
-  if (y.gradient) {
-    for (const Tensor& tensor : {query, key, value, y}) tape.save(tensor);
-    tape.save_extra(scores.rows * float_bytes);
-  }
-  return y;
-}
-
 /// A batched product of two activations, each of which the other's gradient needs.
 Tensor activation_product(Tape& tape, const Tensor& a, const Tensor& b, const Tensor& like, double depth) {
   const Tensor y = tape.record({.kind = OpKind::matmul,
@@ -111,6 +93,24 @@ Projections rotate(Tape& tape, const Attention& attention, Projections heads, bo
   tape.unit(attention.prefix + "prepared key");
   if (self) heads.key = rotate(tape, heads.key, attention.rotary_bytes);
   return heads;
+}
+
+Tensor fused_attention(Tape& tape, const Attention& attention, const Projections& heads, const Tensor& scores) {
+  const auto& [query, key, value] = heads;
+  const Tensor y = tape.record({.kind = OpKind::attention,
+                                .flops = 4 * scores.elements() * attention.head_width,
+                                .activation_bytes = 2 * query.bytes() + key.bytes() + value.bytes(),
+                                .rows = scores.rows,
+                                .depth = scores.width,
+                                .columns = attention.head_width,
+                                .input_grad = fused_attention_backward,
+                                .causal = attention.causal},
+                               {query, key, value}, query);
+  if (y.gradient) {
+    for (const Tensor& tensor : {query, key, value, y}) tape.save(tensor);
+    tape.save_extra(scores.rows * float_bytes);
+  }
+  return y;
 }
 
 Tensor attend(Tape& tape, const Attention& attention, const Projections& heads, bool self) {

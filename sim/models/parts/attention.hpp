@@ -38,7 +38,10 @@ Projections project(Tape& tape, const Attention& attention, const Tensor& x, con
 /// Rotates the queries, and the keys of a self-attention.
 Projections rotate(Tape& tape, const Attention& attention, Projections heads, bool self);
 
-/// softmax(Q Kᵀ) V
+/// One kernel, whatever was asked for. `scores` has a row per query and head, and a column per key.
+Tensor fused_attention(Tape& tape, const Attention& attention, const Projections& heads, const Tensor& scores);
+
+/// softmax(Q Kᵀ) V, as a unit that selective recomputation frees.
 Tensor attend(Tape& tape, const Attention& attention, const Projections& heads, bool self);
 
 Tensor project_output(Tape& tape, const Attention& attention, const Tensor& attended, double width);

@@ -57,6 +57,10 @@ Tensor two_layers(Tape& tape, const Tensor& x, double inner_width, double width,
   return linear(tape, activate(tape, linear(tape, x, inner_width), activation), width);
 }
 
+Tensor embed_step(Tape& tape, double width) {
+  return two_layers(tape, sinusoids(tape, step_frequencies), width, width);
+}
+
 Tensor modulation(Tape& tape, const Tensor& time, double count, double width) {
   tape.unit("modulation");
   return linear(tape, activate(tape, time), count * width);
@@ -64,6 +68,19 @@ Tensor modulation(Tape& tape, const Tensor& time, double count, double width) {
 
 Tensor add_gated(Tape& tape, const Tensor& x, const Tensor& branch, const Tensor& modulation) {
   return add(tape, x, multiply(tape, branch, modulation.shaped(1, x.width)));
+}
+
+Tensor add_modulated_feed_forward(Tape& tape, const FeedForward& options, const Tensor& x, Norm norm,
+                                  const Tensor& modulation) {
+  const Tensor normed = modulate(tape, norm_unit(tape, x, norm), modulation);
+  return add_gated(tape, x, feed_forward(tape, options, normed), modulation);
+}
+
+Tensor merge_skip(Tape& tape, const Tensor& x, const Tensor& skip, Norm norm) {
+  tape.unit("joined skip");
+  const Tensor joined = normalize(tape, join_widths(tape, x, tape.skip(skip)), norm);
+  tape.unit("skip projection");
+  return linear(tape, joined, x.width);
 }
 
 Tensor embed_patches(Tape& tape, const std::string& module, const Latent& latent, double channels, double patch,
@@ -120,6 +137,19 @@ void reject_context(const WorkloadRequest& request) {
 
 bool read_dropout(Config& config, const std::string& key, double fallback) {
   return config.number(key, fallback, 0, 1) > 0;
+}
+
+double read_inner_width(Config& config, double width) {
+  const double inner = std::floor(width * config.number("mlp_ratio", 4, 0, 1024));
+  if (inner < 1) config.fail("mlp_ratio", "leaves the feed-forward no width; raise it");
+  return inner;
+}
+
+void require_width(Config& config, const std::string& key, double fallback, double width) {
+  const double given = config.size(key, fallback);
+  if (given == width) return;
+  config.fail(
+      key, fmt::format("{} differs from num_attention_heads × attention_head_dim; add --set {}={}", given, key, width));
 }
 
 void require_multiple(const Config& config, const std::string& key, double width, double parts,

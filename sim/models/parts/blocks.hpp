@@ -32,6 +32,10 @@ Tensor norm_unit(Tape& tape, const Tensor& x, Norm norm, const std::string& pref
 /// The sines and cosines of `rows` numbers, such as a time step.
 Tensor sinusoids(Tape& tape, double width, double rows = 1);
 
+/// The width of the sinusoids from which the diffusion transformers embed a number.
+constexpr double step_frequencies = 256;
+Tensor embed_step(Tape& tape, double width);
+
 /// Linear, activation, linear.
 Tensor two_layers(Tape& tape, const Tensor& x, double inner_width, double width,
                   Activation activation = Activation::smooth);
@@ -41,6 +45,13 @@ Tensor modulation(Tape& tape, const Tensor& time, double count, double width);
 
 /// x + gate · branch, with the gate taken from `modulation`.
 Tensor add_gated(Tape& tape, const Tensor& x, const Tensor& branch, const Tensor& modulation);
+
+/// x + gate · feed_forward(norm(x) · (1 + scale) + shift)
+Tensor add_modulated_feed_forward(Tape& tape, const FeedForward& options, const Tensor& x, Norm norm,
+                                  const Tensor& modulation);
+
+/// Joins a transformer's long skip to `x`, and projects both back to the width of one.
+Tensor merge_skip(Tape& tape, const Tensor& x, const Tensor& skip, Norm norm);
 
 /// Starts layer 0 with a latent, and returns a token of `width` for each of its patches.
 Tensor embed_patches(Tape& tape, const std::string& module, const Latent& latent, double channels, double patch,
@@ -61,6 +72,12 @@ void reject_context(const WorkloadRequest& request);
 
 /// Whether a dropout's probability is above zero.
 bool read_dropout(Config& config, const std::string& key, double fallback = 0);
+
+/// The feed-forward's width from the config's `mlp_ratio`.
+double read_inner_width(Config& config, double width);
+
+/// Refuses a `key` that differs from the `width` of all attention heads together.
+void require_width(Config& config, const std::string& key, double fallback, double width);
 
 /// Refuses a `width`, which is the value of `key` or comes from it, that `parts` does not divide.
 void require_multiple(const Config& config, const std::string& key, double width, double parts,
