@@ -1,0 +1,151 @@
+#include "sim/inference/check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <set>
+
+namespace bubblesim {
+namespace {
+
+/// Each check returns what is wrong with an operation, or null.
+class OperationChecker {
+ public:
+  using Kind = Operation::Kind;
+
+  OperationChecker(const InferencePlan& plan, const Workload& workload)
+      : plan_(plan),
+        model_{0, workload.layer_count() - 1},
+        joined_by_(plan.operations.size(), nullptr),
+        updated_(plan.steps) {}
+
+  const char* check(int index) {
+    const Operation& operation = plan_.operations[index];
+    if (const char* fault = check_indexes(operation, index)) return fault;
+    if (operation.kind == Kind::pass) return check_pass(operation);
+    if (operation.kind == Kind::update) return check_update(operation);
+    if (operation.kind == Kind::broadcast) return check_broadcast(operation);
+    const bool valid = operation.reads.empty() && std::isfinite(operation.seconds) && operation.seconds >= 0;
+    return valid ? nullptr : "fixed work must read nothing and take a finite time, not below zero";
+  }
+
+  /// Once every operation has been checked.
+  bool updates_every_token(int step) const {
+    const auto& patches = updated_[step];
+    if (patches.empty()) return false;
+    const int count = patches.begin()->first;
+    return std::ranges::count_if(patches, [&](const auto& patch) { return patch.first == count; }) == count;
+  }
+
+ private:
+  const char* check_indexes(const Operation& operation, int index) const {
+    const std::vector<int>& gpus = operation.gpus;
+    if (operation.step < 0 || operation.step >= plan_.steps) return "the plan has no such step";
+    if (gpus.empty() || gpus.front() < 0 || gpus.back() >= plan_.gpus ||
+        std::ranges::adjacent_find(gpus, std::greater_equal<>()) != gpus.end()) {
+      return "its GPUs must be among the plan's, in ascending order";
+    }
+    if (operation.patch.index < 0 || operation.patch.index >= operation.patch.count) return "it has no such patch";
+    const bool earlier = std::ranges::all_of(operation.reads, [&](int read) { return read >= 0 && read < index; });
+    return earlier ? nullptr : "it reads an operation that does not come before it";
+  }
+
+  const char* check_pass(const Operation& pass) const {
+    const LayerRange layers = pass.layers;
+    if (layers.first < 0 || layers.first > layers.last || layers.last > model_.last) return "it has no such layers";
+    if (!plan_.guidance && pass.branches != Branches::conditional) return "it runs a branch of guidance, which is off";
+    if (pass.gpus.size() > 1) {
+      if (layers != model_ || pass.patch.count > 1) return "several GPUs can only share a whole pass of the model";
+      if (pass.context == Context::local) return "its GPUs divide the tokens and exchange nothing";
+    } else if (pass.context != Context::stale && (pass.patch.count > 1 || pass.context != Context::local)) {
+      return "one GPU must have all the tokens, or stale keys and values for the others";
+    }
+    return layers.first == 0 ? check_latent(pass) : check_earlier_layers(pass);
+  }
+
+  const char* check_latent(const Operation& pass) const {
+    if (pass.step == 0) return pass.reads.empty() ? nullptr : "the first step starts from noise, and reads nothing";
+    if (pass.reads.size() == 1) {
+      const Operation& source = plan_.operations[pass.reads.front()];
+      if (source.kind == Kind::update && source.step == pass.step - 1 && source.patch.contains(pass.patch)) {
+        return nullptr;
+      }
+    }
+    return "it must read the update of its tokens in the step before";
+  }
+
+  const char* check_earlier_layers(const Operation& pass) const {
+    int covered = 0;
+    for (const int read : pass.reads) {
+      const Operation& source = plan_.operations[read];
+      if (source.kind != Kind::pass || source.step > pass.step || source.gpus.size() > 1 ||
+          source.patch != pass.patch) {
+        return "it can only read one-GPU passes over the same tokens, from its own step or an earlier one";
+      }
+      const bool stands_in = source.step < pass.step && batch_of(source.branches) == batch_of(pass.branches);
+      if (source.branches != pass.branches && !stands_in) return "it reads a pass of another branch";
+      if (covered >= pass.layers.first || source.layers.first != covered)
+        return "the passes that it reads overlap or leave a gap";
+      covered = source.layers.last + 1;
+    }
+    return covered >= pass.layers.first ? nullptr : "the passes that it reads do not reach its first layer";
+  }
+
+  const char* check_update(const Operation& update) {
+    bool conditional = false;
+    for (const int read : update.reads) {
+      const Operation& source = plan_.operations[read];
+      if (source.kind != Kind::pass || source.layers.last != model_.last || source.step != update.step ||
+          source.patch != update.patch) {
+        return "it can only read predictions of its own step and tokens";
+      }
+      const Operation* joined = joined_by_[read];
+      if (source.gpus.size() > 1 && (joined == nullptr || !std::ranges::includes(joined->gpus, update.gpus))) {
+        return "it reads a divided prediction that no broadcast has brought to its GPUs";
+      }
+      conditional = conditional || source.branches != Branches::unconditional;
+    }
+    updated_[update.step].emplace(update.patch.count, update.patch.index);
+    return conditional ? nullptr : "it reads no conditional prediction";
+  }
+
+  const char* check_broadcast(const Operation& broadcast) {
+    for (const int read : broadcast.reads) {
+      const Operation& source = plan_.operations[read];
+      if (source.kind != Kind::pass && source.kind != Kind::update) return "it can only send from passes and updates";
+      if (!std::ranges::includes(broadcast.gpus, source.gpus)) return "a sender is not among its GPUs";
+      if (std::exchange(joined_by_[read], &broadcast) != nullptr) return "it sends what was broadcast before";
+    }
+    return nullptr;
+  }
+
+  const InferencePlan& plan_;
+  LayerRange model_;
+  std::vector<const Operation*> joined_by_;             ///< Per operation, the broadcast of its outputs.
+  std::vector<std::set<std::pair<int, int>>> updated_;  ///< Per step, each patch's count and index.
+};
+
+}  // namespace
+
+std::optional<std::string> check_inference_plan(const InferencePlan& plan, const Workload& workload,
+                                                const Platform& platform) {
+  if (plan.gpus < 1 || plan.images < 1 || plan.steps < 1) return "the plan needs a GPU, an image and a step";
+  if (const std::int64_t needed = std::int64_t{plan.gpus} * plan.images; needed > platform.gpu_count()) {
+    return fmt::format("the plan needs {} GPUs, and the platform has {}", needed, platform.gpu_count());
+  }
+  if (workload.tensor_parallel > 1) return "the workload is one GPU's share of a model, and inference needs the whole";
+  OperationChecker checker(plan, workload);
+  for (int index = 0; index < static_cast<int>(plan.operations.size()); ++index) {
+    if (const char* fault = checker.check(index)) {
+      return fmt::format("operation {}, in step {}: {}", index, plan.operations[index].step, fault);
+    }
+  }
+  for (int step = 0; step < plan.steps; ++step) {
+    if (!checker.updates_every_token(step)) return fmt::format("step {} does not update the whole latent", step);
+  }
+  return std::nullopt;
+}
+
+}  // namespace bubblesim

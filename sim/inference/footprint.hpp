@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/inference/plan.hpp"
+#include "sim/workload/workload.hpp"
+
+/// The memory that inference needs, apart from tensors on their way between passes.
+namespace bubblesim {
+
+/// What a GPU holds from start to end.
+struct ResidentBytes {
+  double weights = 0;  ///< Of every layer that it ever runs.
+  double stale = 0;    ///< Every token's keys and values, and its neighbours' border rows, where it runs stale passes.
+};
+
+/// By position in an image's group.
+std::vector<ResidentBytes> resident_bytes(const InferencePlan& plan, const Workload& workload);
+
+/// The most that is live at once while `layers` run on one whole sample: a layer's input, its workspace or output,
+/// and the skips, residuals and conditioning that wait for a later layer.
+double working_bytes(const Workload& workload, LayerRange layers);
+
+}  // namespace bubblesim

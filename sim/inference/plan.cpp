@@ -1,0 +1,31 @@
+#include "sim/inference/plan.hpp"
+
+#include <algorithm>
+
+namespace bubblesim {
+namespace {
+
+bool is_approximate(const Operation& operation, const InferencePlan& plan) {
+  const auto reads_any = [&](const auto& matches) {
+    return std::ranges::any_of(operation.reads, [&](int read) { return matches(plan.operations[read]); });
+  };
+  if (operation.kind == Operation::Kind::update) {
+    return plan.guidance && !reads_any([](const Operation& pass) { return pass.branches != Branches::conditional; });
+  }
+  if (operation.kind != Operation::Kind::pass) return false;
+  return operation.context == Context::stale || reads_any([&](const Operation& source) {
+           return source.kind == Operation::Kind::pass && source.step < operation.step;
+         });
+}
+
+}  // namespace
+
+int approximate_steps(const InferencePlan& plan) {
+  std::vector<bool> approximate(plan.steps);
+  for (const Operation& operation : plan.operations) {
+    if (is_approximate(operation, plan)) approximate[operation.step] = true;
+  }
+  return static_cast<int>(std::count(approximate.begin(), approximate.end(), true));
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+/// How a group of GPUs denoises one image. Like a training plan it holds an order and no times. It holds no sizes
+/// either: every byte follows from the workload's tensors.
+namespace bubblesim {
+
+/// The passes of classifier-free guidance. `both` is one batch of two.
+enum class Branches : std::uint8_t { conditional, unconditional, both };
+constexpr int batch_of(Branches branches) { return branches == Branches::both ? 2 : 1; }
+
+/// One of `count` equal shares of the image's tokens.
+struct Patch {
+  int index = 0, count = 1;
+
+  bool contains(const Patch& other) const { return count == 1 || *this == other; }
+  bool operator==(const Patch&) const = default;
+};
+
+/// How a pass over some of the tokens attends to the others.
+enum class Context : std::uint8_t {
+  local,     ///< It has them all.
+  by_heads,  ///< Its GPUs trade tokens for heads before each attention, and back after it.
+  gathered,  ///< Its GPUs gather each attention's keys and values, and wait for them.
+  /// Each GPU keeps the last keys and values that it has seen of every token. Several GPUs refresh them in the
+  /// background, for the next step.
+  stale,
+};
+
+/// Layers `first` to `last`, both included.
+struct LayerRange {
+  int first = 0, last = 0;
+
+  bool contains(int layer) const { return first <= layer && layer <= last; }
+  auto operator<=>(const LayerRange&) const = default;
+};
+
+struct Operation {
+  enum class Kind : std::uint8_t {
+    /// Runs `layers`. Several GPUs divide the tokens of a whole-model pass, and a broadcast must join their outputs.
+    /// From layer 0 it reads the update of the step before. Otherwise it reads, in order, passes that together cover
+    /// the earlier layers; one of an earlier step makes this step approximate.
+    pass,
+    /// Each GPU turns the predictions of the passes that it reads into the next latent. Takes no time.
+    update,
+    /// Every GPU gets all that the operations in `reads` give out, and waits for what it sends and receives.
+    /// Any other read between two GPUs is a message that the sender does not wait for.
+    broadcast,
+    /// Each GPU is busy for `seconds`, as when it encodes text or decodes the image.
+    fixed,
+  };
+
+  Kind kind = Kind::pass;
+  int step = 0;
+  std::vector<int> gpus;   ///< Ascending positions in the image's group.
+  std::vector<int> reads;  ///< Indexes of earlier operations.
+  Patch patch;             ///< Of a pass or an update.
+
+  LayerRange layers;
+  int stage = 0;  ///< Labels a pass in timelines.
+  Branches branches = Branches::conditional;
+  Context context = Context::local;
+
+  double seconds = 0;
+};
+
+struct InferencePlan {
+  int gpus = 1;  ///< Per image.
+  /// Made side by side, by one copy of the plan each. Image i starts at the platform's GPU i × `gpus`.
+  int images = 1;
+  int steps = 1;
+  bool guidance = true;
+  /// Each GPU does its own in this order. They read only earlier ones, so no plan can deadlock.
+  std::vector<Operation> operations;
+};
+
+/// The steps whose result differs from that on one GPU: they use a tensor of an earlier step, or leave out a branch.
+int approximate_steps(const InferencePlan& plan);
+
+}  // namespace bubblesim
