@@ -1,0 +1,117 @@
+#include "planners/inference/draft.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/graph/graph_builder.hpp"
+#include "sim/inference/tensors.hpp"
+
+namespace bubblesim {
+
+InferenceDraft::InferenceDraft(const InferenceJob& job, int gpus)
+    : job_(job),
+      plan_{
+          .gpus = gpus, .images = job.settings.images, .steps = job.settings.steps, .guidance = job.settings.guidance} {
+  if (job.settings.encode_seconds > 0) {
+    add({.kind = Operation::Kind::fixed, .gpus = gpu_range(0, gpus), .seconds = job.settings.encode_seconds});
+  }
+}
+
+int InferenceDraft::add(Operation operation) {
+  // An operation takes about the memory of eight tasks, with what it is lowered to.
+  size_ += 8 + static_cast<double>(operation.gpus.size() + operation.reads.size());
+  check_task_count(size_);
+  plan_.operations.push_back(std::move(operation));
+  return static_cast<int>(plan_.operations.size()) - 1;
+}
+
+int InferenceDraft::pass(Operation pass) {
+  pass.kind = Operation::Kind::pass;
+  return add(std::move(pass));
+}
+
+int InferenceDraft::whole_pass(int step, std::vector<int> gpus, Branches branches, std::optional<int> latent,
+                               Context context) {
+  return pass({.step = step,
+               .gpus = std::move(gpus),
+               .reads = reads_of(latent),
+               .layers = {0, job_.workload.layer_count() - 1},
+               .branches = branches,
+               .context = context});
+}
+
+int InferenceDraft::update(std::vector<int> gpus, std::vector<int> predictions, Patch patch) {
+  last_updater_ = gpus.front();
+  const int step = plan_.operations[predictions.front()].step;
+  return add({.kind = Operation::Kind::update,
+              .step = step,
+              .gpus = std::move(gpus),
+              .reads = std::move(predictions),
+              .patch = patch});
+}
+
+void InferenceDraft::broadcast(std::vector<int> gpus, std::vector<int> sources) {
+  if (gpus.size() == 1) return;
+  const int step = plan_.operations[sources.front()].step;
+  add({.kind = Operation::Kind::broadcast, .step = step, .gpus = std::move(gpus), .reads = std::move(sources)});
+}
+
+PlannedInference InferenceDraft::finish(std::vector<LayerRange> parts) && {
+  const InferenceSettings& asked = job_.settings;
+  if (asked.decode_seconds > 0) {
+    add({.kind = Operation::Kind::fixed,
+         .step = asked.steps - 1,
+         .gpus = {last_updater_},
+         .seconds = asked.decode_seconds});
+  }
+  InferenceSettings used{.gpus = plan_.gpus,
+                         .images = asked.images,
+                         .steps = asked.steps,
+                         .guidance = asked.guidance,
+                         .encode_seconds = asked.encode_seconds,
+                         .decode_seconds = asked.decode_seconds};
+  if (parts.empty()) parts = {{0, job_.workload.layer_count() - 1}};
+  for (std::size_t part = 1; part < parts.size(); ++part) used.cuts.push_back(parts[part].first);
+  return {.plan = std::move(plan_), .settings = std::move(used), .parts = std::move(parts)};
+}
+
+std::vector<int> gpu_range(int first, int count) {
+  std::vector<int> gpus(count);
+  std::iota(gpus.begin(), gpus.end(), first);
+  return gpus;
+}
+
+std::vector<int> reads_of(std::optional<int> latent) { return latent ? std::vector{*latent} : std::vector<int>{}; }
+
+Branches all_branches(const InferenceSettings& settings) {
+  return settings.guidance ? Branches::both : Branches::conditional;
+}
+
+Outcome<std::vector<BranchGroup>> branch_groups(const InferenceSettings& settings, bool cfg_split) {
+  if (!cfg_split) return std::vector<BranchGroup>{{all_branches(settings), gpu_range(0, settings.gpus)}};
+  if (!settings.guidance) return Infeasible{"without guidance there is no second pass to split off"};
+  if (settings.gpus % 2 != 0) {
+    return Infeasible{fmt::format("the CFG split needs an even number of GPUs per image, not {}", settings.gpus)};
+  }
+  const int half = settings.gpus / 2;
+  return std::vector<BranchGroup>{{Branches::conditional, gpu_range(0, half)},
+                                  {Branches::unconditional, gpu_range(half, half)}};
+}
+
+std::optional<Infeasible> refuse_convolutional(const Workload& workload) {
+  const auto convolves = [](const Layer& layer) { return layer.spatial.convolutions > 0; };
+  const bool convolutional = workload.family == Family::unet ||
+                             (workload.family == Family::unknown && std::ranges::any_of(workload.layers, convolves));
+  if (!convolutional) return std::nullopt;
+  return Infeasible{"it is for transformers, and this model is a convolutional UNet; try distrifusion"};
+}
+
+void note_assumed_attention(const Workload& workload, PlannedInference& planned) {
+  if (describes_spatial_traffic(workload)) return;
+  planned.notes.emplace_back(
+      "the workload has no 'spatial' figures, so each layer counts as one self-attention the size of its output");
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "planners/inference/strategies.hpp"
+
+/// What the recipes share.
+namespace bubblesim {
+
+/// A plan being written, between the encoding of the text and the decoding of the image. Each call adds an operation
+/// and returns its index.
+class InferenceDraft {
+ public:
+  /// For the first `gpus` of each image's group.
+  InferenceDraft(const InferenceJob& job, int gpus);
+
+  int pass(Operation pass);
+  /// A pass of the whole model from `latent`, which is empty in the first step.
+  int whole_pass(int step, std::vector<int> gpus, Branches branches, std::optional<int> latent,
+                 Context context = Context::local);
+  int update(std::vector<int> gpus, std::vector<int> predictions, Patch patch = {});
+  void broadcast(std::vector<int> gpus, std::vector<int> sources);
+
+  /// With only the settings that concern every strategy. No `parts` means that the model is not cut.
+  PlannedInference finish(std::vector<LayerRange> parts = {}) &&;
+
+ private:
+  int add(Operation operation);
+
+  const InferenceJob& job_;
+  InferencePlan plan_;
+  double size_ = 0;  ///< Operations and the indexes that they hold.
+  int last_updater_ = 0;
+};
+
+/// `count` positions from `first`.
+std::vector<int> gpu_range(int first, int count);
+
+/// What a pass from layer 0 reads.
+std::vector<int> reads_of(std::optional<int> latent);
+
+/// The batch of a GPU that runs all of a step's passes.
+Branches all_branches(const InferenceSettings& settings);
+
+/// GPUs that run the same branches of guidance.
+struct BranchGroup {
+  Branches branches = Branches::both;
+  std::vector<int> gpus;
+};
+
+/// All of an image's GPUs, or with the CFG split a half for each branch.
+Outcome<std::vector<BranchGroup>> branch_groups(const InferenceSettings& settings, bool cfg_split);
+
+/// Why a method that divides a sequence of tokens, and nothing else, cannot run this model; empty if it can.
+std::optional<Infeasible> refuse_convolutional(const Workload& workload);
+
+/// Adds a note if the workload does not say what its attentions exchange.
+void note_assumed_attention(const Workload& workload, PlannedInference& planned);
+
+}  // namespace bubblesim

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+namespace bubblesim {
+
+constexpr int most_denoising_steps = 10'000;
+constexpr int most_patches = 1024;
+
+/// What the user asked of an inference strategy. An empty optional leaves the choice to it, and a strategy ignores
+/// what does not concern it.
+struct InferenceSettings {
+  int gpus = 1;    ///< Per image. A strategy that cannot use them all takes the first ones.
+  int images = 1;  ///< Side by side.
+  int steps = 50;
+  bool guidance = true;
+  double encode_seconds = 0;  ///< On every GPU, before the first step.
+  double decode_seconds = 0;  ///< On one GPU, after the last.
+
+  std::optional<bool> cfg_split;  ///< Each branch of guidance gets half of the GPUs.
+  /// The exact steps at the start, the first included; at least 1. DistriFusion's `warmup_steps` is one less.
+  std::optional<int> warmup;
+  std::optional<int> stride;   ///< Steps per round of AsyncDiff: 1, or 2 with one of `gpus` for the second.
+  std::optional<int> patches;  ///< Of PipeFusion.
+  std::vector<int> cuts;       ///< The first layer of each part after the first; ascending, and within the model.
+
+  // Those of SwitchRule.
+  std::optional<int> window;
+  std::optional<double> threshold;
+  std::optional<int> tau_cap;
+  std::optional<int> split_steps;
+  std::vector<double> discrepancy;  ///< By step; empty if none was recorded.
+};
+
+}  // namespace bubblesim

@@ -1,0 +1,41 @@
+#include "planners/inference/strategies.hpp"
+
+#include "planners/inference/recipes.hpp"
+#include "sim/inference/check.hpp"
+#include "sim/inference/lower.hpp"
+
+namespace bubblesim {
+
+const std::vector<InferenceStrategy>& inference_strategies() {
+  static const std::vector<InferenceStrategy> table{
+      {"single", "one GPU; the two passes of guidance are one batch", plan_single},
+      {"cfg", "each pass of guidance on a GPU of its own; exact", plan_cfg},
+      {"hybrid-cfg", "cfg, but for a few steps one pass is cut across the GPUs", plan_hybrid_cfg},
+      {"asyncdiff", "a part of the model per GPU, fed from the step before", plan_asyncdiff},
+      {"distrifusion", "a patch of the image per GPU, seeing the others a step late", plan_distrifusion},
+      {"pipefusion", "patches flow through a pipeline of a transformer's blocks", plan_pipefusion},
+      {"ulysses", "a transformer's tokens divided, and its heads during attention; exact", plan_ulysses},
+  };
+  return table;
+}
+
+Outcome<PlannedInference> plan_inference(const InferenceStrategy& strategy, const InferenceJob& job) {
+  if (job.workload.family == Family::language_model) {
+    return Infeasible{"a language model has no denoising steps; choose a diffusion model"};
+  }
+  Outcome<PlannedInference> planned = strategy.recipe(job);
+  if (!planned) return planned;
+  if (const auto fault = check_inference_plan(planned->plan, job.workload, job.engine.platform())) {
+    broken_invariant(fault->c_str());
+  }
+  return planned;
+}
+
+Outcome<InferenceRun> simulate_inference(const std::string& strategy, const InferenceJob& job) {
+  Outcome<PlannedInference> planned = plan_inference(row_named(inference_strategies(), strategy, "strategy", {}), job);
+  if (!planned) return planned.why();
+  Simulation simulation = simulate(lower_inference_plan(planned->plan, job.workload, job.engine), job.engine);
+  return InferenceRun{std::move(*planned), std::move(simulation)};
+}
+
+}  // namespace bubblesim

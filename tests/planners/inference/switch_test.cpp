@@ -1,0 +1,86 @@
+#include "planners/inference/switch.hpp"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "tests/support/errors.hpp"
+
+namespace bubblesim {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+/// Falls by 0.01 a step until step `flat_from`.
+std::vector<double> falling_curve(int flat_from, int steps = 50) {
+  std::vector<double> curve(steps);
+  for (int step = 0; step < steps; ++step) curve[step] = 1 - 0.01 * std::min(step, flat_from);
+  return curve;
+}
+
+constexpr SwitchRule paper_rule{.window = 12, .threshold = 0.0004, .cap = 15, .split_steps = 5};
+
+std::tuple<int, int, SwitchCause> switch_of(const std::vector<double>& curve, SwitchRule rule = paper_rule,
+                                            int steps = 50) {
+  const SwitchPoints points = choose_switch(curve, rule, steps);
+  return {points.tau1, points.tau2, points.cause};
+}
+
+TEST(Switch, ACurveThatFlattensEarlySwitchesOnceTheWindowIsFlat) {
+  EXPECT_EQ(switch_of(falling_curve(0)), std::tuple(12, 17, SwitchCause::curve));
+  EXPECT_EQ(switch_of(falling_curve(2)), std::tuple(14, 19, SwitchCause::curve));
+  EXPECT_EQ(switch_of(falling_curve(3)), std::tuple(15, 20, SwitchCause::curve));
+}
+
+TEST(Switch, ACurveThatFlattensLateSwitchesAtTheCap) {
+  EXPECT_EQ(switch_of(falling_curve(20)), std::tuple(15, 20, SwitchCause::cap));
+  EXPECT_EQ(switch_of(falling_curve(20), {.cap = 40}), std::tuple(32, 37, SwitchCause::curve));
+}
+
+TEST(Switch, ARisingCurveIsNotFlatHoweverSlowlyItRises) {
+  std::vector<double> curve(50);
+  for (int step = 0; step < 50; ++step) curve[step] = 0.1 + 1e-6 * step;
+  EXPECT_EQ(switch_of(curve), std::tuple(15, 20, SwitchCause::cap));
+}
+
+TEST(Switch, AFallEqualToTheThresholdIsNotFlat) {
+  EXPECT_EQ(switch_of({2, 1.5, 1, 0.75}, {.window = 2, .threshold = 0.5}), std::tuple(3, 8, SwitchCause::curve));
+}
+
+TEST(Switch, AShortOrMissingCurveLeavesTheCap) {
+  EXPECT_EQ(switch_of(falling_curve(0, 12)), std::tuple(15, 20, SwitchCause::cap));
+  EXPECT_EQ(switch_of(falling_curve(0, 13)), std::tuple(12, 17, SwitchCause::curve));
+  EXPECT_EQ(switch_of({}), std::tuple(15, 20, SwitchCause::no_curve));
+}
+
+TEST(Switch, NothingIsSplitPastTheLastStep) {
+  EXPECT_EQ(switch_of({}, paper_rule, 18), std::tuple(15, 17, SwitchCause::no_curve));
+  EXPECT_EQ(switch_of(falling_curve(0), paper_rule, 10), std::tuple(9, 9, SwitchCause::cap));
+}
+
+std::string curve_error(const std::string& text) {
+  return testing::input_error([&] { parse_discrepancy(text, "m.txt"); });
+}
+
+TEST(Curve, SkipsCommentsAndSpacing) {
+  EXPECT_THAT(parse_discrepancy("# SDXL\n\n 0.5 \n# noisy\n2.5e-1 # second\n0\n\n\n", "m.txt"),
+              ElementsAre(0.5, 0.25, 0));
+  EXPECT_THAT(parse_discrepancy("0.5\n\n0.4\n\n0.3", "m.txt"), ElementsAre(0.5, 0.4, 0.3));
+}
+
+TEST(Curve, AGapIsAnErrorWithItsLine) {
+  EXPECT_THAT(curve_error("0.5\n0.4\n\n\n0.2\n"), HasSubstr("m.txt:3: the curve has a gap at step 2"));
+  EXPECT_THAT(curve_error("0.5\n \n0.3\n"), HasSubstr("m.txt:2: the curve has a gap at step 1"));
+  EXPECT_THAT(curve_error("0.5\n\n0.4\n\n\n\n0.2\n"), HasSubstr("gap at step 2"));
+}
+
+TEST(Curve, ANonNumberIsAnErrorWithItsLine) {
+  for (const std::string bad : {"abc", "nan", "inf", "0,4", "1 0.4", "0.4x", "-0.4"}) {
+    EXPECT_THAT(curve_error("0.5\n" + bad + "\n0.3\n"), HasSubstr("m.txt:2: ")) << bad;
+  }
+  EXPECT_THAT(curve_error("# nothing\n"), HasSubstr("no numbers"));
+}
+
+}  // namespace
+}  // namespace bubblesim
