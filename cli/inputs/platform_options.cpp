@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
+#include "cli/frame/output.hpp"
 #include "sim/core/units.hpp"
 
 namespace bubblesim {
@@ -31,7 +34,12 @@ OptionGroup platform_options() {
 Platform platform_from(const Options& options) {
   Platform platform = load_platform(options.required("platform"), options.place("platform"));
   for (const Options::Value& value : options.all("link")) platform.link_overrides.push_back(link_override_from(value));
-  return platform;
+  // A sweep loads its platform once per row.
+static std::set<std::string> shown;
+for (const std::string& note : platform.notes) {
+if (shown.insert(note).second) warn(note);
+}
+return platform;
 }
 
 }  // namespace bubblesim

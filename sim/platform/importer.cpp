@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <set>
 
@@ -120,7 +121,11 @@ class Importer {
                                                      "give --nvlink-rate",
                                                      in_quotes(spec_.gpu)));
     }
-    if (network_ring_ && !fitted_inside_) keep_up_with(network_ring_->first, network_ring_->second);
+    if (network_ring_) {
+      const auto& [ring, gpus] = *network_ring_;
+      if (!fitted_inside_) keep_up_with(ring.rate, gpus);
+      if (ring.latency && !spec_.network_latency) fit_network_latency(*ring.latency, gpus);
+    }
     if (spec_.nodes > 1 && !fitted_between_ && !spec_.nic_rate) {
       report_.emplace_back("The table gives no rates: each NIC is assumed to reach 100 Gb/s.");
     }
@@ -214,9 +219,10 @@ class Importer {
       rates_.bridge = spec_.bridge_rate.value_or(bridge_share_of_pcie * ring.rate);
       report_.push_back(fmt::format("So a PCIe slot reaches {}.", format_rate(ring.rate)));
     }
-    // The slowest hop sets a ring's pace.
+    // A step costs the mean latency of the ring's hops, of which one per socket crosses a bridge.
+    const double bridges = crosses ? distinct_among(wiring_.socket, gpus) : 0;
     if (ring.latency && !spec_.intra_latency)
-      rates_.latency = *ring.latency / (crosses ? 1 + bridge_share_of_latency : 1);
+      rates_.latency = *ring.latency / (1 + bridge_share_of_latency * bridges / gpus);
   }
 
   void fit_between(const RingFit& ring, int gpus) {
@@ -224,11 +230,23 @@ class Importer {
     const int nics = distinct_among(nic_of_, gpus);
     doubt_if(ring.rate / nics > fastest_slot, counted(nics, "NIC") + " per node");
     spec_.nic_rate = ring.rate / nics;
-    if (!spec_.network_latency) spec_.network_latency = ring.latency;
-    network_ring_ = {ring.rate, gpus};
+
+    network_ring_ = {ring, gpus};
     report_.push_back(spec_.nodes == 1 ? "That is the network's rate, which a platform of one node does not use."
                                        : fmt::format("So with {} per node, each reaches {}.", counted(nics, "NIC"),
                                                      format_rate(ring.rate / nics)));
+  }
+
+  /// Of every `gpus` hops of a ring, one crosses the network. NCCL sends small messages down trees, which can be
+  /// quicker than any ring, so the network is not made quicker than a hop inside a node.
+  void fit_network_latency(double mean, int gpus) {
+    if (!fitted_inside_ && !spec_.intra_latency && gpus > 1) rates_.latency = std::min(rates_.latency, mean);
+    const int bridges = ring_nvlinks(wiring_, gpus) > 0 ? 0 : distinct_among(wiring_.socket, gpus) - 1;
+    const double inside = (gpus - 1 + bridge_share_of_latency * bridges) * rates_.latency;
+    const double latency = std::max(gpus * mean - inside, gpus > 1 ? rates_.latency : 0);
+    spec_.network_latency = latency;
+    report_.push_back(fmt::format("A hop takes {} inside a node and {} between nodes.", format_seconds(rates_.latency),
+                                  format_seconds(latency)));
   }
 
   /// A ring between nodes also runs inside them, so the NVLinks have reached at least its rate.
@@ -247,7 +265,7 @@ class Importer {
   std::vector<int> nic_of_;
   bool fitted_inside_ = false;
   bool fitted_between_ = false;
-  std::optional<std::pair<double, int>> network_ring_;  ///< Its rate, and its GPUs per node.
+  std::optional<std::pair<RingFit, int>> network_ring_;  ///< With its GPUs per node.
   std::vector<std::string> report_;
 };
 

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <map>
 #include <set>
-#include <span>
 
 #include "sim/core/error.hpp"
 #include "sim/core/limits.hpp"
@@ -36,9 +36,12 @@ std::optional<double> plain_number(const std::string& word) {
   return whole && std::abs(number) < 1e18 ? std::optional(number) : std::nullopt;
 }
 
+/// "float", "int8", "bfloat16", "f8e4m3" and the like.
 bool is_data_type(std::string_view word) {
-  return std::ranges::any_of(std::array{"float", "half", "double", "int", "uint", "bfloat", "f8e", "fp8", "char"},
-                             [&](const char* type) { return word.starts_with(type); });
+  static constexpr std::array<std::string_view, 9> stems{"float",  "half", "double", "int", "uint",
+                                                         "bfloat", "f",    "fp",     "char"};
+  const std::string_view stem = word.substr(0, word.find_first_of("0123456789"));
+  return word.size() > 2 && std::ranges::find(stems, stem) != stems.end();
 }
 
 /// Cuts off a message of NCCL's, "HOST:PID:TID [0] NCCL INFO …", which may start in the middle of a row.
@@ -132,7 +135,7 @@ int rank_count(const PrintedRow& fastest, int listed, int gpus_per_node, const s
     if (mismatch(2 * best) > tolerance) return best;
     throw InputError(place, "the number of GPUs cannot be told from these figures; paste the '# Rank' lines too");
   }
-  throw InputError(place, "these are not the figures of an all-reduce; paste the output of all_reduce_perf");
+  throw InputError(place, "these are not the figures of an all-reduce; paste one run of all_reduce_perf");
 }
 
 }  // namespace
@@ -169,6 +172,8 @@ NcclLog parse_nccl_log(const std::string& text, const std::string& file, int gpu
 
 RingFit fit_ring(const NcclLog& log) {
   constexpr int rounds = 50;
+  // Larger messages fall short of the full rate for other reasons than latency.
+  constexpr double largest_for_latency = 4 << 20;
   const NcclLog::Row& smallest = log.rows.front();
   const NcclLog::Row& largest = log.rows.back();
   const auto slope_from = [&](double start) {
@@ -183,7 +188,8 @@ RingFit fit_ring(const NcclLog& log) {
   // A time is `start` + `slope` * bytes. Each is found from the other, in turn.
   double start = 0;
   double slope = slope_from(start);
-  for (int round = 0; round < rounds && largest.bytes >= 4 * smallest.bytes; ++round) {
+  const bool shows_latency = smallest.bytes <= largest_for_latency && largest.bytes >= 4 * smallest.bytes;
+  for (int round = 0; round < rounds && shows_latency; ++round) {
     std::vector<double> starts;
     for (const NcclLog::Row& row : log.rows) {
       if (slope * row.bytes < 0.1 * row.seconds) starts.push_back(row.seconds - slope * row.bytes);

@@ -108,12 +108,6 @@ void refuse_isolated_gpus(const Topology& topology) {
   }
 }
 
-/// SimGrid needs no props, and some of them would switch on its plugins.
-void drop_props(XmlElement& element) {
-  std::erase_if(element.children, [](const XmlElement& child) { return child.name == "prop"; });
-  for (XmlElement& child : element.children) drop_props(child);
-}
-
 }  // namespace
 
 void Platform::check_route(int from, int to) const {
@@ -133,7 +127,8 @@ Platform parse_platform(const std::string& text, const std::string& file) {
   assign_nodes(zones, platform);
   refuse_isolated_gpus(zones.topology);
   platform.topology = std::make_shared<const Topology>(std::move(zones.topology));
-  drop_props(root);
+  for (auto& [element, replacement] : zones.replacements) *element = std::move(replacement);
+  suit_simgrid(root);
   platform.xml = simgrid_xml(root);
   return platform;
 }

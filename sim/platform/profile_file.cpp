@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 
@@ -56,7 +57,8 @@ void read_gpu_links(const Yaml& map, GpuLinks& links) {
 }
 
 std::optional<ProfileFile> built_in_profile(const std::string& name) {
-  const std::string key = lower(name);
+  std::string key = lower(name);
+  std::erase(key, ' ');
   const auto text = preset_text(profile_folder, key, ".yaml");
   if (!text) return std::nullopt;
   return parse_profile(std::string(*text), key);
@@ -119,6 +121,10 @@ ProfileFile load_profile(const std::string& name_or_path, const Place& place, co
   return result;
 }
 
-std::vector<std::string> profile_names() { return preset_names(profile_folder, ".yaml"); }
+std::vector<std::string> profile_names() {
+  std::vector<std::string> names = preset_names(profile_folder, ".yaml");
+  std::ranges::sort(names);
+  return names;
+}
 
 }  // namespace bubblesim

@@ -38,7 +38,7 @@ struct ProfileFile {
 /// Keys that the text leaves out come from its `base`, a built-in profile, or else from the defaults.
 ProfileFile parse_profile(const std::string& text, const std::string& file);
 
-/// A built-in profile, in any case of letters, or the file at that path. A relative path starts at `folder`.
+/// A built-in profile, whatever the case and spaces, or the file at that path. A relative path starts at `folder`.
 ProfileFile load_profile(const std::string& name_or_path, const Place& place = {}, const std::string& folder = "");
 
 std::vector<std::string> profile_names();

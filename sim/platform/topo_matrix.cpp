@@ -45,15 +45,20 @@ std::optional<TopoMatrix::Cell> topo_cell(const std::string& word) {
 }
 
 /// The words of a line from its first GPU name on. What comes before is a prompt or a launcher's prefix.
-Words from_first_gpu(const PastedLine& line) { return {std::ranges::find_if(line.words, is_gpu_name), line.words.end()}; }
+Words from_first_gpu(const PastedLine& line) {
+  return {std::ranges::find_if(line.words, is_gpu_name), line.words.end()};
+}
 
-bool is_topo_row(Words words) { return words.size() > 1 && std::ranges::any_of(words.subspan(1), [](const auto& word) { return topo_cell(word).has_value(); }); }
+bool is_topo_row(Words words) {
+  return words.size() > 1 &&
+         std::ranges::any_of(words.subspan(1), [](const auto& word) { return topo_cell(word).has_value(); });
+}
 
 /// Reads the devices' names, which end where the affinity columns begin. Returns the GPUs'.
 std::vector<std::string> read_topo_heading(Words words, const Place& place, TopoMatrix& matrix) {
   std::vector<std::string> gpus;
   for (const std::string& word : words) {
-    if (word == "CPU" || word == "NUMA" || word == "GPU") break;
+    if (word.starts_with("CPU") || word.starts_with("NUMA") || word == "GPU") break;
     if (is_gpu_name(word) && (!matrix.nics.empty() || std::ranges::count(gpus, word) > 0)) {
       throw InputError(place, fmt::format("the heading has {} out of place; paste the table again", in_quotes(word)));
     }

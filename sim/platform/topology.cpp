@@ -66,10 +66,14 @@ Hops shortest_chain(const Topology& topology, int from, int to) {
 Hops hops_within(const Topology& topology, int zone, int from, int to) {
   const Topology::Point& source = topology.points[from];
   switch (topology.points[zone].routing) {
-    case Topology::Routing::direct: return source.hops.contains(to) ? Hops{source.hops.at(to)} : Hops{};
-    case Topology::Routing::shortest: return shortest_chain(topology, from, to);
-    case Topology::Routing::star: return source.linked && topology.points[to].linked ? Hops{{from, to}} : Hops{};
-    case Topology::Routing::none: break;
+    case Topology::Routing::direct:
+      return source.hops.contains(to) ? Hops{source.hops.at(to)} : Hops{};
+    case Topology::Routing::shortest:
+      return shortest_chain(topology, from, to);
+    case Topology::Routing::star:
+      return source.linked && topology.points[to].linked ? Hops{{from, to}} : Hops{};
+    case Topology::Routing::none:
+      break;
   }
   return {};
 }
@@ -99,13 +103,10 @@ std::optional<RouteGap> route_gap(const Topology& topology, int from, int to) {
   }
   std::vector<int> from_zones = zones_around(topology, from);
   std::vector<int> to_zones = zones_around(topology, to);
-  while (!from_zones.empty() && !to_zones.empty() && from_zones.back() == to_zones.back()) {
+  while (from_zones.back() == to_zones.back()) {
     zone = from_zones.back();
     from_zones.pop_back();
     to_zones.pop_back();
-  }
-  if (from_zones.empty() || to_zones.empty()) {
-    return RouteGap{zone, from_zones.empty() ? from : from_zones.back(), to_zones.empty() ? to : to_zones.back()};
   }
   Hops hops = zone_bypass(topology, from_zones, to_zones);
   if (hops.empty()) hops = hops_within(topology, zone, from_zones.back(), to_zones.back());
@@ -122,13 +123,11 @@ std::string gap_remedy(const Topology& topology, const RouteGap& gap) {
   const Topology::Point& from = topology.points[gap.from];
   const Topology::Point& to = topology.points[gap.to];
   const bool zones = from.kind == Topology::Kind::zone;
-  if (zones != (to.kind == Topology::Kind::zone)) {
-    return fmt::format("a zone cannot join a host or router to a zone, so put {} in a zone of its own",
-                       in_quotes(zones ? to.name : from.name));
-  }
   switch (topology.points[gap.zone].routing) {
-    case Topology::Routing::none: return R"(change routing="None" to "Full" or "Floyd" and add routes)";
-    case Topology::Routing::star: return "add a <host_link> for " + in_quotes(from.linked ? to.name : from.name);
+    case Topology::Routing::none:
+      return R"(change routing="None" to "Full" or "Floyd" and add routes)";
+    case Topology::Routing::star:
+      return "add a <host_link> for " + in_quotes(from.linked ? to.name : from.name);
     default:
       return fmt::format("add a <{}> from {} to {}", zones ? "zoneRoute" : "route", in_quotes(from.name),
                          in_quotes(to.name));

@@ -10,6 +10,7 @@
 namespace bubblesim {
 
 /// What a platform's XML declares, as far as it decides which routes exist. Indexes are into `points`.
+/// A zone holds either zones, or hosts and routers.
 struct Topology {
   enum class Kind { host, router, zone };
   enum class Routing {

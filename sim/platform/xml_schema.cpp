@@ -111,8 +111,8 @@ const std::map<std::string, std::string_view> refusals{
 };
 const std::map<std::string, std::string> old_spellings{
     {"AS", "zone"}, {"ASroute", "zoneRoute"}, {"bypassASroute", "bypassZoneRoute"}, {"fullduplex", "splitduplex"}};
-const std::vector<std::string> dropped_elements{"config",  "disk",  "storage", "storage_type",
-                                                "mount", "actor", "process"};
+const std::vector<std::string> dropped_elements{"config", "disk",  "storage", "storage_type",
+                                                "mount",  "actor", "process"};
 
 const std::string& respelled(const std::string& word) {
   const auto found = old_spellings.find(word);
@@ -157,7 +157,9 @@ void normalise_value(const AttributeRule& rule, XmlAttribute& attribute, const X
     case Holds::name:
       if (value.empty()) throw InputError(place(), "this is empty; give a name");
       break;
-    case Holds::speed: value = fmt::format("{}f", speed_of(element, file)); break;
+    case Holds::speed:
+      value = fmt::format("{}f", speed_of(element, file));
+      break;
     case Holds::rate: {
       const double rate = parse_rate(value, place());
       if (rate < 1) throw InputError(place(), "the rate is under a byte per second; write it like 25GBps");
@@ -166,15 +168,19 @@ void normalise_value(const AttributeRule& rule, XmlAttribute& attribute, const X
     }
     case Holds::latency: {
       const double seconds = parse_seconds(value, place());
+      if (seconds > 86'400) throw InputError(place(), "the latency is over a day; write it like 5us");
       value = fmt::format("{}s", seconds < 1e-15 ? 0 : seconds);
       break;
     }
-    case Holds::choice: value = chosen(rule, value, place()); break;
+    case Holds::choice:
+      value = chosen(rule, value, place());
+      break;
     case Holds::varying:
       if (!value.empty()) throw InputError(place(), std::string(no_variation));
       break;
     case Holds::text:
-    case Holds::unused: break;
+    case Holds::unused:
+      break;
   }
 }
 
@@ -198,6 +204,8 @@ void normalise_attributes(XmlElement& element, const ElementRule& rule, const st
     if (element.has(attribute.name)) continue;
     if (attribute.required) throw InputError(element.place(file, attribute.name), "this attribute is missing; add it");
     if (attribute.name == "prefix" || attribute.name == "suffix") element.set(std::string(attribute.name), "");
+    // Optional in SimGrid's grammar, but not in its parser.
+    if (attribute.name == "latency") element.set("latency", "0s");
   }
   if (element.has("core") && element["core"] != "1") {
     throw InputError(element.place(file, "core"), "a host is one GPU; remove this and declare a host for each GPU");
@@ -247,8 +255,10 @@ std::vector<std::string> normalise_platform_xml(XmlElement& root, const std::str
     if (version > 4.1) throw InputError(place, "this format is too new; write version 4.1");
   }
   std::vector<std::string> notes;
-  if (const auto config = std::ranges::find(root.children, "config", &XmlElement::name); config != root.children.end()) {
-    notes.push_back(fmt::format("{}:{}: <config> is ignored: rates and latencies are used as written", file, config->line));
+  if (const auto config = std::ranges::find(root.children, "config", &XmlElement::name);
+      config != root.children.end()) {
+    notes.push_back(
+        fmt::format("{}:{}: <config> is ignored: rates and latencies are used as written", file, config->line));
   }
   normalise_element(root, file);
   root.attributes = {{"version", "4.1", root.line}};
@@ -260,6 +270,19 @@ std::vector<std::string> normalise_platform_xml(XmlElement& root, const std::str
                      "no route can reach a second top-level zone; put both in one <zone> with a <zoneRoute>");
   }
   return notes;
+}
+
+bool is_zone(const XmlElement& element) { return element.name == "zone" || element.name == "cluster"; }
+
+void suit_simgrid(XmlElement& element) {
+  std::vector<XmlElement>& children = element.children;
+  std::erase_if(children, [](const XmlElement& child) { return child.name == "prop"; });
+  for (XmlElement& child : children) suit_simgrid(child);
+  // SimGrid's parser takes a zone that starts with a link for one that holds no zones.
+  if (std::ranges::any_of(children, is_zone) && !is_zone(children.front())) {
+    children.insert(children.begin(),
+                    {"zone", element.line, {{"id", "(start of " + element["id"] + ")"}, {"routing", "None"}}});
+  }
 }
 
 }  // namespace bubblesim

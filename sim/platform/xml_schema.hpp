@@ -12,4 +12,9 @@ namespace bubblesim {
 /// Returns a note on each dropped element that would have changed SimGrid's own results.
 std::vector<std::string> normalise_platform_xml(XmlElement& root, const std::string& file);
 
+bool is_zone(const XmlElement& element);
+
+/// The last changes before SimGrid reads a checked tree. It loses its props, some of which would switch on plugins.
+void suit_simgrid(XmlElement& element);
+
 }  // namespace bubblesim

@@ -10,6 +10,7 @@
 #include "sim/core/names.hpp"
 #include "sim/core/text.hpp"
 #include "sim/platform/cluster_tag.hpp"
+#include "sim/platform/xml_schema.hpp"
 
 namespace bubblesim {
 namespace {
@@ -17,9 +18,7 @@ namespace {
 using Kind = Topology::Kind;
 using Routing = Topology::Routing;
 
-bool is_zone(const XmlElement& element) { return element.name == "zone" || element.name == "cluster"; }
-
-/// The first few keys of a map in order, for `unknown_name`.
+/// For `unknown_name`, which compares every one: hence the cap.
 template <class Map>
 std::vector<std::string> sorted_keys(const Map& map) {
   std::vector<std::string> keys;
@@ -86,7 +85,8 @@ class ZoneReader {
 
   void count_links(double links, const XmlElement& element) {
     links_ += links;
-    if (!(links_ <= most_links)) fail(element, {}, fmt::format("this passes the limit of {} links; use fewer", most_links));
+    if (!(links_ <= most_links))
+      fail(element, {}, fmt::format("this passes the limit of {} links; use fewer", most_links));
   }
 
   /// `inherited`, overridden by the props of `element`.
@@ -102,6 +102,10 @@ class ZoneReader {
       if (id == "gpu") inherited.gpu = &prop;
       if (id == "memory") inherited.memory = &prop;
       if (id == "node") inherited.node = &prop;
+      // Other tools' props are welcome, but a slip here would pass for the default.
+      if (id == "gpus" || id == "nodes" || id == "mem" || id == "gpu_type" || id == "profile") {
+        fail(prop, "id", unknown_name("prop", prop["id"], {"gpu", "memory", "node"}));
+      }
     }
     return inherited;
   }
@@ -111,7 +115,7 @@ class ZoneReader {
     std::vector<int> numbers = expand_radical(element, limits::gpus - std::ssize(zones_.hosts), file_);
     const HostSource source = source_in(element, inherited);
     for (const int number : numbers) {
-      point(add_host(element["prefix"] + std::to_string(number) + element["suffix"], zone, source)).linked = true;
+      point(add_host(host_of(element, number), zone, source)).linked = true;
     }
     return numbers;
   }
@@ -121,20 +125,21 @@ class ZoneReader {
     const std::vector<int> numbers = add_numbered_hosts(cluster, zone, inherited);
     count_links(check_cluster_shape(cluster, static_cast<int>(numbers.size()), file_), cluster);
     if (!is_flat(cluster)) return;
-    const bool split = cluster["sharing_policy"] != "SHARED";
+    const bool fatpipe = cluster["sharing_policy"] == "FATPIPE";
+    const bool split = !fatpipe && cluster["sharing_policy"] != "SHARED";
     for (const int number : numbers) {
-      const std::string id = fmt::format("{}_link_{}", cluster["id"], number);
+      const std::string id = link_of(cluster, number);
       add_link(id, {cluster.line, split}, cluster);
       if (cluster.has("limiter_link")) add_link(id + "_limiter", {cluster.line}, cluster);
     }
     if (cluster.has("bb_bw")) add_link(cluster["id"] + "_backbone", {cluster.line}, cluster);
-    const std::string usual_router = cluster["prefix"] + cluster["id"] + "_router" + cluster["suffix"];
-    add_point(cluster.has("router_id") ? cluster["router_id"] : usual_router, Kind::router, zone, cluster);
+    add_point(router_of(cluster), Kind::router, zone, cluster);
+    if (fatpipe) zones_.replacements.emplace_back(&cluster, fatpipe_zone(cluster, numbers));
   }
 
   void read_cabinet(XmlElement& cabinet, int zone, const HostSource& inherited) {
     for (const int number : add_numbered_hosts(cabinet, zone, inherited)) {
-      const std::string id = fmt::format("link_{}{}{}", cabinet["prefix"], number, cabinet["suffix"]);
+      const std::string id = "link_" + host_of(cabinet, number);
       for (const char* half : {"_UP", "_DOWN"}) add_link(id + half, {.line = cabinet.line, .routable = false}, cabinet);
     }
   }
@@ -149,7 +154,8 @@ class ZoneReader {
     const auto found = link_named_.find(element[attribute]);
     if (found == link_named_.end()) {
       fail(element, attribute,
-           unknown_name("link", element[attribute], sorted_keys(link_named_)) + " (declare a link before its zone ends)");
+           unknown_name("link", element[attribute], sorted_keys(link_named_)) +
+               " (declare a link before its zone ends)");
     }
     if (!found->second.routable) fail(element, attribute, "this link cannot be named here; declare a <link> instead");
     return found->second;
@@ -166,8 +172,9 @@ class ZoneReader {
     if (host.linked) fail(element, "id", "this host already has its links; keep one <host_link>");
     for (const char* direction : {"up", "down"}) {
       if (!find_link(element, direction).split) continue;
-      fail(element, direction, fmt::format("this link is SPLITDUPLEX; write up=\"{0}_UP\" down=\"{0}_DOWN\"",
-                                           printable(element[direction])));
+      fail(element, direction,
+           fmt::format("this link is SPLITDUPLEX; write up=\"{0}_UP\" down=\"{0}_DOWN\"",
+                       printable(element[direction])));
     }
     host.linked = true;
   }
@@ -226,7 +233,8 @@ class ZoneReader {
                        in_quotes(point(a).name), in_quotes(point(b).name)));
     };
     if (route.name.starts_with("bypass")) {
-      if (!parts_in(zone, from, to)) fail(route, {}, "this would be ignored; move it into the zone where its ends part");
+      if (!parts_in(zone, from, to))
+        fail(route, {}, "this would be ignored; move it into the zone where its ends part");
       if (!zones_.topology.bypasses.try_emplace({from, to}, hop).second) repeated(from, to);
       return;
     }
@@ -247,8 +255,9 @@ class ZoneReader {
     if ((name == "route" || name == "zoneRoute") && (routing == Routing::star || routing == Routing::none)) {
       fail(child, {}, R"(this zone's routing takes no routes; change it to "Full" or "Floyd")");
     }
-    if (name == "route" && holds_zones) {
-      fail(child, {}, "a zone that holds zones takes only <zoneRoute>s; put its hosts and routers in a zone of their own");
+    if ((name == "host" || name == "router" || name == "route") && holds_zones) {
+      fail(child, {},
+           "this cannot stand beside a <zone> or <cluster>; put it in a zone of its own, and add a <zoneRoute>");
     }
   }
 
@@ -271,9 +280,8 @@ class ZoneReader {
 
   void read_zone(XmlElement& element, int zone, const HostSource& inherited) {
     // Nothing is sent from a GPU to itself, and SimGrid aborts on some such routes.
-    std::erase_if(element.children, [&](const XmlElement& child) {
-      return child.has("src") && child["src"] == child["dst"];
-    });
+    std::erase_if(element.children,
+                  [&](const XmlElement& child) { return child.has("src") && child["src"] == child["dst"]; });
     const bool holds_zones = std::ranges::any_of(element.children, is_zone);
     // SimGrid's Dijkstra crashes where gateways differ and goes astray on one-way routes; Floyd has the same aim.
     const auto one_way = [](const XmlElement& child) { return child["symmetrical"] == "NO"; };
