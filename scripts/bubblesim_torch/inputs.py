@@ -1,0 +1,55 @@
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from torch.utils import _pytree as pytree
+
+from .errors import InputError
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The arguments of a model's forward pass.
+
+    The first dimension of the first tensor is the batch. A tensor whose first dimension differs serves all samples.
+    """
+
+    args: tuple[Any, ...] = ()
+    kwargs: dict[str, Any] = field(default_factory=dict)
+
+    @staticmethod
+    def of(given: Any) -> "Inputs":
+        """From one tensor, a tuple of positional arguments, or a dict of keyword arguments."""
+        if isinstance(given, Inputs):
+            return given
+        if isinstance(given, Mapping):
+            return Inputs(kwargs=dict(given))
+        return Inputs(tuple(given) if isinstance(given, tuple | list) else (given,))
+
+    def map(self, change: Callable[[torch.Tensor], torch.Tensor]) -> "Inputs":
+        return Inputs(*pytree.tree_map_only(torch.Tensor, change, (self.args, self.kwargs)))
+
+    def named_tensors(self) -> list[tuple[str, torch.Tensor]]:
+        named = {f"input{index}": item for index, item in enumerate(self.args)} | self.kwargs
+        return [
+            (key + pytree.keystr(path), leaf)
+            for key, item in named.items()
+            for path, leaf in pytree.tree_leaves_with_path(item)
+            if isinstance(leaf, torch.Tensor)
+        ]
+
+    def tensors(self) -> list[torch.Tensor]:
+        return [tensor for _, tensor in self.named_tensors()]
+
+    @property
+    def batch(self) -> int:
+        for tensor in self.tensors():
+            if tensor.dim() > 0 and len(tensor) > 0:
+                return len(tensor)
+        raise InputError("the model's inputs have no batch; give a tensor whose first dimension is the batch")
+
+    def with_batch(self, size: int) -> "Inputs":
+        """Cuts the batch short, or repeats its samples."""
+        batch = self.batch
+        return self.map(lambda t: t[torch.arange(size, device=t.device) % batch] if t.shape[:1] == (batch,) else t)

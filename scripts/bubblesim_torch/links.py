@@ -1,0 +1,76 @@
+"""Sorts the tensors between layers into main activations, residuals, skips and conditioning."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from .graph import Call, Graph, Value
+from .layers import Layer, all_values, made_at, main_stream
+
+ADDITIONS = {"add", "add_", "__add__", "__radd__", "__iadd__"}
+JOINS = {"cat", "concat", "concatenate", "stack"}
+MOST_SKIPS_OF_ONE_TENSOR = 2
+LONGEST_LOOSE_RESIDUAL = 4  # Layers
+
+
+class Kind(Enum):
+    MAIN = "main"
+    RESIDUAL = "residual"
+    SKIP = "skip"
+    CONDITIONING = "conditioning"
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    """A tensor on its way from one layer to later ones. The model's inputs come from layer 0."""
+
+    kind: Kind
+    value: Value
+    source: int
+    users: tuple[int, ...]  # Ascending. Only conditioning has several.
+
+
+def find_links(graph: Graph, layers: list[Layer]) -> list[Link]:
+    """In order of production. A tensor that feeds both the next layer and a later one has a link to each."""
+    layer_of = {call: index for index, layer in enumerate(layers) for call in layer.calls}
+    stream = main_stream(graph)
+    results = set(graph.output_values)
+    links: list[Link] = []
+    for value in all_values(graph):
+        source = layer_of[value.producer] if value.producer else 0
+        uses = {layer_of[call] for call in value.users} | ({len(layers) - 1} if value in results else set())
+        users = sorted(uses - {source})
+        if not value.flows or not users:
+            continue
+        far = [user for user in users if user > source + 1]
+        if far and (value not in stream or len(far) > MOST_SKIPS_OF_ONE_TENSOR):
+            links.append(Link(Kind.CONDITIONING, value, source, tuple(users)))
+            continue
+        for user in users:
+            kind = Kind.MAIN
+            if user > source + 1:
+                calls = [call for call in value.users if layer_of[call] == user][:1]
+                # A norm, then a layer or two, then the addition: a residual block written without a module.
+                loose = user - source <= LONGEST_LOOSE_RESIDUAL and not any(c.flops for c in layers[source + 1].calls)
+                around = any(closes_module(value, call) or (loose and call.name in ADDITIONS) for call in calls)
+                kind = Kind.RESIDUAL if around else Kind.SKIP
+            links.append(Link(kind, value, source, (user,)))
+    return with_uniform_main(links)
+
+
+def closes_module(value: Value, use: Call) -> bool:
+    """Whether the use adds to the result of a module that was given the value, and has already worked on it."""
+    return use.name not in JOINS and any(
+        made_at(value) < scope.start and any(scope.start <= user.index < use.index for user in value.users)
+        for scope in use.scopes[1:]
+    )
+
+
+def with_uniform_main(links: list[Link]) -> list[Link]:
+    """A layer's output has a gradient or has none, so a part that differs from the rest becomes conditioning."""
+    trained = {link.source for link in links if link.kind is Kind.MAIN and link.value.requires_grad}
+    return [
+        Link(Kind.CONDITIONING, link.value, link.source, link.users)
+        if link.kind is Kind.MAIN and link.source in trained and not link.value.requires_grad
+        else link
+        for link in links
+    ]

@@ -1,0 +1,120 @@
+"""The command behind scripts/profile."""
+
+import argparse
+import sys
+from contextlib import redirect_stdout
+
+import torch
+
+from .configs import family_of
+from .errors import InputError, exit_status
+from .files import write_text
+from .graph import Graph
+from .layers import Layer, find_layers
+from .links import find_links
+from .model_options import Subject, add_model_options, checked_device, load_subject, positive, shape
+from .recorder import record
+from .segment import segments_of
+from .timing import Timing, time_layers
+from .trace import Fields, describe, trace_text
+
+DEFAULT_BATCHES = [1, 2, 4]
+DEFAULT_REPEATS = 5
+EXAMPLES = """examples:
+  scripts/profile stable-diffusion-2-1/unet --latent 64 --out sd2.yaml
+  scripts/profile my_model.py:build --device cuda --batch-sizes 1,2,4,8 --out mine.yaml
+
+A factory takes no arguments, and returns the model and its inputs: a tensor, a tuple or a dict."""
+
+
+def parse_options(arguments: list[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="scripts/profile",
+        description="Traces a PyTorch model into a workload trace for bubblesim (docs/profiling.md).",
+        epilog=EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add_model_options(parser)
+    add = parser.add_argument
+    add("--device", default="meta", help="also time every layer there: cuda, cuda:1, cpu (default: meta, no times)")
+    add("--batch-sizes", type=shape, metavar="N,N", help="microbatch sizes to time (default: 1,2,4)")
+    add("--repeats", type=positive, metavar="N", help=f"timed passes for each (default: {DEFAULT_REPEATS})")
+    add("--optimizer-bytes", type=int, choices=range(33), metavar="N", help="state per parameter (default: Adam's)")
+    add("--name", help="the workload's name (default: from the model's path)")
+    add("-o", "--out", metavar="FILE", help="where to write the trace (default: standard output)")
+    return parser.parse_args(arguments)
+
+
+def first_recording(options: argparse.Namespace, device: torch.device) -> tuple[Subject, Graph, bool]:
+    """Of one sample. Uses real weights only if the model cannot do without, and says whether it used the meta device."""
+    try:
+        subject = load_subject(options, meta=device.type == "meta" or ":" not in options.model)
+        return subject, record(subject.model, subject.inputs.with_batch(1)), True
+    except InputError as error:
+        if "meta" not in str(error.__cause__).lower():
+            raise
+        if device.type == "meta":
+            raise InputError(f"{error}; if it needs real tensors, give --device cpu") from error
+    subject = on_device(load_subject(options, meta=False), device)
+    return subject, record(subject.model, subject.inputs.with_batch(1), meta=False), False
+
+
+def on_device(subject: Subject, device: torch.device) -> Subject:
+    inputs = subject.inputs.map(lambda tensor: tensor.to(device))
+    return Subject(subject.name, subject.model.to(device), inputs, subject.granularity)
+
+
+def time_batches(
+    subject: Subject, layers: list[Layer], options: argparse.Namespace, device: torch.device, meta: bool
+) -> list[list[Timing]]:
+    timings: list[list[Timing]] = []
+    for batch in sorted(set(options.batch_sizes or DEFAULT_BATCHES)):
+        note(f"timing {len(layers)} layers at batch {batch} on {device}")
+        inputs = subject.inputs.with_batch(batch)
+        graph = record(subject.model, inputs, meta=meta)
+        again = find_layers(graph, subject.granularity)
+        if [layer.name for layer in again] != [layer.name for layer in layers]:
+            raise InputError(f"the model has other layers at batch {batch} than at 1; fix them with --keep or --split")
+        segments = segments_of(graph, again, find_links(graph, again), device)
+        try:
+            timings.append(time_layers(graph, segments, inputs, options.repeats or DEFAULT_REPEATS))
+        except torch.OutOfMemoryError as error:
+            if not timings:
+                raise InputError(f"a layer does not fit on {device} at batch {batch}; try --split") from error
+            note(f"warning: a layer does not fit at batch {batch}, so the trace has times for smaller batches only")
+            break
+    return timings
+
+
+def profile(options: argparse.Namespace) -> Fields:
+    device = checked_device(options.device)
+    if device.type == "meta" and (options.batch_sizes or options.repeats):
+        raise InputError("--batch-sizes and --repeats are for timing; give --device too")
+    torch.manual_seed(0)
+    subject, graph, meta = first_recording(options, device)
+    if graph.unreplayable:
+        note(f"warning: {graph.unreplayable}, so the trace holds for this input only")
+    layers = find_layers(graph, subject.granularity)
+    timings = [] if device.type == "meta" else time_batches(subject, layers, options, device, meta)
+    trace: Fields = {"format": 1, "name": options.name or subject.name, "family": family_of(subject.model)}
+    trace |= describe(graph, layers, find_links(graph, layers), timings)
+    if options.optimizer_bytes is not None:
+        trace["parameter_bytes"]["optimizer"] = options.optimizer_bytes
+    counts = ", ".join(f"{key}: {len(trace.get(key, []))}" for key in ("layers", "skips", "residuals", "conditioning"))
+    note(f"{counts}, parameters: {sum(p.numel() for p in subject.model.parameters()):,}")
+    return trace
+
+
+def note(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options = parse_options(arguments)
+
+    def command() -> None:
+        with redirect_stdout(sys.stderr):
+            trace = profile(options)
+        write_text(options.out, trace_text(trace))
+
+    return exit_status(command)

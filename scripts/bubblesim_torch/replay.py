@@ -1,0 +1,51 @@
+"""Runs recorded calls on real tensors."""
+
+from typing import Any
+
+import torch
+
+from .graph import Call, Like, Value, map_leaves, tensors_in
+
+Tensors = dict[Value, torch.Tensor]
+
+
+def run_call(call: Call, known: Tensors, device: torch.device) -> list[torch.Tensor]:
+    """Takes its arguments from `known`, and adds its results. `device` replaces the meta device."""
+
+    def fill(item: Any) -> Any:
+        if type(item) is Value:
+            return known[item]
+        if type(item) is Like:
+            return torch.empty((), dtype=item.dtype, device="cpu" if item.on_host else device).expand(item.shape)
+        return device if type(item) is torch.device and item.type == "meta" else item
+
+    args, kwargs = map_leaves(call.args, fill), map_leaves(call.kwargs, fill)
+    if call.grad_enabled:
+        result = call.function(*args, **kwargs)
+    else:
+        with torch.no_grad():
+            result = call.function(*args, **kwargs)
+    results = tensors_in(result) + [known[value] for value in call.rewritten]
+    known.update(zip(call.outputs, results, strict=True))
+    return results
+
+
+def with_constants(calls: list[Call], outputs: list[Value]) -> list[Call]:
+    """The calls that depend on the pass, and those from anywhere in the model that give them their constants."""
+    chosen = {call for call in calls if not all(value.constant for value in call.outputs)}
+    pending = [value for call in chosen for value in call.inputs] + outputs
+    while pending:
+        value = pending.pop()
+        if value.constant and value.producer is not None and value.producer not in chosen:
+            chosen.add(value.producer)
+            pending += value.producer.inputs
+    return sorted(chosen, key=lambda call: call.index)
+
+
+def compute_constant(value: Value) -> torch.Tensor:
+    calls = with_constants([], [value])
+    used = [value] + [argument for call in calls for argument in call.inputs]
+    known = {v: v.state if v.state.is_meta else v.state.cpu() for v in used if v.state is not None}
+    for call in calls:
+        run_call(call, known, torch.device("cpu"))
+    return known[value]

@@ -1,0 +1,116 @@
+"""Runs one layer's calls again, forwards and backwards, apart from the rest of the model."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import torch
+from torch.autograd.graph import GradientEdge, get_gradient_edge
+
+from .graph import Call, Graph, Value
+from .layers import Layer
+from .links import Link
+from .replay import Tensors, run_call, with_constants
+
+
+
+@dataclass
+class WeightUse:
+    """One call's use of trained parameters, from which their gradients can be computed later."""
+
+    parameters: list[torch.Tensor]
+    aliases: list[torch.Tensor]
+    results: list[GradientEdge]
+    result_grads: list[torch.Tensor | None] = field(default_factory=list)
+
+
+@dataclass
+class Pass:
+    """What a forward pass leaves for its backward."""
+
+    inputs: Tensors
+    roots: dict[Value, GradientEdge] = field(default_factory=dict)
+    weight_uses: list[WeightUse] = field(default_factory=list)
+
+
+class Segment:
+    def __init__(self, layer: Layer, outputs: Iterable[Value], device: torch.device) -> None:
+        self.device = device
+        self.outputs = list(dict.fromkeys(outputs))
+        self.calls = with_constants(layer.calls, self.outputs)
+        made = {value for call in self.calls for value in call.outputs}
+        used = dict.fromkeys([value for call in self.calls for value in call.inputs] + self.outputs)
+        self.inputs = [value for value in used if value.flows and value not in made]
+        self.state = {value: value.state for value in used if value.state is not None}
+        self.written = {storage for call in self.calls for storage in call.writes}
+
+        last_calls = {value: call for call in self.calls for value in call.outputs + call.inputs}
+        self.finished: dict[Call, list[Value]] = {call: [] for call in self.calls}
+        for value, call in last_calls.items():
+            if value not in self.outputs:
+                self.finished[call].append(value)
+
+    def forward(self, inputs: Mapping[Value, torch.Tensor], *, split: bool = False, again: bool = False) -> tuple[Tensors, Pass]:
+        """With `split`, the backward is `input_grads` and then `weight_grads`. `again` marks a recomputation."""
+        done = Pass({value: inputs[value].detach().requires_grad_(value.requires_grad) for value in self.inputs})
+        known = {value: t.clone() if value.storage in self.written else t for value, t in done.inputs.items()}
+        for value, tensor in self.state.items():
+            # Running statistics must not take in the same batch twice.
+            statistic = not value.is_parameter and (tensor.dim() <= 1 or value.storage in self.written)
+            known[value] = tensor.clone() if again and statistic else tensor
+
+        for call in self.calls:
+            if split and (trained := [value for value in call.inputs if value.is_parameter and value.requires_grad]):
+                # Each call gets leaves of its own, so that the gradient of a shared parameter is not counted twice.
+                aliases = [self.state[value].detach().requires_grad_() for value in trained]
+                known.update(zip(trained, aliases, strict=True))
+                edges = [get_gradient_edge(result) for result in run_call(call, known, self.device) if result.requires_grad]
+                done.weight_uses.append(WeightUse([self.state[value] for value in trained], aliases, edges))
+            else:
+                run_call(call, known, self.device)
+            for value in self.finished[call]:
+                if value.state is None:
+                    del known[value]
+        done.roots = {value: get_gradient_edge(known[value]) for value in self.outputs if known[value].requires_grad}
+        return {value: known[value].detach() for value in self.outputs}, done
+
+
+def backward(done: Pass, grads: Mapping[Value, torch.Tensor]) -> Tensors:
+    """Adds to the parameters' gradients, and returns those of the inputs."""
+    if roots := [value for value in done.roots if value in grads]:
+        torch.autograd.backward([done.roots[value] for value in roots], [grads[value] for value in roots])
+    return {value: tensor.grad for value, tensor in done.inputs.items() if tensor.grad is not None}
+
+
+def input_grads(done: Pass, grads: Mapping[Value, torch.Tensor]) -> Tensors:
+    roots = [value for value in done.roots if value in grads]
+    inputs = [value for value in done.inputs if value.requires_grad]
+    wanted = [get_gradient_edge(done.inputs[value]) for value in inputs]
+    wanted += [edge for use in done.weight_uses for edge in use.results]
+    if not roots or not wanted:
+        return {}
+    edges, root_grads = [done.roots[value] for value in roots], [grads[value] for value in roots]
+    found = iter(torch.autograd.grad(edges, wanted, root_grads, retain_graph=True, allow_unused=True))
+    result: dict[Value, torch.Tensor | None] = {value: next(found) for value in inputs}
+    for use in done.weight_uses:
+        use.result_grads = [next(found) for _ in use.results]
+    return {value: grad for value, grad in result.items() if grad is not None}
+
+
+def weight_grads(done: Pass) -> None:
+    for use in done.weight_uses:
+        reached = [(edge, grad) for edge, grad in zip(use.results, use.result_grads, strict=False) if grad is not None]
+        if not reached:
+            continue
+        edges, grads = zip(*reached, strict=True)
+        found = torch.autograd.grad(edges, use.aliases, grads, allow_unused=True)
+        for parameter, grad in zip(use.parameters, found, strict=True):
+            if grad is not None:
+                parameter.grad = grad.clone() if parameter.grad is None else parameter.grad.add_(grad)
+
+
+def segments_of(graph: Graph, layers: list[Layer], links: list[Link], device: torch.device) -> list[Segment]:
+    outputs: list[list[Value]] = [[] for _ in layers]
+    for link in links:
+        outputs[link.source].append(link.value)
+    outputs[-1] += graph.output_values
+    return [Segment(layer, values, device) for layer, values in zip(layers, outputs, strict=True)]
