@@ -62,7 +62,9 @@ class KernelCounter(TorchDispatchMode):
         # A look-up reads only the rows that it returns.
         op.weight_bytes = 0 if packet is aten.embedding else bytes_of(weights)
 
-        needs = [storage_of(tensor) in self.weights for tensor in operands if tensor.requires_grad and self.grad_enabled]
+        needs = [
+            storage_of(tensor) in self.weights for tensor in operands if tensor.requires_grad and self.grad_enabled
+        ]
         if op.kind == "memory":
             op.input_grad, op.weight_grad = int(False in needs), int(bool(needs) and all(needs))
         else:

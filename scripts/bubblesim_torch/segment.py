@@ -1,6 +1,6 @@
 """Runs one layer's calls again, forwards and backwards, apart from the rest of the model."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import torch
@@ -10,7 +10,6 @@ from .graph import Call, Graph, Value
 from .layers import Layer
 from .links import Link
 from .replay import Tensors, run_call, with_constants
-
 
 
 @dataclass
@@ -41,6 +40,7 @@ class Segment:
         used = dict.fromkeys([value for call in self.calls for value in call.inputs] + self.outputs)
         self.inputs = [value for value in used if value.flows and value not in made]
         self.state = {value: value.state for value in used if value.state is not None}
+        self.random = any(call.random for call in self.calls)
         self.written = {storage for call in self.calls for storage in call.writes}
 
         last_calls = {value: call for call in self.calls for value in call.outputs + call.inputs}
@@ -49,39 +49,50 @@ class Segment:
             if value not in self.outputs:
                 self.finished[call].append(value)
 
-    def forward(self, inputs: Mapping[Value, torch.Tensor], *, split: bool = False, again: bool = False) -> tuple[Tensors, Pass]:
+    def forward(self, inputs: Tensors, *, split: bool = False, again: bool = False) -> tuple[Tensors, Pass]:
         """With `split`, the backward is `input_grads` and then `weight_grads`. `again` marks a recomputation."""
         done = Pass({value: inputs[value].detach().requires_grad_(value.requires_grad) for value in self.inputs})
-        known = {value: t.clone() if value.storage in self.written else t for value, t in done.inputs.items()}
+        results = self._evaluate(done.inputs, done.weight_uses if split else None, again)
+        done.roots = {value: get_gradient_edge(tensor) for value, tensor in results.items() if tensor.requires_grad}
+        return {value: tensor.detach() for value, tensor in results.items()}, done
+
+    def forward_only(self, inputs: Tensors) -> Tensors:
+        """Keeps nothing for a backward."""
+        with torch.no_grad():
+            return {value: tensor.detach() for value, tensor in self._evaluate(inputs, None, False).items()}
+
+    def _evaluate(self, inputs: Tensors, weight_uses: list[WeightUse] | None, again: bool) -> Tensors:
+        known = {v: inputs[v].clone() if v.storage in self.written else inputs[v] for v in self.inputs}
         for value, tensor in self.state.items():
             # Running statistics must not take in the same batch twice.
             statistic = not value.is_parameter and (tensor.dim() <= 1 or value.storage in self.written)
             known[value] = tensor.clone() if again and statistic else tensor
 
         for call in self.calls:
-            if split and (trained := [value for value in call.inputs if value.is_parameter and value.requires_grad]):
+            trained = [value for value in call.inputs if value.is_parameter and value.requires_grad]
+            if weight_uses is not None and trained:
                 # Each call gets leaves of its own, so that the gradient of a shared parameter is not counted twice.
                 aliases = [self.state[value].detach().requires_grad_() for value in trained]
                 known.update(zip(trained, aliases, strict=True))
-                edges = [get_gradient_edge(result) for result in run_call(call, known, self.device) if result.requires_grad]
-                done.weight_uses.append(WeightUse([self.state[value] for value in trained], aliases, edges))
+                results = run_call(call, known, self.device)
+                edges = [get_gradient_edge(result) for result in results if result.requires_grad]
+                weight_uses.append(WeightUse([self.state[value] for value in trained], aliases, edges))
             else:
                 run_call(call, known, self.device)
             for value in self.finished[call]:
                 if value.state is None:
                     del known[value]
-        done.roots = {value: get_gradient_edge(known[value]) for value in self.outputs if known[value].requires_grad}
-        return {value: known[value].detach() for value in self.outputs}, done
+        return {value: known[value] for value in self.outputs}
 
 
-def backward(done: Pass, grads: Mapping[Value, torch.Tensor]) -> Tensors:
+def backward(done: Pass, grads: Tensors) -> Tensors:
     """Adds to the parameters' gradients, and returns those of the inputs."""
     if roots := [value for value in done.roots if value in grads]:
         torch.autograd.backward([done.roots[value] for value in roots], [grads[value] for value in roots])
     return {value: tensor.grad for value, tensor in done.inputs.items() if tensor.grad is not None}
 
 
-def input_grads(done: Pass, grads: Mapping[Value, torch.Tensor]) -> Tensors:
+def input_grads(done: Pass, grads: Tensors) -> Tensors:
     roots = [value for value in done.roots if value in grads]
     inputs = [value for value in done.inputs if value.requires_grad]
     wanted = [get_gradient_edge(done.inputs[value]) for value in inputs]

@@ -113,7 +113,9 @@ def saved_by_layer(graph: Graph, layers: list[Layer], inputs: list[list[Value]])
 def workspace_bytes(layer: Layer) -> int:
     """An estimate: the gradients of the inputs and results of the call that has the largest."""
     return max(
-        sum(value.bytes for value in call.inputs + call.outputs if value.flows and value.requires_grad) if call.ops else 0
+        sum(value.bytes for value in call.inputs + call.outputs if value.flows and value.requires_grad)
+        if call.ops
+        else 0
         for call in layer.calls
     )
 
