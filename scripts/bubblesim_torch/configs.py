@@ -90,9 +90,10 @@ def example_inputs(model: torch.nn.Module, sizes: Sizes) -> dict[str, Any]:
     if make is None:
         return {}
     side = config.get("sample_size") or (128 if make is flux_inputs else None)
-    if not (sizes.latent or side):
+    latent = sizes.latent or ((side, side) if isinstance(side, int) else side)
+    if not latent:
         raise InputError("the config has no sample_size; give --latent")
-    height, width = sizes.latent or ((side, side) if isinstance(side, int) else side)
+    height, width = latent
     inputs = make(config, torch.randn(1, config.in_channels, height, width), sizes.context)
     accepted = inspect.signature(model.forward).parameters
     return {key: item for key, item in inputs.items() if key in accepted}

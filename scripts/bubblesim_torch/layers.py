@@ -125,9 +125,6 @@ class Cutter:
         for pattern in (*granularity.split, *granularity.keep):
             if not any(matches(scope, [pattern]) for scope in scopes.values()):
                 raise InputError(f"{pattern!r} matches no module that the model runs; give a class name or a path")
-        for name in starts:
-            if name not in scopes:
-                raise InputError(f"the plan cuts at {name!r}, which this model does not run; plan for this model")
         self.required = {scopes[name].start for name in starts}
         self.last_use = {value: value.users[-1].index for value in all_values(graph) if value.users}
         self.last_use.update(dict.fromkeys(graph.output_values, len(graph.calls)))

@@ -25,7 +25,7 @@ def bytes_of(tensors: list[torch.Tensor]) -> int:
 
 class KernelCounter(TorchDispatchMode):
     def __init__(self, weights: Container[StorageWeakRef]) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.weights = weights
         self.grad_enabled = torch.is_grad_enabled()
         self.ops: list[Op] = []

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from .errors import InputError
 from .graph import Graph
-from .layers import Granularity, Layer, all_scopes, find_layers
+from .layers import Granularity, Layer, find_layers
 from .links import Kind, Link, find_links
+from .named_cuts import layers_by_module
 from .plan import Plan
 
 
@@ -22,14 +23,14 @@ class Placement:
 
 def place(graph: Graph, plan: Plan, granularity: Granularity) -> Placement:
     layers = find_layers(graph, granularity)
-    firsts = [stage.first_layer for stage in plan.stages]
-    if not made_for(plan, layers):
-        # A plan for the simulator's own model of a config has other layers, but names the modules to cut at.
-        modules = [stage.module for stage in plan.stages[1:]]
-        if "" in modules:
-            raise InputError("a stage of the plan names no module; plan with a trace from scripts/profile")
-        layers = find_layers(graph, granularity, modules)
-        firsts = [0] + [layer_at(graph, layers, module) for module in modules]
+    if made_for(plan, layers):
+        firsts = [stage.first_layer for stage in plan.stages]
+        names = {name for stage in plan.stages for name in stage.recompute}
+        if unknown := names - {layer.name for layer in layers}:
+            raise InputError(f"the plan recomputes {min(unknown)!r}, which is no layer of this model; plan again")
+        recomputed = {index for index, layer in enumerate(layers) if layer.name in names}
+    else:
+        layers, firsts, recomputed = layers_by_module(graph, plan, granularity)
     stages = [range(first, stop) for first, stop in itertools.pairwise([*firsts, len(layers)])]
     if firsts[0] != 0 or not all(stages):
         raise InputError("the plan's stages are not in the order in which this model runs; plan for this model")
@@ -42,7 +43,7 @@ def place(graph: Graph, plan: Plan, granularity: Granularity) -> Placement:
         stays = link.kind is Kind.SKIP and devices[link.source] == devices[link.users[-1]] and not plan.stacks_skips
         for stage in () if stays else range(stage_of[link.source], stage_of[link.users[-1]]):
             crossing[stage].append(link)
-    return Placement(layers, links, stages, devices, recomputed_layers(plan, layers), crossing)
+    return Placement(layers, links, stages, devices, recomputed, crossing)
 
 
 def made_for(plan: Plan, layers: list[Layer]) -> bool:
@@ -50,16 +51,3 @@ def made_for(plan: Plan, layers: list[Layer]) -> bool:
         stage.first_layer < len(layers) and stage.first_layer_name == layers[stage.first_layer].name
         for stage in plan.stages
     )
-
-
-def layer_at(graph: Graph, layers: list[Layer], module: str) -> int:
-    start = next(scope.start for scope in all_scopes(graph.root) if scope.name == module)
-    return next(index for index, layer in enumerate(layers) if layer.calls[-1].index >= start)
-
-
-def recomputed_layers(plan: Plan, layers: list[Layer]) -> set[int]:
-    indexes = {layer.name: index for index, layer in enumerate(layers)}
-    names = [name for stage in plan.stages for name in stage.recompute]
-    if names and not (made_for(plan, layers) and all(name in indexes for name in names)):
-        raise InputError("the plan recomputes layers that this model lacks; plan with its trace from scripts/profile")
-    return {indexes[name] for name in names}

@@ -16,7 +16,7 @@ NEWEST_FORMAT = 1
 DEFAULT_BUCKET_BYTES = 25 << 20
 ACTION = re.compile(r"(\d+)([FBIW])(\d+)")
 PLAN_KEYS = (
-    *("format", "workload", "dp", "tp", "microbatch_size", "microbatches", "layout", "skips", "transfers"),
+    *("format", "workload", "inputs", "dp", "tp", "microbatch_size", "microbatches", "layout", "skips", "transfers"),
     *("sharding", "bucket_bytes", "stages", "order"),
 )
 STAGE_KEYS = ("device", "first_layer", "last_layer", "first_layer_name", "module", "recompute")
@@ -141,7 +141,7 @@ def read_plan(path: str | Path, schedule: str | Path | None = None) -> Plan:
         microbatches=top.at("microbatches").integer(1),
         dp_inside=top.supported("layout", "dp-inside", "pp-inside") == "dp-inside",
         stacks_skips=top.supported("skips", "relay", "stack") == "stack",
-        bucket_bytes=top.count("bucket_bytes", DEFAULT_BUCKET_BYTES),
+        bucket_bytes=bucket.integer(0) if (bucket := top.find("bucket_bytes")) else DEFAULT_BUCKET_BYTES,
         stages=[read_stage(entry) for entry in top.at("stages").items()],
         order=[read_row(entry.text(), entry.fail) for entry in top.at("order").items()],
     )
@@ -155,11 +155,12 @@ def read_stage(entry: Entry) -> StagePlan:
     entry.map(STAGE_KEYS)
     recompute = found.map() if (found := entry.find("recompute")) else {}
     for choice in recompute.values():
-        if choice.node.value != "full":
+        if choice.node.value not in ("full", "none"):
             choice.fail("the pipeline recomputes whole layers only; plan with --recompute full or none")
+    whole = tuple(name for name, choice in recompute.items() if choice.text() == "full")
     first, last = entry.at("first_layer").integer(0), entry.at("last_layer").integer(0)
     names = entry.word("first_layer_name", ""), entry.word("module", "")
-    return StagePlan(entry.at("device").integer(0), first, last, *names, tuple(recompute))
+    return StagePlan(entry.at("device").integer(0), first, last, *names, whole)
 
 
 def read_row(text: str, fail: Callable[[str], NoReturn]) -> list[Action]:

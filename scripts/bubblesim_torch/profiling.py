@@ -46,7 +46,7 @@ def parse_options(arguments: list[str] | None) -> argparse.Namespace:
 
 
 def first_recording(options: argparse.Namespace, device: torch.device) -> tuple[Subject, Graph, bool]:
-    """Of one sample. Uses real weights only if the model cannot do without, and says whether it used the meta device."""
+    """Of one sample. Uses real weights only if the model needs them, and says whether it did without."""
     try:
         subject = load_subject(options, meta=device.type == "meta" or ":" not in options.model)
         return subject, record(subject.model, subject.inputs.with_batch(1)), True

@@ -32,6 +32,8 @@ def record(model: torch.nn.Module, inputs: Inputs, *, meta: bool = True) -> Grap
         raise
     except Exception as error:
         where = recorder.failed_in or type(model).__name__
+        if recorder.unreplayable:
+            raise InputError(f"{recorder.unreplayable}, so its calls may change from pass to pass") from error
         raise InputError(f"the model's forward pass failed in {where} ({summary(error)})") from error
 
 

@@ -1,0 +1,108 @@
+"""Small models, each with habits that could break a tracer."""
+
+import torch
+from torch import nn
+from torch.nn import functional
+from torch.utils.checkpoint import checkpoint
+
+
+class PlainUNet(nn.Module):
+    """Has no lists of blocks. One skip is added and one joined, and its activations work in place."""
+
+    def __init__(self):
+        super().__init__()
+        self.first = nn.Conv2d(3, 8, 3, padding=1)
+        self.second = nn.Conv2d(8, 8, 3, padding=1)
+        self.middle = nn.Conv2d(8, 8, 3, padding=1)
+        self.rise = nn.ConvTranspose2d(8, 8, 2, stride=2)
+        self.join = nn.Conv2d(16, 8, 3, padding=1)
+        self.last = nn.Conv2d(8, 3, 3, padding=1)
+        self.never_used = nn.Linear(5, 1)
+
+    def forward(self, x):
+        outer = functional.relu(self.first(x), inplace=True)
+        inner = self.second(outer).relu_()
+        y = self.rise(self.middle(functional.max_pool2d(inner, 2)))
+        y = self.join(torch.cat([y, inner], dim=1))
+        y += outer
+        return self.last(y)
+
+
+def plain_unet():
+    return PlainUNet(), torch.randn(1, 3, 8, 8)
+
+
+class Reversed(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x):
+        return x.clone()
+
+    @staticmethod
+    def backward(ctx, grad):
+        return -2 * grad
+
+
+class Awkward(nn.Module):
+    """Tied, frozen and reused weights, a backward of its own, a write through a view, and two results."""
+
+    def __init__(self):
+        super().__init__()
+        self.embedding = nn.Embedding(11, 16)
+        self.frozen = nn.Linear(16, 16).requires_grad_(False)
+        self.blocks = nn.ModuleList(nn.TransformerEncoderLayer(16, 2, 32, 0, batch_first=True) for _ in range(3))
+        self.reused = nn.Linear(16, 16)
+        self.head = nn.Linear(16, 11, bias=False)
+        self.head.weight = self.embedding.weight
+        self.register_buffer("scale", torch.full((), 0.5))
+        self.shift = torch.linspace(0, 1, 16)
+
+    def forward(self, tokens, gain):
+        positions = torch.arange(tokens.shape[1], device=tokens.device)[:, None].cos()
+        x = self.frozen(self.embedding(tokens)) + self.shift
+        early = x = self.reused(x)
+        for block in self.blocks:
+            x = block(x * gain[:, None] + positions * self.scale)
+        x = Reversed.apply(self.reused(x))
+        x[:, 0].mul_(3)
+        x[:, 1] = early[:, 1]
+        with torch.no_grad():
+            size = x.abs().mean(dim=(1, 2), keepdim=True)
+        return {"logits": self.head(x / size.type_as(early)), "early": early}
+
+
+def awkward():
+    return Awkward(), {"tokens": torch.randint(11, (1, 6)), "gain": torch.rand(1, 16)}
+
+
+def noisy():
+    """Recomputing it must draw the same dropout masks, and leave the running statistics alone."""
+    blocks = (nn.Sequential(nn.Conv1d(4, 4, 1), nn.BatchNorm1d(4), nn.Dropout(), nn.Conv1d(4, 4, 1)) for _ in range(3))
+    return nn.Sequential(*blocks), torch.randn(1, 4, 5)
+
+
+def half_frozen():
+    model = nn.Sequential(*(nn.Linear(8, 8) for _ in range(4)))
+    model[:2].requires_grad_(False)
+    return model, torch.randn(1, 8)
+
+
+class Branching(nn.Sequential):
+    def forward(self, x):
+        return super().forward(x if x.sum() > 0 else -x)
+
+
+def branching():
+    return Branching(nn.Linear(4, 4), nn.Linear(4, 4)), torch.ones(1, 4)
+
+
+class Checkpointed(nn.Sequential):
+    def forward(self, x):
+        return checkpoint(self[1], self[0](x), use_reentrant=True)
+
+
+def checkpointed():
+    return Checkpointed(nn.Linear(4, 4), nn.Linear(4, 4)), torch.ones(1, 4)
+
+
+def without_inputs():
+    return nn.Linear(6, 2)
