@@ -33,7 +33,7 @@ def read_config(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}:{error.lineno}: not valid JSON ({error.msg}); mend it") from error
     except RecursionError as error:
         raise InputError(f"{path}: nested too deeply; check that it is a model's config.json") from error
-    if not isinstance(config, dict) or not ("_class_name" in config or "model_type" in config):
+    if not isinstance(config, dict) or config.keys().isdisjoint(["_class_name", "model_type", "architectures"]):
         raise InputError(f"{path}: has neither _class_name (diffusers) nor model_type (transformers); add one")
     return config
 
@@ -58,7 +58,10 @@ def build_model(config: dict[str, Any]) -> torch.nn.Module:
         model: torch.nn.Module = model_class.from_config(config)
     else:
         transformers = library("transformers")
-        settings = transformers.AutoConfig.for_model(**config | {"use_cache": False})
+        model_type = (
+            config.get("model_type") or getattr(transformers, config["architectures"][0]).config_class.model_type
+        )
+        settings = transformers.AutoConfig.for_model(**config | {"model_type": model_type, "use_cache": False})
         model = transformers.AutoModelForCausalLM.from_config(settings, trust_remote_code=False)
     return model
 
