@@ -28,10 +28,22 @@ std::string change_as_yaml(std::string_view value) {
   return text.starts_with('[') || text.find(',') == std::string::npos ? text : "[" + text + "]";
 }
 
+/// JSON is YAML, whose reader gives every value's line. Its advice for a syntax error would mislead.
+Yaml parse_json_as_yaml(const std::string& text, const std::string& file) {
+  try {
+    return Yaml::parse(text, file);
+  } catch (const InputError& error) {
+    const std::string message = error.what();
+    const std::size_t advice = message.find("not valid YAML");
+    if (advice == std::string::npos || !trim(text).starts_with('{')) throw;
+    throw InputError(message.substr(0, advice) + "not valid JSON; check the commas, brackets and quotes up to here");
+  }
+}
+
 }  // namespace
 
 Yaml parse_config(const std::string& text, const std::string& file) {
-  Yaml root = Yaml::parse(text, file);
+  Yaml root = parse_json_as_yaml(text, file);
   if (!root.is_map()) root.fail(R"(expected a model's config, which starts with '{' and holds "key": value pairs)");
   return root;
 }

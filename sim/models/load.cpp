@@ -158,6 +158,7 @@ std::vector<WorkloadPreset> workload_presets() {
     const std::string text(preset_text(workload_folder, name, ".json").value_or(""));
     presets.push_back({name, Yaml::parse(text, name).at("_description").text()});
   }
+  std::sort(presets.begin(), presets.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
   for (const std::string& name : preset_names(workload_folder, ".yaml")) {
     presets.push_back({name, "An example of a trace"});
   }

@@ -12,6 +12,7 @@ namespace bubblesim {
 
 /// The largest width, channel count, vocabulary or number of tokens that a config or a flag may give.
 constexpr int max_model_dimension = 1 << 24;
+constexpr double max_model_parameters = 1e15;
 constexpr int max_latent_side = 1 << 14;
 constexpr int max_frames = 1 << 14;
 

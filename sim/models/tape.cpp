@@ -93,6 +93,10 @@ Outcome<Workload> Tape::finish(const Tensor& output) {
                      fmt::format("{} matches no layer; 'bubblesim workload' shows their names, such as '{}'",
                                  in_quotes(request_.freeze[i]), workload_.layers[layer_index() / 2].name));
   }
+  if (parameter_count(workload_) > max_model_parameters) {
+    throw InputError(
+        place_, fmt::format("the model is over the limit of {:g} parameters; check its sizes", max_model_parameters));
+  }
   if (refusal_) return *refusal_;
   std::erase_if(workload_.edges, [](const Edge& edge) { return edge.to.empty(); });
   std::stable_sort(workload_.edges.begin(), workload_.edges.end(),

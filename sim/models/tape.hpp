@@ -35,7 +35,7 @@ enum class Opens : std::uint8_t {
 };
 
 /// Records a symbolic forward pass as autograd would, and derives the layers, edges, units and saved bytes from it.
-/// Throws InputError once the model is over the limit on layers.
+/// Throws InputError once the model is over the limit on layers or parameters.
 class Tape {
  public:
   /// `request` must outlive the tape. `place` is blamed for a model that is too large.

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "sim/models/families/families.hpp"
+#include "sim/models/parts/k_unet.hpp"
 #include "sim/models/parts/unet.hpp"
 
 namespace bubblesim::models {
@@ -30,8 +31,7 @@ UNet read_conditional_unet(Config& config, const WorkloadRequest& request) {
   UNet unet = read_unet(config, request, conditional_unet_defaults());
   const std::size_t levels = unet.down.size();
   read_resnet_options(config, unet);
-  unet.in_kernel = read_odd_kernel(config, "conv_in_kernel");
-  unet.out_kernel = read_odd_kernel(config, "conv_out_kernel");
+
   unet.style.linear_projection = config.flag("use_linear_projection", false);
   unet.style.float_softmax = config.flag("upcast_attention", false);
 
@@ -58,12 +58,6 @@ UNet read_conditional_unet(Config& config, const WorkloadRequest& request) {
       block->activates_time = !(skips_time_activation && block->type.resnet_sampler);
     }
   }
-
-  config.require_off("dual_cross_attention");
-  config.one_of("attention_type", {"default"});
-  // Only block types and embeddings that are refused read these.
-  config.ignore({"mid_block_only_cross_attention", "cross_attention_norm", "addition_embed_type_num_heads"});
-  config.ignore({"resnet_out_scale_factor", "addition_time_embed_dim", "projection_class_embeddings_input_dim"});
   return unet;
 }
 
@@ -122,12 +116,21 @@ Tensor embed_text(Config& config, Tape& tape, const UNet& unet) {
 }  // namespace
 
 Outcome<Workload> build_unet_2d_condition(Config& config, Tape& tape) {
-  UNet unet = read_conditional_unet(config, tape.request());
+  const bool k_blocks = has_k_blocks(config);
+  UNet unet = k_blocks ? read_k_unet(config, tape.request()) : read_conditional_unet(config, tape.request());
+  unet.in_kernel = read_odd_kernel(config, "conv_in_kernel");
+  unet.out_kernel = read_odd_kernel(config, "conv_out_kernel");
+  config.require_off("dual_cross_attention");
+  config.one_of("attention_type", {"default"});
+  // Only block types and embeddings that are refused read these.
+  config.ignore({"mid_block_only_cross_attention", "cross_attention_norm", "addition_embed_type_num_heads"});
+  config.ignore({"resnet_out_scale_factor", "addition_time_embed_dim", "projection_class_embeddings_input_dim"});
+
   const Image latent =
       start_unet(tape, read_latent(config, tape.request(), "sample_size", std::nullopt), config.size("in_channels", 4));
   unet.style.time = tape.conditioning("time", embed_conditions(config, tape, unet));
   unet.style.context = tape.conditioning("text", embed_text(config, tape, unet));
-  return finish_unet(tape, unet, latent);
+  return k_blocks ? finish_k_unet(config, tape, unet, latent) : finish_unet(tape, unet, latent);
 }
 
 }  // namespace bubblesim::models

@@ -74,10 +74,13 @@ Projections project(Tape& tape, const Attention& attention, const Tensor& x, con
   } else {
     tape.unit(attention.prefix + "query");
     heads.query = linear(tape, x, query_width, options);
-    tape.unit(attention.prefix + "key");
-    heads.key = linear(tape, context.value_or(x), key_width, options);
-    tape.unit(attention.prefix + "value");
-    heads.value = linear(tape, context.value_or(x), key_width, options);
+    const auto from_context = [&](const char* unit) {
+      tape.unit(attention.prefix + unit);
+      const Tensor source = context.value_or(x);
+      return linear(tape, attention.copies_context ? copy(tape, source) : source, key_width, options);
+    };
+    heads.key = from_context("key");
+    heads.value = from_context("value");
   }
   tape.unit(attention.prefix + "prepared query");
   heads.query = normalize(tape, heads.query, attention.head_norm, attention.head_width);

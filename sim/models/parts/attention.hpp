@@ -16,6 +16,7 @@ struct Attention {
 
   bool bias = false;  ///< Of the query, key and value projections.
   bool output_bias = true;
+  bool copies_context = false;  ///< The context is a broadcast view, which the key and the value each copy.
   bool packed = false;          ///< Self-attention makes all three with one product. Fused kernels always do.
   Norm head_norm = Norm::none;  ///< Of each head's queries and keys.
   double rotary_bytes = 0;      ///< The element size in which positions are rotated; 0 for no rotation.

@@ -63,7 +63,11 @@ Tensor embed_step(Tape& tape, double width) {
 
 Tensor modulation(Tape& tape, const Tensor& time, double count, double width) {
   tape.unit("modulation");
-  return linear(tape, activate(tape, time), count * width);
+  const Tensor share = linear(tape, activate(tape, time), count * width, {.split = Split::columns});
+  if (tape.group() == 1) return share;
+  const Tensor whole = pointwise(tape, {share}, share.shaped(share.rows, count * width));
+  tape.layer().collectives.push_back({Collective::all_gather, whole.bytes()});
+  return whole;
 }
 
 Tensor add_gated(Tape& tape, const Tensor& x, const Tensor& branch, const Tensor& modulation) {

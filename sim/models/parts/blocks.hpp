@@ -40,7 +40,8 @@ Tensor embed_step(Tape& tape, double width);
 Tensor two_layers(Tape& tape, const Tensor& x, double inner_width, double width,
                   Activation activation = Activation::smooth);
 
-/// `count` vectors of `width` for shifts, scales and gates, from the time embedding.
+/// `count` vectors of `width` for shifts, scales and gates, from the time embedding. The weights are split over a
+/// tensor-parallel group, which gathers the result.
 Tensor modulation(Tape& tape, const Tensor& time, double count, double width);
 
 /// x + gate · branch, with the gate taken from `modulation`.

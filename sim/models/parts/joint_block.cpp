@@ -17,28 +17,28 @@ Projections join_heads(Tape& tape, const Projections& image, const Projections& 
 Streams joint_attention(Tape& tape, const JointBlock& block, Streams x, const Tensor& time) {
   const Attention& attention = block.attention;
   const double width = x.image.width;
-  const Tensor image_modulation = modulation(tape, time, block.second_attention ? 6 : 3, width);
-  const Tensor text_modulation = modulation(tape, time, block.ends_text ? 2 : 3, width);
+  const Tensor vectors = modulation(tape, time, (block.second_attention ? 6 : 3) + (block.ends_text ? 2 : 3), width);
   const Tensor normed = norm_unit(tape, x.image, Norm::layer_bare);
-  const Tensor image_input = modulate(tape, normed, image_modulation);
-  const Tensor text_input = modulate(tape, normalize(tape, x.text, Norm::layer_bare), text_modulation);
+  const Tensor image_input = modulate(tape, normed, vectors);
+  const Tensor text_input = modulate(tape, normalize(tape, x.text, Norm::layer_bare), vectors);
 
   const Projections image = project(tape, attention, image_input);
   const Projections text = project(tape, attention, text_input);
   const Tensor both = attend(tape, attention, rotate(tape, attention, join_heads(tape, image, text), true), true);
 
-  const auto add_share = [&](const Tensor& stream, const Tensor& query, const Tensor& gate) {
-    return add_gated(tape, stream, project_output(tape, attention, both.shaped(query.rows, both.width), width), gate);
+  const auto add_share = [&](const Tensor& stream, const Tensor& query) {
+    return add_gated(tape, stream, project_output(tape, attention, both.shaped(query.rows, both.width), width),
+                     vectors);
   };
-  x.image = add_share(x.image, image.query, image_modulation);
-  if (!block.ends_text) x.text = add_share(x.text, text.query, text_modulation);
+  x.image = add_share(x.image, image.query);
+  if (!block.ends_text) x.text = add_share(x.text, text.query);
 
   if (block.second_attention) {
     Attention second = attention;
     second.prefix = "second ";
     tape.unit("second norm");
-    const Tensor branch = attention_module(tape, second, modulate(tape, normed, image_modulation));
-    x.image = add_gated(tape, x.image, branch, image_modulation);
+    const Tensor branch = attention_module(tape, second, modulate(tape, normed, vectors));
+    x.image = add_gated(tape, x.image, branch, vectors);
   }
   return x;
 }
@@ -50,8 +50,8 @@ Streams joint_block(Tape& tape, const std::string& path, const JointBlock& block
   x = joint_attention(tape, block, x, time);
 
   tape.cut(block.ends_text ? std::vector{x.image} : std::vector{x.image, x.text}, Opens::continuation, path, "ff");
+  const Tensor vectors = modulation(tape, time, block.ends_text ? 3 : 6, x.image.width);
   const auto add_feed_forward = [&](const Tensor& stream) {
-    const Tensor vectors = modulation(tape, time, 3, stream.width);
     return add_modulated_feed_forward(tape, {.inner_width = 4 * stream.width}, stream, Norm::layer_bare, vectors);
   };
   x.image = add_feed_forward(x.image);

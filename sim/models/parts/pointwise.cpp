@@ -140,9 +140,10 @@ Tensor normalize(Tape& tape, const Tensor& x, Norm norm, double width) {
   return tape.fused() ? native_norm(tape, x, width, runs) : written_out_rms(tape, x, norm, width);
 }
 
-Tensor group_norm(Tape& tape, const Tensor& x, double groups) {
+Tensor group_norm(Tape& tape, const Tensor& x, double groups, bool has_weights) {
   // One kernel takes the moments, one folds them into the weights, and one applies the result.
-  return native_norm(tape, x, 2 * x.width, 2 * groups, {.extra_bytes = x.bytes(), .kernels = tape.fused() ? 1 : 3});
+  return native_norm(tape, x, has_weights ? 2 * x.width : 0, 2 * groups,
+                     {.extra_bytes = x.bytes(), .kernels = tape.fused() ? 1 : 3});
 }
 
 Tensor modulate(Tape& tape, const Tensor& x, const Tensor& modulation) {

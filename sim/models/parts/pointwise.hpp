@@ -55,7 +55,7 @@ enum class Norm : std::uint8_t {
 /// Over each run of `width` elements, or each row if that is 0.
 Tensor normalize(Tape& tape, const Tensor& x, Norm norm, double width = 0);
 /// `groups` counts those of all frames.
-Tensor group_norm(Tape& tape, const Tensor& x, double groups);
+Tensor group_norm(Tape& tape, const Tensor& x, double groups, bool has_weights = true);
 
 /// x · (1 + scale) + shift, with both taken from `modulation`.
 Tensor modulate(Tape& tape, const Tensor& x, const Tensor& modulation);

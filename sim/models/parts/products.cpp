@@ -97,13 +97,12 @@ Image convolve(Tape& tape, const Image& x, double channels, const Convolution& o
   const double depth = x.channels() * options.kernel * (options.over_time ? 1 : options.kernel);
   const Tensor like = x.tensor.shaped(x.frames() * y.height * y.width, channels);
   const Tensor unbiased = product(tape, OpKind::convolution, x.tensor, like, depth, tape.weights(depth * channels));
-  if (tape.fused()) {
-    tape.weights(channels);
-    y.tensor = unbiased;
-  } else {
-    // cuDNN leaves the bias to a kernel of its own.
-    y.tensor = add_weights(tape, unbiased, channels);
-  }
+  // Unlike a linear layer, a convolution saves its input even when frozen.
+  if (unbiased.gradient) tape.save(x.tensor);
+  y.tensor = unbiased;
+  if (options.bias && tape.fused()) tape.weights(channels);
+  // cuDNN leaves the bias to a kernel of its own.
+  if (options.bias && !tape.fused()) y.tensor = add_weights(tape, unbiased, channels);
   if (!options.over_time && options.kernel > options.stride) {
     SpatialTraffic& spatial = tape.layer().spatial;
     ++spatial.convolutions;

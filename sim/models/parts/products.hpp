@@ -55,6 +55,7 @@ struct Convolution {
   double stride = 1;
   double padding = -1;  ///< Of both sides together; -1 for kernel − 1.
   bool over_time = false;
+  bool bias = true;
 };
 
 /// The result is empty, with a side of 0, if the image is smaller than the kernel.

@@ -57,16 +57,9 @@ Image block_resnet(Tape& tape, const UNetStyle& style, const UNetBlock& block, c
   return resnet(tape, style, module, x, options);
 }
 
-[[noreturn]] void unsuitable_latent(const UNet& unet) {
-  throw InputError(
-      unet.size_place,
-      fmt::format("this UNet cannot halve the latent {} times and return to its size; give a multiple of {}",
-                  unet.down.size() - 1, std::int64_t{1} << (unet.down.size() - 1)));
-}
-
 Image downsample(Tape& tape, const UNet& unet, const UNetBlock& block, const std::string& module, const Image& x) {
   const bool rounds_down = block.type.resnet_sampler || unet.downsample_padding == 0;
-  if (rounds_down && std::min(x.height, x.width) < 2) unsuitable_latent(unet);
+  if (rounds_down && std::min(x.height, x.width) < 2) reject_latent(unet);
   if (block.type.resnet_sampler) return block_resnet(tape, unet.style, block, module, x, {.resize = Resize::halve});
   tape.cut({x.tensor}, Opens::block, module);
   if (unet.downsample_padding > 0) {
@@ -78,7 +71,7 @@ Image downsample(Tape& tape, const UNet& unet, const UNetBlock& block, const std
 Image upsample(Tape& tape, const UNet& unet, const UNetBlock& block, const std::string& module, const Image& x,
                const Image& skip) {
   const bool doubles = !unet.any_size || block.type.resnet_sampler || block.type.mixer == Mixer::attention;
-  if (doubles && (skip.height != 2 * x.height || skip.width != 2 * x.width)) unsuitable_latent(unet);
+  if (doubles && (skip.height != 2 * x.height || skip.width != 2 * x.width)) reject_latent(unet);
   if (block.type.resnet_sampler) return block_resnet(tape, unet.style, block, module, x, {.resize = Resize::twice});
   tape.cut({x.tensor}, Opens::block, module);
   tape.unit("interpolation");
@@ -212,11 +205,25 @@ Outcome<Workload> finish_unet(Tape& tape, const UNet& unet, const Image& latent)
     if (!skips.empty()) x = upsample(tape, unet, block, path + ".upsamplers.0", x, skips.back());
   }
 
-  tape.cut({x.tensor}, Opens::nothing, "conv_norm_out");
-  tape.unit("norm");
-  x.tensor = group_norm(tape, x.tensor, style.groups * x.frames());
-  tape.unit("activation");
-  x.tensor = activate(tape, x.tensor, style.activation);
+  return finish_with_convolution(tape, unet, x);
+}
+
+void reject_latent(const UNet& unet) {
+  throw InputError(
+      unet.size_place,
+      fmt::format("this UNet cannot halve the latent {} times and return to its size; give a multiple of {}",
+                  unet.down.size() - 1, std::int64_t{1} << (unet.down.size() - 1)));
+}
+
+Outcome<Workload> finish_with_convolution(Tape& tape, const UNet& unet, Image x) {
+  const UNetStyle& style = unet.style;
+  tape.cut({x.tensor}, Opens::nothing, style.groups > 0 ? "conv_norm_out" : "conv_out");
+  if (style.groups > 0) {
+    tape.unit("norm");
+    x.tensor = group_norm(tape, x.tensor, style.groups * x.frames());
+    tape.unit("activation");
+    x.tensor = activate(tape, x.tensor, style.activation);
+  }
   return tape.finish(convolve(tape, x, unet.out_channels, {.kernel = unet.out_kernel}).tensor);
 }
 

@@ -75,4 +75,10 @@ Image start_unet(Tape& tape, const Latent& latent, double channels, double frame
 /// Everything from the input convolution on.
 Outcome<Workload> finish_unet(Tape& tape, const UNet& unet, const Image& latent);
 
+/// The last layer. It has no norm if the style has no groups.
+Outcome<Workload> finish_with_convolution(Tape& tape, const UNet& unet, Image x);
+
+/// Throws InputError for a latent that does not come back to its size.
+[[noreturn]] void reject_latent(const UNet& unet);
+
 }  // namespace bubblesim::models

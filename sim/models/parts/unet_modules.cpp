@@ -47,9 +47,10 @@ Image resnet_branches(Tape& tape, const UNetStyle& style, Image x, const Resnet&
   return x.with(over_time || tape.fused() ? y : copy(tape, y));
 }
 
-/// α · spatial + (1 − α) · temporal, with a learned α.
-Tensor blend(Tape& tape, const Tensor& spatial, const Tensor& temporal) {
-  const Tensor alpha = add_weights(tape, tape.input(1, 1), 1);
+/// α · spatial + (1 − α) · temporal, with a learned α, which is counted only if it is `own`.
+Tensor blend(Tape& tape, const Tensor& spatial, const Tensor& temporal, bool own = true) {
+  Tensor alpha = tape.input(1, 1);
+  alpha.gradient = own ? tape.weights(1) : tape.trains_layer(tape.layer_index());
   const Tensor first = multiply(tape, spatial, alpha);
   return add(tape, first, multiply(tape, temporal, alpha));
 }
@@ -73,6 +74,7 @@ Tensor temporal_block(Tape& tape, const UNetStyle& style, const std::string& pat
                       std::optional<Tensor>& frame_embedding) {
   tape.cut({x.tensor}, Opens::module, path, "attn");
   const int first_layer = tape.layer_index();
+  const bool first_of_stack = !frame_embedding;
   if (!frame_embedding) {
     tape.unit("frame embedding");
     const Tensor positions = sinusoids(tape, x.channels(), x.frames());
@@ -85,12 +87,13 @@ Tensor temporal_block(Tape& tape, const UNetStyle& style, const std::string& pat
   y = add_attention(tape, attention, "", y, std::nullopt);
   if (style.context) {
     const double tokens = style.context->rows / x.frames();
+    attention.copies_context = tokens > 1;
     y = add_attention(tape, attention, "cross ", y,
                       style.context->shaped(attention.sequences * tokens, style.context->width));
   }
   tape.cut({y}, Opens::continuation, path, "ff");
   y = copy(tape, add_geglu(tape, y));
-  return blend(tape, tape.residual(x.tensor, first_layer), y);
+  return blend(tape, tape.residual(x.tensor, first_layer), y, first_of_stack);
 }
 
 Tensor project_pixels(Tape& tape, const UNetStyle& style, const Image& x, double channels) {
