@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <vector>
@@ -19,6 +20,17 @@ constexpr std::array<Named<RecomputeRule>, 4> recompute_rules{{{"none", Recomput
                                                                {"selective", RecomputeRule::selective},
                                                                {"adaptive", RecomputeRule::adaptive}}};
 
+/// How `pulse` orders its work: by the stages' real times, or as its paper does, with every pass one slot long.
+enum class Ordering : std::uint8_t { timed, slots };
+constexpr std::array<Named<Ordering>, 2> orderings{{{"timed", Ordering::timed}, {"slots", Ordering::slots}}};
+
+/// What `auto` can be told to do without.
+enum class Idea : std::uint8_t { split_backward, device_balance, free_placement, link_costs };
+constexpr std::array<Named<Idea>, 4> ideas{{{"split-backward", Idea::split_backward},
+                                            {"device-balance", Idea::device_balance},
+                                            {"free-placement", Idea::free_placement},
+                                            {"link-costs", Idea::link_costs}}};
+
 /// What the user asked of a strategy. An empty optional leaves the choice to it.
 struct Settings {
   int pp = 1, dp = 1, tp = 1;
@@ -36,7 +48,14 @@ struct Settings {
   std::optional<int> in_flight;
   double bucket_bytes = default_bucket_bytes;
   Reserve reserve;
-  bool exportable = false;  ///< Only plans that PyTorch can run.
+  bool exportable = false;          ///< Only plans that PyTorch can run.
+  double communication_weight = 1;  ///< PULSE's λ.
+  Ordering ordering = Ordering::timed;
+  int solver_nodes = 100;  ///< Of an ILP's search tree; 0 for no ILP.
+  double effort = 1;       ///< Scales the number of steps that searches take.
+  std::vector<Idea> without;
+
+  bool uses(Idea idea) const { return std::find(without.begin(), without.end(), idea) == without.end(); }
 };
 
 }  // namespace bubblesim

@@ -1,1 +1,148 @@
-// The table of strategies.
+#include "planners/strategies.hpp"
+
+#include <fmt/core.h>
+
+#include "planners/pipeline.hpp"
+#include "planners/schedule/fixed_orders.hpp"
+#include "planners/schedule/order_search.hpp"
+#include "sim/plan/exportable.hpp"
+
+namespace bubblesim {
+namespace {
+
+Orders fixed(Draft& draft, Orders orders) {
+  draft.planned.source = OrderSource::fixed;
+  return orders;
+}
+
+Orders one_f_one_b(Draft& draft, const ScheduleProblem& problem) {
+  return fixed(draft, one_f_one_b_orders(problem.device_count(), problem.microbatches, problem.in_flight));
+}
+
+Orders searched(Draft& draft, const ScheduleProblem& problem) {
+  draft.planned.source = OrderSource::search;
+  return search_orders(problem, regular_orders(problem), draft.job.settings.effort).orders;
+}
+
+Outcome<Planned> gpipe(const Job& job) {
+  return plan_pipeline(job, {.schedule = [](Draft& draft, const ScheduleProblem& problem) {
+                         return fixed(draft,
+                                      gpipe_orders(problem.device_count(), problem.microbatches, problem.in_flight));
+                       }});
+}
+
+Outcome<Planned> plain_1f1b(const Job& job) { return plan_pipeline(job, {.schedule = one_f_one_b}); }
+
+Outcome<Planned> interleaved(const Job& job) {
+  const int chunks = job.settings.chunks;
+  const auto schedule = [chunks](Draft& draft, ScheduleProblem problem) {
+    const int devices = problem.device_count();
+    std::optional<Orders> orders = interleaved_orders(devices, chunks, problem.microbatches);
+    if (orders && peak_in_flight(*orders) <= problem.in_flight) return fixed(draft, std::move(*orders));
+    draft.planned.notes.emplace_back(
+        orders ? "PyTorch's interleaved order exceeds --in-flight, so another was searched for."
+               : "PyTorch has no interleaved order for this many microbatches, so one was searched for.");
+    if (problem.in_flight == unlimited) problem.in_flight = (chunks + 1) * devices - 1;
+    return searched(draft, problem);
+  };
+  return plan_pipeline(job, {.stages_per_device = chunks, .schedule = schedule});
+}
+
+/// As much as 1F1B's first device holds: pp microbatches of all its stages.
+int like_1f1b(const Job& job, int stages_per_device) { return stages_per_device * job.settings.pp; }
+
+Outcome<Planned> hanayo(const Job& job) {
+  const int stages = 2 * job.settings.waves;
+  return plan_pipeline(
+      job, {.stages_per_device = stages, .waves = true, .schedule = searched, .in_flight = like_1f1b(job, stages)});
+}
+
+Outcome<Planned> zero_bubble(const Job& job) {
+  return plan_pipeline(job, {.schedule = searched, .split = true, .in_flight = like_1f1b(job, 1)});
+}
+
+Outcome<Planned> zbv(const Job& job) {
+  return plan_pipeline(
+      job,
+      {.stages_per_device = 2, .waves = true, .schedule = searched, .split = true, .in_flight = like_1f1b(job, 2)});
+}
+
+Outcome<Planned> pulse(const Job& job) {
+  Outcome<Planned> planned = plan_pipeline(job, {.stages_per_device = 2,
+                                                 .waves = true,
+                                                 .partition = skip_aware_partition,
+                                                 .schedule = searched,
+                                                 .in_flight = like_1f1b(job, 2)});
+  if (planned) planned->paper_estimates = true;
+  return planned;
+}
+
+Strategy data_parallel(std::string name, std::string summary, Sharding sharding) {
+  return {std::move(name), std::move(summary), false, [sharding](Job job) {
+            job.settings.sharding = sharding;
+            return plain_1f1b(job);
+          }};
+}
+
+std::vector<Strategy>& strategy_table() {
+  static std::vector<Strategy> table{
+      {"gpipe", "All forwards, then all backwards", true, gpipe},
+      {"1f1b", "One forward, one backward", true, plain_1f1b},
+      {"interleaved", "1F1B with several stages per GPU (--chunks)", true, interleaved},
+      {"hanayo", "Stages run down and up the GPUs in waves (--waves)", true, hanayo},
+      {"zero-bubble", "Weight gradients are put off to fill idle time", true, zero_bubble},
+      {"zbv", "Zero Bubble on stages folded into a V", true, zbv},
+      data_parallel("ddp", "Every GPU holds the whole model", Sharding::none),
+      data_parallel("zero1", "Data parallelism that shards the optimizer state", Sharding::optimizer),
+      data_parallel("zero2", "Data parallelism that also shards the gradients", Sharding::gradients),
+      data_parallel("zero3", "Data parallelism that also shards the weights, and prefetches them", Sharding::weights),
+      {"pulse", "A fold that keeps both ends of every skip on one GPU", true, pulse},
+  };
+  return table;
+}
+
+Outcome<Planned> if_allowed(Outcome<Planned> planned, const Job& job) {
+  if (!planned || !job.settings.exportable) return planned;
+  if (auto reason = why_not_exportable(planned->plan, job.workload)) return Infeasible{std::move(*reason)};
+  return planned;
+}
+
+}  // namespace
+
+const std::vector<Strategy>& strategies() { return strategy_table(); }
+
+void add_strategy(Strategy strategy) {
+  for (const Strategy& known : strategies()) invariant(known.name != strategy.name, "two strategies have one name");
+  strategy_table().push_back(std::move(strategy));
+}
+
+Outcome<Settings> settings_for(const Strategy& strategy, Settings settings) {
+  if (strategy.pipelined) return settings;
+  if (settings.microbatches % settings.pp != 0) {
+    return Infeasible{fmt::format(
+        "a global batch of {} does not divide among {} replicas in microbatches of {}; use a multiple of {}",
+        std::int64_t{settings.dp} * settings.microbatches * settings.microbatch_size, settings.pp * settings.dp,
+        settings.microbatch_size, std::int64_t{settings.pp} * settings.dp * settings.microbatch_size)};
+  }
+  settings.microbatches /= settings.pp;
+  settings.dp *= settings.pp;
+  settings.pp = 1;
+  settings.cuts.clear();
+  return settings;
+}
+
+Outcome<Planned> make_plan(const Strategy& strategy, const Job& job) {
+  const Outcome<Settings> settings = settings_for(strategy, job.settings);
+  if (!settings) return settings.why();
+  return if_allowed(strategy.recipe({job.workload, job.engine, *settings, job.give_up_seconds}), job);
+}
+
+Outcome<Planned> plan_for_orders(const Job& job, const std::vector<int>& devices, Orders orders) {
+  if (const int peak = peak_in_flight(orders); peak > job.settings.in_flight.value_or(unlimited)) {
+    return Infeasible{fmt::format("the schedule has {0} forwards in flight; use --in-flight {0} or more", peak)};
+  }
+  const auto given = [&](Draft&, const ScheduleProblem&) { return std::move(orders); };
+  return if_allowed(plan_pipeline(job, {.schedule = given, .split = splits_backward(orders)}, devices), job);
+}
+
+}  // namespace bubblesim

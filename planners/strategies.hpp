@@ -15,11 +15,25 @@ struct Job {
   const Workload& workload;
   Engine& engine;
   Settings settings;
+  /// A strategy that can prove that its iteration would take longer than this may answer Infeasible at once. A plan
+  /// that takes no longer is the same with or without it.
+  std::optional<double> give_up_seconds;
 };
+
+/// Where a plan's orders came from.
+enum class OrderSource : std::uint8_t { given, fixed, search, ilp };
+constexpr std::array<Named<OrderSource>, 4> order_sources{{{"given", OrderSource::given},
+                                                           {"fixed", OrderSource::fixed},
+                                                           {"search", OrderSource::search},
+                                                           {"ilp", OrderSource::ilp}}};
 
 struct Planned {
   Plan plan;
   Settings settings;  ///< The job's, with what the strategy chose filled in.
+  OrderSource source = OrderSource::given;
+  std::optional<double> solver_bound;  ///< What an ILP proved of any order, in the seconds of a ScheduleProblem.
+  bool paper_estimates = false;        ///< PULSE's closed forms apply to it.
+  std::vector<std::string> notes;      ///< For the user: what was chosen, or where a search was coarsened.
 };
 
 struct Strategy {
@@ -34,6 +48,9 @@ const std::vector<Strategy>& strategies();
 
 /// Adds a row, for programs that bring a strategy of their own. Call it before anything reads the table.
 void add_strategy(Strategy strategy);
+
+/// The settings at which `strategy` runs: these, or for one that is not pipelined the same GPUs and batch at pp 1.
+Outcome<Settings> settings_for(const Strategy& strategy, Settings settings);
 
 /// The strategy's plan, which passes `check_plan` but may not fit in memory; or why it cannot serve these settings.
 Outcome<Planned> make_plan(const Strategy& strategy, const Job& job);

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "planners/costs.hpp"
+#include "planners/strategies.hpp"
+
+/// Times that no simulated iteration beats, rounding to nanoseconds included.
+namespace bubblesim {
+
+/// For every plan at the job's degrees, layout and batch, whatever its cuts, placement and order. It is the largest of
+/// all work spread perfectly over the devices, one microbatch's way through the model, the costliest layer's work, and
+/// all gradients' way through the replicas' links. It counts recomputation only if the job asks for `full` or
+/// `selective`, and an unsharded optimizer only if it asks for that. O(layers). For a strategy that is not pipelined,
+/// pass the job with `settings_for` it.
+double job_lower_bound(const Job& job);
+
+/// For every order of the plan's stages with at most `in_flight` forwards held, and with whole backwards unless
+/// `split`. It does not read the plan's orders. `costs` are the job's.
+double stages_lower_bound(const Job& job, const JobCosts& costs, const Plan& plan, bool split, int in_flight);
+
+}  // namespace bubblesim

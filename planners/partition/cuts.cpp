@@ -1,0 +1,77 @@
+#include "planners/partition/cuts.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/core/text.hpp"
+
+namespace bubblesim {
+
+std::vector<Stage> stages_from(const Cuts& cuts, const std::vector<int>& devices, int layers) {
+  invariant(cuts.size() + 1 == devices.size(), "cuts and stages do not match");
+  std::vector<Stage> stages;
+  stages.reserve(devices.size());
+  for (std::size_t s = 0; s < devices.size(); ++s) {
+    stages.push_back({s == 0 ? 0 : cuts[s - 1], (s < cuts.size() ? cuts[s] : layers) - 1, devices[s]});
+  }
+  return stages;
+}
+
+Cuts cuts_of(const std::vector<Stage>& stages) {
+  Cuts cuts;
+  for (std::size_t s = 1; s < stages.size(); ++s) cuts.push_back(stages[s].first_layer);
+  return cuts;
+}
+
+std::vector<int> looped_placement(int devices, int laps) {
+  std::vector<int> placement(static_cast<std::size_t>(devices) * laps);
+  for (int s = 0; s < devices * laps; ++s) placement[s] = s % devices;
+  return placement;
+}
+
+std::vector<int> wave_placement(int devices, int waves) {
+  std::vector<int> placement = looped_placement(devices, 2 * waves);
+  for (int s = 0; s < 2 * waves * devices; ++s) {
+    if (s / devices % 2 == 1) placement[s] = devices - 1 - placement[s];
+  }
+  return placement;
+}
+
+std::vector<int> cut_points(const Workload& workload, bool exportable) {
+  std::vector<int> points{0};
+  for (int layer = 1; layer < workload.layer_count(); ++layer) {
+    if (!exportable || !workload.layers[layer].continues) points.push_back(layer);
+  }
+  points.push_back(workload.layer_count());
+  return points;
+}
+
+Outcome<Cuts> blockwise_cuts(const Workload& workload, int stages) {
+  std::vector<int> starts;
+  int block = -1;
+  for (int layer = 0; layer < workload.layer_count(); ++layer) {
+    if (workload.layers[layer].block <= block) continue;
+    block = workload.layers[layer].block;
+    starts.push_back(layer);
+  }
+  if (starts.empty()) {
+    starts = cut_points(workload, false);
+    starts.pop_back();
+  }
+  const auto blocks = static_cast<std::int64_t>(starts.size());
+  if (blocks < stages && stages > 1) {
+    return Infeasible{fmt::format("{} stages cannot be made of {}; use --partition balanced or fewer stages", stages,
+                                  counted(blocks, "whole block"))};
+  }
+  Cuts cuts;
+  for (std::int64_t k = 1; k < blocks; ++k) {
+    if ((2 * k + 1) * stages / (2 * blocks) > std::ssize(cuts)) cuts.push_back(starts[k]);
+  }
+  return cuts;
+}
+
+Infeasible too_few_layers(std::int64_t stages, int pieces) {
+  return {fmt::format("it needs {} stages, and the workload's layers can be cut into only {}; use fewer stages", stages,
+                      pieces)};
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,164 @@
+#include "planners/pipeline.hpp"
+
+#include <fmt/core.h>
+
+#include "planners/bounds.hpp"
+#include "planners/partition/chain.hpp"
+#include "planners/partition/fold.hpp"
+#include "planners/recompute/rules.hpp"
+#include "sim/core/text.hpp"
+#include "sim/core/units.hpp"
+#include "sim/graph/graph_builder.hpp"
+
+namespace bubblesim {
+namespace {
+
+/// Per speed class, the running sums of `seconds(device, layer)`.
+template <class Seconds>
+std::vector<std::vector<double>> sums_by_speed(const JobCosts& costs, const Seconds& seconds) {
+  std::vector<std::vector<double>> sums;
+  for (int device = 0; device < costs.devices(); ++device) {
+    if (costs.speed_class(device) < std::ssize(sums)) continue;
+    std::vector<double> layers(costs.workload().layers.size());
+    for (int layer = 0; layer < std::ssize(layers); ++layer) layers[layer] = seconds(device, layer);
+    sums.push_back(running_sums(layers));
+  }
+  return sums;
+}
+
+/// Per layer, the bytes per sample that a cut after it hands to the next stage, without skips and conditioning.
+std::vector<double> handed_on_bytes(const Workload& workload) {
+  std::vector<double> change(workload.layers.size());
+  for (const Edge& edge : workload.edges) {
+    if (edge.kind != EdgeKind::residual || edge.to.empty()) continue;
+    change[edge.from] += edge.bytes;
+    change[edge.to.back()] -= edge.bytes;
+  }
+  std::vector<double> bytes = running_sums(change);
+  bytes.erase(bytes.begin());
+  for (std::size_t layer = 0; layer < bytes.size(); ++layer) bytes[layer] += workload.layers[layer].output_bytes;
+  return bytes;
+}
+
+Outcome<Cuts> choose_cuts(Draft& draft, const PipelineRecipe& recipe, const std::vector<int>& devices) {
+  const Settings& settings = draft.job.settings;
+  const int layers = draft.job.workload.layer_count();
+  const int stages = static_cast<int>(devices.size());
+  if (stages > layers) return too_few_layers(stages, layers);
+  if (settings.cuts.empty()) {
+    if (stages == 1) return Cuts{};
+    if (settings.partition == PartitionRule::blockwise) return blockwise_cuts(draft.job.workload, stages);
+    return recipe.partition(draft, devices);
+  }
+  if (std::ssize(settings.cuts) + 1 != stages) {
+    return Infeasible{fmt::format("it has {}, and --cuts makes {}; give {}", counted(stages, "stage"),
+                                  settings.cuts.size() + 1, counted(stages - 1, "cut"))};
+  }
+  if (settings.cuts.back() >= layers) {
+    return Infeasible{
+        fmt::format("--cuts names layer {}, and the last is {}; cut earlier", settings.cuts.back(), layers - 1)};
+  }
+  return settings.cuts;
+}
+
+}  // namespace
+
+Draft::Draft(const Job& asked)
+    : job(asked), costs(asked.workload, asked.engine, asked.settings), planned{.settings = asked.settings} {
+  Settings& settings = planned.settings;
+  planned.plan = {.dp = settings.dp,
+                  .tp = settings.tp,
+                  .microbatch_size = settings.microbatch_size,
+                  .microbatches = settings.microbatches,
+                  .layout = settings.layout,
+                  .skips = settings.skips.value_or(SkipRouting::relay),
+                  .transfers = settings.transfers,
+                  .sharding = settings.sharding.value_or(Sharding::none),
+                  .bucket_bytes = settings.bucket_bytes,
+                  .recompute = fixed_recompute(job.workload, settings.recompute)};
+  settings.skips = planned.plan.skips;
+  settings.sharding = planned.plan.sharding;
+  settings.recompute = settings.recompute.value_or(RecomputeRule::none);
+}
+
+Outcome<Cuts> balanced_partition(Draft& draft, const std::vector<int>& devices) {
+  const JobCosts& costs = draft.costs;
+  const std::vector<std::vector<double>> sums = sums_by_speed(costs, [&](int device, int layer) {
+    const LayerTime& time = costs.layers(device)[layer];
+    return time.forward + time.backward() +
+           costs.recompute_seconds(device, layer, draft.planned.plan.recompute_of(layer));
+  });
+  return balanced_cuts(cut_points(draft.job.workload, draft.job.settings.exportable), static_cast<int>(devices.size()),
+                       [&](int stage, int first, int end) {
+                         const std::vector<double>& own = sums[costs.speed_class(devices[stage])];
+                         return own[end] - own[first];
+                       });
+}
+
+Hop slowest_neighbour_hop(const JobCosts& costs, Engine& engine) {
+  Hop slowest;
+  for (int device = 0; device + 1 < costs.devices(); ++device) {
+    const Route& route = engine.route(costs.worker(device, 0).first_gpu, costs.worker(device + 1, 0).first_gpu);
+    slowest = {std::max(slowest.latency, route.latency), std::max(slowest.seconds_per_byte, 1 / route.rate)};
+  }
+  return slowest;
+}
+
+Outcome<Cuts> skip_aware_partition(Draft& draft, const std::vector<int>& /*devices*/) {
+  const Job& job = draft.job;
+  const JobCosts& costs = draft.costs;
+  FoldCosts fold_costs{
+      sums_by_speed(costs, [&](int device, int layer) { return costs.layers(device)[layer].forward; })};
+  for (int device = 0; device < costs.devices(); ++device) fold_costs.kind_of.push_back(costs.speed_class(device));
+  const Hop hop = slowest_neighbour_hop(costs, job.engine);
+  for (double bytes : handed_on_bytes(job.workload)) {
+    fold_costs.sending.push_back(job.settings.communication_weight * hop.seconds(bytes * job.settings.microbatch_size));
+  }
+  const Outcome<Fold> fold =
+      fold_partition(job.workload, cut_points(job.workload, job.settings.exportable), fold_costs);
+  if (!fold) return fold.why();
+  if (!fold->exact)
+    draft.planned.notes.emplace_back("The model has too many layers for an exact fold, so only some cuts were tried.");
+  return fold->cuts;
+}
+
+Infeasible cannot_beat(double bound) {
+  return {fmt::format("it would take at least {}, which is slower than a plan already found", format_seconds(bound))};
+}
+
+Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe) {
+  const int devices = job.settings.pp;
+  const std::int64_t stages = std::int64_t{devices} * recipe.stages_per_device;
+  if (stages > job.workload.layer_count()) return too_few_layers(stages, job.workload.layer_count());
+  return plan_pipeline(job, recipe,
+                       recipe.waves ? wave_placement(devices, recipe.stages_per_device / 2)
+                                    : looped_placement(devices, recipe.stages_per_device));
+}
+
+Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe, const std::vector<int>& devices) {
+  const Settings& asked = job.settings;
+  check_task_count((recipe.split ? 3.0 : 2.0) * static_cast<double>(devices.size()) * asked.microbatches * asked.dp);
+  Draft draft(job);
+  Plan& plan = draft.planned.plan;
+  const Outcome<Cuts> cuts = choose_cuts(draft, recipe, devices);
+  if (!cuts) return cuts.why();
+  plan.stages = stages_from(*cuts, devices, job.workload.layer_count());
+
+  ScheduleProblem problem = schedule_problem(plan, draft.costs, recipe.split);
+  problem.in_flight = asked.in_flight.value_or(recipe.in_flight);
+  if (const int least = most_stages_per_device(problem); problem.in_flight < least) {
+    return Infeasible{fmt::format(
+        "a GPU holds {0} stages, so one microbatch alone has {0} forwards in flight; use --in-flight {0} or more",
+        least)};
+  }
+  if (job.give_up_seconds) {
+    const double bound = stages_lower_bound(job, draft.costs, plan, recipe.split, problem.in_flight);
+    if (bound > *job.give_up_seconds) return cannot_beat(bound);
+  }
+  check_duration(schedule_bound(problem));
+  plan.orders = recipe.schedule(draft, problem);
+  draft.planned.settings.in_flight = problem.in_flight == unlimited ? peak_in_flight(plan.orders) : problem.in_flight;
+  return std::move(draft.planned);
+}
+
+}  // namespace bubblesim
