@@ -56,7 +56,7 @@ void show_platform(const Options& options) {
   std::vector<GpuPair> pairs = routes_asked(platform, options);
   Engine engine(platform);
   if (pairs.empty()) pairs = typical_routes(platform, engine);
-  
+
   if (options.enabled("json")) return print_json(platform_json(platform, engine, pairs));
   print(platform_text(platform, engine, pairs));
 }

@@ -35,11 +35,11 @@ Platform platform_from(const Options& options) {
   Platform platform = load_platform(options.required("platform"), options.place("platform"));
   for (const Options::Value& value : options.all("link")) platform.link_overrides.push_back(link_override_from(value));
   // A sweep loads its platform once per row.
-static std::set<std::string> shown;
-for (const std::string& note : platform.notes) {
-if (shown.insert(note).second) warn(note);
-}
-return platform;
+  static std::set<std::string> shown;
+  for (const std::string& note : platform.notes) {
+    if (shown.insert(note).second) warn(note);
+  }
+  return platform;
 }
 
 }  // namespace bubblesim

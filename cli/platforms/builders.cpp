@@ -118,7 +118,8 @@ void run_import(const Options& options) {
 
 Command import_command() {
   OptionGroup node{"Node",
-                   {{"nccl", "LOG", "Fit rates and latency to all_reduce_perf's output: from one node, several, or one of each", true},
+                   {{"nccl", "LOG",
+                     "Fit rates and latency to all_reduce_perf's output: from one node, several, or one of each", true},
                     {"nvlink-rate", "RATE", "Of one NVLink (default: the profile's)"}}};
   for (const Option& option : node_link_options()) node.options.push_back(option);
   return {.name = "import",

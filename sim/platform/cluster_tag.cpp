@@ -104,35 +104,46 @@ std::vector<int> expand_radical(XmlElement& cluster, int room, const std::string
 bool is_flat(const XmlElement& cluster) { return !cluster.has("topology") || cluster["topology"] == "FLAT"; }
 
 std::string router_of(const XmlElement& cluster) {
-return cluster.has("router_id") ? cluster["router_id"] : cluster["prefix"] + cluster["id"] + "_router" + cluster["suffix"];
+  return cluster.has("router_id") ? cluster["router_id"]
+                                  : cluster["prefix"] + cluster["id"] + "_router" + cluster["suffix"];
 }
 
-std::string host_of(const XmlElement& cluster, int number) { return cluster["prefix"] + std::to_string(number) + cluster["suffix"]; }
+std::string host_of(const XmlElement& cluster, int number) {
+  return cluster["prefix"] + std::to_string(number) + cluster["suffix"];
+}
 
 std::string link_of(const XmlElement& cluster, int number) { return fmt::format("{}_link_{}", cluster["id"], number); }
 
 XmlElement fatpipe_zone(const XmlElement& cluster, const std::vector<int>& numbers) {
-XmlElement zone{"zone", cluster.line, {{"id", cluster["id"]}, {"routing", "Cluster"}}};
-const auto add = [&](const char* name, std::vector<XmlAttribute> attributes) { zone.children.push_back({name, cluster.line, std::move(attributes)}); };
-add("router", {{"id", router_of(cluster)}});
-if (cluster.has("bb_bw")) {
-add("backbone", {{"id", cluster["id"] + "_backbone"}, {"bandwidth", cluster["bb_bw"]}, {"latency", cluster.has("bb_lat") ? cluster["bb_lat"] : "0s"}});
-}
-for (const int number : numbers) {
-const std::string host = host_of(cluster, number);
-const std::string link = link_of(cluster, number);
-add("host", {{"id", host}, {"speed", cluster["speed"]}});
-add("link", {{"id", link}, {"bandwidth", cluster["bw"]}, {"latency", cluster["lat"]}, {"sharing_policy", "FATPIPE"}});
-add("host_link", {{"id", host}, {"up", link}, {"down", link}});
-}
-return zone;
+  XmlElement zone{"zone", cluster.line, {{"id", cluster["id"]}, {"routing", "Cluster"}}};
+  const auto add = [&](const char* name, std::vector<XmlAttribute> attributes) {
+    zone.children.push_back({name, cluster.line, std::move(attributes)});
+  };
+  add("router", {{"id", router_of(cluster)}});
+  if (cluster.has("bb_bw")) {
+    add("backbone", {{"id", cluster["id"] + "_backbone"},
+                     {"bandwidth", cluster["bb_bw"]},
+                     {"latency", cluster.has("bb_lat") ? cluster["bb_lat"] : "0s"}});
+  }
+  for (const int number : numbers) {
+    const std::string host = host_of(cluster, number);
+    const std::string link = link_of(cluster, number);
+    add("host", {{"id", host}, {"speed", cluster["speed"]}});
+    add("link",
+        {{"id", link}, {"bandwidth", cluster["bw"]}, {"latency", cluster["lat"]}, {"sharing_policy", "FATPIPE"}});
+    add("host_link", {{"id", host}, {"up", link}, {"down", link}});
+  }
+  return zone;
 }
 
 double check_cluster_shape(XmlElement& cluster, int hosts, const std::string& file) {
   if (is_flat(cluster)) {
-    if (cluster["sharing_policy"] == "FATPIPE" && (cluster.has("limiter_link") || cluster["bb_sharing_policy"] == "FATPIPE")) {
-throw InputError(cluster.place(file, "sharing_policy"), "SimGrid has no FATPIPE cluster with a limiter or a FATPIPE backbone; write <link>s and <route>s");
-}
+    if (cluster["sharing_policy"] == "FATPIPE" &&
+        (cluster.has("limiter_link") || cluster["bb_sharing_policy"] == "FATPIPE")) {
+      throw InputError(
+          cluster.place(file, "sharing_policy"),
+          "SimGrid has no FATPIPE cluster with a limiter or a FATPIPE backbone; write <link>s and <route>s");
+    }
     if (!cluster.has("bb_bw") && cluster.has("bb_lat") && cluster["bb_lat"] != "0s") {
       throw InputError(cluster.place(file, "bb_lat"), "the backbone has no rate; add bb_bw, or remove bb_lat");
     }
@@ -148,8 +159,8 @@ throw InputError(cluster.place(file, "sharing_policy"), "SimGrid has no FATPIPE 
                          : cluster["topology"] == "FAT_TREE" ? fat_tree_size(lists, place)
                                                              : dragonfly_size(lists, place);
   if (size.hosts != hosts) {
-    throw InputError(place, fmt::format("this has room for {} hosts but the radical lists {}; make them agree",
-                                        size.hosts, hosts));
+    throw InputError(
+        place, fmt::format("this has room for {} hosts but the radical lists {}; make them agree", size.hosts, hosts));
   }
   return size.parts + hosts;
 }

@@ -93,7 +93,8 @@ class ClusterWriter {
 
   void write_nics(int node) {
     for (int nic = 0; nic < nics(); ++nic) {
-      write_link(fmt::format("nic-n{}-{}", node, nic), nic_rate(), spec_.network_latency.value_or(usual_network_latency) / 2);
+      write_link(fmt::format("nic-n{}-{}", node, nic), nic_rate(),
+                 spec_.network_latency.value_or(usual_network_latency) / 2);
     }
     for (int gpu = 0; gpu < node_.gpus(); ++gpu) {
       line(fmt::format(R"(<host_link id="{0}" up="nic-n{1}-{2}_UP" down="nic-n{1}-{2}_DOWN"/>)", host_id(node, gpu),
@@ -173,7 +174,8 @@ class ClusterWriter {
 
 WireRates wire_rates(const ClusterSpec& spec, const GpuLinks& links) {
   const double pcie = spec.pcie_rate.value_or(links.pcie_rate);
-  return {links.nvlink_rate, pcie, spec.bridge_rate.value_or(bridge_share_of_pcie * pcie), spec.intra_latency.value_or(usual_intra_latency)};
+  return {links.nvlink_rate, pcie, spec.bridge_rate.value_or(bridge_share_of_pcie * pcie),
+          spec.intra_latency.value_or(usual_intra_latency)};
 }
 
 std::vector<int> shared_nics(const ClusterSpec& spec, int gpus) {
@@ -182,10 +184,10 @@ std::vector<int> shared_nics(const ClusterSpec& spec, int gpus) {
     throw InputError(flag("--nics"), fmt::format("a GPU uses one NIC; give 1 to {}, and add up the rates of NICs that "
                                                  "serve one GPU",
                                                  gpus));
-}
-std::vector<int> nic_of(gpus);
-for (int gpu = 0; gpu < gpus; ++gpu) nic_of[gpu] = gpu * nics / gpus;
-return nic_of;
+  }
+  std::vector<int> nic_of(gpus);
+  for (int gpu = 0; gpu < gpus; ++gpu) nic_of[gpu] = gpu * nics / gpus;
+  return nic_of;
 }
 
 std::string cluster_xml(const ClusterSpec& spec, const NodeDesign& node) {
@@ -204,8 +206,8 @@ std::string generate_platform(const ClusterSpec& spec) {
   const IntraNode kind = spec.intra_node.value_or(links.intra_node);
   const int most = kind == IntraNode::cube_mesh ? 8 : most_gpus_per_node;
   if (spec.gpus_per_node < 1 || spec.gpus_per_node > most) {
-    throw InputError(flag("--gpus-per-node"), fmt::format("with --intra-node {}, give 1 to {} GPUs",
-                                                          name_of(intra_node_names, kind), most));
+    throw InputError(flag("--gpus-per-node"),
+                     fmt::format("with --intra-node {}, give 1 to {} GPUs", name_of(intra_node_names, kind), most));
   }
   WireRates rates = wire_rates(spec, links);
   if (kind == IntraNode::pcie) {
@@ -214,7 +216,7 @@ std::string generate_platform(const ClusterSpec& spec) {
     }
     rates.pcie = spec.intra_rate.value_or(rates.pcie);
     rates.bridge = spec.bridge_rate.value_or(bridge_share_of_pcie * rates.pcie);
- } else {
+  } else {
     rates.nvlink = spec.intra_rate.value_or(links.nvlink_rate * (kind == IntraNode::cube_mesh ? 1 : links.nvlinks));
     if (rates.nvlink == 0) {
       throw InputError(flag("--intra-node"),

@@ -9,7 +9,6 @@
 
 namespace bubblesim {
 
-
 constexpr int most_switches = 1'024;
 
 /// A cluster of equal nodes. What is left unset comes from the GPU's profile. Rates are per direction and are used as
@@ -28,8 +27,8 @@ struct ClusterSpec {
   std::optional<double> pcie_rate;
   std::optional<double> bridge_rate;  ///< Between a node's two sockets. Default: a share of the PCIe rate.
 
-  std::optional<int> nics;  ///< Per node, each shared by a run of neighbouring GPUs. Default: one.
-  std::optional<double> nic_rate;  ///< Default: 100 Gb/s.
+  std::optional<int> nics;                ///< Per node, each shared by a run of neighbouring GPUs. Default: one.
+  std::optional<double> nic_rate;         ///< Default: 100 Gb/s.
   std::optional<double> network_latency;  ///< From a GPU to one in another node. Default: 6 us.
   /// A leaf switch's NICs together, over its uplink. At 1 the network never limits, and there are no uplinks.
   double oversubscription = 1;

@@ -30,7 +30,9 @@ struct RingFit {
   double rate = 0;                ///< The bus bandwidth of large messages.
   std::optional<double> latency;  ///< Unknown if the log has only large sizes.
 
-  double seconds(double bytes, int ranks) const { return 2 * (ranks - 1) * (latency.value_or(0) + bytes / ranks / rate); }
+  double seconds(double bytes, int ranks) const {
+    return 2 * (ranks - 1) * (latency.value_or(0) + bytes / ranks / rate);
+  }
 };
 
 /// The latency is the median over the sizes that it dominates. The rate is the least-squares slope from there, which

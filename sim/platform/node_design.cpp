@@ -53,7 +53,8 @@ std::vector<NodeDesign::Step> route_between(int from, int to, const Wiring& wiri
   switch_uplink(from);
   if (wiring.socket[from] != wiring.socket[to]) {
     const auto [low, high] = std::minmax(wiring.socket[from], wiring.socket[to]);
-    pass({"bridge", fmt::format("s{}-s{}", low, high), rates.bridge, bridge_share_of_latency * rates.latency}, wiring.socket[from] == low);
+    pass({"bridge", fmt::format("s{}-s{}", low, high), rates.bridge, bridge_share_of_latency * rates.latency},
+         wiring.socket[from] == low);
   }
   switch_uplink(to);
   own_wire("pcie", to, rates.pcie);

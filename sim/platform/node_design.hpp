@@ -53,7 +53,7 @@ struct Wiring {
 struct WireRates {
   double nvlink = 0;  ///< Of one NVLink.
   double pcie = 0;
-  double bridge = 0;  ///< Between two sockets, or the halves of a PCIe node.
+  double bridge = 0;   ///< Between two sockets, or the halves of a PCIe node.
   double latency = 0;  ///< From one GPU to another.
 };
 

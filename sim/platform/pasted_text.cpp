@@ -50,7 +50,8 @@ std::vector<PastedLine> pasted_lines(const std::string& text, const std::string&
     if (word.ends_with("<stdout>:") || word.ends_with("<stderr>:")) word.clear();
     if (gap > 0 && !word.empty()) {
       if (++words > most_words) {
-        throw InputError({file, line.number}, fmt::format("over the limit of {} words; keep only the table", most_words));
+        throw InputError({file, line.number},
+                         fmt::format("over the limit of {} words; keep only the table", most_words));
       }
       line.words.push_back(std::exchange(word, {}));
     }

@@ -33,7 +33,7 @@ struct Platform {
   std::vector<GpuProfile> types;
   std::string xml;                           ///< Checked, and in the form that SimGrid accepts.
   std::vector<LinkOverride> link_overrides;  ///< Applied in order.
-  std::vector<std::string> notes;  ///< What the file says that is ignored.
+  std::vector<std::string> notes;            ///< What the file says that is ignored.
   std::shared_ptr<const Topology> topology;
 
   int gpu_count() const { return static_cast<int>(gpus.size()); }

@@ -20,8 +20,8 @@ struct HostSource {
 struct Zones {
   Topology topology;
   std::vector<HostSource> hosts;  ///< In file order.
-/// Elements of the tree, and what SimGrid must see in their place once `hosts` is no longer needed.
-std::vector<std::pair<XmlElement*, XmlElement>> replacements;
+  /// Elements of the tree, and what SimGrid must see in their place once `hosts` is no longer needed.
+  std::vector<std::pair<XmlElement*, XmlElement>> replacements;
 };
 
 /// Sizes beyond which SimGrid takes minutes or gigabytes to load a platform.

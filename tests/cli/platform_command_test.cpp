@@ -59,8 +59,9 @@ TEST(PlatformCommand, ShowsGpusLinksAndTheRouteAskedFor) {
 TEST(PlatformCommand, ImportsAPasteAndShowsTheFit) {
   const testing::Scratch scratch;
   const std::string topo = scratch.write("my topo.txt", "\tGPU0\tGPU1\nGPU0\t X \tPHB\nGPU1\tPHB\t X \n");
-  const std::string log = scratch.write("log", "8 2 float sum -1 20.00 0.00 0.00 0\n"
-                                               "1000000000 250000000 float sum -1 100020 10.00 10.00 0\n");
+  const std::string log = scratch.write("log",
+                                        "8 2 float sum -1 20.00 0.00 0.00 0\n"
+                                        "1000000000 250000000 float sum -1 100020 10.00 10.00 0\n");
   const auto result = program({"platform", "import", topo, "--gpu", "rtx3090", "--nodes", "2", "--nccl", log});
   ASSERT_EQ(result.status, 0) << result.err;
   const std::string fit = "bus bandwidth 10.0 GB/s, latency 10.0 us per step";
