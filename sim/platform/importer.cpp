@@ -139,7 +139,7 @@ class Importer {
  private:
   std::string kind_of_node() const {
     const int sockets = distinct_among(wiring_.socket, matrix_.gpus);
-    const std::string pcie = "PCIe across " + counted(sockets, "socket");
+    std::string pcie = "PCIe across " + counted(sockets, "socket");
     if (widest_ == 0) return pcie;
     const bool all_joined =
         std::ranges::all_of(wiring_.nvlinks, [](const auto& row) { return std::ranges::count(row, 0) == 1; });

@@ -167,7 +167,7 @@ TEST(PlatformXml, RefusesWhatWouldTakeSimGridTooLong) {
   for (int i = 0; i < 3000; ++i) routers += fmt::format(R"(<router id="r{}"/>)", i);
   EXPECT_THAT(refusal(in_zone("Floyd", routers)), HasSubstr("3000 members pass the limit"));
   std::string nested;
-  for (int i = 0; i < 100; ++i) nested = "<zone>" + nested + "</zone>";
+  for (int i = 0; i < 100; ++i) nested.insert(0, "<zone>").append("</zone>");
   EXPECT_THAT(refusal(nested), HasSubstr("nested beyond the limit"));
 }
 
