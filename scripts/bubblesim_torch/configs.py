@@ -164,7 +164,7 @@ def hunyuan_inputs(config: Any, latent: torch.Tensor, context: int | None) -> di
     tokens = (latent.shape[2] // config.patch_size) * (latent.shape[3] // config.patch_size)
     inputs = {
         "hidden_states": latent,
-        "timestep": time_step(),
+        "timestep": time_step().float(),
         "encoder_hidden_states": torch.randn(1, config.text_len, config.cross_attention_dim),
         "text_embedding_mask": torch.ones(1, config.text_len),
         "encoder_hidden_states_t5": torch.randn(1, config.text_len_t5, config.cross_attention_dim_t5),

@@ -46,15 +46,19 @@ def find_links(graph: Graph, layers: list[Layer]) -> list[Link]:
             links.append(Link(Kind.CONDITIONING, value, source, tuple(users)))
             continue
         for user in users:
-            kind = Kind.MAIN
-            if user > source + 1:
-                calls = [call for call in value.users if layer_of[call] == user][:1]
-                # A norm, then a layer or two, then the addition: a residual block written without a module.
-                loose = user - source <= LONGEST_LOOSE_RESIDUAL and not any(c.flops for c in layers[source + 1].calls)
-                around = any(closes_module(value, call) or (loose and call.name in ADDITIONS) for call in calls)
-                kind = Kind.RESIDUAL if around else Kind.SKIP
-            links.append(Link(kind, value, source, (user,)))
+            between = layers[source + 1 : user]
+            use = next((call for call in value.users if layer_of[call] == user), None)
+            kind = Kind.RESIDUAL if is_residual(value, use, between, stream) else Kind.SKIP
+            links.append(Link(kind if between else Kind.MAIN, value, source, (user,)))
     return with_uniform_main(links)
+
+
+def is_residual(value: Value, use: Call | None, between: list[Layer], stream: set[Value]) -> bool:
+    if all(stream.isdisjoint(call.inputs) for layer in between for call in layer.calls):
+        return True  # The main activation itself, passing work on the other inputs.
+    # A norm, a layer or two, then the addition: a residual block that was written without a module.
+    loose = len(between) < LONGEST_LOOSE_RESIDUAL and not any(call.flops for call in between[0].calls)
+    return use is not None and (closes_module(value, use) or (loose and use.name in ADDITIONS))
 
 
 def closes_module(value: Value, use: Call) -> bool:

@@ -2,12 +2,13 @@
 
 import argparse
 import sys
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass
 
 import torch
 
 from .configs import family_of
-from .errors import InputError, exit_status
+from .errors import InputError, exit_status, summary
 from .files import write_text
 from .graph import Graph
 from .layers import Layer, find_layers
@@ -16,7 +17,7 @@ from .model_options import Subject, add_model_options, checked_device, load_subj
 from .recorder import record
 from .segment import segments_of
 from .timing import Timing, time_layers
-from .trace import Fields, describe, trace_text
+from .trace import Fields, describe, per_sample, trace_text
 
 DEFAULT_BATCHES = [1, 2, 4]
 DEFAULT_REPEATS = 5
@@ -45,18 +46,34 @@ def parse_options(arguments: list[str] | None) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
-def first_recording(options: argparse.Namespace, device: torch.device) -> tuple[Subject, Graph, bool]:
-    """Of one sample. Uses real weights only if the model needs them, and says whether it did without."""
+@dataclass(frozen=True)
+class Recording:
+    subject: Subject
+    graph: Graph
+    batch: int
+    meta: bool
+
+
+def record_smallest(subject: Subject, meta: bool) -> Recording:
     try:
-        subject = load_subject(options, meta=device.type == "meta" or ":" not in options.model)
-        return subject, record(subject.model, subject.inputs.with_batch(1)), True
+        return Recording(subject, record(subject.model, subject.inputs.with_batch(1), meta=meta), 1, meta)
+    except InputError as error:
+        # Batch normalisation, for one, cannot train on a single sample.
+        with suppress(InputError):
+            return Recording(subject, record(subject.model, subject.inputs.with_batch(2), meta=meta), 2, meta)
+        raise error
+
+
+def first_recording(options: argparse.Namespace, device: torch.device) -> Recording:
+    """Uses real tensors only if the model needs them."""
+    try:
+        return record_smallest(load_subject(options, meta=device.type == "meta" or ":" not in options.model), True)
     except InputError as error:
         if "meta" not in str(error.__cause__).lower():
             raise
         if device.type == "meta":
             raise InputError(f"{error}; if it needs real tensors, give --device cpu") from error
-    subject = on_device(load_subject(options, meta=False), device)
-    return subject, record(subject.model, subject.inputs.with_batch(1), meta=False), False
+    return record_smallest(on_device(load_subject(options, meta=False), device), False)
 
 
 def on_device(subject: Subject, device: torch.device) -> Subject:
@@ -65,16 +82,17 @@ def on_device(subject: Subject, device: torch.device) -> Subject:
 
 
 def time_batches(
-    subject: Subject, layers: list[Layer], options: argparse.Namespace, device: torch.device, meta: bool
+    first: Recording, layers: list[Layer], options: argparse.Namespace, device: torch.device
 ) -> list[list[Timing]]:
+    subject = first.subject
     timings: list[list[Timing]] = []
-    for batch in sorted(set(options.batch_sizes or DEFAULT_BATCHES)):
+    for batch in sorted(set(options.batch_sizes or [size for size in DEFAULT_BATCHES if size >= first.batch])):
         note(f"timing {len(layers)} layers at batch {batch} on {device}")
         inputs = subject.inputs.with_batch(batch)
-        graph = record(subject.model, inputs, meta=meta)
+        graph = record(subject.model, inputs, meta=first.meta)
         again = find_layers(graph, subject.granularity)
         if [layer.name for layer in again] != [layer.name for layer in layers]:
-            raise InputError(f"the model has other layers at batch {batch} than at 1; fix them with --keep or --split")
+            raise InputError(f"the model has other layers at batch {batch}; fix them with --keep or --split")
         segments = segments_of(graph, again, find_links(graph, again), device)
         try:
             timings.append(time_layers(graph, segments, inputs, options.repeats or DEFAULT_REPEATS))
@@ -83,6 +101,8 @@ def time_batches(
                 raise InputError(f"a layer does not fit on {device} at batch {batch}; try --split") from error
             note(f"warning: a layer does not fit at batch {batch}, so the trace has times for smaller batches only")
             break
+        except (RuntimeError, IndexError) as error:
+            raise InputError(f"the model fails on {device} ({summary(error)}); check its inputs and --dtype") from error
     return timings
 
 
@@ -91,13 +111,14 @@ def profile(options: argparse.Namespace) -> Fields:
     if device.type == "meta" and (options.batch_sizes or options.repeats):
         raise InputError("--batch-sizes and --repeats are for timing; give --device too")
     torch.manual_seed(0)
-    subject, graph, meta = first_recording(options, device)
+    first = first_recording(options, device)
+    subject, graph = first.subject, first.graph
     if graph.unreplayable:
         note(f"warning: {graph.unreplayable}, so the trace holds for this input only")
     layers = find_layers(graph, subject.granularity)
-    timings = [] if device.type == "meta" else time_batches(subject, layers, options, device, meta)
+    timings = [] if device.type == "meta" else time_batches(first, layers, options, device)
     trace: Fields = {"format": 1, "name": options.name or subject.name, "family": family_of(subject.model)}
-    trace |= describe(graph, layers, find_links(graph, layers), timings)
+    trace |= per_sample(describe(graph, layers, find_links(graph, layers), timings), first.batch)
     if options.optimizer_bytes is not None:
         trace["parameter_bytes"]["optimizer"] = options.optimizer_bytes
     counts = ", ".join(f"{key}: {len(trace.get(key, []))}" for key in ("layers", "skips", "residuals", "conditioning"))

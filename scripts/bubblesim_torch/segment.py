@@ -19,6 +19,9 @@ class WeightUse:
     parameters: list[torch.Tensor]
     aliases: list[torch.Tensor]
     results: list[GradientEdge]
+    # A norm's scale and shift are not worth putting off. Asked for alone, they also crash PyTorch 2.13's
+    # channels-last group norm on the CPU.
+    deferred: bool
     result_grads: list[torch.Tensor | None] = field(default_factory=list)
 
 
@@ -76,7 +79,8 @@ class Segment:
                 known.update(zip(trained, aliases, strict=True))
                 results = run_call(call, known, self.device)
                 edges = [get_gradient_edge(result) for result in results if result.requires_grad]
-                weight_uses.append(WeightUse([self.state[value] for value in trained], aliases, edges))
+                deferred = any(len(value.shape) > 1 for value in trained)
+                weight_uses.append(WeightUse([self.state[value] for value in trained], aliases, edges, deferred))
             else:
                 run_call(call, known, self.device)
             for value in self.finished[call]:
@@ -96,14 +100,18 @@ def input_grads(done: Pass, grads: Tensors) -> Tensors:
     roots = [value for value in done.roots if value in grads]
     inputs = [value for value in done.inputs if value.requires_grad]
     wanted = [get_gradient_edge(done.inputs[value]) for value in inputs]
-    wanted += [edge for use in done.weight_uses for edge in use.results]
+    for use in done.weight_uses:
+        wanted += use.results if use.deferred else map(get_gradient_edge, use.aliases)
     if not roots or not wanted:
         return {}
     edges, root_grads = [done.roots[value] for value in roots], [grads[value] for value in roots]
     found = iter(torch.autograd.grad(edges, wanted, root_grads, retain_graph=True, allow_unused=True))
     result: dict[Value, torch.Tensor | None] = {value: next(found) for value in inputs}
     for use in done.weight_uses:
-        use.result_grads = [next(found) for _ in use.results]
+        if use.deferred:
+            use.result_grads = [next(found) for _ in use.results]
+        else:
+            accumulate(use.parameters, [next(found) for _ in use.aliases])
     return {value: grad for value, grad in result.items() if grad is not None}
 
 
@@ -113,10 +121,13 @@ def weight_grads(done: Pass) -> None:
         if not reached:
             continue
         edges, grads = zip(*reached, strict=True)
-        found = torch.autograd.grad(edges, use.aliases, grads, allow_unused=True)
-        for parameter, grad in zip(use.parameters, found, strict=True):
-            if grad is not None:
-                parameter.grad = grad.clone() if parameter.grad is None else parameter.grad.add_(grad)
+        accumulate(use.parameters, torch.autograd.grad(edges, use.aliases, grads, allow_unused=True))
+
+
+def accumulate(parameters: list[torch.Tensor], grads: Iterable[torch.Tensor | None]) -> None:
+    for parameter, grad in zip(parameters, grads, strict=True):
+        if grad is not None:
+            parameter.grad = grad.clone() if parameter.grad is None else parameter.grad.add_(grad)
 
 
 def segments_of(graph: Graph, layers: list[Layer], links: list[Link], device: torch.device) -> list[Segment]:

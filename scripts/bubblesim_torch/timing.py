@@ -60,7 +60,7 @@ def time_once(segment: Segment, known: Tensors) -> list[float]:
     with stopwatch(segment.device, seconds):
         weight_grads(done)
     known.update(outputs)
-    return seconds if done.weight_uses else [*seconds[:3], 0]
+    return seconds if any(use.deferred for use in done.weight_uses) else [*seconds[:3], 0]
 
 
 @contextmanager

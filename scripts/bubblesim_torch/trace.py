@@ -19,7 +19,7 @@ ADAM_MOMENT_BYTES = 8
 
 
 def describe(graph: Graph, layers: list[Layer], links: list[Link], timings: list[list[Timing]]) -> Fields:
-    """`graph` is of one sample. `timings` has a list for each batch size."""
+    """Sizes and work are for the whole batch of `graph`. `timings` has a list for each batch size."""
     main: list[list[Value]] = [[] for _ in layers]
     for link in links:
         if link.kind is Kind.MAIN:
@@ -51,6 +51,17 @@ def describe(graph: Graph, layers: list[Layer], links: list[Link], timings: list
         if edges := [edge_fields(link, layers) for link in links if link.kind is kind]:
             trace[key] = edges
     return trace
+
+
+def per_sample(item: Any, batch: int, key: str = "") -> Any:
+    """Divides every figure of a trace that grows with the batch."""
+    if isinstance(item, dict):
+        return type(item)({name: per_sample(part, batch, name) for name, part in item.items()})
+    if key == "shape":
+        return [-(-item[0] // batch), *item[1:]]
+    if isinstance(item, list):
+        return [per_sample(part, batch) for part in item]
+    return item // batch if key.endswith(("bytes", "flops")) and key != "weight_bytes" else item
 
 
 def trace_text(trace: Fields) -> str:

@@ -93,6 +93,11 @@ def test_a_model_that_reads_its_data_needs_a_device(tmp_path, capsys):
     assert "holds for this input only" in capsys.readouterr().err
 
 
+def test_figures_are_per_sample_where_one_sample_cannot_run(tmp_path):
+    first = profile(tmp_path / "trace.yaml", toy("needs_two_samples"))["layers"][0]
+    assert (first["output_bytes"], first["ops"][0]["flops"], first["parameters"]) == (4 * 4, 2 * 6 * 4, 7 * 4)
+
+
 def test_inputs_can_be_given_by_shape(tmp_path):
     trace = profile(tmp_path / "trace.yaml", toy("without_inputs"), "--input", "input=4x5x6")
     assert trace["input_bytes"] == 5 * 6 * torch.float32.itemsize

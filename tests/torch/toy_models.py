@@ -106,3 +106,7 @@ def checkpointed():
 
 def without_inputs():
     return nn.Linear(6, 2)
+
+
+def needs_two_samples():
+    return nn.Sequential(nn.Linear(6, 4), nn.BatchNorm1d(4), nn.Linear(4, 6)), torch.randn(8, 6)
