@@ -57,6 +57,7 @@ const Route& Engine::route(int from, int to) {
   const std::int64_t key = std::int64_t{from} * platform_.gpu_count() + to;
   if (const auto known = routes_.find(key); known != routes_.end()) return known->second;
   invariant(from != to, "a route needs two GPUs");
+  platform_.check_route(from, to);
   Route found = ask([&](Channel& channel, ChildProcess& /*worker*/) {
     Route route;
     try {

@@ -1,0 +1,89 @@
+#include "sim/plan/schedule_csv.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "sim/core/limits.hpp"
+#include "sim/core/text.hpp"
+#include "sim/plan/check.hpp"
+
+namespace bubblesim {
+namespace {
+
+Action parse_action(std::string_view cell, const Place& place) {
+  Action action;
+  const char* end = cell.data() + cell.size();
+  const auto [letter, stage_error] = std::from_chars(cell.data(), end, action.stage);
+  const std::size_t kind = letter == end ? std::string_view::npos : std::string_view("FBIWfbiw").find(*letter);
+  if (stage_error == std::errc{} && kind != std::string_view::npos) {
+    const auto [rest, microbatch_error] = std::from_chars(letter + 1, end, action.microbatch);
+    action.kind = static_cast<ActionKind>(kind % 4);
+    if (microbatch_error == std::errc{} && rest == end && action.stage >= 0 && action.microbatch >= 0) {
+      if (action.stage < limits::layers && action.microbatch < limits::microbatches) return action;
+      throw InputError(place, fmt::format("{} is over the limit of {} stages or {} microbatches", in_quotes(cell), limits::layers, limits::microbatches));
+    }
+  }
+  throw InputError(place, fmt::format("{} is not an action; write stage, F, B, I or W, and microbatch, like 0F3, with no header and no sends or receives", in_quotes(cell)));
+}
+
+}  // namespace
+
+std::vector<Action> parse_order(std::string_view row, const Place& place) {
+  std::vector<Action> order;
+  // "(0F7;7B3)OVERLAP_F_B" runs its parts in turn, so its punctuation separates cells like any other.
+  while (!row.empty()) {
+    const std::size_t end = std::min(row.find_first_of(",;|\t \"'()"), row.size());
+    const std::string_view cell = trim(row.substr(0, end));
+    if (!cell.empty() && cell != "OVERLAP_F_B" && !cell.ends_with("REDUCE_GRAD")) order.push_back(parse_action(cell, place));
+    row.remove_prefix(std::min(end + 1, row.size()));
+  }
+  return order;
+}
+
+std::string order_text(const std::vector<Action>& order) {
+  std::string text;
+  for (const Action& action : order) text += (text.empty() ? "" : ",") + action_text(action);
+  return text;
+}
+
+Schedule parse_schedule(const std::string& text, const std::string& file) {
+  Plan plan{.microbatches = 0};
+  std::vector<int> lines;
+  std::string_view rest = text;
+  for (int line = 1; !rest.empty(); ++line) {
+    const std::size_t end = std::min(rest.find('\n'), rest.size());
+    const std::string_view row = trim(rest.substr(0, end));
+    rest.remove_prefix(std::min(end + 1, rest.size()));
+    if (row.starts_with('#') || row.starts_with("sep=")) continue;
+    std::vector<Action> order = parse_order(row, {file, line});
+    if (order.empty()) continue;
+    if (plan.pp() == limits::gpus) throw InputError({file, line}, fmt::format("over the limit of {} devices", limits::gpus));
+    for (const Action& action : order) {
+      if (action.stage >= plan.stage_count()) plan.stages.resize(action.stage + 1, {.device = -1});
+      if (plan.stages[action.stage].device < 0) plan.stages[action.stage].device = plan.pp();
+      plan.microbatches = std::max(plan.microbatches, action.microbatch + 1);
+    }
+    plan.orders.push_back(std::move(order));
+    lines.push_back(line);
+  }
+  if (plan.orders.empty()) throw InputError({file}, "the schedule has no actions; give a row per device, like 0F0,0B0");
+
+  Schedule schedule{.microbatches = plan.microbatches};
+  for (const Stage& stage : plan.stages) {
+    if (stage.device < 0) throw InputError({file}, fmt::format("stage {} never runs; number the stages from 0 without gaps", schedule.devices.size()));
+    schedule.devices.push_back(stage.device);
+  }
+  if (const auto fault = check_orders(plan)) throw InputError({file, fault->device < 0 ? 0 : lines[fault->device]}, fault->message);
+  schedule.orders = std::move(plan.orders);
+  return schedule;
+}
+
+std::string schedule_text(const Orders& orders) {
+  std::string text;
+  for (const std::vector<Action>& order : orders) text += order_text(order) + '\n';
+  return text;
+}
+
+}  // namespace bubblesim
