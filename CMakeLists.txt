@@ -4,6 +4,7 @@ project(bubblesim VERSION 0.1.0 LANGUAGES CXX
 
 option(BUBBLESIM_TESTS "Build the tests and benchmarks" OFF)
 option(BUBBLESIM_WERROR "Treat compiler warnings as errors" OFF)
+option(BUBBLESIM_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -28,11 +28,18 @@ foreach(folder IN LISTS folders)
   endif()
   # Optimising test bodies costs more than it saves.
   target_compile_options(${target} PRIVATE -O0)
-  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 900)
+  # The sanitizer run leaves out the slow ones: they repeat whole studies or installs through code that it covers anyway.
+  set(label quick)
+  if(folder MATCHES "^(results|install|manual)")
+    set(label slow)
+  endif()
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 900 LABELS ${label})
 endforeach()
 
 # One program per benchmark file: tests/bench/engine.cpp builds bench_engine.
-file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cpp)
+if(NOT BUBBLESIM_SANITIZE)
+  file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cpp)
+endif()
 foreach(source IN LISTS benchmarks)
   get_filename_component(name ${source} NAME_WE)
   add_executable(bench_${name} ${source})

@@ -148,12 +148,14 @@ TEST(Ring, EqualsAStepByStepRingUnderSteadyCompetingTraffic) {
   EXPECT_NEAR(others, stepped_others, 1e-4);
 }
 
-TEST(Ring, StaysCloseToAStepByStepRingWhenTheContentionMoves) {
+// An edge of the step-by-step ring may run a step ahead of the others, which a collective's rounds do not allow.
+TEST(Ring, StaysWithinAStepOfAStepByStepRingWhenTheContentionMoves) {
+  const double step_seconds = 0.1;
   for (double second_starts : {0.1, 0.25, 0.4, 0.55}) {
     const auto [ring, others] = contended_ring(false, 2e8, second_starts);
     const auto [stepped_ring, stepped_others] = contended_ring(true, 2e8, second_starts);
-    EXPECT_NEAR(ring / stepped_ring, 1, 0.06) << second_starts << ": " << ring << " " << stepped_ring;
-    EXPECT_NEAR(others / stepped_others, 1, 0.06) << second_starts;
+    EXPECT_NEAR(ring, stepped_ring, step_seconds + 1e-4) << second_starts;
+    EXPECT_NEAR(others, stepped_others, step_seconds + 1e-4) << second_starts;
   }
 }
 
