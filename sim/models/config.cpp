@@ -28,15 +28,26 @@ std::string change_as_yaml(std::string_view value) {
   return text.starts_with('[') || text.find(',') == std::string::npos ? text : "[" + text + "]";
 }
 
+/// Python writes an emoji, as in the path of a checkpoint, as two escaped surrogates, which YAML refuses.
+std::string without_surrogates(std::string text) {
+  for (std::size_t at = text.find("\\u"); at != std::string::npos; at = text.find("\\u", at + 2)) {
+    const std::string code = lower(std::string_view(text).substr(at + 2, 4));
+    if (code.size() == 4 && code >= "d800" && code <= "dfff") text.replace(at + 2, 4, "fffd");
+  }
+  return text;
+}
+
 /// JSON is YAML, whose reader gives every value's line. Its advice for a syntax error would mislead.
 Yaml parse_json_as_yaml(const std::string& text, const std::string& file) {
   try {
-    return Yaml::parse(text, file);
+    return Yaml::parse(without_surrogates(text), file);
   } catch (const InputError& error) {
     const std::string message = error.what();
     const std::size_t advice = message.find("not valid YAML");
-    if (advice == std::string::npos || !trim(text).starts_with('{')) throw;
-    throw InputError(message.substr(0, advice) + "not valid JSON; check the commas, brackets and quotes up to here");
+    const bool json = file.ends_with(".json") || trim(text).starts_with('{');
+    if (advice == std::string::npos || !json) throw;
+    throw InputError(message.substr(0, advice) +
+                     "not valid JSON; check the commas, brackets and quotes up to here, and remove any comment");
   }
 }
 

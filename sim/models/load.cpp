@@ -48,6 +48,7 @@ Outcome<Workload> adapt_trace(Workload trace, const WorkloadRequest& request) {
       {"context", request.context.has_value()},
       {"frames", request.frames.has_value()},
       {"set", !request.sets.empty()},
+      {"sequence-parallel", request.sequence_parallel && trace.tensor_parallel > 1},
       {"precision", request.precision.value_or(trace.precision_bits) != trace.precision_bits},
       {"attention", request.attention != AttentionKernel::fused},
       {"kernels", request.kernels != KernelSet::eager},

@@ -37,8 +37,8 @@ TEST(WorkloadCommand, ShowsLayersAndSkips) {
 TEST(WorkloadCommand, SavesATraceThatDescribesTheSameModel) {
   const testing::Scratch folder;
   const std::string trace = folder.path("model.yaml");
-  const Json model = testing::program_json({"workload", "--workload", "hunyuan-dit", "--set", "num_layers=4", "--tp", "2",
-                                            "--lora", "8", "--optimizer", "adam8", "--save-trace", trace});
+  const Json model = testing::program_json({"workload", "--workload", "hunyuan-dit", "--set", "num_layers=4", "--tp",
+                                            "2", "--lora", "8", "--optimizer", "adam8", "--save-trace", trace});
   EXPECT_EQ(testing::program_json({"workload", trace}), model);
 }
 

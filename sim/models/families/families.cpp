@@ -39,6 +39,8 @@ const ModelClass& class_of(Config& config) {
   const std::vector<std::string> architectures = config.words("architectures", {});
   const std::string type = config.word("model_type");
   if (config.has("_class_name")) return named("_class_name", config.word("_class_name"));
+  // U-ViT's own configs name their network like this.
+  if (architectures.empty() && type.empty() && config.word("name").starts_with("uvit")) return named("name", "UViT");
   // The first Llama checkpoints spell it so.
   if (architectures == std::vector<std::string>{"LLaMAForCausalLM"}) return named("architectures", "LlamaForCausalLM");
   if (!architectures.empty()) return named("architectures", architectures.front());

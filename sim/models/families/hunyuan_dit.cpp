@@ -79,7 +79,7 @@ Outcome<Workload> build_hunyuan_dit(Config& config, Tape& tape) {
   const double channels = config.size("in_channels");
   config.ignore({"norm_type"});  // The class does not read it.
   const int blocks = config.count("num_layers", 28);
-  if (blocks % 2 != 0 && blocks > 1) config.fail("num_layers", "the skips pair up only for an even number; give one");
+  if (blocks % 2 != 0 && blocks > 1) config.fail("num_layers", "the skips do not pair up; give an even number");
 
   const Latent latent = read_latent(config, tape.request(), "sample_size", 32, patch);
   Tensor x = scatter_rows(tape, embed_patches(tape, "pos_embed", latent, channels, patch, width));

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "sim/models/families/families.hpp"
 #include "sim/models/parts/blocks.hpp"
 
@@ -22,7 +24,10 @@ void check_pixart_keys(Config& config) {
 Tensor embed_pixart_step(Config& config, Tape& tape, double width) {
   const Tensor step = embed_step(tape, width);
   if (!config.flag("use_additional_conditions", config.sizes("sample_size", {128}) == std::vector{128.0})) return step;
-  require_multiple(config, "use_additional_conditions", width, 3, "the conditions that share the width");
+  if (std::fmod(width, 3) != 0) {
+    config.fail("use_additional_conditions",
+                fmt::format("three conditions cannot share a width of {}; set it to false", width));
+  }
   const double third = width / 3;
   const Tensor resolution = two_layers(tape, sinusoids(tape, step_frequencies, 2), third, third);
   return add(tape, step, join_rows(tape, resolution, embed_step(tape, third)));

@@ -119,7 +119,8 @@ void read_resnet_options(Config& config, UNet& unet) {
   style.activation = read_unet_activation(config, "act_fn");
   style.scale_shift = config.one_of("resnet_time_scale_shift", {"default", "scale_shift"}) == "scale_shift";
   style.dropout = read_dropout(config, "dropout");
-  unet.downsample_padding = config.one_of("downsample_padding", {"1", "0"}) == "1" ? 1 : 0;
+  unet.downsample_padding = config.count("downsample_padding", 1, 0);
+  if (unet.downsample_padding > 1) config.fail("downsample_padding", "more than 1 is not modelled; give 0 or 1");
   for (std::vector<UNetBlock>* blocks : {&unet.down, &unet.up}) {
     for (UNetBlock& block : *blocks) {
       require_multiple(config, "block_out_channels", block.channels, style.groups, "norm_num_groups");

@@ -39,8 +39,10 @@ TEST(ModelConfig, IsFoundInAModelsOrAPipelinesFolder) {
 
 TEST(ModelConfig, TakesNullsMetadataAndAnyLayout) {
   const double expected = parameter_count(*build_workload(small_unet + "}", {}));
-  for (const char* rest : {R"(, "_name_or_path": "D:\\模型\/x", "layers_per_block": null, "newer_key": null})",
-                           ",\n\t\"decay\":0.9999,\n\t\"dropout\":0e0\n}\n", R"(,"layers_per_block":[2,2,2,2.0]})"}) {
+  for (const char* rest :
+       {R"(, "_name_or_path": "D:\\模型\/\ud83d\ude00", "layers_per_block": null, "newer_key": null})",
+        ",\n\t\"decay\":0.9999,\n\t\"dropout\":0e0\n}\n",
+        R"(,"layers_per_block":[2,2,2,2.0],"downsample_padding":1.0})"}) {
     EXPECT_EQ(parameter_count(*build_workload(small_unet + rest, {})), expected) << rest;
   }
 }
@@ -51,7 +53,8 @@ TEST(ModelConfig, ChangesTakeListsAsPeopleWriteThem) {
   };
   const Workload expected = changed("[1, 2, 4]");
   EXPECT_EQ(expected.layer_count(), 163 - 6 * 6 * 2);
-  for (const char* value : {"1,2,4", "1+2+4", "(1, 2, 4)", " [1+2+4] "}) EXPECT_TRUE(changed(value) == expected) << value;
+  for (const char* value : {"1,2,4", "1+2+4", "(1, 2, 4)", " [1+2+4] "})
+    EXPECT_TRUE(changed(value) == expected) << value;
 }
 
 TEST(ModelConfig, ErrorsNameTheFileLineAndKey) {

@@ -77,7 +77,8 @@ TEST(ModelGraph, EveryPresetIsConsistentUnderEveryOption) {
 }
 
 TEST(ModelGraph, AUNetSurvivesItsTrace) {
-  const Workload unet = built({.source = "svd", .frames = 2, .sets = {"layers_per_block=1", "transformer_layers_per_block=2,1,1,1"}});
+  const Workload unet =
+      built({.source = "svd", .frames = 2, .sets = {"layers_per_block=1", "transformer_layers_per_block=2,1,1,1"}});
   EXPECT_TRUE(parse_trace(trace_text(unet), "svd.yaml") == unet);
 }
 
