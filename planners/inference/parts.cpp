@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "planners/partition/chain.hpp"
 #include "sim/core/text.hpp"
 #include "sim/cost/layer_time.hpp"
 
@@ -28,37 +29,54 @@ std::vector<double> crossing_bytes(const Workload& workload) {
   return bytes;
 }
 
-std::vector<int> balanced_part_cuts(const InferenceJob& job, const CutRequest& request) {
-  const int layers = job.workload.layer_count();
+/// Per layer, the seconds for which a part that ends there waits for its broadcast.
+std::vector<double> sending_seconds(const InferenceJob& job, const CutRequest& request) {
   double rate = HUGE_VAL;
   for (int gpu = 1; gpu < request.parts; ++gpu) rate = std::min(rate, job.engine.route(gpu - 1, gpu).rate);
-  const double seconds_per_byte = request.samples * (request.broadcast ? request.parts - 1 : 1) / rate;
-  const std::vector<double> bytes = crossing_bytes(job.workload);
-  std::vector<double> before{0};
-  for (int layer = 0; layer < layers; ++layer) {
-    before.push_back(before.back() +
-                     layer_time(job.workload, layer, job.engine.platform().profile(0), request.samples).forward);
+  const double copies = request.broadcast ? request.samples * (request.parts - 1) : 0;
+  std::vector<double> seconds = crossing_bytes(job.workload);
+  for (double& each : seconds) each *= copies / rate;
+  return seconds;
+}
+
+/// The partitioner needs a part to cost more the later it ends. So this leaves out each cut for which a later one is
+/// cheaper: that one would also leave less to the other parts.
+std::vector<int> useful_cut_points(const std::vector<double>& sums, const std::vector<double>& sending) {
+  const int layers = static_cast<int>(sending.size());
+  std::vector<int> points{layers};
+  double cheapest = HUGE_VAL;
+  for (int cut = layers - 1; cut > 0; --cut) {
+    if (sums[cut] + sending[cut - 1] > cheapest) continue;
+    cheapest = sums[cut] + sending[cut - 1];
+    points.push_back(cut);
   }
-  std::vector<std::vector<double>> best(request.parts + 1, std::vector(layers + 1, HUGE_VAL));
-  std::vector<std::vector<int>> start(request.parts + 1, std::vector(layers + 1, 0));
-  best[0][0] = 0;
-  for (int part = 1; part <= request.parts; ++part) {
-    for (int end = part; end <= layers; ++end) {
-      for (int first = part - 1; first < end; ++first) {
-        const double compute = before[end] - before[first];
-        const double send = bytes[end - 1] * seconds_per_byte;
-        const double cost =
-            std::max(best[part - 1][first], request.broadcast ? compute + send : std::max(compute, send));
-        if (cost < best[part][end]) {
-          best[part][end] = cost;
-          start[part][end] = first;
-        }
-      }
+  points.push_back(0);
+  std::ranges::reverse(points);
+  return points;
+}
+
+Cuts balanced_part_cuts(const InferenceJob& job, const CutRequest& request) {
+  const Platform& platform = job.engine.platform();
+  std::vector<std::vector<double>> sums;  // By type of GPU.
+  for (const GpuProfile& type : platform.types) {
+    std::vector<double> seconds(job.workload.layers.size());
+    for (int layer = 0; layer < job.workload.layer_count(); ++layer) {
+      seconds[layer] = layer_time(job.workload, layer, type, request.samples).forward;
     }
+    sums.push_back(running_sums(seconds));
   }
-  std::vector<int> cuts(request.parts - 1);
-  for (int part = request.parts, end = layers; part > 1; --part) end = cuts[part - 2] = start[part][end];
-  return cuts;
+  const StageCost computing = [&](int part, int first, int end) {
+    const std::vector<double>& of_type = sums[platform.gpus[part].type];
+    return of_type[end] - of_type[first];
+  };
+  const std::vector<double> sending = sending_seconds(job, request);
+  const StageCost with_sending = [&](int part, int first, int end) {
+    return computing(part, first, end) + sending[end - 1];
+  };
+  const Outcome<Cuts> cuts =
+      balanced_cuts(useful_cut_points(sums[platform.gpus[0].type], sending), request.parts, with_sending);
+  // On links so slow that too few points are left, only the compute is balanced.
+  return cuts ? *cuts : *balanced_cuts(cut_points(job.workload, false), request.parts, computing);
 }
 
 }  // namespace

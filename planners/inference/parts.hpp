@@ -13,8 +13,8 @@ struct CutRequest {
       false;  ///< A part waits while its outputs go to every other. If not, they flow while it computes on.
 };
 
-/// The job's own cuts, or else the contiguous parts whose slowest is fastest. A part costs its forward time and the
-/// sending of every tensor that leaves it, skips included.
+/// The job's own cuts, or else the contiguous parts whose slowest is fastest. A part costs its forward time, and
+/// with `broadcast` the sending of every tensor that crosses its cut, skips included.
 Outcome<std::vector<LayerRange>> cut_model(const InferenceJob& job, const CutRequest& request);
 
 }  // namespace bubblesim

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "sim/inference/footprint.hpp"
 #include "sim/models/load.hpp"
 #include "tests/support/errors.hpp"
@@ -85,6 +87,25 @@ TEST_F(Inference, SkipsCrossTheCutAndMoveIt) {
   const auto slow = run("hybrid-cfg", {.gpus = 2});
   EXPECT_EQ(slow->planned.settings.cuts, std::vector{3});
   EXPECT_DOUBLE_EQ(slow->simulation.metrics.traffic.skip, 5 * 3 * hidden);
+}
+
+TEST_F(Inference, NoOtherCutMakesHybridCfgFaster) {
+  use_links(1e9);
+  std::mt19937 random(7);
+  for (int trial = 0; trial < 20; ++trial) {
+    model = testing::unet(8, 0.01, 0);
+    for (Layer& layer : model.layers) {
+      layer.timings.front().forward = 1e-3 * static_cast<double>(1 + random() % 20);
+      layer.output_bytes = 1e6 * static_cast<double>(random() % 30);
+    }
+    for (Edge& skip : model.edges) skip.bytes = 1e6 * static_cast<double>(random() % 10);
+    InferenceSettings settings{.gpus = 2, .steps = 3, .tau_cap = 0};
+    const double chosen = seconds("hybrid-cfg", settings);
+    for (int cut = 1; cut < 8; ++cut) {
+      settings.cuts = {cut};
+      EXPECT_LE(chosen, seconds("hybrid-cfg", settings) + 1e-8) << "trial " << trial << ", cut " << cut;
+    }
+  }
 }
 
 TEST_F(Inference, Sd3SendsItsHiddenStateInEachSplitStep) {
