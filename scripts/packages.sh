@@ -3,7 +3,7 @@
 # shellcheck disable=SC2034
 
 build_packages=(g++ cmake ninja-build pkg-config libsimgrid-dev libboost-graph-dev libglpk-dev libyaml-cpp-dev
-  libpugixml-dev nlohmann-json3-dev libcli11-dev libfmt-dev libjs-vega)
+  libpugixml-dev nlohmann-json3-dev libcli11-dev libfmt-dev libjs-d3)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev openmpi-bin chromium python3 git file
   dpkg-dev)
 lint_packages=(clang-format clang-tidy shellcheck git)

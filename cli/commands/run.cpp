@@ -33,21 +33,25 @@ void run_one(const Options& options) {
 }  // namespace
 
 Command run_command() {
-  return {.name = "run",
-          .summary = "What does this one strategy (default 1f1b), schedule or saved plan do?",
-          .examples = {"bubblesim run --workload sd21 --platform v100-2x8 --strategy pulse --pp 4 --save-plan plan.yaml",
-                       "bubblesim run --plan plan.yaml --link 'nic*=10Gbps' --trace trace.json"},
-          .groups = simulation_groups(),
-          .run = run_one};
+  return {
+      .name = "run",
+      .summary = "What does this one strategy (default 1f1b), schedule or saved plan do?",
+      .examples = {"bubblesim run --workload sd21 --platform v100-2x8 --strategy pulse --pp 4 --save-plan plan.yaml",
+                   "bubblesim run --plan plan.yaml --link 'nic*=10Gbps' --trace trace.json"},
+      .groups = simulation_groups(),
+      .run = run_one};
 }
 
 Command compare_command() {
   return {.name = "compare",
           .summary = "How do these strategies differ on the same work?",
-          .examples = {"bubblesim compare --workload sdxl --platform a100-2x8-ethernet --pp 4 --global-batch 128 --microbatch-size 2",
+          .examples = {"bubblesim compare --workload sdxl --platform a100-2x8-ethernet --pp 4 --global-batch 128 "
+                       "--microbatch-size 2",
                        "bubblesim compare --workload sd21 --platform v100-2x8 --strategies 1f1b:skips=stack,pulse"},
           .groups = simulation_groups(),
-          .run = [](const Options& options) { simulate_and_print(options, "gpipe,1f1b,1f1b:skips=direct,pulse,ddp", false); }};
+          .run = [](const Options& options) {
+            simulate_and_print(options, "gpipe,1f1b,1f1b:skips=direct,pulse,ddp", false);
+          }};
 }
 
 }  // namespace bubblesim

@@ -19,7 +19,7 @@ OptionGroup variant_options(const std::vector<std::string>& known);
 
 /// The strategies that those two options name, or else those of the list `fallback`. Each is one of `known`, and its
 /// `:option=value` overrides, which may be any of `overridable`, are applied to a copy of `options`.
-std::vector<Variant> parse_variants(const Options& options, const std::string& fallback, const std::vector<std::string>& known,
-                                    const std::vector<OptionGroup>& overridable);
+std::vector<Variant> parse_variants(const Options& options, const std::string& fallback,
+                                    const std::vector<std::string>& known, const std::vector<OptionGroup>& overridable);
 
 }  // namespace bubblesim

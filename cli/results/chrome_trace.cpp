@@ -22,17 +22,20 @@ class TraceWriter {
     for (const GpuUse& use : metrics.gpus) {
       const int process = first_process_ + use.gpu;
       name("process_name", process, 0, (labelled ? result.label() + ": " : "") + platform.gpus[use.gpu].host);
-      event(fmt::format(R"("ph":"M","name":"process_sort_index","pid":{0},"tid":0,"args":{{"sort_index":{0}}})", process));
+      event(fmt::format(R"("ph":"M","name":"process_sort_index","pid":{0},"tid":0,"args":{{"sort_index":{0}}})",
+                        process));
       name("thread_name", process, 0, "compute");
       for (const MemoryLevel& level : curves[use.worker]) add_memory(process, level);
     }
 
     std::vector<TaskId> by_start(graph.tasks.size());
     std::iota(by_start.begin(), by_start.end(), 0);
-    std::stable_sort(by_start.begin(), by_start.end(), [&](TaskId a, TaskId b) { return timeline.spans[a].start < timeline.spans[b].start; });
+    std::stable_sort(by_start.begin(), by_start.end(),
+                     [&](TaskId a, TaskId b) { return timeline.spans[a].start < timeline.spans[b].start; });
     for (TaskId id : by_start) {
       const Task& task = graph.tasks[id];
-      task.kind == TaskKind::compute ? add_compute(task, timeline.spans[id], graph) : add_transfer(task, timeline.spans[id], graph, platform);
+      task.kind == TaskKind::compute ? add_compute(task, timeline.spans[id], graph)
+                                     : add_transfer(task, timeline.spans[id], graph, platform);
     }
     first_process_ += platform.gpu_count();
   }
@@ -49,21 +52,25 @@ class TraceWriter {
   }
 
   void name(std::string_view what, int process, std::size_t track, const std::string& text) {
-    event(fmt::format(R"("ph":"M","name":"{}","pid":{},"tid":{},"args":{{"name":{}}})", what, process, track, json_text(text)));
+    event(fmt::format(R"("ph":"M","name":"{}","pid":{},"tid":{},"args":{{"name":{}}})", what, process, track,
+                      json_text(text)));
   }
 
-  void slice(const Task& task, const Timeline::Span& span, std::string_view category, int gpu, std::size_t track, std::string arguments) {
+  void slice(const Task& task, const Timeline::Span& span, std::string_view category, int gpu, std::size_t track,
+             std::string arguments) {
     if (task.label.stage >= 0) arguments += fmt::format(R"(,"stage":{})", task.label.stage);
     if (task.label.microbatch >= 0) arguments += fmt::format(R"(,"microbatch":{})", task.label.microbatch);
-    event(fmt::format(R"("ph":"X","name":"{}","cat":"{}","pid":{},"tid":{},"ts":{},"dur":{},"args":{{"role":"{}"{}}})", task_name(task), category,
-                      first_process_ + gpu, track, microseconds(span.start), microseconds(span.end - span.start), name_of(roles, task.label.role), arguments));
+    event(fmt::format(R"("ph":"X","name":"{}","cat":"{}","pid":{},"tid":{},"ts":{},"dur":{},"args":{{"role":"{}"{}}})",
+                      task_name(task), category, first_process_ + gpu, track, microseconds(span.start),
+                      microseconds(span.end - span.start), name_of(roles, task.label.role), arguments));
   }
 
   void add_memory(int process, const MemoryLevel& level) {
     std::vector<std::string> series;
     series.reserve(memory_uses.size());
     for (const auto& use : memory_uses) series.push_back(fmt::format(R"("{}":{:.0f})", use.name, level.of(use.value)));
-    event(fmt::format(R"("ph":"C","name":"memory","pid":{},"tid":0,"ts":{},"args":{{{}}})", process, microseconds(level.time), join(series, ",")));
+    event(fmt::format(R"("ph":"C","name":"memory","pid":{},"tid":0,"ts":{},"args":{{{}}})", process,
+                      microseconds(level.time), join(series, ",")));
   }
 
   void add_compute(const Task& task, const Timeline::Span& span, const TaskGraph& graph) {
@@ -79,7 +86,8 @@ class TraceWriter {
       senders.try_emplace(flow.from, Flow{flow.from, flow.to, 0}).first->second.share += flow.share;
     }
     for (const auto& [gpu, flow] : senders) {
-      std::string arguments = fmt::format(R"(,"bytes":{:.0f},"first_byte_us":{})", task.bytes * flow.share, microseconds(span.first_byte));
+      std::string arguments =
+          fmt::format(R"(,"bytes":{:.0f},"first_byte_us":{})", task.bytes * flow.share, microseconds(span.first_byte));
       if (message) arguments += R"(,"to":)" + json_text(platform.gpus[flow.to].host);
       slice(task, span, message ? "transfer" : "collective", gpu, free_track(gpu, span), arguments);
     }
@@ -88,7 +96,8 @@ class TraceWriter {
   /// Slices on one track may not overlap.
   std::size_t free_track(int gpu, const Timeline::Span& span) {
     std::vector<Nanoseconds>& ends = track_ends_[first_process_ + gpu];
-    const std::size_t lane = std::find_if(ends.begin(), ends.end(), [&](Nanoseconds end) { return end <= span.start; }) - ends.begin();
+    const std::size_t lane =
+        std::find_if(ends.begin(), ends.end(), [&](Nanoseconds end) { return end <= span.start; }) - ends.begin();
     if (lane == ends.size()) {
       ends.emplace_back();
       name("thread_name", first_process_ + gpu, lane + 1, "transfers");

@@ -19,7 +19,8 @@ const std::vector<Option>& input_options() {
 
 std::vector<std::string> profiles_in_use(const Detail& detail) {
   std::set<std::string> names;
-  for (const GpuUse& use : detail.simulation.metrics.gpus) names.insert(detail.engine->platform().profile(use.gpu).name);
+  for (const GpuUse& use : detail.simulation.metrics.gpus)
+    names.insert(detail.engine->platform().profile(use.gpu).name);
   return {names.begin(), names.end()};
 }
 
@@ -32,7 +33,8 @@ Json device_json(const GpuUse& use, const Detail& detail) {
   device["replica"] = worker.replica;
   device["busy_seconds"] = use.busy_seconds;
   device["peak_memory_bytes"] = json_number(use.peak.total);
-  device["usable_memory_bytes"] = json_number(std::floor(detail.reserve.usable(platform.profile(use.gpu).memory_bytes)));
+  device["usable_memory_bytes"] =
+      json_number(std::floor(detail.reserve.usable(platform.profile(use.gpu).memory_bytes)));
   Json& at_peak = device["memory_at_peak"];
   for (const auto& [name, value] : memory_uses) at_peak[std::string(name)] = json_number(use.peak.of(value));
   return device;
@@ -65,7 +67,9 @@ Json inputs_json(const PlanInputs& inputs) {
     std::string key = option.name;
     std::replace(key.begin(), key.end(), '-', '_');
     const std::string& last = given->second.back();
-    settings[key] = option.repeats ? Json(given->second) : option.value.empty() ? Json(parse_boolean(last, {})) : Json(last);
+    settings[key] = option.repeats         ? Json(given->second)
+                    : option.value.empty() ? Json(parse_boolean(last, {}))
+                                           : Json(last);
   }
   return settings;
 }
@@ -74,9 +78,11 @@ void add_status_fields(Json& fields, const Detail& detail) {
   const Platform& platform = detail.engine->platform();
   const Fit fit = tightest_fit(detail.simulation.metrics, platform, detail.reserve);
   fields["status"] = fit.fits() ? "ok" : "out_of_memory";
-  fields["reason"] = fit.fits() ? "" : fmt::format("{} needs {}, which is {} more than the {} usable of its {}", platform.gpus[fit.gpu].host,
-                                                   format_memory(fit.peak_bytes), format_memory(fit.excess()), format_memory(fit.usable_bytes),
-                                                   format_memory(platform.profile(fit.gpu).memory_bytes));
+  fields["reason"] =
+      fit.fits() ? ""
+                 : fmt::format("{} needs {}, which is {} more than the {} usable of its {}",
+                               platform.gpus[fit.gpu].host, format_memory(fit.peak_bytes), format_memory(fit.excess()),
+                               format_memory(fit.usable_bytes), format_memory(platform.profile(fit.gpu).memory_bytes));
 }
 
 void add_simulation_fields(Json& fields, const Detail& detail, Engine& engine, std::string_view whole) {
@@ -88,12 +94,16 @@ void add_simulation_fields(Json& fields, const Detail& detail, Engine& engine, s
   const Bottleneck bottleneck = find_bottleneck(graph, timeline, metrics, engine, whole);
   fields["bottleneck"] = bottleneck.sentence;
   fields["bottleneck_cause"] = name_of(causes, bottleneck.cause);
-  for (const auto& [name, value] : causes) fields["critical_path"][std::string(name)] = bottleneck.shares[static_cast<std::size_t>(value)];
+  for (const auto& [name, value] : causes)
+    fields["critical_path"][std::string(name)] = bottleneck.shares[static_cast<std::size_t>(value)];
 
   Json links = Json::array();
   for (const LinkUse& use : metrics.links) {
     const Link& link = engine.links()[use.link];
-    links.push_back({{"id", link.id}, {"bytes", json_number(use.bytes)}, {"busy_seconds", use.busy_seconds}, {"bytes_per_second", json_number(link.rate)}});
+    links.push_back({{"id", link.id},
+                     {"bytes", json_number(use.bytes)},
+                     {"busy_seconds", use.busy_seconds},
+                     {"bytes_per_second", json_number(link.rate)}});
   }
   fields["links"] = std::move(links);
 
@@ -103,7 +113,9 @@ void add_simulation_fields(Json& fields, const Detail& detail, Engine& engine, s
 
   Json stages = Json::array();
   for (const Stage& stage : detail.stages) {
-    stages.push_back({{"first_layer", stage.first_layer}, {"last_layer", stage.last_layer}, {"device", stage.device},
+    stages.push_back({{"first_layer", stage.first_layer},
+                      {"last_layer", stage.last_layer},
+                      {"device", stage.device},
                       {"first_layer_name", detail.workload->layers[stage.first_layer].name}});
   }
   fields["stages"] = std::move(stages);
@@ -113,7 +125,9 @@ std::string explanation_text(const std::vector<Result>& results) {
   std::string text;
   for (const Result& result : results) {
     std::string line = result.label() + ":";
-    if (!result.ok()) line += fmt::format(" {}: {}.", result.detail ? "Does not fit" : "Infeasible", result.fields.at("reason").get<std::string>());
+    if (!result.ok())
+      line += fmt::format(" {}: {}.", result.detail ? "Does not fit" : "Infeasible",
+                          result.fields.at("reason").get<std::string>());
     if (result.detail) line += " " + result.fields.at("bottleneck").get<std::string>();
     text += printable(line) + '\n';
   }
@@ -122,8 +136,10 @@ std::string explanation_text(const std::vector<Result>& results) {
 
 std::string subject_text(const Detail& detail) {
   const Platform& platform = detail.engine->platform();
-  std::string text = fmt::format("{} on {} (GPU profile: {})", detail.workload->name, platform.name, join(profiles_in_use(detail), ", "));
-  for (const LinkOverride& change : platform.link_overrides) text += fmt::format(", {} at {}", change.glob, format_rate(change.rate));
+  std::string text = fmt::format("{} on {} (GPU profile: {})", detail.workload->name, platform.name,
+                                 join(profiles_in_use(detail), ", "));
+  for (const LinkOverride& change : platform.link_overrides)
+    text += fmt::format(", {} at {}", change.glob, format_rate(change.rate));
   return printable(text);
 }
 

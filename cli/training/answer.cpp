@@ -16,11 +16,14 @@ namespace bubblesim {
 namespace {
 
 const std::vector<OptionGroup>& overridable_groups() {
-  static const std::vector<OptionGroup> groups{workload_options(), platform_options(), degree_options(), strategy_options()};
+  static const std::vector<OptionGroup> groups{workload_options(), platform_options(), degree_options(),
+                                               strategy_options()};
   return groups;
 }
 
-const Strategy& strategy_of(const Variant& variant) { return row_named(strategies(), variant.strategy, "strategy", {}); }
+const Strategy& strategy_of(const Variant& variant) {
+  return row_named(strategies(), variant.strategy, "strategy", {});
+}
 
 Result answer_variant(const Variant& variant, Resources& resources, bool pipelined) {
   Engine& engine = resources.engine(variant.options);
@@ -50,7 +53,8 @@ std::vector<Result> answer_training(const Options& options, Resources& resources
   if (std::optional<Result> own = answer_own_order(shared, resources)) results.push_back(*std::move(own));
 
   const std::vector<Variant> variants = parse_variants(shared, fallback, names_in(strategies()), overridable_groups());
-  const bool pipelined = std::any_of(variants.begin(), variants.end(), [](const Variant& v) { return strategy_of(v).pipelined; });
+  const bool pipelined =
+      std::any_of(variants.begin(), variants.end(), [](const Variant& v) { return strategy_of(v).pipelined; });
   for (const Variant& variant : variants) results.push_back(answer_variant(variant, resources, pipelined));
   return results;
 }

@@ -13,7 +13,9 @@ namespace bubblesim {
 namespace {
 
 int default_pp(int groups, std::optional<int> dp, const std::vector<int>& cuts) {
-  if (const int stages = static_cast<int>(cuts.size()) + 1; stages > 1 && stages * std::int64_t{dp.value_or(1)} <= groups) return stages;
+  if (const int stages = static_cast<int>(cuts.size()) + 1;
+      stages > 1 && stages * std::int64_t{dp.value_or(1)} <= groups)
+    return stages;
   if (dp) return std::max(1, groups / *dp);
   int pp = 4;
   while (groups % pp != 0) --pp;
@@ -27,8 +29,12 @@ void resolve_degrees(const Options& options, const Platform& platform, bool pipe
   settings.pp = options.integer("pp", 1, limits::gpus).value_or(pipelined ? default_pp(groups, dp, settings.cuts) : 1);
   settings.dp = dp.value_or(std::max(1, groups / settings.pp));
   if (const std::int64_t gpus = std::int64_t{settings.pp} * settings.dp * settings.tp; gpus > platform.gpu_count()) {
-    throw InputError(options.place(dp ? "dp" : options.has("pp") ? "pp" : "tp"),
-                     fmt::format("pp {} × dp {} × tp {} needs {} GPUs, and {} has {}; lower one of them or use a larger platform", settings.pp, settings.dp, settings.tp, gpus, platform.name, platform.gpu_count()));
+    throw InputError(
+        options.place(dp                  ? "dp"
+                      : options.has("pp") ? "pp"
+                                          : "tp"),
+        fmt::format("pp {} × dp {} × tp {} needs {} GPUs, and {} has {}; lower one of them or use a larger platform",
+                    settings.pp, settings.dp, settings.tp, gpus, platform.name, platform.gpu_count()));
   }
 }
 
@@ -41,15 +47,19 @@ void resolve_batch(const Options& options, Settings& settings) {
   if (!global) return;
   const auto refuse = [&](const std::string& why) { throw InputError(options.place("global-batch"), why); };
   const std::int64_t known = std::int64_t{settings.dp} * size.value_or(1) * count.value_or(1);
-  const std::string factors = fmt::format("dp {}{}{}", settings.dp, count ? " × " + counted(*count, "microbatch", "microbatches") : "", size ? fmt::format(" × microbatch size {}", *size) : "");
+  const std::string factors =
+      fmt::format("dp {}{}{}", settings.dp, count ? " × " + counted(*count, "microbatch", "microbatches") : "",
+                  size ? fmt::format(" × microbatch size {}", *size) : "");
   if (size && count) {
     if (known != *global) refuse(fmt::format("{} contradicts {} = {}; leave one of them out", *global, factors, known));
     return;
   }
-  if (*global % known != 0) refuse(fmt::format("{} is not a multiple of {}; {} would do", *global, factors, (*global / known + 1) * known));
+  if (*global % known != 0)
+    refuse(fmt::format("{} is not a multiple of {}; {} would do", *global, factors, (*global / known + 1) * known));
   const std::int64_t rest = *global / known;
   if (rest > (count ? limits::microbatch_size : limits::microbatches)) {
-    refuse(fmt::format("{} is over the limit of {} microbatches of {} samples; use a smaller batch", *global, limits::microbatches, limits::microbatch_size));
+    refuse(fmt::format("{} is over the limit of {} microbatches of {} samples; use a smaller batch", *global,
+                       limits::microbatches, limits::microbatch_size));
   }
   (count ? settings.microbatch_size : settings.microbatches) = static_cast<int>(rest);
 }
@@ -77,7 +87,9 @@ Settings training_settings(const Options& options, const Platform& platform, boo
 
 void check_cuts(const Settings& settings, const Workload& workload, const Options& options) {
   if (settings.cuts.empty() || settings.cuts.back() < workload.layer_count()) return;
-  throw InputError(options.place("cuts"), fmt::format("there is no layer {}; the last of {} is {} ('bubblesim workload' lists them)", settings.cuts.back(), workload.name, workload.layer_count() - 1));
+  throw InputError(options.place("cuts"),
+                   fmt::format("there is no layer {}; the last of {} is {} ('bubblesim workload' lists them)",
+                               settings.cuts.back(), workload.name, workload.layer_count() - 1));
 }
 
 }  // namespace bubblesim

@@ -18,14 +18,17 @@ namespace {
 void fix_option(Options& options, const std::string& name, int value, const std::string& file) {
   const std::optional<int> given = options.integer(name, 1, std::numeric_limits<int>::max());
   if (given.value_or(value) != value) {
-    throw InputError(options.place(name), fmt::format("{} contradicts {}, which has {}; leave the option out", *given, file, value));
+    throw InputError(options.place(name),
+                     fmt::format("{} contradicts {}, which has {}; leave the option out", *given, file, value));
   }
   options.set(name, std::to_string(value), {.file = file, .key = name});
 }
 
 void refuse_options(const Options& options, std::initializer_list<const char*> names, const std::string& file) {
   for (const char* name : names) {
-    if (options.has(name)) throw InputError(options.place(name), fmt::format("{} settles this; edit the file or leave the option out", file));
+    if (options.has(name))
+      throw InputError(options.place(name),
+                       fmt::format("{} settles this; edit the file or leave the option out", file));
   }
 }
 
@@ -39,7 +42,8 @@ void adopt_inputs(Options& options, const PlanInputs& inputs, const std::string&
     for (const Option& option : group.options) {
       const auto stored = inputs.find(option.name);
       if (stored == inputs.end() || options.has(option.name)) continue;
-      for (const std::string& value : stored->second) options.add(option.name, value, {.file = file, .key = option.name});
+      for (const std::string& value : stored->second)
+        options.add(option.name, value, {.file = file, .key = option.name});
     }
   }
 }
@@ -65,7 +69,8 @@ Result answer_saved_plan(const std::string& file, Options& options, Resources& r
   fix_option(options, "tp", outline.tp, file);
   fix_option(options, "microbatches", outline.microbatches, file);
   if (!options.has("dp")) fix_option(options, "dp", outline.dp, file);
-  if (!options.has("microbatch-size") && !options.has("global-batch")) fix_option(options, "microbatch-size", outline.microbatch_size, file);
+  if (!options.has("microbatch-size") && !options.has("global-batch"))
+    fix_option(options, "microbatch-size", outline.microbatch_size, file);
 
   Engine& engine = resources.engine(options);
   Settings settings = training_settings(options, engine.platform(), true);
@@ -100,9 +105,12 @@ Result answer_schedule(const std::string& file, Options& options, Resources& res
   if (!workload) return infeasible_result(name, settings, workload.why());
   check_cuts(settings, *workload, options);
   if (!settings.cuts.empty() && settings.cuts.size() + 1 != schedule.devices.size()) {
-    throw InputError(options.place("cuts"), fmt::format("{} has {}; give {}", file, counted(std::ssize(schedule.devices), "stage"), counted(std::ssize(schedule.devices) - 1, "cut")));
+    throw InputError(options.place("cuts"),
+                     fmt::format("{} has {}; give {}", file, counted(std::ssize(schedule.devices), "stage"),
+                                 counted(std::ssize(schedule.devices) - 1, "cut")));
   }
-  Outcome<Planned> planned = plan_for_orders({*workload, engine, settings}, schedule.devices, std::move(schedule.orders));
+  Outcome<Planned> planned =
+      plan_for_orders({*workload, engine, settings}, schedule.devices, std::move(schedule.orders));
   if (!planned) return infeasible_result(name, settings, planned.why());
   return training_result(name, std::move(*planned), *workload, engine);
 }

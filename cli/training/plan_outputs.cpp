@@ -10,7 +10,9 @@ namespace bubblesim {
 namespace {
 
 const Result* result_to_save(const std::vector<Result>& results) {
-  const auto merit = [](const Result& result) { return std::pair(result.ok(), result.fields.at("samples_per_second").get<double>()); };
+  const auto merit = [](const Result& result) {
+    return std::pair(result.ok(), result.fields.at("samples_per_second").get<double>());
+  };
   const Result* best = nullptr;
   for (const Result& result : results) {
     if (result.detail && (best == nullptr || merit(result) > merit(*best))) best = &result;
@@ -48,7 +50,8 @@ void write_training_outputs(const std::vector<Result>& results, const Options& o
       warn("no strategy gave a plan, so none was written");
     } else {
       write_plan_files(*chosen, options);
-      if (results.size() > 1 || !chosen->ok()) warn("wrote the plan of " + chosen->label() + (chosen->ok() ? "" : ", which does not fit in memory"));
+      if (results.size() > 1 || !chosen->ok())
+        warn("wrote the plan of " + chosen->label() + (chosen->ok() ? "" : ", which does not fit in memory"));
     }
   }
   write_outputs(results, options);

@@ -18,7 +18,9 @@ std::vector<std::string> comparison_row(const Result& result) {
   const Plan& plan = *result.detail->plan;
   const Metrics& metrics = result.detail->simulation.metrics;
   const auto samples = static_cast<double>(plan.global_batch());
-  const auto megabytes = [&](double bytes) { return fmt::format("{:.{}f}", bytes / samples / 1e6, bytes > 0 && bytes < samples * 1e6 ? 3 : 1); };
+  const auto megabytes = [&](double bytes) {
+    return fmt::format("{:.{}f}", bytes / samples / 1e6, bytes > 0 && bytes < samples * 1e6 ? 3 : 1);
+  };
   const double rate = samples / metrics.seconds;
   return {result.label(),
           fmt::format("{}×{}{}", plan.pp(), plan.dp, plan.tp > 1 ? fmt::format(" tp {}", plan.tp) : ""),
@@ -41,7 +43,8 @@ std::string comparison_heading(const std::vector<Result>& results) {
   for (const Result& result : results) {
     if (!result.detail) continue;
     const Detail& detail = *result.detail;
-    headings.push_back(fmt::format("{}: {} of {}, global batch {}\n\n", subject_text(detail), detail.simulation.metrics.gpus.size(),
+    headings.push_back(fmt::format("{}: {} of {}, global batch {}\n\n", subject_text(detail),
+                                   detail.simulation.metrics.gpus.size(),
                                    counted(detail.engine->platform().gpu_count(), "GPU"), detail.plan->global_batch()));
   }
   if (headings.empty()) return "";
@@ -53,9 +56,11 @@ std::string stages_text(const Detail& detail) {
   Table table({{"stage"}, {"device"}, {"layers"}, {"parameters"}, {"starts at", flush_left}});
   for (const Stage& stage : detail.stages) {
     double parameters = 0;
-    for (int layer = stage.first_layer; layer <= stage.last_layer; ++layer) parameters += detail.workload->layers[layer].parameters;
-    table.add({std::to_string(&stage - detail.stages.data()), std::to_string(stage.device), fmt::format("{}-{}", stage.first_layer, stage.last_layer),
-               format_count(parameters), detail.workload->layers[stage.first_layer].name});
+    for (int layer = stage.first_layer; layer <= stage.last_layer; ++layer)
+      parameters += detail.workload->layers[layer].parameters;
+    table.add({std::to_string(&stage - detail.stages.data()), std::to_string(stage.device),
+               fmt::format("{}-{}", stage.first_layer, stage.last_layer), format_count(parameters),
+               detail.workload->layers[stage.first_layer].name});
   }
   return table.text();
 }
@@ -73,8 +78,10 @@ std::string devices_text(const Detail& detail) {
   Table table(columns);
   const Platform& platform = detail.engine->platform();
   for (const GpuUse* use : fullest) {
-    std::vector<std::string> row{std::to_string(graph.workers[use->worker].device), platform.gpus[use->gpu].host, format_percent(use->busy_seconds / metrics.seconds),
-                                 format_memory(detail.reserve.usable(platform.profile(use->gpu).memory_bytes)), format_memory(use->peak.total)};
+    std::vector<std::string> row{std::to_string(graph.workers[use->worker].device), platform.gpus[use->gpu].host,
+                                 format_percent(use->busy_seconds / metrics.seconds),
+                                 format_memory(detail.reserve.usable(platform.profile(use->gpu).memory_bytes)),
+                                 format_memory(use->peak.total)};
     for (double bytes : use->peak.by_use) row.push_back(format_memory(bytes));
     table.add(row);
   }
@@ -87,18 +94,32 @@ std::string links_text(const Detail& detail) {
   const std::vector<Link>& links = detail.engine->links();
   const auto load = [&](const LinkUse& use) { return use.bytes / links[use.link].rate / metrics.seconds; };
   std::vector<LinkUse> busiest = metrics.links;
-  std::stable_sort(busiest.begin(), busiest.end(), [&](const LinkUse& a, const LinkUse& b) { return load(a) > load(b); });
+  std::stable_sort(busiest.begin(), busiest.end(),
+                   [&](const LinkUse& a, const LinkUse& b) { return load(a) > load(b); });
   busiest.resize(std::min(busiest.size(), most_shown));
   Table table({{"busiest links", flush_left}, {"rate"}, {"carried"}, {"of capacity"}});
-  for (const LinkUse& use : busiest) table.add({links[use.link].id, format_rate(links[use.link].rate), format_bytes(use.bytes), format_percent(load(use))});
+  for (const LinkUse& use : busiest)
+    table.add(
+        {links[use.link].id, format_rate(links[use.link].rate), format_bytes(use.bytes), format_percent(load(use))});
   return busiest.empty() ? "" : '\n' + table.text();
 }
 
 }  // namespace
 
 std::string comparison_text(const std::vector<Result>& results) {
-  Table table({{"strategy", flush_left}, {"pp×dp"}, {"micro-\nbatches"}, {"samples/s"}, {"iteration"}, {"bubble"}, {"exposed\ncomm."},
-               {"MB/sample:\nmain"}, {"skip"}, {"cond."}, {"collective"}, {"peak\nmemory"}, {"fits", flush_left}});
+  Table table({{"strategy", flush_left},
+               {"pp×dp"},
+               {"micro-\nbatches"},
+               {"samples/s"},
+               {"iteration"},
+               {"bubble"},
+               {"exposed\ncomm."},
+               {"MB/sample:\nmain"},
+               {"skip"},
+               {"cond."},
+               {"collective"},
+               {"peak\nmemory"},
+               {"fits", flush_left}});
   for (const Result& result : results) table.add(comparison_row(result));
   return comparison_heading(results) + table.text() + '\n' + explanation_text(results);
 }

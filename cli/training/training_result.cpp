@@ -25,10 +25,13 @@ Result training_result(const ResultName& name, Planned planned, const Workload& 
   return training_result(name, std::move(planned), std::move(simulation), workload, engine);
 }
 
-Result training_result(const ResultName& name, Planned planned, Simulation simulation, const Workload& workload, Engine& engine) {
-  const auto detail = std::make_shared<Detail>(Detail{&workload, &engine, std::move(simulation), planned.plan.stages, planned.settings.reserve, std::nullopt, name.inputs});
+Result training_result(const ResultName& name, Planned planned, Simulation simulation, const Workload& workload,
+                       Engine& engine) {
+  const auto detail = std::make_shared<Detail>(Detail{&workload, &engine, std::move(simulation), planned.plan.stages,
+                                                      planned.settings.reserve, std::nullopt, name.inputs});
   const Metrics& metrics = detail->simulation.metrics;
-  if (metrics.seconds == 0) throw InputError({workload.name}, "an iteration takes no time; give the layers times or FLOPs");
+  if (metrics.seconds == 0)
+    throw InputError({workload.name}, "an iteration takes no time; give the layers times or FLOPs");
   const auto samples = static_cast<double>(planned.plan.global_batch());
 
   Json fields = identity_fields(name, planned.settings);
@@ -54,8 +57,9 @@ Result infeasible_result(const ResultName& name, const Settings& settings, const
   Json fields = identity_fields(name, settings);
   fields["status"] = "infeasible";
   fields["reason"] = why.reason;
-  for (const char* figure : {"iteration_seconds", "samples_per_second", "compute_seconds", "bubble_seconds", "bubble_fraction",
-                             "exposed_communication_seconds", "pipeline_bytes_per_sample", "collective_bytes", "inter_node_bytes", "peak_memory_bytes"}) {
+  for (const char* figure : {"iteration_seconds", "samples_per_second", "compute_seconds", "bubble_seconds",
+                             "bubble_fraction", "exposed_communication_seconds", "pipeline_bytes_per_sample",
+                             "collective_bytes", "inter_node_bytes", "peak_memory_bytes"}) {
     fields[figure] = nullptr;
   }
   for (const char* list : {"links", "devices", "stages"}) fields[list] = Json::array();

@@ -18,7 +18,8 @@ struct ResultName {
 Result training_result(const ResultName& name, Planned planned, const Workload& workload, Engine& engine);
 
 /// Describes a plan that has been simulated already.
-Result training_result(const ResultName& name, Planned planned, Simulation simulation, const Workload& workload, Engine& engine);
+Result training_result(const ResultName& name, Planned planned, Simulation simulation, const Workload& workload,
+                       Engine& engine);
 
 /// A result with the same fields, and null for every figure.
 Result infeasible_result(const ResultName& name, const Settings& settings, const Infeasible& why);

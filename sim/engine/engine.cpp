@@ -83,7 +83,8 @@ Timeline Engine::run(const TaskGraph& graph, Shortcuts shortcuts) {
   Timeline timeline;
   const auto exchange = [&](Channel& channel, ChildProcess& worker) {
     try {
-      channel.send(Request::run, shortcuts, graph.tasks, graph.patterns, graph.flows, graph.first_successor, graph.successors);
+      channel.send(Request::run, shortcuts, graph.tasks, graph.patterns, graph.flows, graph.first_successor,
+                   graph.successors);
       if (!await_answer(channel)) return false;
       channel.receive(timeline.spans, timeline.link_busy, timeline.makespan);
       return true;

@@ -19,7 +19,12 @@ int round_count(const Pattern& pattern, double bytes) {
 class Execution {
  public:
   Execution(const TaskGraph& graph, SimGridWorld& world, Shortcuts shortcuts)
-      : graph_(graph), world_(world), shortcuts_(shortcuts), waiting_(graph.tasks.size()), lanes_(graph.patterns.size()), links_(world.links().size()) {
+      : graph_(graph),
+        world_(world),
+        shortcuts_(shortcuts),
+        waiting_(graph.tasks.size()),
+        lanes_(graph.patterns.size()),
+        links_(world.links().size()) {
     timeline_.spans.resize(graph.tasks.size());
     timeline_.link_busy.resize(links_.size());
     for (TaskId next : graph.successors) ++waiting_[next];
@@ -34,7 +39,8 @@ class Execution {
     for (TaskId task = 0; task < graph_.task_count(); ++task) {
       if (waiting_[task] == 0) start(task);
     }
-    const SimGridWorld::Listener listener{[this](Nanoseconds time) { wake(time); }, [this](int flow, Nanoseconds time) { end_flow(flow, time); }};
+    const SimGridWorld::Listener listener{[this](Nanoseconds time) { wake(time); },
+                                          [this](int flow, Nanoseconds time) { end_flow(flow, time); }};
     if (!world_.run(listener)) return std::nullopt;
     // SimGrid returns normally from a deadlock.
     invariant(finished_ == graph_.task_count(), "the simulation stopped before every task had run");
@@ -156,7 +162,8 @@ class Execution {
     const Pattern& pattern = graph_.patterns[p];
     Lane& lane = lanes_[p];
     for (int flow = pattern.first_flow; flow < pattern.first_flow + pattern.flow_count; ++flow) {
-      const double left = lane.round_bytes * graph_.flows[flow].share - routes_[flow]->rate * to_seconds(now_ - lane.priced_since);
+      const double left =
+          lane.round_bytes * graph_.flows[flow].share - routes_[flow]->rate * to_seconds(now_ - lane.priced_since);
       if (left >= 1) start_flow(flow, left);
     }
     if (lane.flows_left > 0) ++lane.ticket;

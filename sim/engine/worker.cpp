@@ -48,7 +48,9 @@ void answer_request(SimGridWorld& world, Channel& channel) {
 }  // namespace
 
 InputError no_route(const Platform& platform, int from, int to) {
-  return {{platform.name}, fmt::format("no route from {} to {}; add one with at least one link", in_quotes(platform.gpus[from].host), in_quotes(platform.gpus[to].host))};
+  return {{platform.name},
+          fmt::format("no route from {} to {}; add one with at least one link", in_quotes(platform.gpus[from].host),
+                      in_quotes(platform.gpus[to].host))};
 }
 
 void serve_engine(const Platform& platform, const Descriptor& socket) {

@@ -7,7 +7,8 @@
 namespace bubblesim {
 
 void set_dependencies(TaskGraph& graph, const std::vector<std::pair<TaskId, TaskId>>& edges) {
-  using Dag = boost::compressed_sparse_row_graph<boost::directedS, boost::no_property, boost::no_property, boost::no_property, TaskId, int>;
+  using Dag = boost::compressed_sparse_row_graph<boost::directedS, boost::no_property, boost::no_property,
+                                                 boost::no_property, TaskId, int>;
   const Dag dag(boost::edges_are_unsorted_multi_pass, edges.begin(), edges.end(), graph.task_count());
   graph.first_successor.reserve(graph.tasks.size() + 1);
   graph.successors.reserve(edges.size());

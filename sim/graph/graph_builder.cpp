@@ -12,7 +12,9 @@ namespace bubblesim {
 
 void check_task_count(double count) {
   if (count <= limits::tasks) return;
-  throw InputError(fmt::format("the run needs at least {:.0f} tasks, over the limit of {}; use fewer microbatches, steps or GPUs", count, limits::tasks));
+  throw InputError(
+      fmt::format("the run needs at least {:.0f} tasks, over the limit of {}; use fewer microbatches, steps or GPUs",
+                  count, limits::tasks));
 }
 
 GraphBuilder::GraphBuilder(Engine& engine, std::vector<Worker> workers)
@@ -40,7 +42,11 @@ TaskId GraphBuilder::compute(int worker, const Label& label, double seconds, dou
 TaskId GraphBuilder::add_transfer(TaskKind kind, int pattern, const Label& label, double bytes) {
   if (bytes > 0x1p60) throw InputError("a transfer is over the limit of 1 EiB; check the units of sizes");
   check_duration(bytes * graph_.patterns[pattern].seconds_per_byte);
-  return add({.kind = kind, .label = label, .owner = pattern, .delay = to_nanoseconds(graph_.patterns[pattern].latency), .bytes = bytes});
+  return add({.kind = kind,
+              .label = label,
+              .owner = pattern,
+              .delay = to_nanoseconds(graph_.patterns[pattern].latency),
+              .bytes = bytes});
 }
 
 TaskId GraphBuilder::message(int from, int to, const Label& label, const Traffic& traffic) {
@@ -76,7 +82,8 @@ int GraphBuilder::pattern_across(Collective kind, const std::vector<int>& worker
   return collective_pattern(kind, workers, sets);
 }
 
-int GraphBuilder::collective_pattern(Collective kind, const std::vector<int>& workers, const std::vector<std::vector<int>>& sets) {
+int GraphBuilder::collective_pattern(Collective kind, const std::vector<int>& workers,
+                                     const std::vector<std::vector<int>>& sets) {
   const auto [known, fresh] = collective_patterns_.try_emplace({workers, kind});
   if (!fresh) return known->second;
   const int size = static_cast<int>(sets.front().size());

@@ -115,7 +115,8 @@ std::vector<Ring> rings_across_nodes(std::vector<Ring> nodes, Network& network) 
   std::vector<Ring> rings(count);
   for (std::size_t r = 0; r < count; ++r) {
     for (std::size_t n = 0; n < nodes.size(); ++n) {
-      std::rotate_copy(nodes[n].begin(), nodes[n].begin() + static_cast<std::ptrdiff_t>(leaders[n][r]), nodes[n].end(), std::back_inserter(rings[r]));
+      std::rotate_copy(nodes[n].begin(), nodes[n].begin() + static_cast<std::ptrdiff_t>(leaders[n][r]), nodes[n].end(),
+                       std::back_inserter(rings[r]));
     }
   }
   return rings;
@@ -131,7 +132,8 @@ std::vector<Flow> ring_edges(const std::vector<int>& gpus, const Platform& platf
     if (fresh) nodes.emplace_back();
     nodes[found->second].push_back(gpu);
   }
-  const std::vector<Ring> rings = nodes.size() == 1 ? rings_inside_node(gpus, network) : rings_across_nodes(nodes, network);
+  const std::vector<Ring> rings =
+      nodes.size() == 1 ? rings_inside_node(gpus, network) : rings_across_nodes(nodes, network);
 
   std::map<std::pair<int, int>, double> uses;
   for (const Ring& ring : rings) {
@@ -139,7 +141,8 @@ std::vector<Flow> ring_edges(const std::vector<int>& gpus, const Platform& platf
   }
   std::vector<Flow> edges;
   edges.reserve(uses.size());
-  for (const auto& [ends, count] : uses) edges.push_back({ends.first, ends.second, count / static_cast<double>(rings.size())});
+  for (const auto& [ends, count] : uses)
+    edges.push_back({ends.first, ends.second, count / static_cast<double>(rings.size())});
   return edges;
 }
 

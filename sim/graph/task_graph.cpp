@@ -10,7 +10,9 @@ namespace bubblesim {
 
 void check_duration(double seconds) {
   if (!(seconds <= limits::simulated_seconds)) {
-    throw InputError(fmt::format("the run would take over the limit of {:g} seconds; check the units of times, sizes and rates", limits::simulated_seconds));
+    throw InputError(
+        fmt::format("the run would take over the limit of {:g} seconds; check the units of times, sizes and rates",
+                    limits::simulated_seconds));
   }
 }
 

@@ -83,10 +83,10 @@ struct Flow {
 /// The flows that a message or a collective starts together. Messages of one pattern flow one after the other.
 struct Pattern {
   int first_flow = 0, flow_count = 0;
-  int from_worker = 0;  ///< A message's sender, or a collective's first member.
-  int to_worker = -1;   ///< A message's receiver.
-  int steps = 1;        ///< Of a ring.
-  double latency = 0;   ///< Of all steps.
+  int from_worker = 0;          ///< A message's sender, or a collective's first member.
+  int to_worker = -1;           ///< A message's receiver.
+  int steps = 1;                ///< Of a ring.
+  double latency = 0;           ///< Of all steps.
   double seconds_per_byte = 0;  ///< With the network to itself, as set by its slowest link.
   int slowest_link = -1;
   bool disjoint = true;     ///< No two of its flows use one link.

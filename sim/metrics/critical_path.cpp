@@ -58,13 +58,15 @@ std::string compute_subject(const TaskGraph& graph, const GpuUse& busiest, const
   return fmt::format("compute of stage{} {} on {}", stages.size() > 1 ? "s" : "", join(numbers, ", "), host);
 }
 
-std::string transfer_subject(Cause cause, const CauseTime& time, const TaskGraph& graph, const Metrics& metrics, Engine& engine) {
+std::string transfer_subject(Cause cause, const CauseTime& time, const TaskGraph& graph, const Metrics& metrics,
+                             Engine& engine) {
   std::string subject = cause == Cause::gradient_reduction ? "the gradient all-reduce"
                         : cause == Cause::weight_gather    ? "gathering weights"
                         : cause == Cause::tensor_parallel  ? "tensor-parallel communication"
                                                            : "sending tensors";
   if (time.by_pattern.empty()) return subject;
-  const auto longest = std::max_element(time.by_pattern.begin(), time.by_pattern.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+  const auto longest = std::max_element(time.by_pattern.begin(), time.by_pattern.end(),
+                                        [](const auto& a, const auto& b) { return a.second < b.second; });
   const Link& link = engine.links()[most_loaded_link(graph, graph.patterns[longest->first], metrics, engine)];
   return fmt::format("{} over link {}{}", subject, link.id, time.latency > time.seconds / 2 ? " (mostly latency)" : "");
 }
@@ -79,7 +81,9 @@ std::vector<TaskId> critical_path(const TaskGraph& graph, const Timeline& timeli
     if (end == timeline.makespan) last = task;
     for (TaskId next : graph.successors_of(task)) {
       // In a tie a faster link would gain nothing, so compute takes the blame.
-      if (timeline.spans[next].start == end && (released_by[next] == no_task || graph.tasks[task].kind == TaskKind::compute)) released_by[next] = task;
+      if (timeline.spans[next].start == end &&
+          (released_by[next] == no_task || graph.tasks[task].kind == TaskKind::compute))
+        released_by[next] = task;
     }
   }
   std::vector<TaskId> path;
@@ -88,7 +92,8 @@ std::vector<TaskId> critical_path(const TaskGraph& graph, const Timeline& timeli
   return path;
 }
 
-Bottleneck find_bottleneck(const TaskGraph& graph, const Timeline& timeline, const Metrics& metrics, Engine& engine, std::string_view whole) {
+Bottleneck find_bottleneck(const TaskGraph& graph, const Timeline& timeline, const Metrics& metrics, Engine& engine,
+                           std::string_view whole) {
   if (timeline.makespan == 0) return {.shares = {1}, .sentence = "Nothing takes any time."};
   std::array<CauseTime, causes.size()> times;
   const auto time_of = [&](Cause cause) -> CauseTime& { return times[static_cast<std::size_t>(cause)]; };
@@ -106,14 +111,17 @@ Bottleneck find_bottleneck(const TaskGraph& graph, const Timeline& timeline, con
     time.latency += to_seconds(task.delay);
     time.by_pattern[task.owner] += seconds;
   }
-  const GpuUse& busiest = *std::max_element(metrics.gpus.begin(), metrics.gpus.end(), [](const GpuUse& a, const GpuUse& b) { return a.busy_seconds < b.busy_seconds; });
+  const GpuUse& busiest =
+      *std::max_element(metrics.gpus.begin(), metrics.gpus.end(),
+                        [](const GpuUse& a, const GpuUse& b) { return a.busy_seconds < b.busy_seconds; });
   time_of(Cause::compute).seconds = std::min(compute, busiest.busy_seconds);
   time_of(Cause::warm_up).seconds = compute - time_of(Cause::compute).seconds;
 
   Bottleneck bottleneck;
   for (std::size_t c = 0; c < times.size(); ++c) bottleneck.shares[c] = times[c].seconds / metrics.seconds;
   auto ranked = causes;
-  std::stable_sort(ranked.begin(), ranked.end(), [&](const auto& a, const auto& b) { return time_of(a.value).seconds > time_of(b.value).seconds; });
+  std::stable_sort(ranked.begin(), ranked.end(),
+                   [&](const auto& a, const auto& b) { return time_of(a.value).seconds > time_of(b.value).seconds; });
   const auto percent = [&](Cause cause) { return 100 * time_of(cause).seconds / metrics.seconds; };
   const auto subject = [&](Cause cause) -> std::string {
     if (cause == Cause::compute) return compute_subject(graph, busiest, engine.platform());
@@ -121,8 +129,10 @@ Bottleneck find_bottleneck(const TaskGraph& graph, const Timeline& timeline, con
     return transfer_subject(cause, time_of(cause), graph, metrics, engine);
   };
   bottleneck.cause = ranked[0].value;
-  bottleneck.sentence = fmt::format("The bottleneck is {}, at {:.0f}% of the {}", subject(ranked[0].value), percent(ranked[0].value), whole);
-  if (percent(ranked[1].value) >= 5) bottleneck.sentence += fmt::format("; next is {}, at {:.0f}%", subject(ranked[1].value), percent(ranked[1].value));
+  bottleneck.sentence = fmt::format("The bottleneck is {}, at {:.0f}% of the {}", subject(ranked[0].value),
+                                    percent(ranked[0].value), whole);
+  if (percent(ranked[1].value) >= 5)
+    bottleneck.sentence += fmt::format("; next is {}, at {:.0f}%", subject(ranked[1].value), percent(ranked[1].value));
   bottleneck.sentence += '.';
   return bottleneck;
 }

@@ -34,6 +34,7 @@ struct Bottleneck {
 };
 
 /// `whole` is what the sentence calls the run: "iteration" or "latency".
-Bottleneck find_bottleneck(const TaskGraph& graph, const Timeline& timeline, const Metrics& metrics, Engine& engine, std::string_view whole);
+Bottleneck find_bottleneck(const TaskGraph& graph, const Timeline& timeline, const Metrics& metrics, Engine& engine,
+                           std::string_view whole);
 
 }  // namespace bubblesim

@@ -12,12 +12,14 @@ namespace bubblesim {
 namespace {
 
 PlanFault fault_at(const Plan& plan, int device, int step, std::string_view what) {
-  return {fmt::format("device {}, step {} ({}): {}", device, step + 1, action_text(plan.orders[device][step]), what), device};
+  return {fmt::format("device {}, step {} ({}): {}", device, step + 1, action_text(plan.orders[device][step]), what),
+          device};
 }
 
 std::optional<PlanFault> check_ranges(const Plan& plan) {
   for (int device = 0; device < plan.pp(); ++device) {
-    if (plan.orders[device].empty()) return PlanFault{fmt::format("device {} has no actions; remove it", device), device};
+    if (plan.orders[device].empty())
+      return PlanFault{fmt::format("device {} has no actions; remove it", device), device};
     for (int step = 0; step < static_cast<int>(plan.orders[device].size()); ++step) {
       const Action& action = plan.orders[device][step];
       if (action.stage < 0 || action.stage >= plan.stage_count()) {
@@ -27,12 +29,14 @@ std::optional<PlanFault> check_ranges(const Plan& plan) {
         return fault_at(plan, device, step, fmt::format("no such microbatch; use 0 to {}", plan.microbatches - 1));
       }
       if (const int home = plan.stages[action.stage].device; home != device) {
-        return fault_at(plan, device, step, fmt::format("stage {} lives on device {}; keep a stage on one device", action.stage, home));
+        return fault_at(plan, device, step,
+                        fmt::format("stage {} lives on device {}; keep a stage on one device", action.stage, home));
       }
     }
   }
   if (std::int64_t{plan.stage_count()} * plan.microbatches > limits::tasks) {
-    return PlanFault{fmt::format("{} stages and {} microbatches are over the limit of {} tasks; use fewer", plan.stage_count(), plan.microbatches, limits::tasks)};
+    return PlanFault{fmt::format("{} stages and {} microbatches are over the limit of {} tasks; use fewer",
+                                 plan.stage_count(), plan.microbatches, limits::tasks)};
   }
   return std::nullopt;
 }
@@ -46,7 +50,8 @@ std::optional<PlanFault> check_each_once(const Plan& plan, const ActionIndex& in
                        : kind == ActionKind::input_grad  ? steps.input_grad
                        : kind == ActionKind::weight_grad ? steps.weight_grad
                                                          : std::max(steps.input_grad, steps.weight_grad);
-      if (last != step) return fault_at(plan, device, last, fmt::format("repeats the work of step {}; remove one", step + 1));
+      if (last != step)
+        return fault_at(plan, device, last, fmt::format("repeats the work of step {}; remove one", step + 1));
     }
   }
   for (int stage = 0; stage < plan.stage_count(); ++stage) {
@@ -58,7 +63,8 @@ std::optional<PlanFault> check_each_once(const Plan& plan, const ActionIndex& in
                               : weight_grad >= 0 ? ActionKind::input_grad
                                                  : ActionKind::backward;
       const int device = plan.stages[stage].device;
-      return PlanFault{fmt::format("{} never runs; add it to device {}", action_text({kind, stage, microbatch}), device), device};
+      return PlanFault{
+          fmt::format("{} never runs; add it to device {}", action_text({kind, stage, microbatch}), device), device};
     }
   }
   return std::nullopt;
@@ -91,7 +97,8 @@ class DryRun {
       const Position needed = *awaited(device);
       cycle += fmt::format("{} needs {}", device == start ? "" : ", which", text_at(needed));
       device = needed.device;
-      if (needed.step != next_[device]) cycle += fmt::format(", which device {} runs after {}", device, text_at({device, next_[device]}));
+      if (needed.step != next_[device])
+        cycle += fmt::format(", which device {} runs after {}", device, text_at({device, next_[device]}));
     } while (device != start);
     return PlanFault{"deadlock, in the cycle: " + cycle + "; reorder one of these", start};
   }
@@ -124,7 +131,8 @@ std::optional<PlanFault> check_stages(const Plan& plan, const Workload& workload
   for (int s = 0; s < plan.stage_count(); ++s) {
     const Stage& stage = plan.stages[s];
     if (stage.first_layer != next || stage.last_layer < next) {
-      return PlanFault{fmt::format("stage {} has layers {} to {}; it must start at layer {} and hold at least one", s, stage.first_layer, stage.last_layer, next)};
+      return PlanFault{fmt::format("stage {} has layers {} to {}; it must start at layer {} and hold at least one", s,
+                                   stage.first_layer, stage.last_layer, next)};
     }
     if (stage.device < 0 || stage.device >= plan.pp()) {
       return PlanFault{fmt::format("stage {} is on device {}; use 0 to {}", s, stage.device, plan.pp() - 1)};
@@ -132,7 +140,8 @@ std::optional<PlanFault> check_stages(const Plan& plan, const Workload& workload
     next = stage.last_layer + 1;
   }
   if (next == workload.layer_count()) return std::nullopt;
-  return PlanFault{fmt::format("the stages hold {}, and the workload has {}; cover each once", counted(next, "layer"), workload.layer_count())};
+  return PlanFault{fmt::format("the stages hold {}, and the workload has {}; cover each once", counted(next, "layer"),
+                               workload.layer_count())};
 }
 
 }  // namespace
@@ -149,10 +158,12 @@ std::optional<PlanFault> check_plan(const Plan& plan, const Workload& workload, 
     return PlanFault{"devices, replicas, microbatches and their size must each be at least 1"};
   }
   if (const std::int64_t gpus = std::int64_t{plan.pp()} * plan.dp * plan.tp; gpus > platform.gpu_count()) {
-    return PlanFault{fmt::format("the plan needs {} GPUs (pp {} × dp {} × tp {}), and {} has {}; use a larger platform", gpus, plan.pp(), plan.dp, plan.tp, platform.name, platform.gpu_count())};
+    return PlanFault{fmt::format("the plan needs {} GPUs (pp {} × dp {} × tp {}), and {} has {}; use a larger platform",
+                                 gpus, plan.pp(), plan.dp, plan.tp, platform.name, platform.gpu_count())};
   }
   if (plan.tp != workload.tensor_parallel) {
-    return PlanFault{fmt::format("the plan has tp {}, and the workload is split {} ways; make them equal", plan.tp, workload.tensor_parallel)};
+    return PlanFault{fmt::format("the plan has tp {}, and the workload is split {} ways; make them equal", plan.tp,
+                                 workload.tensor_parallel)};
   }
   if (!plan.recompute.empty() && plan.recompute.size() != workload.layers.size()) {
     return PlanFault{"recomputation must be given for every layer or for none"};

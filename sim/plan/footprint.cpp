@@ -94,7 +94,8 @@ HeldParameters held_parameters(const Workload& workload, const Plan& plan, int l
   HeldParameters held{holder.parameters, holder.parameters - holder.frozen_parameters};
   if (holder.tied_to >= 0 && plan.device_of(holder.tied_to) != plan.device_of(layer)) {
     held.all += holder.tied_parameters;
-    if (workload.layers[holder.tied_to].frozen_parameters < holder.tied_parameters) held.trained += holder.tied_parameters;
+    if (workload.layers[holder.tied_to].frozen_parameters < holder.tied_parameters)
+      held.trained += holder.tied_parameters;
   }
   return held;
 }

@@ -34,21 +34,28 @@ Json recompute_document(const Layer& layer, const Recompute& recompute) {
 
 Json stage_document(const Plan& plan, const Stage& stage, const Workload& workload) {
   const Layer& first = workload.layers[stage.first_layer];
-  Json document{{"device", stage.device}, {"first_layer", stage.first_layer}, {"last_layer", stage.last_layer}, {"first_layer_name", first.name}, {"module", first.module}};
+  Json document{{"device", stage.device},
+                {"first_layer", stage.first_layer},
+                {"last_layer", stage.last_layer},
+                {"first_layer_name", first.name},
+                {"module", first.module}};
   for (int l = stage.first_layer; l <= stage.last_layer; ++l) {
-    if (plan.recompute_of(l).any()) document["recompute"][workload.layers[l].name] = recompute_document(workload.layers[l], plan.recompute[l]);
+    if (plan.recompute_of(l).any())
+      document["recompute"][workload.layers[l].name] = recompute_document(workload.layers[l], plan.recompute[l]);
   }
   return document;
 }
 
 Recompute read_recompute(const Yaml& value, const Layer& layer) {
   if (!value.is_list()) {
-    if (value.text() != "full" && value.text() != "none") value.fail("write full, none, or a list of the layer's units");
+    if (value.text() != "full" && value.text() != "none")
+      value.fail("write full, none, or a list of the layer's units");
     return {.whole = value.text() == "full"};
   }
   Recompute recompute;
   for (const Yaml& name : value.list()) {
-    recompute.units |= std::uint64_t{1} << (&row_named(layer.units, name.text(), "unit", name.place()) - layer.units.data());
+    recompute.units |=
+        std::uint64_t{1} << (&row_named(layer.units, name.text(), "unit", name.place()) - layer.units.data());
   }
   return recompute;
 }
@@ -74,19 +81,22 @@ void read_settings(const Yaml& top, Plan& plan) {
 }  // namespace
 
 Json plan_document(const Plan& plan, const Workload& workload, const PlanInputs& inputs) {
-  Json document{{"format", 1},
-                {"workload", {{"name", workload.name}, {"layers", workload.layer_count()}, {"fingerprint", workload_fingerprint(workload)}}},
-                {"inputs", Json::object()},
-                {"dp", plan.dp},
-                {"tp", plan.tp},
-                {"microbatch_size", plan.microbatch_size},
-                {"microbatches", plan.microbatches},
-                {"layout", name_of(layouts, plan.layout)},
-                {"skips", name_of(skip_routings, plan.skips)},
-                {"transfers", name_of(transfer_rules, plan.transfers)},
-                {"sharding", name_of(shardings, plan.sharding)},
-                {"bucket_bytes", json_number(plan.bucket_bytes)}};
-  for (const auto& [name, values] : inputs) document["inputs"][name] = values.size() == 1 ? Json(values.front()) : Json(values);
+  Json document{
+      {"format", 1},
+      {"workload",
+       {{"name", workload.name}, {"layers", workload.layer_count()}, {"fingerprint", workload_fingerprint(workload)}}},
+      {"inputs", Json::object()},
+      {"dp", plan.dp},
+      {"tp", plan.tp},
+      {"microbatch_size", plan.microbatch_size},
+      {"microbatches", plan.microbatches},
+      {"layout", name_of(layouts, plan.layout)},
+      {"skips", name_of(skip_routings, plan.skips)},
+      {"transfers", name_of(transfer_rules, plan.transfers)},
+      {"sharding", name_of(shardings, plan.sharding)},
+      {"bucket_bytes", json_number(plan.bucket_bytes)}};
+  for (const auto& [name, values] : inputs)
+    document["inputs"][name] = values.size() == 1 ? Json(values.front()) : Json(values);
   for (const Stage& stage : plan.stages) document["stages"].push_back(stage_document(plan, stage, workload));
   for (const std::vector<Action>& order : plan.orders) document["order"].push_back(order_text(order));
   return document;
@@ -94,7 +104,8 @@ Json plan_document(const Plan& plan, const Workload& workload, const PlanInputs&
 
 PlanFile::PlanFile(const std::string& text, const std::string& file) : top_(Yaml::parse(text, file)) {
   top_.format(1);
-  top_.allow_keys({"format", "workload", "inputs", "dp", "tp", "microbatch_size", "microbatches", "layout", "skips", "transfers", "sharding", "bucket_bytes", "stages", "order"});
+  top_.allow_keys({"format", "workload", "inputs", "dp", "tp", "microbatch_size", "microbatches", "layout", "skips",
+                   "transfers", "sharding", "bucket_bytes", "stages", "order"});
   if (const auto inputs = top_.find("inputs")) {
     for (const Yaml& input : inputs->entries()) {
       for (const Yaml& value : input.one_or_list()) inputs_[input.place().key].push_back(value.text());
@@ -103,17 +114,21 @@ PlanFile::PlanFile(const std::string& text, const std::string& file) : top_(Yaml
   read_settings(top_, outline_);
 
   const std::vector<Yaml> rows = top_.at("order").list();
-  if (rows.empty() || rows.size() > limits::gpus) top_.at("order").fail(fmt::format("give a row per device, from 1 to {}", limits::gpus));
+  if (rows.empty() || rows.size() > limits::gpus)
+    top_.at("order").fail(fmt::format("give a row per device, from 1 to {}", limits::gpus));
   for (const Yaml& row : rows) outline_.orders.push_back(parse_order(row.text(), row.place()));
   for (const Yaml& stage : top_.at("stages").list()) {
     stage.allow_keys({"device", "first_layer", "last_layer", "first_layer_name", "module", "recompute"});
     const Yaml written_first = stage.at("first_layer");
     const int first = outline_.stages.empty() ? 0 : outline_.stages.back().last_layer + 1;
-    if (written_first.integer(0, limits::layers) != first) written_first.fail(fmt::format("stages must follow each other without a gap; write {}", first));
-    outline_.stages.push_back({first, stage.at("last_layer").integer(first, limits::layers), stage.at("device").integer(0, outline_.pp() - 1)});
+    if (written_first.integer(0, limits::layers) != first)
+      written_first.fail(fmt::format("stages must follow each other without a gap; write {}", first));
+    outline_.stages.push_back({first, stage.at("last_layer").integer(first, limits::layers),
+                               stage.at("device").integer(0, outline_.pp() - 1)});
   }
   if (outline_.stages.empty()) top_.at("stages").fail("give at least one stage");
-  if (const auto fault = check_orders(outline_)) (fault->device < 0 ? top_.at("order") : rows[fault->device]).fail(fault->message);
+  if (const auto fault = check_orders(outline_))
+    (fault->device < 0 ? top_.at("order") : rows[fault->device]).fail(fault->message);
 }
 
 Plan PlanFile::plan_for(const Workload& workload) const {
@@ -121,14 +136,19 @@ Plan PlanFile::plan_for(const Workload& workload) const {
     made_for->allow_keys({"name", "layers", "fingerprint"});
     const auto name = made_for->find("name");
     if (const auto stored = made_for->find("fingerprint"); stored && stored->text() != workload_fingerprint(workload)) {
-      made_for->fail(fmt::format("the plan was made for another workload{}, whose layers differ from those of {}; give that one, plan again, or delete the fingerprint",
-                                 name ? " (" + name->text() + ")" : "", workload.name));
+      made_for->fail(
+          fmt::format("the plan was made for another workload{}, whose layers differ from those of {}; give that one, "
+                      "plan again, or delete the fingerprint",
+                      name ? " (" + name->text() + ")" : "", workload.name));
     }
   }
   Plan plan = outline_;
   const std::vector<Yaml> stages = top_.at("stages").list();
   if (plan.stages.back().last_layer != workload.layer_count() - 1) {
-    stages.back().at("last_layer").fail(fmt::format("the last stage must end with the workload's last layer; write {}", workload.layer_count() - 1));
+    stages.back()
+        .at("last_layer")
+        .fail(fmt::format("the last stage must end with the workload's last layer; write {}",
+                          workload.layer_count() - 1));
   }
   std::map<std::string_view, int> layers;
   for (int l = 0; l < workload.layer_count(); ++l) layers[workload.layers[l].name] = l;

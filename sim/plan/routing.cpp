@@ -42,7 +42,8 @@ class Router {
     } else if (edge.kind == EdgeKind::conditioning) {
       direct ? scatter(edge, from, &Traffic::conditioning) : relay(edge, from, to, &Traffic::conditioning);
     } else if (device(from) == device(to) && plan_.skips != SkipRouting::stack) {
-      wait(from, to, shares_saved_input(workload_, plan_, edge, device(from)) ? 0 : edge.bytes, edge.gradient ? edge.bytes : 0);
+      wait(from, to, shares_saved_input(workload_, plan_, edge, device(from)) ? 0 : edge.bytes,
+           edge.gradient ? edge.bytes : 0);
     } else {
       direct ? scatter(edge, from, &Traffic::skip) : relay(edge, from, to, &Traffic::skip);
     }
@@ -72,7 +73,8 @@ class Router {
   }
 
   Send& send(int stage, int user, bool backward) {
-    Send& found = sends_.try_emplace({backward, stage, device(user)}, Send{stage, backward, device(user), user, user}).first->second;
+    Send& found = sends_.try_emplace({backward, stage, device(user)}, Send{stage, backward, device(user), user, user})
+                      .first->second;
     found.first_user = backward ? std::max(found.first_user, user) : std::min(found.first_user, user);
     found.last_user = backward ? std::min(found.last_user, user) : std::max(found.last_user, user);
     return found;

@@ -22,10 +22,13 @@ Action parse_action(std::string_view cell, const Place& place) {
     action.kind = static_cast<ActionKind>(kind % 4);
     if (microbatch_error == std::errc{} && rest == end && action.stage >= 0 && action.microbatch >= 0) {
       if (action.stage < limits::layers && action.microbatch < limits::microbatches) return action;
-      throw InputError(place, fmt::format("{} is over the limit of {} stages or {} microbatches", in_quotes(cell), limits::layers, limits::microbatches));
+      throw InputError(place, fmt::format("{} is over the limit of {} stages or {} microbatches", in_quotes(cell),
+                                          limits::layers, limits::microbatches));
     }
   }
-  throw InputError(place, fmt::format("{} is not an action; write stage, F, B, I or W, and microbatch, like 0F3, with no header and no sends or receives", in_quotes(cell)));
+  throw InputError(place, fmt::format("{} is not an action; write stage, F, B, I or W, and microbatch, like 0F3, with "
+                                      "no header and no sends or receives",
+                                      in_quotes(cell)));
 }
 
 }  // namespace
@@ -36,7 +39,8 @@ std::vector<Action> parse_order(std::string_view row, const Place& place) {
   while (!row.empty()) {
     const std::size_t end = std::min(row.find_first_of(",;|\t \"'()"), row.size());
     const std::string_view cell = trim(row.substr(0, end));
-    if (!cell.empty() && cell != "OVERLAP_F_B" && !cell.ends_with("REDUCE_GRAD")) order.push_back(parse_action(cell, place));
+    if (!cell.empty() && cell != "OVERLAP_F_B" && !cell.ends_with("REDUCE_GRAD"))
+      order.push_back(parse_action(cell, place));
     row.remove_prefix(std::min(end + 1, row.size()));
   }
   return order;
@@ -59,7 +63,8 @@ Schedule parse_schedule(const std::string& text, const std::string& file) {
     if (row.starts_with('#') || row.starts_with("sep=")) continue;
     std::vector<Action> order = parse_order(row, {file, line});
     if (order.empty()) continue;
-    if (plan.pp() == limits::gpus) throw InputError({file, line}, fmt::format("over the limit of {} devices", limits::gpus));
+    if (plan.pp() == limits::gpus)
+      throw InputError({file, line}, fmt::format("over the limit of {} devices", limits::gpus));
     for (const Action& action : order) {
       if (action.stage >= plan.stage_count()) plan.stages.resize(action.stage + 1, {.device = -1});
       if (plan.stages[action.stage].device < 0) plan.stages[action.stage].device = plan.pp();
@@ -72,10 +77,13 @@ Schedule parse_schedule(const std::string& text, const std::string& file) {
 
   Schedule schedule{.microbatches = plan.microbatches};
   for (const Stage& stage : plan.stages) {
-    if (stage.device < 0) throw InputError({file}, fmt::format("stage {} never runs; number the stages from 0 without gaps", schedule.devices.size()));
+    if (stage.device < 0)
+      throw InputError(
+          {file}, fmt::format("stage {} never runs; number the stages from 0 without gaps", schedule.devices.size()));
     schedule.devices.push_back(stage.device);
   }
-  if (const auto fault = check_orders(plan)) throw InputError({file, fault->device < 0 ? 0 : lines[fault->device]}, fault->message);
+  if (const auto fault = check_orders(plan))
+    throw InputError({file, fault->device < 0 ? 0 : lines[fault->device]}, fault->message);
   schedule.orders = std::move(plan.orders);
   return schedule;
 }

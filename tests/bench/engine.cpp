@@ -1,5 +1,5 @@
-// A whole point as a sweep runs it: options, plan, lowering, SimGrid, metrics and result fields. SimGrid runs in a child
-// process, which the CPU column leaves out, so read the Time column.
+// A whole point as a sweep runs it: options, plan, lowering, SimGrid, metrics and result fields. SimGrid runs in a
+// child process, which the CPU column leaves out, so read the Time column.
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 #include <unistd.h>
@@ -23,14 +23,16 @@ struct Point {
     const auto pp = static_cast<int>(state.range(0));
     const auto dp = static_cast<int>(state.range(1));
     std::vector<double> seconds(2 * static_cast<std::size_t>(pp));
-    for (std::size_t layer = 0; layer < seconds.size(); ++layer) seconds[layer] = 5e-3 + 1e-4 * static_cast<double>(layer * 7 % 11);
+    for (std::size_t layer = 0; layer < seconds.size(); ++layer)
+      seconds[layer] = 5e-3 + 1e-4 * static_cast<double>(layer * 7 % 11);
     Workload workload = testing::chain(seconds, 16e6);
     for (Layer& layer : workload.layers) {
       layer.parameters = 5e7;
       layer.saved_bytes = 2e8;
     }
     options.set("workload", scratch.write("trace.yaml", trace_text(workload)));
-    options.set("platform", scratch.write("platform.xml", generate_platform({.gpu = "a100", .nodes = (pp * dp + 7) / 8, .nics = 8})));
+    options.set("platform", scratch.write("platform.xml",
+                                          generate_platform({.gpu = "a100", .nodes = (pp * dp + 7) / 8, .nics = 8})));
     options.set("pp", std::to_string(pp));
     options.set("microbatches", std::to_string(state.range(2)));
   }
@@ -55,7 +57,8 @@ double peak_megabytes(const std::string& process = "self") {
     std::string name;
     std::string mode;
     int parent = 0;
-    if (process == "self" && stat >> id >> name >> mode >> parent && parent == getpid()) megabytes += peak_megabytes(id);
+    if (process == "self" && stat >> id >> name >> mode >> parent && parent == getpid())
+      megabytes += peak_megabytes(id);
   }
   return megabytes;
 }
@@ -70,11 +73,16 @@ void whole_point(benchmark::State& state) {
 void longest_path_floor(benchmark::State& state) {
   Point point(state);
   const Result result = point.answer();
-  for ([[maybe_unused]] auto round : state) benchmark::DoNotOptimize(longest_path(result.detail->simulation.graph, NetworkModel::uncontended));
+  for ([[maybe_unused]] auto round : state)
+    benchmark::DoNotOptimize(longest_path(result.detail->simulation.graph, NetworkModel::uncontended));
 }
 
 void small_sizes(benchmark::internal::Benchmark* family) {
-  family->ArgNames({"pp", "dp", "microbatches"})->Args({8, 1, 64})->Args({16, 1, 256})->UseRealTime()->Unit(benchmark::kMillisecond);
+  family->ArgNames({"pp", "dp", "microbatches"})
+      ->Args({8, 1, 64})
+      ->Args({16, 1, 256})
+      ->UseRealTime()
+      ->Unit(benchmark::kMillisecond);
 }
 
 BENCHMARK(longest_path_floor)->Apply(small_sizes);

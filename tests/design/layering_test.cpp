@@ -12,7 +12,8 @@ namespace bubblesim {
 namespace {
 
 /// The source files under `folders` that contain `text` and whose path does not start with `except`.
-std::vector<std::string> sources_with(const std::string& text, const std::vector<std::string>& folders, const std::string& except = "/") {
+std::vector<std::string> sources_with(const std::string& text, const std::vector<std::string>& folders,
+                                      const std::string& except = "/") {
   std::vector<std::string> found;
   for (const std::string& folder : folders) {
     for (const auto& entry : std::filesystem::recursive_directory_iterator(testing::source_path(folder))) {

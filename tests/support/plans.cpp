@@ -12,7 +12,8 @@ Plan plan_of(const std::string& csv, int layers) {
   const Schedule schedule = parse_schedule(csv, "test.csv");
   Plan plan{.orders = schedule.orders, .microbatches = schedule.microbatches};
   const int stages = static_cast<int>(schedule.devices.size());
-  for (int s = 0; s < stages; ++s) plan.stages.push_back({s * layers / stages, (s + 1) * layers / stages - 1, schedule.devices[s]});
+  for (int s = 0; s < stages; ++s)
+    plan.stages.push_back({s * layers / stages, (s + 1) * layers / stages - 1, schedule.devices[s]});
   return plan;
 }
 
@@ -21,7 +22,8 @@ std::string all_forwards_first(const std::vector<int>& devices, int microbatches
   Orders orders(*std::max_element(devices.begin(), devices.end()) + 1);
   for (int pass = 0; pass < 2 * stages; ++pass) {
     const int stage = pass < stages ? pass : 2 * stages - 1 - pass;
-    for (int m = 0; m < microbatches; ++m) orders[devices[stage]].push_back({pass < stages ? ActionKind::forward : ActionKind::backward, stage, m});
+    for (int m = 0; m < microbatches; ++m)
+      orders[devices[stage]].push_back({pass < stages ? ActionKind::forward : ActionKind::backward, stage, m});
   }
   return schedule_text(orders);
 }
@@ -38,7 +40,11 @@ Workload random_workload(std::mt19937& random, int layers) {
     workload.layers[l].saved_bytes = draw(random, 0, 50) * 1e5;
     workload.layers[l].parameters = draw(random, 0, 10) * 1e5;
     if (l + 2 >= layers || draw(random, 0, 1) == 0) continue;
-    workload.edges.push_back({l == 1 ? EdgeKind::residual : EdgeKind::skip, "", l, {draw(random, l + 2, layers - 1)}, draw(random, 1, 30) * 1e5});
+    workload.edges.push_back({l == 1 ? EdgeKind::residual : EdgeKind::skip,
+                              "",
+                              l,
+                              {draw(random, l + 2, layers - 1)},
+                              draw(random, 1, 30) * 1e5});
   }
   return workload;
 }
@@ -53,7 +59,8 @@ Plan random_plan(std::mt19937& random, const Workload& workload, int devices) {
   while (static_cast<int>(ends.size()) < stages) ends.insert(draw(random, 1, workload.layer_count()));
   for (int end : ends) {
     const int s = plan.stage_count();
-    plan.stages.push_back({s == 0 ? 0 : plan.stages.back().last_layer + 1, end - 1, s < devices ? s : draw(random, 0, devices - 1)});
+    plan.stages.push_back(
+        {s == 0 ? 0 : plan.stages.back().last_layer + 1, end - 1, s < devices ? s : draw(random, 0, devices - 1)});
   }
 
   // Any sequence in which actions become ready is free of deadlock.
@@ -66,9 +73,11 @@ Plan random_plan(std::mt19937& random, const Workload& workload, int devices) {
     plan.orders[plan.stages[stage].device].push_back(ready.back());
     ready.pop_back();
     const ActionKind backward = draw(random, 0, 1) == 0 ? ActionKind::backward : ActionKind::input_grad;
-    if (kind == ActionKind::forward) ready.push_back(stage + 1 < stages ? Action{kind, stage + 1, m} : Action{backward, stage, m});
+    if (kind == ActionKind::forward)
+      ready.push_back(stage + 1 < stages ? Action{kind, stage + 1, m} : Action{backward, stage, m});
     if (kind == ActionKind::input_grad) ready.push_back({ActionKind::weight_grad, stage, m});
-    if ((kind == ActionKind::backward || kind == ActionKind::input_grad) && stage > 0) ready.push_back({backward, stage - 1, m});
+    if ((kind == ActionKind::backward || kind == ActionKind::input_grad) && stage > 0)
+      ready.push_back({backward, stage - 1, m});
   }
   return plan;
 }

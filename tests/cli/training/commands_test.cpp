@@ -24,7 +24,8 @@ std::vector<std::string> words(const std::string& line, const std::vector<std::s
   return all;
 }
 
-const std::string main_job = "compare --workload sdxl --platform a100-2x8-ethernet --pp 4 --global-batch 128 --microbatch-size 2";
+const std::string main_job =
+    "compare --workload sdxl --platform a100-2x8-ethernet --pp 4 --global-batch 128 --microbatch-size 2";
 const std::string small_job = "run --workload sd15 --platform v100-2x8";
 
 Json first_result(const std::vector<std::string>& arguments) { return program_json(arguments).at("results").at(0); }
@@ -38,10 +39,14 @@ TEST(Compare, RunsFiveStrategiesOnTheSameWork) {
     EXPECT_EQ(result.at("status"), "ok");
     EXPECT_EQ(result.at("devices").size(), 16U);
     EXPECT_DOUBLE_EQ(result.at("samples_per_second").get<double>() * seconds, 128);
-    EXPECT_NEAR(result.at("compute_seconds").get<double>() + result.at("bubble_seconds").get<double>() + result.at("exposed_communication_seconds").get<double>(), seconds, 1e-9);
+    EXPECT_NEAR(result.at("compute_seconds").get<double>() + result.at("bubble_seconds").get<double>() +
+                    result.at("exposed_communication_seconds").get<double>(),
+                seconds, 1e-9);
   }
   EXPECT_THAT(labels, ::testing::ElementsAre("gpipe", "1f1b", "1f1b:skips=direct", "pulse", "ddp"));
-  const auto skip_bytes = [&](int row) { return results[row].at("pipeline_bytes_per_sample").at("skip").get<double>(); };
+  const auto skip_bytes = [&](int row) {
+    return results[row].at("pipeline_bytes_per_sample").at("skip").get<double>();
+  };
   EXPECT_GT(skip_bytes(1), skip_bytes(2));
   EXPECT_EQ(skip_bytes(3), 0);
   EXPECT_EQ(results[4].at("collective_bytes"), 2 * 15 * 2 * 2'567'463'684LL);  // A ring over SDXL's 16-bit gradients.
@@ -77,7 +82,7 @@ TEST(Run, RefusesBadInputOnOneLine) {
       {words("run --workload absent.yaml --platform v100-2x8"), "absent.yaml"},
       {words("run --workload sd15 --platform v100-2x9"), "v100-2x8"},
       {words("run --workload sd15"), "--platform is missing"},
-      {words("rnu"), "did you mean 'run'"},
+      {words("compar"), "did you mean 'compare'"},
       {words(small_job + " --strategy puls"), "did you mean 'pulse'"},
       {words(small_job + " --strategies 1f1b:skip=direct"), "did you mean 'skips'"},
       {words(small_job + " --strategies 1f1b:cuts=3,7"), "cuts=3+7"},
@@ -105,18 +110,23 @@ TEST(Run, RepeatsASavedPlanAndAnExportedSchedule) {
   const Scratch scratch;
   const std::string job = small_job + " --latent 32 --pp 4 --dp 2 --recompute full";
   for (const char* name : {"plan.yaml", "plan.json"}) {
-    const Json first = first_result(words(job + " --strategy pulse --save-plan", {scratch.path(name), "--export-schedule", scratch.path("order.csv")}));
+    const Json first = first_result(words(job + " --strategy pulse --save-plan",
+                                          {scratch.path(name), "--export-schedule", scratch.path("order.csv")}));
     const Json again = first_result({"run", "--plan", scratch.path(name)});
-    for (const char* field : {"iteration_seconds", "devices", "links", "stages"}) EXPECT_EQ(again.at(field), first.at(field)) << field;
+    for (const char* field : {"iteration_seconds", "devices", "links", "stages"})
+      EXPECT_EQ(again.at(field), first.at(field)) << field;
 
     std::vector<std::string> cuts;
     for (const Json& stage : first.at("stages")) cuts.push_back(stage.at("first_layer").dump());
     cuts.erase(cuts.begin());
-    const Json ordered = first_result(words(job + " --cuts " + join(cuts, ",") + " --schedule", {scratch.path("order.csv")}));
+    const Json ordered =
+        first_result(words(job + " --cuts " + join(cuts, ",") + " --schedule", {scratch.path("order.csv")}));
     EXPECT_EQ(ordered.at("iteration_seconds"), first.at("iteration_seconds"));
-    EXPECT_GT(first_result({"run", "--plan", scratch.path(name), "--link", "nvlink*=1GBps"}).at("iteration_seconds"), first.at("iteration_seconds"));
+    EXPECT_GT(first_result({"run", "--plan", scratch.path(name), "--link", "nvlink*=1GBps"}).at("iteration_seconds"),
+              first.at("iteration_seconds"));
   }
-  EXPECT_THAT(program({"run", "--plan", scratch.path("plan.yaml"), "--workload", "sd21"}).err, HasSubstr("another workload"));
+  EXPECT_THAT(program({"run", "--plan", scratch.path("plan.yaml"), "--workload", "sd21"}).err,
+              HasSubstr("another workload"));
   EXPECT_THAT(program({"run", "--plan", scratch.path("plan.yaml"), "--pp", "2"}).err, HasSubstr("contradicts"));
 }
 

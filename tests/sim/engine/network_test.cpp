@@ -67,7 +67,8 @@ TEST(Message, SharesALinkEquallyWhateverItsLatency) {
     <host id="c" speed="1Tf"><prop id="memory" value="1GB"/></host>
     <link id="both" bandwidth="1GBps" latency="1us"/><link id="far" bandwidth="9GBps" latency="1ms"/>
     <route src="a" dst="b"><link_ctn id="both"/></route>
-    <route src="a" dst="c"><link_ctn id="both"/><link_ctn id="far"/></route></zone></platform>)", "p.xml"));
+    <route src="a" dst="c"><link_ctn id="both"/><link_ctn id="far"/></route></zone></platform>)",
+                               "p.xml"));
   GraphBuilder builder = builder_for(engine);
   const TaskId near = builder.message(0, 1, {}, {3e6});
   const TaskId far = builder.message(0, 2, {}, {3e6});
@@ -164,7 +165,8 @@ TEST(Engine, AppliesLinkOverridesAndRefusesOneThatMatchesNothing) {
   platform.link_overrides = {{"nic*", 5e8}, {"nic1", 2e8}};
   EXPECT_EQ(Engine(platform).route(0, 1).rate, 2e8);
   platform.link_overrides.push_back({"ib*", 1e9, {.key = "--link"}});
-  EXPECT_THAT(testing::input_error([&] { const Engine engine(platform); }), ::testing::HasSubstr("--link: matches nothing"));
+  EXPECT_THAT(testing::input_error([&] { const Engine engine(platform); }),
+              ::testing::HasSubstr("--link: matches nothing"));
 }
 
 TEST(Engine, OutlivesItsWorkersClock) {

@@ -17,7 +17,8 @@ namespace {
 /// afresh by progressive filling. Collectives must be small enough to run in one round.
 class Replay {
  public:
-  Replay(const TaskGraph& graph, Network& network) : ends(graph.tasks.size(), -1), graph_(graph), network_(network), waiting_(graph.tasks.size()) {
+  Replay(const TaskGraph& graph, Network& network)
+      : ends(graph.tasks.size(), -1), graph_(graph), network_(network), waiting_(graph.tasks.size()) {
     for (TaskId next : graph.successors) ++waiting_[next];
     for (TaskId task = 0; task < graph.task_count(); ++task) {
       if (waiting_[task] == 0) begin(task);
@@ -67,7 +68,8 @@ class Replay {
       for (const auto& [link, count] : users) room[link] -= rise * count;
       rising.remove_if([&](Stream* stream) {
         stream->rate += rise;
-        return std::any_of(stream->route->links.begin(), stream->route->links.end(), [&](int link) { return room[link] < 1e-3; });
+        return std::any_of(stream->route->links.begin(), stream->route->links.end(),
+                           [&](int link) { return room[link] < 1e-3; });
       });
     }
   }
@@ -82,7 +84,8 @@ class Replay {
     for (auto& [pattern, queue] : queues_) {
       if (queue.empty()) continue;
       const TaskId front = queue.front();
-      if (std::any_of(streams_.begin(), streams_.end(), [&](const Stream& stream) { return stream.task == front; })) continue;
+      if (std::any_of(streams_.begin(), streams_.end(), [&](const Stream& stream) { return stream.task == front; }))
+        continue;
       finish(front);
       queue.pop_front();
       if (!queue.empty()) flow(queue.front());

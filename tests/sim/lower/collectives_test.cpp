@@ -27,7 +27,7 @@ TEST(GradientReduction, StartsAsBucketsBecomeReady) {
     EXPECT_EQ(metrics.collective_bytes, 2 * 4e8);
     return metrics.exposed_seconds;
   };
-  EXPECT_NEAR(exposed(1e10), 0.01, 1e-8);        // Only the last bucket shows.
+  EXPECT_NEAR(exposed(1e10), 0.01, 1e-8);       // Only the last bucket shows.
   EXPECT_NEAR(exposed(1e9), 0.4 - 0.06, 1e-8);  // All but what the last three layers hide.
   plan.bucket_bytes = 1e9;
   EXPECT_NEAR(exposed(1e10), 0.04, 1e-8);
@@ -76,7 +76,8 @@ TEST(TiedWeights, AreCopiedAndSummedOnlyAcrossDevices) {
 
 Workload split_in(int ways, Workload workload) {
   workload.tensor_parallel = ways;
-  for (Layer& layer : workload.layers) layer.collectives = {{Collective::all_reduce, 4e6, false}, {Collective::all_gather, 8e6, true}};
+  for (Layer& layer : workload.layers)
+    layer.collectives = {{Collective::all_reduce, 4e6, false}, {Collective::all_gather, 8e6, true}};
   return workload;
 }
 
@@ -109,7 +110,8 @@ TEST(Shortcuts, GiveTheSameResultAsTheFullSimulation) {
     EXPECT_NEAR(quick.metrics.bubble_seconds, full.bubble_seconds, 1e-6);
     EXPECT_EQ(quick.metrics.collective_bytes, full.collective_bytes);
     ASSERT_EQ(quick.metrics.links.size(), full.links.size());
-    for (std::size_t l = 0; l < full.links.size(); ++l) EXPECT_NEAR(quick.metrics.links[l].busy_seconds, full.links[l].busy_seconds, 1e-6);
+    for (std::size_t l = 0; l < full.links.size(); ++l)
+      EXPECT_NEAR(quick.metrics.links[l].busy_seconds, full.links[l].busy_seconds, 1e-6);
   }
   EXPECT_GT(folded, 6);
 }

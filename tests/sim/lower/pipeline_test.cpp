@@ -57,7 +57,8 @@ TEST(Pipeline, UnequalStagesMatchAPeer) {
   const Metrics slow = metrics_on(switched(4, 1e9, 0.025), plan, workload);
   EXPECT_EQ(slow.seconds, 0.766);
   EXPECT_DOUBLE_EQ(slow.exposed_seconds, 0.766 - 0.402);
-  EXPECT_EQ(metrics_on(switched(4, 1e9, 0.025), plan_of(all_forwards_first({0, 1, 2, 3}, 8), 4), workload).seconds, 0.576);
+  EXPECT_EQ(metrics_on(switched(4, 1e9, 0.025), plan_of(all_forwards_first({0, 1, 2, 3}, 8), 4), workload).seconds,
+            0.576);
 
   Plan blocking = plan;
   blocking.transfers = Transfers::blocking;
@@ -139,7 +140,8 @@ TEST(Memory, FollowsTheMicrobatchesInFlight) {
 }
 
 TEST(Memory, OfAMessageIsHeldByItsSenderUntilItArrives) {
-  const Metrics metrics = metrics_on(switched(2, 1e6), plan_of(all_forwards_first({0, 1}, 4), 2), chain({0.01, 0.01}, 1e6));
+  const Metrics metrics =
+      metrics_on(switched(2, 1e6), plan_of(all_forwards_first({0, 1}, 4), 2), chain({0.01, 0.01}, 1e6));
   EXPECT_EQ(metrics.gpus[0].peak.of(MemoryUse::messages), 4e6);
 }
 
@@ -173,12 +175,16 @@ TEST(Recomputation, TradesAForwardForAllButTheInputs) {
 TEST(Bottleneck, NamesTheLinkTheStageOrTheWarmUp) {
   const auto bottleneck = [](const Workload& workload, int microbatches) {
     Engine engine(testing::shared_nic(2, 2, 1e9));
-    const auto [graph, timeline, metrics] = simulate(plan_of(one_forward_one_backward(4, microbatches), 4), workload, engine);
+    const auto [graph, timeline, metrics] =
+        simulate(plan_of(one_forward_one_backward(4, microbatches), 4), workload, engine);
     return find_bottleneck(graph, timeline, metrics, engine, "iteration").sentence;
   };
-  EXPECT_EQ(bottleneck(chain({0.01, 0.01, 0.1, 0.01}), 100), "The bottleneck is compute of stage 2 on n1g0, at 100% of the iteration.");
-  EXPECT_TRUE(bottleneck(chain({0.01, 0.01, 0.01, 0.01}), 1).starts_with("The bottleneck is warm-up, drain and waiting for other GPUs' work, at 75%"));
-  EXPECT_TRUE(bottleneck(chain({0.01, 0.01, 0.01, 0.01}, 1e9), 4).starts_with("The bottleneck is sending tensors over link nic"));
+  EXPECT_EQ(bottleneck(chain({0.01, 0.01, 0.1, 0.01}), 100),
+            "The bottleneck is compute of stage 2 on n1g0, at 100% of the iteration.");
+  EXPECT_TRUE(bottleneck(chain({0.01, 0.01, 0.01, 0.01}), 1)
+                  .starts_with("The bottleneck is warm-up, drain and waiting for other GPUs' work, at 75%"));
+  EXPECT_TRUE(bottleneck(chain({0.01, 0.01, 0.01, 0.01}, 1e9), 4)
+                  .starts_with("The bottleneck is sending tensors over link nic"));
 }
 
 }  // namespace

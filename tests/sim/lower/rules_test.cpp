@@ -20,18 +20,22 @@ Platform private_links(int gpus) {
   for (int a = 0; a < gpus; ++a) {
     hosts += fmt::format(R"(<host id="g{}" speed="1Tf"><prop id="memory" value="1TB"/></host>)", a);
     for (int b = 0; b < a; ++b) {
-      links += fmt::format(R"(<link id="l{}-{}" bandwidth="{}" latency="{}" sharing_policy="SPLITDUPLEX"/>)", a, b, private_rate, private_latency);
+      links += fmt::format(R"(<link id="l{}-{}" bandwidth="{}" latency="{}" sharing_policy="SPLITDUPLEX"/>)", a, b,
+                           private_rate, private_latency);
       routes += fmt::format(R"(<route src="g{0}" dst="g{1}"><link_ctn id="l{0}-{1}" direction="UP"/></route>)", a, b);
     }
   }
-  return parse_platform(R"(<platform version="4.1"><zone id="z" routing="Full">)" + hosts + links + routes + "</zone></platform>", "mesh.xml");
+  return parse_platform(
+      R"(<platform version="4.1"><zone id="z" routing="Full">)" + hosts + links + routes + "</zone></platform>",
+      "mesh.xml");
 }
 
 /// The rules of docs/simulation.md applied straight to a plan, for GPUs with a link per pair and no parameters.
 class RuleBook {
  public:
   RuleBook(const Plan& plan, const Workload& workload) : plan_(plan), workload_(workload) {
-    for (int s = 0; s + 1 < plan.stage_count(); ++s) add_hop(s, s + 1, workload.layers[plan.stages[s].last_layer].output_bytes, true);
+    for (int s = 0; s + 1 < plan.stage_count(); ++s)
+      add_hop(s, s + 1, workload.layers[plan.stages[s].last_layer].output_bytes, true);
     for (const Edge& edge : workload.edges) add_edge(edge);
   }
 
@@ -78,7 +82,8 @@ class RuleBook {
 
   double duration(const Action& action) const {
     double forward = 0;
-    for (int l = plan_.stages[action.stage].first_layer; l <= plan_.stages[action.stage].last_layer; ++l) forward += workload_.layers[l].timings[0].forward;
+    for (int l = plan_.stages[action.stage].first_layer; l <= plan_.stages[action.stage].last_layer; ++l)
+      forward += workload_.layers[l].timings[0].forward;
     return forward * plan_.microbatch_size * (action.kind == ActionKind::backward ? 2 : 1);
   }
 
@@ -121,7 +126,8 @@ bool transfers_overlap_compute(const Simulation& simulation) {
     for (TaskId c = 0; c < graph.task_count(); ++c) {
       const Task& task = graph.tasks[c];
       if (task.kind != TaskKind::compute || (task.owner != ends.from_worker && task.owner != ends.to_worker)) continue;
-      if (timeline.spans[c].start < timeline.spans[m].end && timeline.spans[m].start < timeline.spans[c].end) return true;
+      if (timeline.spans[c].start < timeline.spans[m].end && timeline.spans[m].start < timeline.spans[c].end)
+        return true;
     }
   }
   return false;

@@ -15,11 +15,14 @@ namespace {
 using ::testing::HasSubstr;
 using testing::input_error;
 
-std::string schedule_error(const std::string& csv) { return input_error([&] { parse_schedule(csv, "s.csv"); }); }
+std::string schedule_error(const std::string& csv) {
+  return input_error([&] { parse_schedule(csv, "s.csv"); });
+}
 
 TEST(Schedule, ReadsPyTorchsAndSpreadsheetsForms) {
   const std::string clean = "0F0,0F1,0B0,0B1\n1F0,1I0,1F1,1W0,1B1\n";
-  for (const char* form : {"0F0,(0F1;0B0)OVERLAP_F_B,,0B1\n,,1F0,1I0,1F1,1W0,1B1", "sep=;\n\"0F0\";\"0F1\";0B0;0B1;\n;;;;\n1F0;1I0;1F1;1W0;1B1\n\n",
+  for (const char* form : {"0F0,(0F1;0B0)OVERLAP_F_B,,0B1\n,,1F0,1I0,1F1,1W0,1B1",
+                           "sep=;\n\"0F0\";\"0F1\";0B0;0B1;\n;;;;\n1F0;1I0;1F1;1W0;1B1\n\n",
                            "0F0\t0F1\t0B0\t0B1 \n1f0, 1i0, 1f1, 1w0, 1b1"}) {
     EXPECT_EQ(schedule_text(parse_schedule(form, "").orders), clean) << form;
   }
@@ -38,7 +41,8 @@ TEST(Schedule, ErrorsNameTheLineAndTheStep) {
 
 TEST(Schedule, ADeadlockIsToldAsItsCycle) {
   EXPECT_EQ(schedule_error("0F0,0B0,0F1,0B1\n1F0,1F1,1B0,1B1"),
-            "s.csv:1: deadlock, in the cycle: 0B0 on device 0 needs 1B0, which device 1 runs after 1F1, which needs 0F1, which device 0 runs after 0B0; reorder one of these");
+            "s.csv:1: deadlock, in the cycle: 0B0 on device 0 needs 1B0, which device 1 runs after 1F1, which needs "
+            "0F1, which device 0 runs after 0B0; reorder one of these");
   EXPECT_THAT(schedule_error("0F0,0W0,0I0"), HasSubstr("0W0 on device 0 needs 0I0"));
 }
 
@@ -77,8 +81,10 @@ TEST(PlanFile, OfFormatOneOpensButOnlyForItsOwnWorkload) {
   const Plan plan = file.plan_for(testing::chain({1, 2}));
   EXPECT_EQ(plan.transfers, Transfers::blocking);
   EXPECT_TRUE(plan.recompute_of(0).whole);
-  EXPECT_THAT(input_error([&] { file.plan_for(testing::unet(2, 1, 0)); }), HasSubstr("p.yaml:2: workload: the plan was made for another workload"));
-  EXPECT_THAT(check_plan(plan, testing::chain({1, 2}), testing::switched(1)).value_or(PlanFault{}).message, HasSubstr("needs 2 GPUs"));
+  EXPECT_THAT(input_error([&] { file.plan_for(testing::unet(2, 1, 0)); }),
+              HasSubstr("p.yaml:2: workload: the plan was made for another workload"));
+  EXPECT_THAT(check_plan(plan, testing::chain({1, 2}), testing::switched(1)).value_or(PlanFault{}).message,
+              HasSubstr("needs 2 GPUs"));
 }
 
 }  // namespace
