@@ -167,17 +167,24 @@ class Cutter:
     def _leaves(self, parent: Scope) -> Iterator[Scope]:
         for scope in parent.children:
             parts = list(self._leaves(scope)) if self._opens(scope) else []
-            if parts and (parts[0].start == scope.start or not self.is_required(scope)):
+            if parts and self.is_required(scope):
+                parts[0] = Scope(parts[0].name, parts[0].module, scope.start, parts[0].stop)
+            if parts:
                 yield from parts
-            elif parts:
-                yield Scope(scope.name, scope.module, scope.start, parts[0].stop)
-                yield from parts[1:]
             elif self.is_required(scope) or self._flops(scope) > 0 or any(True for _ in scope.module.parameters()):
-                yield scope
+                yield from self._pieces(scope)
+
+    def _pieces(self, whole: Scope) -> Iterator[Scope]:
+        """The module itself, unless a required cut lies inside it."""
+        piece = whole
+        for part in all_scopes(whole):
+            if part.start > piece.start and self.is_required(part):
+                end = max((s.stop for s in all_scopes(whole) if s.stop <= part.start), default=part.start)
+                yield Scope(piece.name, piece.module, piece.start, end)
+                piece = Scope(part.name, part.module, part.start, whole.stop)
+        yield piece
 
     def _opens(self, scope: Scope) -> bool:
-        if any(scope.start < start < scope.stop for start in self.required):
-            return True
         if matches(scope, self.granularity.keep):
             return False
         large = self._flops(scope) > LARGEST_LAYER * self.flops_before[-1]

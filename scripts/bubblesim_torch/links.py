@@ -30,7 +30,7 @@ class Link:
 
 
 def find_links(graph: Graph, layers: list[Layer]) -> list[Link]:
-    """In order of production. A tensor that feeds both the next layer and a later one has a link to each."""
+    """A tensor that feeds both the next layer and a later one has a link to each."""
     layer_of = {call: index for index, layer in enumerate(layers) for call in layer.calls}
     stream = main_stream(graph)
     results = set(graph.output_values)
@@ -49,7 +49,9 @@ def find_links(graph: Graph, layers: list[Layer]) -> list[Link]:
             between = layers[source + 1 : user]
             use = next((call for call in value.users if layer_of[call] == user), None)
             kind = Kind.RESIDUAL if is_residual(value, use, between, stream) else Kind.SKIP
-            links.append(Link(kind if between else Kind.MAIN, value, source, (user,)))
+            # The next layer hands a residual on, so that a cut before that layer sends the tensor only once.
+            start = source + 1 if between and kind is Kind.RESIDUAL and source + 1 in users else source
+            links.append(Link(kind if user > start + 1 else Kind.MAIN, value, start, (user,)))
     return with_uniform_main(links)
 
 

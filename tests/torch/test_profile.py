@@ -40,7 +40,7 @@ def test_finds_a_unets_skips_residuals_and_conditioning(tmp_path):
         ("down_blocks.0.resnets.0", "up_blocks.2.resnets.0"),
         ("down_blocks.0.downsamplers.0", "up_blocks.1.resnets.1"),
     ]
-    assert ends(trace["residuals"])[0] == ("down_blocks.1.resnets.0", "down_blocks.1.attentions.0.proj_out")
+    assert ends(trace["residuals"])[0] == ("down_blocks.1.attentions.0.norm", "down_blocks.1.attentions.0.proj_out")
     found = {edge["name"]: (edge["bytes"], edge["gradient"], len(edge["to"])) for edge in trace["conditioning"]}
     assert found == {"encoder_hidden_states": (77 * 32 * 2, False, 4), "time_embedding": (128 * 2, True, 11)}
 
@@ -71,7 +71,7 @@ def test_granularity_can_be_chosen(tmp_path):
     whole = profile(tmp_path / "trace.yaml", SMALL_UNET, "--keep", "Transformer2DModel")
     assert "residuals" not in whole
     fine = profile(tmp_path / "trace.yaml", SMALL_UNET, "--split", "mid_block.resnets.*")
-    assert ("mid_block.attentions.0.proj_out", "mid_block.resnets.1.conv2") in ends(fine["residuals"])
+    assert ("mid_block.resnets.1.norm1", "mid_block.resnets.1.conv2") in ends(fine["residuals"])
     assert len(fine["skips"]) == len(whole["skips"]) == 6
 
 

@@ -24,7 +24,7 @@ CASES = {
     "interleaved": (UNET, "--pp 2 --strategy interleaved"),
     "stacked skips": (UNET, "--pp 2 --strategy pulse --skips stack"),
     "built in": (BUILT_IN, "--pp 2 --strategy pulse"),
-    "built in, cut in a block": (BUILT_IN, "--pp 2 --strategy 1f1b --cuts 5 --recompute full"),
+    "built in, cut at blocks": (BUILT_IN, "--pp 2 --strategy interleaved --cuts 4,5,19 --recompute full"),
     "plain": (PLAIN, "--pp 2 --strategy pulse"),
     "awkward": (AWKWARD, "--pp 2 --strategy 1f1b"),
     "awkward, split backward": (AWKWARD, "--pp 2 --strategy zbv"),
