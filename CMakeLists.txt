@@ -5,6 +5,7 @@ project(bubblesim VERSION 0.1.0 LANGUAGES CXX
 option(BUBBLESIM_TESTS "Build the tests and benchmarks" OFF)
 option(BUBBLESIM_WERROR "Treat compiler warnings as errors" OFF)
 option(BUBBLESIM_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(BUBBLESIM_FUZZ "Build the libFuzzer targets; needs Clang and BUBBLESIM_TESTS" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -12,6 +13,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
+# Headers alone, which no installed header includes.
+find_package(Boost REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
 include(cmake/embed.cmake)
 
 # Every source file below a folder belongs to that folder's library.
@@ -31,19 +36,21 @@ bubblesim_library(sim)
 file(GLOB_RECURSE presets CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} platforms/* workloads/*)
 bubblesim_embed(bubblesim_sim preset_files ${presets})
 target_link_libraries(bubblesim_sim
-  PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE PkgConfig::SimGrid Boost::headers ${BUBBLESIM_YAML} pugixml::pugixml)
+  PUBLIC fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
+  PRIVATE PkgConfig::SimGrid $<BUILD_INTERFACE:Boost::headers> ${BUBBLESIM_YAML} pugixml::pugixml)
 
 bubblesim_library(planners)
 target_link_libraries(bubblesim_planners PUBLIC bubblesim_sim PRIVATE ${GLPK_LIBRARY})
 
 bubblesim_library(cli)
-target_link_libraries(bubblesim_cli PUBLIC bubblesim_planners PRIVATE CLI11::CLI11)
+target_link_libraries(bubblesim_cli PUBLIC bubblesim_planners PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 set_source_files_properties(cli/frame/command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS BUBBLESIM_VERSION="${PROJECT_VERSION}")
 
 add_executable(bubblesim cli/main.cpp)
 target_link_libraries(bubblesim PRIVATE bubblesim_cli)
+
+include(cmake/install.cmake)
 
 if(BUBBLESIM_TESTS)
   enable_testing()

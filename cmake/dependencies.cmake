@@ -1,12 +1,10 @@
-# The libraries that bubblesim links. scripts/packages lists their Debian packages.
+# The libraries that bubblesim links, for its own build and for projects that use it. scripts/packages.sh lists their
+# Debian packages.
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET simgrid)
-find_package(Boost REQUIRED)
 find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
-find_package(CLI11 REQUIRED)
 find_library(GLPK_LIBRARY glpk REQUIRED)
 
 find_package(yaml-cpp REQUIRED)

@@ -1,0 +1,3 @@
+# Read by find_package(bubblesim). Gives bubblesim::sim, bubblesim::planners and bubblesim::cli.
+include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)

@@ -1,0 +1,97 @@
+#include "tests/fuzz/parsers.hpp"
+
+#include <array>
+
+#include "cli/inputs/variants.hpp"
+#include "cli/training/answer.hpp"
+#include "cli/training/degrees.hpp"
+#include "planners/inference/switch.hpp"
+#include "planners/strategies.hpp"
+#include "sim/core/files.hpp"
+#include "sim/core/units.hpp"
+#include "sim/models/load.hpp"
+#include "sim/plan/check.hpp"
+#include "sim/plan/plan_file.hpp"
+#include "sim/plan/schedule_csv.hpp"
+#include "sim/platform/nccl_log.hpp"
+#include "sim/platform/profile_file.hpp"
+#include "sim/platform/topo_matrix.hpp"
+#include "sim/workload/trace.hpp"
+#include "tests/support/examples.hpp"
+
+namespace bubblesim::testing {
+namespace {
+
+const Platform& small_platform() {
+  static const Platform platform = switched(4);
+  return platform;
+}
+
+void read_quantity(const std::string& text) {
+  int refusals = 0;
+  const std::array parsers{parse_seconds, parse_bytes, parse_rate, parse_flops, parse_count};
+  for (const auto parser : parsers) {
+    try {
+      invariant(parser(text, {}) >= 0, "a quantity is negative or not a number");
+    } catch (const InputError&) {
+      if (++refusals == std::ssize(parsers)) throw;
+    }
+  }
+}
+
+void read_strategies(const std::string& text) {
+  static const std::vector<OptionGroup> groups = training_option_groups();
+  for (const Variant& variant : parse_variants({}, text, names_in(strategies()), groups)) {
+    training_settings(variant.options, small_platform(), true);
+  }
+}
+
+void read_trace(const std::string& text) {
+  const Workload workload = parse_trace(text, "trace");
+  invariant(parse_trace(trace_text(workload), "again").layers.size() == workload.layers.size(), "a trace lost layers");
+}
+
+void read_schedule(const std::string& text) {
+  const Orders orders = parse_schedule(text, "schedule").orders;
+  invariant(parse_schedule(schedule_text(orders), "again").orders == orders, "a schedule changed");
+}
+
+void read_plan(const std::string& text) {
+  Workload workload = chain({1, 1, 1});
+  workload.layers[1].units = {{"norm"}};
+  check_plan(PlanFile(text, "plan").plan_for(workload), workload, small_platform());
+}
+
+void read_platform(const std::string& text) {
+  const Platform platform = parse_platform(text, "platform");
+  if (platform.gpu_count() > 1) platform.check_route(0, platform.gpu_count() - 1);
+}
+
+using Reader = void (*)(const std::string&);
+constexpr std::array<Named<Reader>, 11> readers{{
+    {"quantity", read_quantity},
+    {"strategies", read_strategies},
+    {"trace", read_trace},
+    {"schedule", read_schedule},
+    {"plan", read_plan},
+    {"platform", read_platform},
+    {"config", [](const std::string& text) { static_cast<void>(build_workload(text, {.source = "config"})); }},
+    {"profile", [](const std::string& text) { parse_profile(text, "profile"); }},
+    {"topo", [](const std::string& text) { parse_topo_matrix(text, "topo"); }},
+    {"nccl", [](const std::string& text) { fit_ring(parse_nccl_log(text, "nccl", 8)); }},
+    {"curve", [](const std::string& text) { parse_discrepancy(text, "curve"); }},
+}};
+
+}  // namespace
+
+bool accepts(std::string_view name, std::string_view bytes) {
+  const Reader read = row_named(readers, name, "parser", {}).value;
+  try {
+    read(decode_text(bytes, std::string(name)));
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace bubblesim::testing
