@@ -16,7 +16,7 @@ Outcome<PlannedInference> plan_asyncdiff(const InferenceJob& job) {
   const auto parts = cut_model(job, {.parts = part_count, .samples = 1.0 * batch_of(branches), .broadcast = true});
   if (!parts) return parts.why();
 
-  InferenceDraft draft(job, settings.gpus);
+  InferenceDraft draft(job, settings.gpus, settings.gpus);
   std::vector<std::optional<int>> latents(settings.gpus);
   std::vector<int> before(settings.gpus);  // Each GPU's last pass.
   int step = 0;

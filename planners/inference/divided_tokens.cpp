@@ -14,7 +14,7 @@ PlannedInference plan_divided(const InferenceJob& job, const std::vector<BranchG
                               int exact_steps) {
   const std::vector<int> gpus = gpu_range(0, groups.back().gpus.back() + 1);
   const bool divided = groups.front().gpus.size() > 1;
-  InferenceDraft draft(job, static_cast<int>(gpus.size()));
+  InferenceDraft draft(job, static_cast<int>(gpus.size()), static_cast<int>(groups.size()));
   std::optional<int> latent;
   for (int step = 0; step < job.settings.steps; ++step) {
     const Context context = step < exact_steps ? exact : Context::stale;

@@ -5,24 +5,29 @@
 #include <algorithm>
 #include <numeric>
 
-#include "sim/graph/graph_builder.hpp"
+#include "sim/core/limits.hpp"
+#include "sim/core/text.hpp"
 #include "sim/inference/tensors.hpp"
 
 namespace bubblesim {
 
-InferenceDraft::InferenceDraft(const InferenceJob& job, int gpus)
+InferenceDraft::InferenceDraft(const InferenceJob& job, int gpus, int passes_per_step)
     : job_(job),
       plan_{
           .gpus = gpus, .images = job.settings.images, .steps = job.settings.steps, .guidance = job.settings.guidance} {
+  // A pass and what follows from it take the memory of some 16 tasks, and it may read or feed a pass on every GPU.
+  const std::int64_t most_passes = limits::tasks / (16 + gpus);
+  if (const std::int64_t passes = std::int64_t{passes_per_step} * plan_.steps * plan_.images; passes > most_passes) {
+    throw InputError(
+        fmt::format("the run has {} passes, over the limit of {} on {} per image; use fewer steps, patches or GPUs",
+                    passes, most_passes, counted(gpus, "GPU")));
+  }
   if (job.settings.encode_seconds > 0) {
     add({.kind = Operation::Kind::fixed, .gpus = gpu_range(0, gpus), .seconds = job.settings.encode_seconds});
   }
 }
 
 int InferenceDraft::add(Operation operation) {
-  // An operation takes about the memory of eight tasks, with what it is lowered to.
-  size_ += 8 + static_cast<double>(operation.gpus.size() + operation.reads.size());
-  check_task_count(size_);
   plan_.operations.push_back(std::move(operation));
   return static_cast<int>(plan_.operations.size()) - 1;
 }

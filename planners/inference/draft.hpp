@@ -12,8 +12,8 @@ namespace bubblesim {
 /// and returns its index.
 class InferenceDraft {
  public:
-  /// For the first `gpus` of each image's group.
-  InferenceDraft(const InferenceJob& job, int gpus);
+  /// For the first `gpus` of each image's group. Throws InputError if that many passes would make too large a plan.
+  InferenceDraft(const InferenceJob& job, int gpus, int passes_per_step);
 
   int pass(Operation pass);
   /// A pass of the whole model from `latent`, which is empty in the first step.
@@ -30,7 +30,6 @@ class InferenceDraft {
 
   const InferenceJob& job_;
   InferencePlan plan_;
-  double size_ = 0;  ///< Operations and the indexes that they hold.
   int last_updater_ = 0;
 };
 

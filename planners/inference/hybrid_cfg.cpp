@@ -34,7 +34,7 @@ PlannedInference plan_phases(const InferenceJob& job, const SwitchPoints& points
                              const std::vector<LayerRange>& parts) {
   const std::vector<int> pair{0, 1};
   const int gpus = std::max(2, static_cast<int>(parts.size()));
-  InferenceDraft draft(job, gpus);
+  InferenceDraft draft(job, gpus, gpus);
   std::optional<int> latent;
   std::vector<int> passes;
   for (int step = 0; step < job.settings.steps; ++step) {
@@ -57,15 +57,13 @@ std::vector<std::string> switch_notes(const InferenceSettings& settings, const S
                                       const SwitchPoints& points) {
   std::vector<std::string> notes;
   const int recorded = static_cast<int>(settings.discrepancy.size());
-  if (points.cause == SwitchCause::no_curve) {
-    notes.push_back(fmt::format("no discrepancy curve was given, so tau1 is the cap, {}", rule.cap));
-  } else if (recorded <= rule.window) {
-    notes.push_back(
-        fmt::format("a window of {} needs {} numbers and the discrepancy curve has {}, so tau1 is the cap, {}",
-                    rule.window, rule.window + 1, recorded, rule.cap));
-  } else if (points.cause == SwitchCause::cap) {
-    notes.push_back(fmt::format("the discrepancy curve does not flatten by step {}, so tau1 is the cap, {}",
-                                std::min(points.tau1, recorded - 1), rule.cap));
+  if (points.cause != SwitchCause::curve) {
+    std::string why = fmt::format("the discrepancy curve does not flatten by step {}", std::min(points.tau1, recorded - 1));
+    if (recorded <= rule.window) {
+      why = fmt::format("a window of {} needs {} numbers and the discrepancy curve has {}", rule.window, rule.window + 1, recorded);
+    }
+    if (recorded == 0) why = "no discrepancy curve was given";
+    notes.push_back(fmt::format("{}, so tau1 is the cap of {}{}", why, rule.cap, points.tau1 < rule.cap ? ", cut back to the last step" : ""));
   }
   if (recorded > rule.window && recorded != settings.steps) {
     notes.push_back(

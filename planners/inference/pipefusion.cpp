@@ -40,7 +40,7 @@ Outcome<PlannedInference> plan_pipefusion(const InferenceJob& job) {
   // The last stage of each pipeline keeps the latent, and sends each new patch of it back to its first.
   std::vector<int> last_gpus;
   for (const BranchGroup& group : *groups) last_gpus.push_back(group.gpus.back());
-  InferenceDraft draft(job, settings.gpus);
+  InferenceDraft draft(job, settings.gpus, settings.gpus * patches);
   std::vector<std::vector<std::optional<int>>> latents(groups->size(), std::vector<std::optional<int>>(patches));
   for (int step = 0; step < settings.steps; ++step) {
     const int count = step < warmup ? 1 : patches;

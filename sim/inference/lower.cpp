@@ -1,6 +1,7 @@
 #include "sim/inference/lower.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 
 #include "sim/graph/graph_builder.hpp"
@@ -40,6 +41,7 @@ class InferenceLowering {
   InferenceLowering(const InferencePlan& plan, const Workload& workload, Engine& engine)
       : plan_(plan),
         workload_(workload),
+        platform_(engine.platform()),
         builder_(engine, image_workers(plan)),
         queues_(builder_),
         passes_(workload, engine.platform(), builder_, queues_) {}
@@ -66,14 +68,14 @@ class InferenceLowering {
     std::map<int, TaskId> arrived;  ///< By GPU, the last message of the broadcast of its outputs.
   };
 
-  /// A tensor that waits on a GPU for the operation that reads it.
-  struct Input {
+  /// A GPU that has a tensor once a task has ended.
+  struct Holder {
     int gpu = 0;
     TaskId since = no_task;
-    double bytes = 0;
   };
 
   int worker(int gpu) const { return image_ * plan_.gpus + gpu; }
+  int node(int gpu) const { return platform_.gpus[worker(gpu)].node; }
 
   double least_tasks() const {
     double tasks = 0;
@@ -93,14 +95,15 @@ class InferenceLowering {
 
   std::vector<TaskRun> compute(const Operation& operation) {
     std::vector<int> workers;
-    std::vector<Input> inputs;
+    std::vector<std::pair<Holder, double>> inputs;  // With their bytes.
     for (const int gpu : operation.gpus) {
       workers.push_back(worker(gpu));
       for (const int read : operation.reads) {
         const std::optional<Traffic> traffic = needed(plan_.operations[read], operation);
         if (!traffic) continue;
-        inputs.push_back({gpu, fetch(read, operation, gpu, *traffic), traffic->total()});
-        queues_.wait_for(worker(gpu), inputs.back().since);
+        const TaskId arrival = fetch(read, operation, gpu, *traffic);
+        inputs.emplace_back(Holder{gpu, arrival}, traffic->total());
+        queues_.wait_for(worker(gpu), arrival);
       }
     }
     std::vector<TaskRun> runs;
@@ -113,9 +116,9 @@ class InferenceLowering {
         runs.push_back({task, task});
       }
     }
-    for (const Input& input : inputs) {
+    for (const auto& [input, bytes] : inputs) {
       const TaskId reader = runs[rank_in(operation, input.gpu).value_or(0)].first;
-      builder_.hold(worker(input.gpu), MemoryUse::messages, input.bytes, end_of(input.since), start_of(reader));
+      builder_.hold(worker(input.gpu), MemoryUse::messages, bytes, end_of(input.since), start_of(reader));
     }
     return runs;
   }
@@ -142,16 +145,15 @@ class InferenceLowering {
         source.kind == Kind::pass && reader.kind == Kind::pass && reader.layers.first <= source.layers.last;
     if (const auto found = done.arrived.find(gpu); found != done.arrived.end() && !from_inside) return found->second;
     if (const auto rank = rank_in(source, gpu)) return done.runs[*rank].last;
-    const TaskId message = send(read, 0, gpu, traffic);
+    const TaskId message = send(source, {source.gpus.front(), done.runs.front().last}, gpu, traffic);
     hold_while_sent(source.gpus.front(), message, traffic);
     return message;
   }
 
-  TaskId send(int read, int rank, int to, const Traffic& traffic) {
-    const Operation& source = plan_.operations[read];
+  TaskId send(const Operation& source, const Holder& from, int to, const Traffic& traffic) {
     const Label label{Role::activations, source.kind == Kind::pass ? source.stage : -1, source.step};
-    const TaskId message = builder_.message(worker(source.gpus[rank]), worker(to), label, traffic);
-    builder_.after(done_[read].runs[rank].last, message);
+    const TaskId message = builder_.message(worker(from.gpu), worker(to), label, traffic);
+    builder_.after(from.since, message);
     builder_.hold(worker(to), MemoryUse::messages, traffic.total(), first_byte_of(message), end_of(message));
     return message;
   }
@@ -164,27 +166,42 @@ class InferenceLowering {
   std::vector<TaskRun> broadcast(const Operation& operation) {
     for (const int read : operation.reads) {
       const Operation& source = plan_.operations[read];
-      // Every GPU of an update has the whole result, and every GPU of a pass a share.
-      const bool whole = source.kind == Kind::update;
-      const Traffic traffic = whole ? Traffic{.main = latent_bytes(workload_) / source.patch.count}
-                                    : share_of(tensors_leaving(workload_, source.layers), source);
-      for (int rank = 0; rank < (whole ? 1 : static_cast<int>(source.gpus.size())); ++rank) {
-        const int from = source.gpus[rank];
-        TaskId message = no_task;
-        for (const int to : operation.gpus) {
-          if (to == from || (whole && rank_in(source, to))) continue;
-          message = done_[read].arrived[to] = send(read, rank, to, traffic);
-          queues_.wait_for(worker(from), message);
-          queues_.wait_for(worker(to), message);
-        }
-        if (message != no_task) hold_while_sent(from, message, traffic);
+      if (source.kind == Kind::update) {
+        // Every GPU of an update has the whole result.
+        std::vector<int> others;
+        std::ranges::set_difference(operation.gpus, source.gpus, std::back_inserter(others));
+        spread(read, 0, others, {.main = latent_bytes(workload_) / source.patch.count});
+        continue;
       }
+      const Traffic traffic = share_of(tensors_leaving(workload_, source.layers), source);
+      for (int rank = 0; rank < static_cast<int>(source.gpus.size()); ++rank) spread(read, rank, operation.gpus, traffic);
     }
     return {};
   }
 
+  /// From one GPU of operation `read` to each other one of `gpus`. As in NCCL it enters a node only once, and the GPU
+  /// that gets it there passes it on.
+  void spread(int read, int rank, const std::vector<int>& gpus, const Traffic& traffic) {
+    const Operation& source = plan_.operations[read];
+    const Holder root{source.gpus[rank], done_[read].runs[rank].last};
+    std::map<int, Holder> by_node{{node(root.gpu), root}};
+    TaskId last_from_root = no_task;
+    for (const int to : gpus) {
+      if (to == root.gpu) continue;
+      const auto nearby = by_node.find(node(to));
+      const Holder from = nearby == by_node.end() ? root : nearby->second;
+      const TaskId message = done_[read].arrived[to] = send(source, from, to, traffic);
+      by_node.try_emplace(node(to), Holder{to, message});
+      queues_.wait_for(worker(from.gpu), message);
+      queues_.wait_for(worker(to), message);
+      if (from.gpu == root.gpu) last_from_root = message;
+    }
+    if (last_from_root != no_task) hold_while_sent(root.gpu, last_from_root, traffic);
+  }
+
   const InferencePlan& plan_;
   const Workload& workload_;
+  const Platform& platform_;
   GraphBuilder builder_;
   WorkerQueues queues_;
   PassLowering passes_;

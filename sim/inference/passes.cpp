@@ -37,7 +37,10 @@ PassLowering::PassLowering(const Workload& workload, const Platform& platform, G
 }
 
 double PassLowering::least_tasks(const Operation& pass) const {
-  return pass.gpus.size() == 1 ? 1 : static_cast<double>((pass.gpus.size() + 1) * exchanging_.size());
+  const auto gpus = static_cast<double>(pass.gpus.size());
+  if (gpus == 1) return 1;
+  const double transfers = pass.context == Context::by_heads ? 2 * gpus * (gpus - 1) : 1;
+  return gpus + (gpus + transfers) * static_cast<double>(exchanging_.size());
 }
 
 std::vector<TaskRun> PassLowering::lower(const Operation& pass, const std::vector<int>& workers, bool last_step) {

@@ -36,7 +36,7 @@ class PassLowering {
   /// A run for each of `workers`, which stand for the pass's GPUs. The last step refreshes no stale buffer.
   std::vector<TaskRun> lower(const Operation& pass, const std::vector<int>& workers, bool last_step);
 
-  /// A lower bound on the tasks of `lower`.
+  /// About how many tasks `lower` makes. Each flow of an all-to-all counts as one, since it costs as much to simulate.
   double least_tasks(const Operation& pass) const;
 
  private:

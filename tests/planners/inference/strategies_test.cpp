@@ -130,6 +130,13 @@ TEST_F(Inference, AsyncDiffRunsItsPartsAtOnceAfterTheWarmUp) {
   EXPECT_EQ(approximate("asyncdiff", {.gpus = 3, .warmup = 1, .stride = 2}), 49);
 }
 
+TEST_F(Inference, ABroadcastEntersEachNodeOnce) {
+  engine = std::make_unique<Engine>(testing::shared_nic(2, 2, 1e12));
+  const Metrics metrics = run("asyncdiff", {.gpus = 4, .steps = 2, .guidance = false, .warmup = 1})->simulation.metrics;
+  EXPECT_DOUBLE_EQ(metrics.inter_node_bytes, 3 * hidden + latent);
+  EXPECT_DOUBLE_EQ(metrics.traffic.total(), 3 * (3 * hidden + latent));
+}
+
 TEST_F(Inference, UlyssesWaitsForFourTensorsPerAttention) {
   use_links(1e9);
   const InferenceSettings settings{.gpus = 4, .steps = 10, .guidance = false};
@@ -210,6 +217,8 @@ TEST_F(Inference, SaysWhyAStrategyDoesNotSuit) {
 }
 
 TEST_F(Inference, RefusesARunOverTheLimitOnTasks) {
+  EXPECT_THAT(testing::input_error([&] { seconds("pipefusion", {.gpus = 8, .steps = 10'000, .patches = 1024}); }),
+              HasSubstr("over the limit"));
   model = testing::chain(std::vector(2000, 0.001));
   EXPECT_THAT(testing::input_error([&] { seconds("ulysses", {.gpus = 8, .steps = 10'000}); }),
               HasSubstr("over the limit"));
