@@ -94,7 +94,8 @@ void read_switch(const Options& options, InferenceSettings& settings) {
   }
   settings.tau_cap = options.integer("tau-cap", 0, most_denoising_steps);
   settings.split_steps = options.integer("split-steps", 0, most_denoising_steps);
-  if (const auto path = options.text("discrepancy")) settings.discrepancy = parse_discrepancy(read_text(*path), *path);
+  if (const auto path = options.text("discrepancy"))
+    settings.discrepancy = parse_discrepancy(read_text(*path), *path, settings.steps);
 }
 
 template <class T>

@@ -58,12 +58,15 @@ std::vector<std::string> switch_notes(const InferenceSettings& settings, const S
   std::vector<std::string> notes;
   const int recorded = static_cast<int>(settings.discrepancy.size());
   if (points.cause != SwitchCause::curve) {
-    std::string why = fmt::format("the discrepancy curve does not flatten by step {}", std::min(points.tau1, recorded - 1));
+    std::string why =
+        fmt::format("the discrepancy curve does not flatten by step {}", std::min(points.tau1, recorded - 1));
     if (recorded <= rule.window) {
-      why = fmt::format("a window of {} needs {} numbers and the discrepancy curve has {}", rule.window, rule.window + 1, recorded);
+      why = fmt::format("a window of {} needs {} numbers and the discrepancy curve has {}", rule.window,
+                        rule.window + 1, recorded);
     }
     if (recorded == 0) why = "no discrepancy curve was given";
-    notes.push_back(fmt::format("{}, so tau1 is the cap of {}{}", why, rule.cap, points.tau1 < rule.cap ? ", cut back to the last step" : ""));
+    notes.push_back(fmt::format("{}, so tau1 is the cap of {}{}", why, rule.cap,
+                                points.tau1 < rule.cap ? ", cut back to the last step" : ""));
   }
   if (recorded > rule.window && recorded != settings.steps) {
     notes.push_back(

@@ -20,10 +20,25 @@ std::optional<int> first_flat_step(const std::vector<double>& curve, const Switc
   return std::nullopt;
 }
 
+/// A spreadsheet's errors, such as #N/A and #DIV/0!, stand where a number should, and so are not comments.
+std::string_view without_comment(std::string_view line) {
+  line = trim(line);
+  const bool error = line.size() > 3 && line.starts_with('#') &&
+                     line.find_first_not_of("#ABCDEFGHIJKLMNOPQRSTUVWXYZ0/!?,;") == std::string_view::npos &&
+                     line.find_first_of("/!?") != std::string_view::npos;
+  return error ? line : trim(line.substr(0, line.find('#')));
+}
+
+/// A line of a one-column CSV file, without its quotes and any separator at its end.
+std::string_view only_cell(std::string_view text) {
+  while (text.size() > 1 && (text.ends_with(',') || text.ends_with(';'))) text = trim(text.substr(0, text.size() - 1));
+  return text.size() > 2 && text.starts_with('"') && text.ends_with('"') ? text.substr(1, text.size() - 2) : text;
+}
+
 double parse_curve_value(std::string_view text, const Place& place) {
   double value = 0;
   try {
-    value = parse_number(text, place);
+    value = parse_number(only_cell(text), place);
   } catch (const InputError&) {
     throw InputError(place,
                      fmt::format("{} is not a finite number; write one number per line, such as 0.031, and start "
@@ -69,7 +84,7 @@ SwitchPoints choose_switch(const std::vector<double>& discrepancy, const SwitchR
   return points;
 }
 
-std::vector<double> parse_discrepancy(const std::string& text, const std::string& file) {
+std::vector<double> parse_discrepancy(const std::string& text, const std::string& file, int steps) {
   std::vector<double> curve;
   std::vector<Spacing> spacings;
   Spacing spacing;
@@ -79,7 +94,7 @@ std::vector<double> parse_discrepancy(const std::string& text, const std::string
     rest.remove_prefix(std::min(whole.size() + 1, rest.size()));
     ++line;
     if (trim(whole).empty()) spacing = {spacing.blank_lines + 1, line};
-    const std::string_view value = trim(whole.substr(0, whole.find('#')));
+    const std::string_view value = without_comment(whole);
     if (value.empty()) continue;
     if (curve.size() == most_denoising_steps) {
       throw InputError({file, line},
@@ -91,7 +106,7 @@ std::vector<double> parse_discrepancy(const std::string& text, const std::string
     curve.push_back(parse_curve_value(value, {file, line}));
   }
   if (curve.empty()) throw InputError({file}, "the curve has no numbers; write one per line, for each denoising step");
-  check_no_gap(spacings, file);
+  if (static_cast<int>(curve.size()) != steps) check_no_gap(spacings, file);
   return curve;
 }
 

@@ -39,7 +39,8 @@ struct SwitchPoints {
 SwitchPoints choose_switch(const std::vector<double>& discrepancy, const SwitchRule& rule, int steps);
 
 /// Reads a curve: a number per line, with comments from '#'. Throws InputError, with the line, for anything else. A
-/// blank line between two numbers is a missing step, unless the whole file is spaced that way.
-std::vector<double> parse_discrepancy(const std::string& text, const std::string& file);
+/// blank line between two numbers is a missing step, unless the whole file is spaced that way, or it has
+/// a number for each of the run's `steps`.
+std::vector<double> parse_discrepancy(const std::string& text, const std::string& file, int steps = 0);
 
 }  // namespace bubblesim

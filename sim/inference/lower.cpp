@@ -14,6 +14,7 @@ namespace {
 
 std::vector<Worker> image_workers(const InferencePlan& plan) {
   std::vector<Worker> workers;
+  workers.reserve(static_cast<std::size_t>(plan.images) * plan.gpus);
   for (int gpu = 0; gpu < plan.images * plan.gpus; ++gpu) {
     workers.push_back({.first_gpu = gpu, .device = gpu % plan.gpus, .replica = gpu / plan.gpus});
   }
@@ -174,7 +175,8 @@ class InferenceLowering {
         continue;
       }
       const Traffic traffic = share_of(tensors_leaving(workload_, source.layers), source);
-      for (int rank = 0; rank < static_cast<int>(source.gpus.size()); ++rank) spread(read, rank, operation.gpus, traffic);
+      for (int rank = 0; rank < static_cast<int>(source.gpus.size()); ++rank)
+        spread(read, rank, operation.gpus, traffic);
     }
     return {};
   }

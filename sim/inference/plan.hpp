@@ -34,7 +34,8 @@ struct LayerRange {
   int first = 0, last = 0;
 
   bool contains(int layer) const { return first <= layer && layer <= last; }
-  auto operator<=>(const LayerRange&) const = default;
+  bool operator==(const LayerRange&) const = default;
+  bool operator<(const LayerRange& other) const { return first != other.first ? first < other.first : last < other.last; }
 };
 
 struct Operation {

@@ -69,6 +69,15 @@ TEST(Curve, SkipsCommentsAndSpacing) {
   EXPECT_THAT(parse_discrepancy("0.5\n\n0.4\n\n0.3", "m.txt"), ElementsAre(0.5, 0.4, 0.3));
 }
 
+TEST(Curve, ReadsASpreadsheetsColumn) {
+  EXPECT_THAT(parse_discrepancy("#SDXL\n\"0.5\"\n0.4,\n\"0.3\";\n", "m.txt"), ElementsAre(0.5, 0.4, 0.3));
+}
+
+TEST(Curve, ABlankLineIsNoGapIfEveryStepHasItsNumber) {
+  EXPECT_THAT(parse_discrepancy("0.5\n0.4\n\n0.3\n", "m.txt", 3), ElementsAre(0.5, 0.4, 0.3));
+  EXPECT_THROW(parse_discrepancy("0.5\n0.4\n\n0.3\n", "m.txt", 4), InputError);
+}
+
 TEST(Curve, AGapIsAnErrorWithItsLine) {
   EXPECT_THAT(curve_error("0.5\n0.4\n\n\n0.2\n"), HasSubstr("m.txt:3: the curve has a gap at step 2"));
   EXPECT_THAT(curve_error("0.5\n \n0.3\n"), HasSubstr("m.txt:2: the curve has a gap at step 1"));
@@ -76,7 +85,7 @@ TEST(Curve, AGapIsAnErrorWithItsLine) {
 }
 
 TEST(Curve, ANonNumberIsAnErrorWithItsLine) {
-  for (const std::string bad : {"abc", "nan", "inf", "0,4", "1 0.4", "0.4x", "-0.4"}) {
+  for (const std::string bad : {"abc", "nan", "inf", "0,4", "1 0.4", "0.4x", "-0.4", "#N/A", "#DIV/0!", ",", "\"\""}) {
     EXPECT_THAT(curve_error("0.5\n" + bad + "\n0.3\n"), HasSubstr("m.txt:2: ")) << bad;
   }
   EXPECT_THAT(curve_error("# nothing\n"), HasSubstr("no numbers"));
