@@ -35,7 +35,9 @@ struct LayerRange {
 
   bool contains(int layer) const { return first <= layer && layer <= last; }
   bool operator==(const LayerRange&) const = default;
-  bool operator<(const LayerRange& other) const { return first != other.first ? first < other.first : last < other.last; }
+  bool operator<(const LayerRange& other) const {
+    return first != other.first ? first < other.first : last < other.last;
+  }
 };
 
 struct Operation {

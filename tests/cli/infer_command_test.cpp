@@ -1,0 +1,111 @@
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "sim/core/files.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/program.hpp"
+
+namespace bubblesim {
+namespace {
+
+using ::testing::HasSubstr;
+
+class InferCommand : public ::testing::Test {
+ protected:
+  /// Four layers of 10 ms, and four GPUs on a free network.
+  std::vector<std::string> with(const std::vector<std::string>& more) const {
+    std::vector<std::string> arguments{"infer", "--workload", model, "--platform", platform};
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    return arguments;
+  }
+  Json results(const std::vector<std::string>& more) const { return testing::program_json(with(more)).at("results"); }
+  std::string refusal(const std::vector<std::string>& more) const {
+    const testing::Finished finished = testing::program(with(more));
+    return finished.status == 2 ? finished.err : "status " + std::to_string(finished.status);
+  }
+
+  testing::Scratch scratch;
+  std::string model = scratch.write("model.yaml", R"(format: 1
+name: even
+layers:
+  - {name: a, forward_time: 10ms, output_bytes: 1MB, parameters: 1e9}
+  - {name: b, forward_time: 10ms, output_bytes: 1MB, parameters: 1e9}
+  - {name: c, forward_time: 10ms, output_bytes: 1MB, parameters: 1e9}
+  - {name: d, forward_time: 10ms, output_bytes: 1kB, parameters: 1e9}
+)");
+  std::string platform = scratch.write("free.xml", R"(<platform version="4.1">
+  <cluster id="n" prefix="g" suffix="" radical="0-3" speed="100Tf" bw="1e18Bps" lat="0s">
+    <prop id="memory" value="10GB"/>
+  </cluster>
+</platform>)");
+};
+
+TEST_F(InferCommand, AnswersForEveryStrategyOnAPlainTrace) {
+  const Json all = results({"--gpus", "2"});
+  ASSERT_EQ(all.size(), 7);
+  for (const Json& result : all) EXPECT_EQ(result["status"], "ok") << result["strategy"];
+  EXPECT_EQ(all[0]["latency_seconds"], 4);
+  EXPECT_EQ(all[0]["bytes"], 0);
+  EXPECT_EQ(all[1]["speedup"], 2);
+  EXPECT_EQ(all[1]["idle_fraction"], 0);
+  const Json& hybrid = all[2];
+  EXPECT_DOUBLE_EQ(hybrid["speedup"], 100 / 47.5);
+  EXPECT_EQ(hybrid["bytes"], 45 * 3000 + 5 * 1'002'000);
+  EXPECT_EQ(hybrid["approximate_steps"], 5);
+  EXPECT_EQ(hybrid["tau1"], 15);
+  EXPECT_EQ(hybrid["tau2"], 20);
+}
+
+TEST_F(InferCommand, AnImagePerPairDoublesTheRateAndNotTheBytes) {
+  const Json both = results({"--strategies", "hybrid-cfg:gpus=2,hybrid-cfg:images=2"});
+  EXPECT_DOUBLE_EQ(both[1]["images_per_second"], 2 / 1.9);
+  EXPECT_EQ(both[1]["bytes"], both[0]["bytes"]);
+  EXPECT_EQ(both[1]["devices"].size(), 4);
+}
+
+TEST_F(InferCommand, TakesTau1FromACurveOrSaysThatItIsTheCap) {
+  const std::string curve = scratch.write("m.txt", "\uFEFF0.9\r\n0.5\r\n0.3\r\n0.3\r\n0.3\r\n\r\n");
+  const Json result =
+      results({"--strategy", "hybrid-cfg", "--discrepancy", curve, "--window", "2", "--split-steps", "3"})[0];
+  EXPECT_EQ(result["tau1"], 4);
+  EXPECT_EQ(result["tau2"], 7);
+  EXPECT_EQ(result["tau1_from"], "curve");
+  EXPECT_THAT(testing::program(with({})).out, HasSubstr("no discrepancy curve was given, so tau1 is the cap"));
+}
+
+TEST_F(InferCommand, WhatDoesNotFitOrSuitIsAnAnswer) {
+  const Json rows = results({"--strategies", "single,pipefusion,cfg", "--reserve", "5GB", "--guidance", "off"});
+  EXPECT_EQ(rows[0]["status"], "out_of_memory");
+  EXPECT_EQ(rows[0]["latency_seconds"], 2);
+  EXPECT_EQ(rows[1]["status"], "ok");
+  EXPECT_EQ(rows[2]["status"], "infeasible");
+  EXPECT_TRUE(rows[2]["latency_seconds"].is_null());
+}
+
+TEST_F(InferCommand, RefusesBadInput) {
+  EXPECT_THAT(refusal({"--discrepancy", scratch.write("gap.txt", "0.5\n0.4\n\n0.2\n")}), HasSubstr("gap.txt:3: "));
+  EXPECT_THAT(refusal({"--discrepancy", scratch.write("word.txt", "0.5\nn/a\n")}), HasSubstr("word.txt:2: "));
+  EXPECT_THAT(refusal({"--gpus", "5"}), HasSubstr("has 4 GPUs"));
+  EXPECT_THAT(refusal({"--gpus", "3", "--images", "2"}), HasSubstr("--images"));
+  EXPECT_THAT(refusal({"--steps", "0"}), HasSubstr("--steps"));
+  EXPECT_THAT(refusal({"--cuts", "4"}), HasSubstr("no layer 4"));
+  EXPECT_THAT(refusal({"--guidance", "off", "--cfg-split", "on"}), HasSubstr("contradicts"));
+  EXPECT_THAT(refusal({"--strategy", "hybrid"}), HasSubstr("hybrid-cfg"));
+}
+
+TEST_F(InferCommand, WritesATrace) {
+  results({"--strategy", "hybrid-cfg", "--trace", scratch.path("t.json")});
+  const Json trace = Json::parse(read_text(scratch.path("t.json")));
+  const auto named = [&](const char* name) {
+    return std::ranges::count_if(trace.at("traceEvents"),
+                                 [&](const Json& event) { return event.value("name", "") == name; });
+  };
+  // Both branches of step 15, then one pass of step 16 in parts.
+  EXPECT_EQ(named("0F15"), 2);
+  EXPECT_EQ(named("0F16"), 1);
+  EXPECT_EQ(named("3F16"), 1);
+}
+
+}  // namespace
+}  // namespace bubblesim
