@@ -5,6 +5,9 @@
 #include "planners/bounds.hpp"
 #include "planners/partition/chain.hpp"
 #include "planners/partition/fold.hpp"
+#include "planners/partition/layer_sums.hpp"
+#include "planners/partition/memory_aware.hpp"
+#include "planners/recompute/adaptive.hpp"
 #include "planners/recompute/rules.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
@@ -12,33 +15,6 @@
 
 namespace bubblesim {
 namespace {
-
-/// Per speed class, the running sums of `seconds(device, layer)`.
-template <class Seconds>
-std::vector<std::vector<double>> sums_by_speed(const JobCosts& costs, const Seconds& seconds) {
-  std::vector<std::vector<double>> sums;
-  for (int device = 0; device < costs.devices(); ++device) {
-    if (costs.speed_class(device) < std::ssize(sums)) continue;
-    std::vector<double> layers(costs.workload().layers.size());
-    for (int layer = 0; layer < std::ssize(layers); ++layer) layers[layer] = seconds(device, layer);
-    sums.push_back(running_sums(layers));
-  }
-  return sums;
-}
-
-/// Per layer, the bytes per sample that a cut after it hands to the next stage, without skips and conditioning.
-std::vector<double> handed_on_bytes(const Workload& workload) {
-  std::vector<double> change(workload.layers.size());
-  for (const Edge& edge : workload.edges) {
-    if (edge.kind != EdgeKind::residual || edge.to.empty()) continue;
-    change[edge.from] += edge.bytes;
-    change[edge.to.back()] -= edge.bytes;
-  }
-  std::vector<double> bytes = running_sums(change);
-  bytes.erase(bytes.begin());
-  for (std::size_t layer = 0; layer < bytes.size(); ++layer) bytes[layer] += workload.layers[layer].output_bytes;
-  return bytes;
-}
 
 Outcome<Cuts> choose_cuts(Draft& draft, const PipelineRecipe& recipe, const std::vector<int>& devices) {
   const Settings& settings = draft.job.settings;
@@ -59,6 +35,21 @@ Outcome<Cuts> choose_cuts(Draft& draft, const PipelineRecipe& recipe, const std:
         fmt::format("--cuts names layer {}, and the last is {}; cut earlier", settings.cuts.back(), layers - 1)};
   }
   return settings.cuts;
+}
+
+/// Recomputation changes times and what is worth holding, so searched orders are searched for again with it.
+void adapt_draft(Draft& draft, const PipelineRecipe& recipe, int in_flight) {
+  Plan& plan = draft.planned.plan;
+  const Trial trial = adapt_recomputation(plan, draft.job, draft.costs);
+  if (plan.recompute.empty() || draft.planned.source < OrderSource::search) return;
+  draft.planned.solver_bound.reset();
+  ScheduleProblem problem = schedule_problem(plan, draft.costs, recipe.split);
+  problem.in_flight = in_flight;
+  set_room_from(trial, plan, problem);
+  Draft second = draft;
+  second.planned.plan.orders = recipe.schedule(second, problem);
+  if (adapt_recomputation(second.planned.plan, draft.job, draft.costs).beats(trial))
+    draft.planned = std::move(second.planned);
 }
 
 }  // namespace
@@ -82,17 +73,23 @@ Draft::Draft(const Job& asked)
 }
 
 Outcome<Cuts> balanced_partition(Draft& draft, const std::vector<int>& devices) {
-  const JobCosts& costs = draft.costs;
-  const std::vector<std::vector<double>> sums = sums_by_speed(costs, [&](int device, int layer) {
-    const LayerTime& time = costs.layers(device)[layer];
-    return time.forward + time.backward() +
-           costs.recompute_seconds(device, layer, draft.planned.plan.recompute_of(layer));
-  });
+  const LayerSums sums(draft.costs, draft.planned.plan);
   return balanced_cuts(cut_points(draft.job.workload, draft.job.settings.exportable), static_cast<int>(devices.size()),
                        [&](int stage, int first, int end) {
-                         const std::vector<double>& own = sums[costs.speed_class(devices[stage])];
-                         return own[end] - own[first];
+                         const LayerTime time = sums.time(devices[stage], first, end);
+                         return time.forward + time.backward();
                        });
+}
+
+Outcome<Cuts> memory_aware_partition(Draft& draft, const std::vector<int>& /*devices*/) {
+  const Settings& settings = draft.job.settings;
+  const std::vector<int> points = cut_points(draft.job.workload, settings.exportable);
+  if (std::ssize(points) > most_adaptive_points + 1) {
+    draft.planned.notes.emplace_back("The model has too many layers to try every cut, so only some were tried.");
+  }
+  return memory_aware_cuts(points, settings.pp, settings.microbatches,
+                           stage_fitter(draft.costs, draft.planned.plan, settings.in_flight.value_or(unlimited),
+                                        settings.recompute == RecomputeRule::adaptive));
 }
 
 Hop slowest_neighbour_hop(const JobCosts& costs, Engine& engine) {
@@ -107,11 +104,15 @@ Hop slowest_neighbour_hop(const JobCosts& costs, Engine& engine) {
 Outcome<Cuts> skip_aware_partition(Draft& draft, const std::vector<int>& /*devices*/) {
   const Job& job = draft.job;
   const JobCosts& costs = draft.costs;
-  FoldCosts fold_costs{
-      sums_by_speed(costs, [&](int device, int layer) { return costs.layers(device)[layer].forward; })};
-  for (int device = 0; device < costs.devices(); ++device) fold_costs.kind_of.push_back(costs.speed_class(device));
+  FoldCosts fold_costs;
+  for (int device = 0; device < costs.devices(); ++device) {
+    fold_costs.kind_of.push_back(costs.speed_class(device));
+    if (costs.speed_class(device) < std::ssize(fold_costs.sums)) continue;
+    std::vector<double>& sums = fold_costs.sums.emplace_back(1);
+    for (const LayerTime& time : costs.layers(device)) sums.push_back(sums.back() + time.forward);
+  }
   const Hop hop = slowest_neighbour_hop(costs, job.engine);
-  for (double bytes : handed_on_bytes(job.workload)) {
+  for (double bytes : crossing_bytes(job.workload, {EdgeKind::residual})) {
     fold_costs.sending.push_back(job.settings.communication_weight * hop.seconds(bytes * job.settings.microbatch_size));
   }
   const Outcome<Fold> fold =
@@ -157,6 +158,7 @@ Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe, con
   }
   check_duration(schedule_bound(problem));
   plan.orders = recipe.schedule(draft, problem);
+  if (asked.recompute == RecomputeRule::adaptive) adapt_draft(draft, recipe, problem.in_flight);
   draft.planned.settings.in_flight = problem.in_flight == unlimited ? peak_in_flight(plan.orders) : problem.in_flight;
   return std::move(draft.planned);
 }

@@ -32,6 +32,9 @@ Hop slowest_neighbour_hop(const JobCosts& costs, Engine& engine);
 /// PULSE's, for one wave.
 Outcome<Cuts> skip_aware_partition(Draft& draft, const std::vector<int>& devices);
 
+/// AdaPipe's, for one stage per device.
+Outcome<Cuts> memory_aware_partition(Draft& draft, const std::vector<int>& devices);
+
 struct PipelineRecipe {
   int stages_per_device = 1;
   bool waves = false;  ///< Stages run down and up the devices; otherwise round them.

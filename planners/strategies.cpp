@@ -2,50 +2,19 @@
 
 #include <fmt/core.h>
 
-#include "planners/pipeline.hpp"
-#include "planners/schedule/fixed_orders.hpp"
-#include "planners/schedule/order_search.hpp"
+#include "planners/auto/auto_planner.hpp"
+#include "planners/schedulers.hpp"
 #include "sim/plan/exportable.hpp"
 
 namespace bubblesim {
 namespace {
 
-Orders fixed(Draft& draft, Orders orders) {
-  draft.planned.source = OrderSource::fixed;
-  return orders;
-}
+Outcome<Planned> gpipe(const Job& job) { return plan_pipeline(job, {.schedule = gpipe_schedule}); }
 
-Orders one_f_one_b(Draft& draft, const ScheduleProblem& problem) {
-  return fixed(draft, one_f_one_b_orders(problem.device_count(), problem.microbatches, problem.in_flight));
-}
-
-Orders searched(Draft& draft, const ScheduleProblem& problem) {
-  draft.planned.source = OrderSource::search;
-  return search_orders(problem, regular_orders(problem), draft.job.settings.effort).orders;
-}
-
-Outcome<Planned> gpipe(const Job& job) {
-  return plan_pipeline(job, {.schedule = [](Draft& draft, const ScheduleProblem& problem) {
-                         return fixed(draft,
-                                      gpipe_orders(problem.device_count(), problem.microbatches, problem.in_flight));
-                       }});
-}
-
-Outcome<Planned> plain_1f1b(const Job& job) { return plan_pipeline(job, {.schedule = one_f_one_b}); }
+Outcome<Planned> one_f_one_b(const Job& job) { return plan_pipeline(job, {.schedule = one_f_one_b_schedule}); }
 
 Outcome<Planned> interleaved(const Job& job) {
-  const int chunks = job.settings.chunks;
-  const auto schedule = [chunks](Draft& draft, ScheduleProblem problem) {
-    const int devices = problem.device_count();
-    std::optional<Orders> orders = interleaved_orders(devices, chunks, problem.microbatches);
-    if (orders && peak_in_flight(*orders) <= problem.in_flight) return fixed(draft, std::move(*orders));
-    draft.planned.notes.emplace_back(
-        orders ? "PyTorch's interleaved order exceeds --in-flight, so another was searched for."
-               : "PyTorch has no interleaved order for this many microbatches, so one was searched for.");
-    if (problem.in_flight == unlimited) problem.in_flight = (chunks + 1) * devices - 1;
-    return searched(draft, problem);
-  };
-  return plan_pipeline(job, {.stages_per_device = chunks, .schedule = schedule});
+  return plan_pipeline(job, {.stages_per_device = job.settings.chunks, .schedule = interleaved_schedule});
 }
 
 /// As much as 1F1B's first device holds: pp microbatches of all its stages.
@@ -54,40 +23,56 @@ int like_1f1b(const Job& job, int stages_per_device) { return stages_per_device 
 Outcome<Planned> hanayo(const Job& job) {
   const int stages = 2 * job.settings.waves;
   return plan_pipeline(
-      job, {.stages_per_device = stages, .waves = true, .schedule = searched, .in_flight = like_1f1b(job, stages)});
+      job,
+      {.stages_per_device = stages, .waves = true, .schedule = searched_schedule, .in_flight = like_1f1b(job, stages)});
 }
 
 Outcome<Planned> zero_bubble(const Job& job) {
-  return plan_pipeline(job, {.schedule = searched, .split = true, .in_flight = like_1f1b(job, 1)});
+  return plan_pipeline(job, {.schedule = searched_schedule, .split = true, .in_flight = like_1f1b(job, 1)});
 }
 
 Outcome<Planned> zbv(const Job& job) {
-  return plan_pipeline(
-      job,
-      {.stages_per_device = 2, .waves = true, .schedule = searched, .split = true, .in_flight = like_1f1b(job, 2)});
+  return plan_pipeline(job, {.stages_per_device = 2,
+                             .waves = true,
+                             .schedule = searched_schedule,
+                             .split = true,
+                             .in_flight = like_1f1b(job, 2)});
+}
+
+Outcome<Planned> adapipe(Job job) {
+  Settings& settings = job.settings;
+  if (!settings.recompute) settings.recompute = RecomputeRule::adaptive;
+  if (!settings.sharding && settings.dp > 1 && !settings.exportable) settings.sharding = Sharding::optimizer;
+  return plan_pipeline(job, {.partition = memory_aware_partition, .schedule = one_f_one_b_schedule});
 }
 
 Outcome<Planned> pulse(const Job& job) {
   Outcome<Planned> planned = plan_pipeline(job, {.stages_per_device = 2,
                                                  .waves = true,
                                                  .partition = skip_aware_partition,
-                                                 .schedule = searched,
+                                                 .schedule = solved_wave_schedule,
                                                  .in_flight = like_1f1b(job, 2)});
   if (planned) planned->paper_estimates = true;
   return planned;
 }
 
+Outcome<Planned> automatic(const Job& job) {
+  std::vector<Strategy> rivals = strategies();
+  std::erase_if(rivals, [](const Strategy& row) { return !row.pipelined || row.name == "auto"; });
+  return plan_automatically(job, rivals);
+}
+
 Strategy data_parallel(std::string name, std::string summary, Sharding sharding) {
   return {std::move(name), std::move(summary), false, [sharding](Job job) {
             job.settings.sharding = sharding;
-            return plain_1f1b(job);
+            return one_f_one_b(job);
           }};
 }
 
 std::vector<Strategy>& strategy_table() {
   static std::vector<Strategy> table{
       {"gpipe", "All forwards, then all backwards", true, gpipe},
-      {"1f1b", "One forward, one backward", true, plain_1f1b},
+      {"1f1b", "One forward, one backward", true, one_f_one_b},
       {"interleaved", "1F1B with several stages per GPU (--chunks)", true, interleaved},
       {"hanayo", "Stages run down and up the GPUs in waves (--waves)", true, hanayo},
       {"zero-bubble", "Weight gradients are put off to fill idle time", true, zero_bubble},
@@ -96,7 +81,9 @@ std::vector<Strategy>& strategy_table() {
       data_parallel("zero1", "Data parallelism that shards the optimizer state", Sharding::optimizer),
       data_parallel("zero2", "Data parallelism that also shards the gradients", Sharding::gradients),
       data_parallel("zero3", "Data parallelism that also shards the weights, and prefetches them", Sharding::weights),
+      {"adapipe", "1F1B with cuts and recomputation adapted to each GPU's memory", true, adapipe},
       {"pulse", "A fold that keeps both ends of every skip on one GPU", true, pulse},
+      {"auto", "Searches cuts, placement, order and recomputation, and chooses by simulating", true, automatic},
   };
   return table;
 }

@@ -45,7 +45,7 @@ std::vector<int> cut_points(const Workload& workload, bool exportable) {
   return points;
 }
 
-Outcome<Cuts> blockwise_cuts(const Workload& workload, int stages) {
+std::vector<int> block_starts(const Workload& workload) {
   std::vector<int> starts;
   int block = -1;
   for (int layer = 0; layer < workload.layer_count(); ++layer) {
@@ -57,6 +57,11 @@ Outcome<Cuts> blockwise_cuts(const Workload& workload, int stages) {
     starts = cut_points(workload, false);
     starts.pop_back();
   }
+  return starts;
+}
+
+Outcome<Cuts> blockwise_cuts(const Workload& workload, int stages) {
+  const std::vector<int> starts = block_starts(workload);
   const auto blocks = static_cast<std::int64_t>(starts.size());
   if (blocks < stages && stages > 1) {
     return Infeasible{fmt::format("{} stages cannot be made of {}; use --partition balanced or fewer stages", stages,

@@ -24,8 +24,11 @@ std::vector<int> wave_placement(int devices, int waves);
 /// PyTorch module starts.
 std::vector<int> cut_points(const Workload& workload, bool exportable);
 
-/// Block k of K goes to stage ⌊(k + ½) · stages / K⌋, and other layers stay with the block before them. In a workload
-/// without blocks, every layer is one. Returns why not if there are fewer blocks than stages.
+/// The first layer of each block. In a workload without blocks, every layer is one.
+std::vector<int> block_starts(const Workload& workload);
+
+/// Block k of K goes to stage ⌊(k + ½) · stages / K⌋, and other layers stay with the block before them.
+/// Returns why not if there are fewer blocks than stages.
 Outcome<Cuts> blockwise_cuts(const Workload& workload, int stages);
 
 /// Why `pieces` layers, or runs of layers that cannot be cut, do not make that many stages.

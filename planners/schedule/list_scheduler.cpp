@@ -98,10 +98,7 @@ class ListScheduler {
   }
 
   void ration(const Margins& margins) {
-    const auto lifetime = [&](int stage) {
-      return margins.head[problem_.chain() - 1 - stage] - margins.head[stage] + problem_.stages[stage].input_grad +
-             problem_.stages[stage].weight_grad + 1e-12;
-    };
+    const auto lifetime = [&](int stage) { return lifetime_of(problem_, margins, stage) + 1e-12; };
     for (const Device& device : devices_) {
       double sum = 0;
       for (int i = 0; i < device.stage_count; ++i) sum += lifetime(device.passes[i]);

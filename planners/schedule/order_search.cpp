@@ -95,7 +95,7 @@ class OrderSearch {
       if (action.kind == ActionKind::forward && ++held > problem_.in_flight) return false;
       if (action.kind == ActionKind::backward || action.kind == ActionKind::weight_grad) --held;
     }
-    return std::isinf(room_[device]) || peak_activation_bytes(problem_, order) <= room_[device];
+    return std::isinf(room_[device]) || activation_peak(problem_, order).bytes <= room_[device];
   }
 
   /// The critical actions that waited for their device, or under `rendezvous` for any.

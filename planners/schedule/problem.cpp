@@ -81,9 +81,7 @@ double device_bound(const ScheduleProblem& problem, const std::vector<Pass>& pas
   double held = 0;
   for (int pass : own) {
     if (pass >= problem.stage_count()) break;
-    const int back = problem.chain() - 1 - pass;
-    held +=
-        margins.head[back] - margins.head[pass] + problem.stages[pass].input_grad + problem.stages[pass].weight_grad;
+    held += lifetime_of(problem, margins, pass);
   }
   // With one stage, some microbatch in flight is followed by this many others.
   const int rounds = (problem.microbatches - 1) / problem.in_flight + 1;
@@ -148,21 +146,23 @@ int most_stages_per_device(const ScheduleProblem& problem) {
   return *std::max_element(counts.begin(), counts.end());
 }
 
-double peak_activation_bytes(const ScheduleProblem& problem, const std::vector<Action>& order) {
+ActivationPeak activation_peak(const ScheduleProblem& problem, const std::vector<Action>& order) {
   double held = 0;
-  double peak = 0;
-  for (const Action& action : order) {
-    const StageWork& stage = problem.stages[action.stage];
-    if (action.kind == ActionKind::forward) held += stage.kept;
-    if (action.kind == ActionKind::input_grad || action.kind == ActionKind::backward) {
-      held += stage.restored;
-      peak = std::max(peak, held + stage.working);
-    }
-    peak = std::max(peak, held);
-    if (action.kind == ActionKind::backward || action.kind == ActionKind::weight_grad)
-      held -= stage.kept + stage.restored;
+  ActivationPeak peak;
+  for (std::size_t step = 0; step < order.size(); ++step) {
+    const ActionKind kind = order[step].kind;
+    const StageWork& stage = problem.stages[order[step].stage];
+    const bool goes_back = kind == ActionKind::input_grad || kind == ActionKind::backward;
+    held += kind == ActionKind::forward ? stage.kept : goes_back ? stage.restored : 0;
+    if (const double bytes = held + (goes_back ? stage.working : 0); bytes > peak.bytes) peak = {bytes, step};
+    if (kind == ActionKind::backward || kind == ActionKind::weight_grad) held -= stage.kept + stage.restored;
   }
   return peak;
+}
+
+double lifetime_of(const ScheduleProblem& problem, const Margins& margins, int stage) {
+  const StageWork& work = problem.stages[stage];
+  return margins.head[problem.chain() - 1 - stage] - margins.head[stage] + work.input_grad + work.weight_grad;
 }
 
 Margins margins_of(const ScheduleProblem& problem, const std::vector<Pass>& passes) {

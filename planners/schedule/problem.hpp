@@ -89,14 +89,21 @@ int peak_in_flight(const Orders& orders);
 /// The most stages on any device, which is the least `in_flight` that lets a microbatch through.
 int most_stages_per_device(const ScheduleProblem& problem);
 
-/// The most bytes of activations that a device's order holds.
-double peak_activation_bytes(const ScheduleProblem& problem, const std::vector<Action>& order);
+/// The most bytes of activations that a device's order holds, and the first step in which it does.
+struct ActivationPeak {
+  double bytes = 0;
+  std::size_t step = 0;
+};
+ActivationPeak activation_peak(const ScheduleProblem& problem, const std::vector<Action>& order);
 
 /// Per pass, the least time before it can start and after it ends, were a microbatch alone.
 struct Margins {
   std::vector<double> head, tail;
 };
 Margins margins_of(const ScheduleProblem& problem, const std::vector<Pass>& passes);
+
+/// The least time for which a stage holds a microbatch's activations.
+double lifetime_of(const ScheduleProblem& problem, const Margins& margins, int stage);
 
 /// No order is faster: the largest head + work + tail of any device's passes, or what `in_flight` lets through.
 double schedule_bound(const ScheduleProblem& problem);

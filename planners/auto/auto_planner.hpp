@@ -1,0 +1,11 @@
+#pragma once
+
+#include "planners/strategies.hpp"
+
+namespace bubblesim {
+
+/// Searches cuts, placement, order and recomputation together, simulates its best finds and the plans of `rivals`, and
+/// returns the fastest that fits, or else the nearest to fitting. Whatever the job's settings fix stays fixed.
+Outcome<Planned> plan_automatically(const Job& job, const std::vector<Strategy>& rivals);
+
+}  // namespace bubblesim

@@ -1,0 +1,154 @@
+#include "planners/recompute/adaptive.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "planners/recompute/rules.hpp"
+
+namespace bubblesim {
+namespace {
+
+/// Per stage, the microbatches whose recomputation lowers the order's peak. A split backward that has begun holds
+/// everything again.
+std::vector<double> held_at_peak(const ScheduleProblem& problem, const std::vector<Action>& order) {
+  std::vector<double> held(problem.stages.size());
+  const std::size_t peak = activation_peak(problem, order).step;
+  for (std::size_t step = 0; step <= peak; ++step) {
+    const auto [kind, stage, microbatch] = order[step];
+    if (kind == ActionKind::forward) ++held[stage];
+    if (kind == ActionKind::input_grad || (kind == ActionKind::backward && step < peak)) --held[stage];
+  }
+  return held;
+}
+
+/// The knapsack of one device. A byte freed in a stage counts once for each microbatch that it holds at the peak.
+class DeviceKnapsack {
+ public:
+  DeviceKnapsack(const Plan& plan, int device, const RecomputeMenu& menu) : menu_(menu) {
+    for (int s = 0; s < plan.stage_count(); ++s) {
+      if (plan.stages[s].device != device) continue;
+      for (int layer = plan.stages[s].first_layer; layer <= plan.stages[s].last_layer; ++layer)
+        items_.push_back({layer, s});
+    }
+  }
+
+  /// Frees `bytes` more than so far. The peak may have moved, so `held` is blended with the counts of earlier ones.
+  void free_more(double bytes, const std::vector<double>& held, Plan& plan) {
+    std::vector<std::vector<Trade>> groups;
+    for (Item& item : items_) {
+      item.weight = item.weight < 0 ? held[item.stage] : (item.weight + held[item.stage]) / 2;
+      for (Trade& trade : groups.emplace_back(menu_.trades(item.layer))) trade.bytes *= item.weight;
+      bytes += groups.back()[item.chosen].bytes;
+    }
+    const std::optional<std::vector<int>> chosen = cheapest_trades(groups, bytes);
+    exhausted_ = !chosen;
+    for (std::size_t i = 0; i < items_.size(); ++i) {
+      items_[i].chosen = chosen ? (*chosen)[i] : static_cast<int>(groups[i].size()) - 1;
+      plan.recompute[items_[i].layer] = menu_.ways(items_[i].layer)[items_[i].chosen];
+    }
+  }
+
+  bool exhausted() const { return exhausted_; }
+
+  /// Copies this device's part.
+  void take(const std::vector<Recompute>& recompute, Plan& plan) const {
+    for (const Item& item : items_) plan.recompute[item.layer] = recompute[item.layer];
+  }
+
+ private:
+  struct Item {
+    int layer = 0, stage = 0;
+    double weight = -1;
+    int chosen = 0;
+  };
+
+  const RecomputeMenu& menu_;
+  std::vector<Item> items_;
+  bool exhausted_ = false;
+};
+
+class Adaptation {
+ public:
+  Adaptation(Plan& plan, const JobCosts& costs)
+      : plan_(plan),
+        costs_(costs),
+        split_(splits_backward(plan.orders)),
+        menus_(recompute_menus(costs, plan.microbatch_size)) {
+    plan.recompute.resize(costs.workload().layers.size());
+    for (int device = 0; device < plan.pp(); ++device)
+      knapsacks_.emplace_back(plan, device, menus_[costs.speed_class(device)]);
+  }
+
+  /// Lowers each device's peak by `factor` times its excess. False if no device can do more.
+  bool shed(const std::vector<double>& excess, double factor) {
+    const std::vector<Recompute> before = plan_.recompute;
+    std::vector<double> budgets = peaks();
+    for (int device = 0; device < plan_.pp(); ++device)
+      budgets[device] -= excess[device] > 0 ? factor * excess[device] + 1 : 0;
+    // What is brought back for a backward raises the peak again, so a first solution may fall short.
+    for (int round = 0; round < 12 && lower_peaks(budgets, round < 3 ? 1 : std::ldexp(1, round - 2)); ++round) continue;
+    prefer_full_where_lower();
+    return plan_.recompute != before;
+  }
+
+ private:
+  std::vector<double> peaks() const {
+    const ScheduleProblem problem = schedule_problem(plan_, costs_, split_);
+    std::vector<double> bytes;
+    for (const std::vector<Action>& order : plan_.orders) bytes.push_back(activation_peak(problem, order).bytes);
+    return bytes;
+  }
+
+  bool lower_peaks(const std::vector<double>& budgets, double factor) {
+    const ScheduleProblem problem = schedule_problem(plan_, costs_, split_);
+    bool tried = false;
+    for (int device = 0; device < plan_.pp(); ++device) {
+      const double over = activation_peak(problem, plan_.orders[device]).bytes - budgets[device];
+      if (over <= 0 || knapsacks_[device].exhausted()) continue;
+      knapsacks_[device].free_more(factor * over, held_at_peak(problem, plan_.orders[device]), plan_);
+      tried = true;
+    }
+    return tried;
+  }
+
+  /// The knapsack keeps every layer's input, where full recomputation keeps one per module.
+  void prefer_full_where_lower() {
+    const std::vector<Recompute> own = plan_.recompute;
+    const std::vector<double> own_peaks = peaks();
+    const std::vector<Recompute> full = fixed_recompute(costs_.workload(), RecomputeRule::full);
+    plan_.recompute = full;
+    const std::vector<double> full_peaks = peaks();
+    for (int device = 0; device < plan_.pp(); ++device) {
+      if (!knapsacks_[device].exhausted() || own_peaks[device] <= full_peaks[device])
+        knapsacks_[device].take(own, plan_);
+    }
+  }
+
+  Plan& plan_;
+  const JobCosts& costs_;
+  bool split_;
+  std::vector<RecomputeMenu> menus_;
+  std::vector<DeviceKnapsack> knapsacks_;
+};
+
+}  // namespace
+
+Trial adapt_recomputation(Plan& plan, const Job& job, const JobCosts& costs) {
+  plan.recompute.clear();
+  Trial trial = try_plan(plan, job);
+  if (trial.fits()) return trial;
+  Adaptation adaptation(plan, costs);
+  for (double factor : {1.0, 1.0, 1.5, 3.0, 10.0, 1e9}) {
+    if (trial.fits() || !adaptation.shed(trial.excess, factor)) break;
+    trial = try_plan(plan, job);
+  }
+  return trial;
+}
+
+void set_room_from(const Trial& trial, const Plan& plan, ScheduleProblem& problem) {
+  for (int device = 0; device < plan.pp(); ++device) {
+    problem.devices[device].bytes = activation_peak(problem, plan.orders[device]).bytes - trial.excess[device];
+  }
+}
+
+}  // namespace bubblesim

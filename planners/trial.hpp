@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "planners/strategies.hpp"
+
+namespace bubblesim {
+
+/// What simulating a plan showed.
+struct Trial {
+  double seconds = 0;
+  std::vector<double> excess;  ///< Per device, the bytes by which its tightest GPU is over; negative if it has room.
+
+  double worst_excess() const;
+  bool fits() const { return worst_excess() <= 0; }
+  /// The faster of two that fit, and otherwise the nearer to fitting.
+  bool beats(const Trial& other) const;
+};
+
+Trial try_plan(const Plan& plan, const Job& job);
+
+}  // namespace bubblesim
