@@ -29,6 +29,7 @@ class JobCosts {
   JobCosts(const Workload& workload, Engine& engine, const Settings& settings, std::optional<int> replica = {});
 
   const Workload& workload() const { return workload_; }
+  const Settings& settings() const { return settings_; }
   int devices() const { return static_cast<int>(speed_of_.size()); }
   /// Devices with the same number have the same times. They count up from 0.
   int speed_class(int device) const { return speed_of_[device]; }

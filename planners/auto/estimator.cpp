@@ -50,7 +50,7 @@ Estimator::Estimator(const Draft& draft) : draft_(draft), plan_(draft.planned.pl
   const int layers = draft.job.workload.layer_count();
   const double most = sums_.static_bytes(0, layers) + plan_.microbatches * sums_.kept_bytes(0, layers);
   for (int device = 0; device < draft.costs.devices() && menus_.empty(); ++device) {
-    if (most > draft.costs.usable_bytes(device)) menus_ = recompute_menus(draft.costs, plan_.microbatch_size);
+    if (most > draft.costs.usable_bytes(device)) menus_ = recompute_menus(draft.costs);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/core/text.hpp"
+#include "sim/plan/exportable.hpp"
 
 namespace bubblesim {
 
@@ -39,7 +40,11 @@ std::vector<int> wave_placement(int devices, int waves) {
 std::vector<int> cut_points(const Workload& workload, bool exportable) {
   std::vector<int> points{0};
   for (int layer = 1; layer < workload.layer_count(); ++layer) {
-    if (!exportable || !workload.layers[layer].continues) points.push_back(layer);
+    // Only the middle of a module can be refused.
+    if (exportable && workload.layers[layer].continues &&
+        why_not_exportable({stages_from({layer}, {0, 0}, workload.layer_count()), Orders(1)}, workload))
+      continue;
+    points.push_back(layer);
   }
   points.push_back(workload.layer_count());
   return points;

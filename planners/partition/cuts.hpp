@@ -20,8 +20,8 @@ std::vector<int> looped_placement(int devices, int laps);
 /// Stages that run down and up the devices `waves` times: 0 1 2 2 1 0.
 std::vector<int> wave_placement(int devices, int waves);
 
-/// The layers at which a stage may start, from 0, and then the layer count. With `exportable`, only those at which a
-/// PyTorch module starts.
+/// The layers at which a stage may start, from 0, and then the layer count. With `exportable`, only those at which
+/// PyTorch can cut.
 std::vector<int> cut_points(const Workload& workload, bool exportable);
 
 /// The first layer of each block. In a workload without blocks, every layer is one.

@@ -40,7 +40,7 @@ class KnapsackFitter {
                                  plan.skips == SkipRouting::direct
                                      ? std::vector{EdgeKind::residual}
                                      : std::vector{EdgeKind::residual, EdgeKind::skip, EdgeKind::conditioning})) {
-    if (adaptive) menus_ = recompute_menus(costs, plan.microbatch_size);
+    if (adaptive) menus_ = recompute_menus(costs);
     exact_ = costs.devices() * std::pow(costs.workload().layer_count(), 2) < 4000;
     for (const Layer& layer : costs.workload().layers)
       buffer_.push_back(size_ *

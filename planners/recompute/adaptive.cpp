@@ -70,10 +70,7 @@ class DeviceKnapsack {
 class Adaptation {
  public:
   Adaptation(Plan& plan, const JobCosts& costs)
-      : plan_(plan),
-        costs_(costs),
-        split_(splits_backward(plan.orders)),
-        menus_(recompute_menus(costs, plan.microbatch_size)) {
+      : plan_(plan), costs_(costs), split_(splits_backward(plan.orders)), menus_(recompute_menus(costs)) {
     plan.recompute.resize(costs.workload().layers.size());
     for (int device = 0; device < plan.pp(); ++device)
       knapsacks_.emplace_back(plan, device, menus_[costs.speed_class(device)]);

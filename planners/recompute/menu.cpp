@@ -31,15 +31,16 @@ void drop_beaten_ways(std::vector<Way>& ways) {
 }
 
 /// `edge_bytes` is what the layer reads besides its input, and must keep in order to run again whole.
-std::vector<Way> ways_of_layer(const JobCosts& costs, int device, int index, double size, double edge_bytes) {
+std::vector<Way> ways_of_layer(const JobCosts& costs, int device, int index, double edge_bytes) {
   const Workload& workload = costs.workload();
   const Layer& layer = workload.layers[index];
+  const double size = costs.settings().microbatch_size;
   const auto way = [&](const Recompute& how) {
     const double kept = kept_bytes(workload, index, how, true) + (how.whole ? edge_bytes : 0);
     return Way{how, {size * (layer.saved_bytes - kept), costs.recompute_seconds(device, index, how)}};
   };
   std::vector<Way> ways(1);
-  for (std::size_t unit = 0; unit < layer.units.size(); ++unit) {
+  for (std::size_t unit = 0; unit < (costs.settings().exportable ? 0 : layer.units.size()); ++unit) {
     const std::uint64_t bit = std::uint64_t{1} << unit;
     const Trade own = way({.units = bit}).trade;
     for (std::size_t i = ways.size(); i-- > 0;) {
@@ -73,7 +74,7 @@ void add_turning_prices(const std::vector<Trade>& trades, std::vector<double>& p
 
 }  // namespace
 
-RecomputeMenu::RecomputeMenu(const JobCosts& costs, int device, int microbatch_size) {
+RecomputeMenu::RecomputeMenu(const JobCosts& costs, int device) {
   const Workload& workload = costs.workload();
   std::vector<double> edge_bytes(workload.layers.size());
   for (const Edge& edge : workload.edges) {
@@ -83,7 +84,7 @@ RecomputeMenu::RecomputeMenu(const JobCosts& costs, int device, int microbatch_s
   for (int layer = 0; layer < workload.layer_count(); ++layer) {
     trades_.emplace_back();
     ways_.emplace_back();
-    for (const Way& way : ways_of_layer(costs, device, layer, microbatch_size, edge_bytes[layer])) {
+    for (const Way& way : ways_of_layer(costs, device, layer, edge_bytes[layer])) {
       trades_.back().push_back(way.trade);
       ways_.back().push_back(way.how);
     }
@@ -115,10 +116,10 @@ double RecomputeMenu::seconds_to_free(int first, int end, double bytes) const {
   return low.seconds + (high.seconds - low.seconds) * (bytes - low.bytes) / (high.bytes - low.bytes);
 }
 
-std::vector<RecomputeMenu> recompute_menus(const JobCosts& costs, int microbatch_size) {
+std::vector<RecomputeMenu> recompute_menus(const JobCosts& costs) {
   std::vector<RecomputeMenu> menus;
   for (int device = 0; device < costs.devices(); ++device) {
-    if (costs.speed_class(device) == std::ssize(menus)) menus.emplace_back(costs, device, microbatch_size);
+    if (costs.speed_class(device) == std::ssize(menus)) menus.emplace_back(costs, device);
   }
   return menus;
 }

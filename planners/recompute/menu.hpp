@@ -7,10 +7,11 @@
 
 namespace bubblesim {
 
-/// What each layer can recompute on one kind of device, and at what cost, for one microbatch.
+/// What each layer can recompute on one kind of device, and at what cost, for one microbatch. An exportable job
+/// may recompute only whole layers.
 class RecomputeMenu {
  public:
-  RecomputeMenu(const JobCosts& costs, int device, int microbatch_size);
+  RecomputeMenu(const JobCosts& costs, int device);
 
   /// By ascending bytes and time, from recomputing nothing. `ways` holds how each is done.
   const std::vector<Trade>& trades(int layer) const { return trades_[layer]; }
@@ -28,6 +29,6 @@ class RecomputeMenu {
 };
 
 /// One per speed class.
-std::vector<RecomputeMenu> recompute_menus(const JobCosts& costs, int microbatch_size);
+std::vector<RecomputeMenu> recompute_menus(const JobCosts& costs);
 
 }  // namespace bubblesim
