@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cli/inputs/resources.hpp"
+#include "cli/results/result.hpp"
+#include "planners/search/search.hpp"
+
+namespace bubblesim {
+
+/// Plans whose times differ by less than this share count as a tie. Rounding alone has moved a heavily contended
+/// simulation by as much.
+constexpr double tie_margin = 0.03;
+
+struct Tuning {
+  std::vector<Result> results;  ///< Best first, and never empty (docs/tuning.md).
+  SearchCounts counts;
+  bool asked_paper = false;            ///< `pulse` was named.
+  std::optional<Result> paper_choice;  ///< What its paper's formulas choose, simulated.
+  std::string error;                   ///< As in SearchOutcome.
+};
+
+/// Prints nothing and writes no file. Throws InputError for bad input.
+Tuning answer_tuning(const Options& options, Resources& resources);
+
+/// The first of those results, with the counts as its `search`. It is quicker, since no other plan is ranked.
+Result best_tuned(const Options& options, Resources& resources);
+
+/// `results_document`, with `search` and `paper_choice`.
+Json tuning_document(const Tuning& tuning);
+
+}  // namespace bubblesim

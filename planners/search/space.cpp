@@ -1,0 +1,117 @@
+#include "planners/search/space.hpp"
+
+#include <algorithm>
+
+#include "sim/core/limits.hpp"
+
+namespace bubblesim {
+namespace {
+
+/// Ascending.
+std::vector<int> divisors_of(int number) {
+  std::vector<int> divisors;
+  for (int divisor = 1; divisor <= number / divisor; ++divisor) {
+    if (number % divisor != 0) continue;
+    divisors.push_back(divisor);
+    if (divisor != number / divisor) divisors.push_back(number / divisor);
+  }
+  std::ranges::sort(divisors);
+  return divisors;
+}
+
+std::vector<int> tensor_widths(const Contender& contender) {
+  if (contender.tp) return {*contender.tp};
+  if (contender.settings.exportable) return {1};
+  const std::vector<Gpu>& gpus = contender.engine->platform().gpus;
+  return divisors_of(static_cast<int>(std::ranges::count(gpus, gpus.front().node, &Gpu::node)));
+}
+
+/// `groups` is the number of tensor-parallel groups that the platform holds.
+std::vector<int> pipeline_depths(const Contender& contender, int groups) {
+  if (!contender.strategy->pipelined)
+    return contender.pp.value_or(1) == 1 || contender.named ? std::vector{contender.pp.value_or(1)}
+                                                            : std::vector<int>{};
+  std::vector<int> depths = divisors_of(groups);
+  if (contender.dp) depths = {groups / *contender.dp};
+  if (contender.pp) depths = {*contender.pp};
+  std::erase_if(depths, [&](int pp) { return pp < (contender.named ? 1 : 2); });
+  return depths;
+}
+
+/// The most replicas, up to `room`, that can share the batch.
+std::optional<int> replica_count(const Contender& contender, int room, int global_batch) {
+  const std::int64_t fixed = std::int64_t{contender.microbatch_size.value_or(1)} * contender.microbatches.value_or(1);
+  const bool exact = contender.microbatch_size && contender.microbatches;
+  for (int dp = std::min(room, contender.dp.value_or(room)); dp >= contender.dp.value_or(1); --dp) {
+    if (exact ? dp * fixed == global_batch : global_batch % (dp * fixed) == 0) return dp;
+  }
+  return std::nullopt;
+}
+
+std::vector<RecomputeRule> recompute_choices(const Contender& contender, const Workload& workload) {
+  if (contender.settings.recompute) return {*contender.settings.recompute};
+  std::vector<RecomputeRule> rules{RecomputeRule::none};
+  if (std::ranges::any_of(workload.layers, [](const Layer& layer) { return selective_recompute(layer).any(); }))
+    rules.push_back(RecomputeRule::selective);
+  rules.insert(rules.end(), {RecomputeRule::full, RecomputeRule::adaptive});
+  return rules;
+}
+
+std::vector<Layout> layout_choices(const Contender& contender, const Settings& settings) {
+  if (contender.layout) return {*contender.layout};
+  if (settings.pp == 1 || settings.dp == 1) return {Layout::dp_inside};
+  return {Layout::dp_inside, Layout::pp_inside};
+}
+
+/// `shape` has the degrees.
+void add_shape(const Contender& contender, Candidate shape, int global_batch, std::vector<Candidate>& candidates) {
+  const int samples = global_batch / shape.job.settings.dp;
+  const std::vector<RecomputeRule> rules = recompute_choices(contender, shape.job.workload);
+  Settings asked = shape.job.settings;
+  for (int size : divisors_of(samples)) {
+    asked.microbatch_size = size;
+    asked.microbatches = samples / size;
+    if (size != contender.microbatch_size.value_or(size) ||
+        asked.microbatches != contender.microbatches.value_or(asked.microbatches))
+      continue;
+    if (size > limits::microbatch_size || asked.microbatches > limits::microbatches) continue;
+    const Outcome<Settings> settings = settings_for(*shape.strategy, asked);
+    if (!settings) continue;
+    shape.job.settings = *settings;
+    for (Layout layout : layout_choices(contender, *settings)) {
+      for (RecomputeRule rule : rules) {
+        shape.job.settings.layout = layout;
+        shape.job.settings.recompute = rule;
+        candidates.push_back(shape);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Candidate> list_candidates(const std::vector<Contender>& contenders, int global_batch) {
+  std::vector<Candidate> candidates;
+  for (int index = 0; index < std::ssize(contenders); ++index) {
+    const Contender& contender = contenders[index];
+    Settings settings = contender.settings;
+    for (int tp : tensor_widths(contender)) {
+      const Outcome<Workload>& workload = contender.workload(tp);
+      if (!workload) continue;
+      const int groups = contender.engine->platform().gpu_count() / tp;
+      for (int pp : pipeline_depths(contender, groups)) {
+        const std::optional<int> dp = replica_count(contender, groups / pp, global_batch);
+        if (!dp) continue;
+        settings.pp = pp;
+        settings.dp = *dp;
+        settings.tp = tp;
+        const int shape = candidates.empty() ? 0 : candidates.back().shape + 1;
+        add_shape(contender, {index, shape, contender.strategy, {*workload, *contender.engine, settings}}, global_batch,
+                  candidates);
+      }
+    }
+  }
+  return candidates;
+}
+
+}  // namespace bubblesim
