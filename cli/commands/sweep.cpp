@@ -1,11 +1,72 @@
+#include "cli/sweep/sweep.hpp"
+
+#include <fmt/core.h>
+
 #include "cli/commands/commands.hpp"
+#include "cli/frame/output.hpp"
+#include "cli/sweep/merge.hpp"
+#include "cli/sweep/study_check.hpp"
+#include "sim/core/files.hpp"
 
 namespace bubblesim {
+namespace {
+
+constexpr int most_sweep_jobs = 1000;
+
+void print_merged(const Merged& merged, const Options& options) {
+  print(options.enabled("json") ? merged.results_json : merged.summary);
+}
+
+void merge_only(const std::string& out, const Options& options) {
+  for (const char* name : {"study", "out", "shard", "restart"}) {
+    if (options.has(name)) throw InputError(options.place(name), "--merge needs only its folder; leave this out");
+  }
+  const Outcome<Merged> merged = merge_sweep(out);
+  if (!merged) throw InputError({out}, merged.why().reason);
+  print_merged(*merged, options);
+}
+
+void run_sweep(const Options& options) {
+  if (const auto out = options.text("merge")) return merge_only(*out, options);
+  const std::optional<std::string> file = options.text("study");
+  if (!file) throw InputError("give a study file, or --merge DIR (--help has examples)");
+  const std::optional<Shard> shard = options.get("shard", parse_shard);
+  const SweepRequest request{.out = options.required("out"),
+                             .shard = shard ? *shard : launcher_shard(),
+                             .jobs = options.integer("jobs", 1, most_sweep_jobs).value_or(available_cores()),
+                             .restart = options.enabled("restart")};
+  if (request.out.empty()) throw InputError(options.place("out"), "is empty; name a folder");
+  const Study study = parse_study(read_text(*file), *file);
+  check_study(study);
+  if (run_shard(study, request)) {
+    const Outcome<Merged> merged = merge_sweep(request.out);
+    if (merged) return print_merged(*merged, options);
+    if (request.shard.count == 1) throw std::runtime_error(merged.why().reason);
+  }
+  warn(fmt::format("shard {}/{} is done; when all are, 'bubblesim sweep --merge {}' joins them", request.shard.index,
+                   request.shard.count, request.out));
+}
+
+}  // namespace
 
 Command sweep_command() {
-  return {.name = "sweep", .summary = "Not available yet", .examples = {"bubblesim sweep"}, .run = [](const Options&) {
-            throw std::runtime_error("sweep is not available yet");
-          }};
+  return {
+      .name = "sweep",
+      .summary = "What happens across this grid?",
+      .examples = {"bubblesim sweep results/grid/study.yaml --out grid",
+                   "bubblesim sweep results/grid/study.yaml --out halves --shard 0/2",
+                   "bubblesim sweep results/grid/study.yaml --out halves --shard 1/2",
+                   "bubblesim sweep --merge halves"},
+      .arguments = {{"study", "STUDY.yaml",
+                     "Flags without their dashes, and under 'grid:' the lists of values to combine"}},
+      .groups = {{"Sweep",
+                  {{"out", "DIR", "Where results.csv, results.json and report.html go; the same command resumes there"},
+                   {"jobs", "N", "Worker processes (default: one per core)"},
+                   {"shard", "I/N", "Only part I of N, from 0 (default: as mpirun, srun or a Slurm array says)"},
+                   {"merge", "DIR", "Join the shards in this folder"},
+                   {"restart", "", "Discard the rows that the folder holds"},
+                   json_option()}}},
+      .run = run_sweep};
 }
 
 }  // namespace bubblesim

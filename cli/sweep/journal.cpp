@@ -1,0 +1,92 @@
+#include "cli/sweep/journal.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <system_error>
+
+namespace bubblesim {
+namespace {
+
+std::string journal_name(const std::string& id, Shard shard) {
+  return fmt::format("{}-{}-of-{}.rows", id, shard.index, shard.count);
+}
+
+struct flock whole_file_lock() {
+  struct flock lock {};
+  lock.l_type = F_WRLCK;
+  lock.l_whence = SEEK_SET;
+  return lock;
+}
+
+}  // namespace
+
+std::string journal_folder(const std::string& out) { return (std::filesystem::path(out) / "rows").string(); }
+
+std::vector<JournalFile> journals_in(const std::string& out) {
+  std::vector<JournalFile> files;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(journal_folder(out), ignored)) {
+    const std::vector<std::string> parts = split(entry.path().filename().string(), "-.");
+    if (parts.size() != 5 || parts[2] != "of" || parts[4] != "rows") continue;
+    files.push_back({entry.path().string(), parts[0], parse_shard(parts[1] + '/' + parts[3], {entry.path().string()})});
+  }
+  std::ranges::sort(files, {}, &JournalFile::path);
+  return files;
+}
+
+bool journal_in_use(const JournalFile& file) {
+  const Descriptor opened(open(file.path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct flock lock = whole_file_lock();
+  return opened && fcntl(opened.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+void read_journal(const JournalFile& file, const std::function<void(Row)>& visit) {
+  std::ifstream stream(file.path, std::ios::binary);
+  for (std::string line; std::getline(stream, line);) {
+    if (std::optional<Row> row = decode_row(line)) visit(*std::move(row));
+  }
+}
+
+Journal::Journal(const std::string& out, const std::string& id, Shard shard)
+    : path_(journal_folder(out) + '/' + journal_name(id, shard)),
+      file_(open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
+  if (!file_) cannot_write();
+  struct flock lock = whole_file_lock();
+  if (fcntl(file_.get(), F_OFD_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES)) {
+    throw std::runtime_error(
+        fmt::format("another process is already running this {} in {}; wait for it to end, or use another --out",
+                    shard.count > 1 ? "shard" : "sweep", out));
+  }
+  // A torn last line is ended, so that it does not spoil the next.
+  const off_t size = lseek(file_.get(), 0, SEEK_END);
+  char last = '\n';
+  if (size > 0 && pread(file_.get(), &last, 1, size - 1) == 1 && last != '\n') append("");
+}
+
+void Journal::append(std::string_view line) {
+  if (!file_.write_all(std::string(line) + '\n')) cannot_write();
+  if (std::chrono::steady_clock::now() - synced_ > std::chrono::seconds(1)) sync();
+}
+
+void Journal::clear() {
+  if (ftruncate(file_.get(), 0) != 0) cannot_write();
+}
+
+void Journal::sync() {
+  if (fdatasync(file_.get()) != 0 && errno != EINVAL) cannot_write();
+  synced_ = std::chrono::steady_clock::now();
+}
+
+void Journal::cannot_write() const {
+  const int cause = errno;
+  throw std::system_error(cause, std::generic_category(),
+                          "finished rows are kept, and the same command resumes; cannot write " + path_);
+}
+
+}  // namespace bubblesim

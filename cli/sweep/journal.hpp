@@ -1,0 +1,53 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "cli/sweep/row.hpp"
+#include "cli/sweep/shard.hpp"
+#include "sim/core/descriptor.hpp"
+
+/// Finished rows are kept in DIR/rows, in a journal per shard. File names start with the `id` of the study, its inputs
+/// and the program, so rows of different ones never meet.
+namespace bubblesim {
+
+struct JournalFile {
+  std::string path;
+  std::string id;
+  Shard shard;
+};
+
+std::string journal_folder(const std::string& out);
+/// In order of name.
+std::vector<JournalFile> journals_in(const std::string& out);
+
+/// Whether a running process writes it. False on a file system without locks.
+bool journal_in_use(const JournalFile& file);
+
+/// Visits the rows that are whole, in the order written.
+void read_journal(const JournalFile& file, const std::function<void(Row)>& visit);
+
+/// A shard's journal, locked for as long as this object lives.
+class Journal {
+ public:
+  /// Throws std::runtime_error if another process holds it.
+  Journal(const std::string& out, const std::string& id, Shard shard);
+
+  /// `line` is an encoded row. It survives this process at once, and this machine within about a second.
+  /// Throws std::system_error if the disk is full.
+  void append(std::string_view line);
+  void clear();
+  /// Waits until all rows are on the disk.
+  void sync();
+
+ private:
+  [[noreturn]] void cannot_write() const;
+
+  std::string path_;
+  Descriptor file_;
+  std::chrono::steady_clock::time_point synced_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace bubblesim

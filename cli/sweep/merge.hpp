@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "sim/core/error.hpp"
+
+namespace bubblesim {
+
+/// A finished sweep.
+struct Merged {
+  std::string results_json;  ///< As written.
+  std::string summary;       ///< For people.
+};
+
+/// Joins the rows in the folder `out`, and writes results.csv, results.json and report.html there. If rows are missing,
+/// it writes nothing and says which shards lack them. Throws InputError if the folder has no rows, or those of several
+/// studies.
+Outcome<Merged> merge_sweep(const std::string& out);
+
+}  // namespace bubblesim

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "cli/inputs/resources.hpp"
+#include "cli/sweep/study.hpp"
+
+namespace bubblesim {
+
+/// A point's result as JSON text. It stays text from the worker to results.json, so that the one process that joins
+/// the rows parses little.
+struct Row {
+  int point = 0;
+  std::string status;
+  std::string figures;  ///< An object on one line: every field but the tables.
+  std::string tables;   ///< Likewise: the lists of objects, such as `links` and `devices`.
+};
+
+/// The status of a row that was lost to a fault and says nothing of its point. Such a point is tried again.
+constexpr std::string_view failed_status = "failed";
+
+/// Options that contradict each other give an infeasible row, and any other error a failed one.
+/// Paths are taken from the working folder.
+Row answer_point(const Study& study, int point, Resources& resources);
+
+Row failed_row(const Study& study, int point, const std::string& reason);
+
+/// One line with a checksum, without its line end.
+std::string encode_row(const Row& row);
+/// Nothing if the line is torn or damaged.
+std::optional<Row> decode_row(std::string_view line);
+
+}  // namespace bubblesim

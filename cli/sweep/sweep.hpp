@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "cli/sweep/shard.hpp"
+#include "cli/sweep/study.hpp"
+
+namespace bubblesim {
+
+struct SweepRequest {
+  std::string out;
+  Shard shard;
+  int jobs = 1;
+  bool restart = false;  ///< Discard the rows that `out` holds.
+};
+
+/// Answers the shard's points that have no row in `out` yet. Returns whether no shard is left to wait for.
+/// Throws InputError if `out` holds rows of another study, other inputs or another program, and std::runtime_error if
+/// it is stopped.
+bool run_shard(const Study& study, const SweepRequest& request);
+
+}  // namespace bubblesim
