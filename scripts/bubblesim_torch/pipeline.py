@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 import torch.distributed as dist
-from torch.distributed.pipelining.schedules import _PipelineScheduleRuntime
+from torch.distributed.pipelining.schedules import RECV_B, RECV_F, _PipelineScheduleRuntime
 from torch.utils import _pytree as pytree
 
 from .errors import InputError, summary
@@ -122,6 +122,10 @@ class Pipeline:
                 raise InputError(
                     f"the order deadlocks ({summary(error)}); check it with bubblesim run --plan"
                 ) from error
+        if self.device.type == "cpu":
+            # gloo moves nothing until the receive is posted, and the buffers exist anyway. NCCL would block on them.
+            actions = runtime.pipeline_order_with_comms[self.position]
+            actions.sort(key=lambda action: action.computation_type not in (RECV_F, RECV_B))
         return runtime
 
     def _rows(self, tensor: torch.Tensor, microbatch: int) -> torch.Tensor:

@@ -1,5 +1,6 @@
 """Runs one layer's calls again, forwards and backwards, apart from the rest of the model."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -46,6 +47,10 @@ class Segment:
         self.random = any(call.random for call in self.calls)
         self.written = {storage for call in self.calls for storage in call.writes}
 
+        self.trained = {call: [v for v in call.inputs if v.is_parameter and v.requires_grad] for call in self.calls}
+        uses = Counter(value for trained in self.trained.values() for value in trained)
+        self.reused = {value for value, count in uses.items() if count > 1}
+
         last_calls = {value: call for call in self.calls for value in call.outputs + call.inputs}
         self.finished: dict[Call, list[Value]] = {call: [] for call in self.calls}
         for value, call in last_calls.items():
@@ -72,10 +77,9 @@ class Segment:
             known[value] = tensor.clone() if again and statistic else tensor
 
         for call in self.calls:
-            trained = [value for value in call.inputs if value.is_parameter and value.requires_grad]
-            if weight_uses is not None and trained:
-                # Each call gets leaves of its own, so that the gradient of a shared parameter is not counted twice.
-                aliases = [self.state[value].detach().requires_grad_() for value in trained]
+            if weight_uses is not None and (trained := self.trained[call]):
+                # Each use of a parameter needs a leaf of its own, or the gradient of an earlier use would count twice.
+                aliases = [self.state[v].detach().requires_grad_() if v in self.reused else known[v] for v in trained]
                 known.update(zip(trained, aliases, strict=True))
                 results = run_call(call, known, self.device)
                 edges = [get_gradient_edge(result) for result in results if result.requires_grad]
