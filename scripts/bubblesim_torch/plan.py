@@ -132,7 +132,8 @@ def read_plan(path: str | Path, schedule: str | Path | None = None) -> Plan:
     if top.count("format", 1) > NEWEST_FORMAT:
         top.at("format").fail(f"newer than this package, which reads up to {NEWEST_FORMAT}; upgrade it")
     top.map(PLAN_KEYS)
-    top.supported("tp", "1")
+    if top.count("tp", 1) > 1:
+        top.at("tp").fail("the pipeline has no tensor parallelism; plan with --tp 1")
     top.supported("sharding", "none")
     top.supported("transfers", "overlap")
     plan = Plan(
@@ -166,7 +167,7 @@ def read_stage(entry: Entry) -> StagePlan:
 def read_row(text: str, fail: Callable[[str], NoReturn]) -> list[Action]:
     actions = []
     for cell in filter(None, re.split(r'[\s,;"]+', text)):
-        parts = ACTION.fullmatch(cell) or fail(f"{cell[:40]!r} is no action; write it like 0F3")
+        parts = ACTION.fullmatch(cell.upper()) or fail(f"{cell[:40]!r} is no action; write it like 0F3")
         actions.append(Action(int(parts[1]), parts[2], int(parts[3])))
     return actions
 
@@ -191,5 +192,6 @@ def check_schedule(plan: Plan, path: str | Path) -> None:
     def fail(message: str) -> NoReturn:
         raise InputError(f"{path}: {message}")
 
-    if [row for line in read_text(path).splitlines() if (row := read_row(line, fail))] != plan.order:
+    lines = [line for line in read_text(path).splitlines() if not line.startswith(("#", "sep="))]
+    if [row for line in lines if (row := read_row(line, fail))] != plan.order:
         fail("differs from the plan's order; export both again in one run of bubblesim")

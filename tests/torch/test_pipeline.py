@@ -57,7 +57,7 @@ def test_recomputation_changes_nothing_but_what_is_kept(tmp_path):
     ("changes", "message"),
     [
         ({"format": 2}, "plan.yaml:1: format: newer"),
-        ({"tp": 2}, "tp: PyTorch's pipeline runs 1"),
+        ({"tp": 2}, "tp: the pipeline has no tensor parallelism"),
         ({"skips": "direct"}, "not direct"),
         ({"sharding": "weights"}, "not weights"),
         ({"transfers": "blocking"}, "not blocking"),
