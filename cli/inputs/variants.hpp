@@ -14,6 +14,9 @@ struct Variant {
   Options options;
 };
 
+/// Whether an option was given after a strategy's colon, and so for that strategy alone.
+inline bool is_override(const Place& place) { return place.key.find(':') != std::string::npos; }
+
 /// `--strategy` and `--strategies`, with `known` in their help.
 OptionGroup variant_options(const std::vector<std::string>& known);
 

@@ -31,9 +31,16 @@ Result answer_variant(const Variant& variant, Resources& resources, bool pipelin
   const ResultName name{variant.strategy, variant.label, given_inputs(variant.options)};
   const Outcome<Workload>& workload = resources.workload(variant.options, settings.tp);
   if (!workload) return infeasible_result(name, settings, workload.why());
-  check_cuts(settings, *workload, variant.options);
-  Outcome<Planned> planned = make_plan(strategy_of(variant), {*workload, engine, settings});
+  const Strategy& strategy = strategy_of(variant);
+  if (strategy.pipelined) check_cuts(settings, *workload, variant.options);
+  Outcome<Planned> planned = make_plan(strategy, {*workload, engine, settings});
   if (!planned) return infeasible_result(name, settings, planned.why());
+  // Beside pipelines, a plain --sharding is meant for them.
+  const Place sharding = variant.options.place("sharding");
+  if (settings.sharding.value_or(planned->plan.sharding) != planned->plan.sharding &&
+      (!pipelined || is_override(sharding))) {
+    throw InputError(sharding, fmt::format("contradicts {}, which has its own; leave it out", strategy.name));
+  }
   return training_result(name, std::move(*planned), *workload, engine);
 }
 

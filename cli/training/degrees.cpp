@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "cli/inputs/strategy_options.hpp"
+#include "cli/inputs/variants.hpp"
 #include "sim/core/limits.hpp"
 #include "sim/graph/graph_builder.hpp"
 
@@ -64,6 +65,17 @@ void resolve_batch(const Options& options, Settings& settings) {
   (count ? settings.microbatch_size : settings.microbatches) = static_cast<int>(rest);
 }
 
+void check_contradictions(const Options& options, const Platform& platform, const Settings& settings) {
+  if (!settings.cuts.empty() && settings.partition == PartitionRule::blockwise && !is_override(options.place("cuts"))) {
+    throw InputError(options.place("cuts"), "contradicts --partition blockwise; give one of the two");
+  }
+  for (const GpuProfile& gpu : platform.types) {
+    if (settings.reserve.usable(gpu.memory_bytes) > 0) return;
+  }
+  throw InputError(options.place("reserve"),
+                   fmt::format("leaves no memory on the GPUs of {}; lower it", platform.name));
+}
+
 }  // namespace
 
 OptionGroup degree_options() {
@@ -80,13 +92,20 @@ Settings training_settings(const Options& options, const Platform& platform, boo
   Settings settings = strategy_settings(options);
   resolve_degrees(options, platform, pipelined, settings);
   resolve_batch(options, settings);
+  check_contradictions(options, platform, settings);
   // Before a strategy spends memory on orders: every device runs a forward and a backward per microbatch.
   check_task_count(2.0 * settings.pp * settings.dp * settings.microbatches);
   return settings;
 }
 
 void check_cuts(const Settings& settings, const Workload& workload, const Options& options) {
-  if (settings.cuts.empty() || settings.cuts.back() < workload.layer_count()) return;
+  if (settings.cuts.empty()) return;
+  if (const int stages = static_cast<int>(settings.cuts.size()) + 1;
+      stages % settings.pp != 0 && !options.has("schedule")) {
+    throw InputError(options.place("cuts"), fmt::format("{} stages contradict pp {}; give {} for a stage per GPU",
+                                                        stages, settings.pp, counted(settings.pp - 1, "cut")));
+  }
+  if (settings.cuts.back() < workload.layer_count()) return;
   throw InputError(options.place("cuts"),
                    fmt::format("there is no layer {}; the last of {} is {} ('bubblesim workload' lists them)",
                                settings.cuts.back(), workload.name, workload.layer_count() - 1));

@@ -14,7 +14,7 @@ OptionGroup degree_options();
 /// Throws InputError if the options contradict each other or the platform.
 Settings training_settings(const Options& options, const Platform& platform, bool pipelined);
 
-/// Throws InputError if `--cuts` names a layer that the workload lacks.
+/// Throws InputError if `--cuts` names a layer that the workload lacks, or does not divide among pp GPUs.
 void check_cuts(const Settings& settings, const Workload& workload, const Options& options);
 
 }  // namespace bubblesim

@@ -4,9 +4,8 @@
 
 #include <limits>
 
-#include "cli/inputs/platform_options.hpp"
-#include "cli/inputs/workload_options.hpp"
 #include "cli/training/degrees.hpp"
+#include "cli/training/plan_inputs.hpp"
 #include "cli/training/training_result.hpp"
 #include "sim/core/files.hpp"
 #include "sim/plan/check.hpp"
@@ -32,22 +31,6 @@ void refuse_options(const Options& options, std::initializer_list<const char*> n
   }
 }
 
-/// The plan's workload and platform stand in for those that the options do not name.
-void adopt_inputs(Options& options, const PlanInputs& inputs, const std::string& file) {
-  const std::vector<OptionGroup> groups{workload_options(), platform_options()};
-  const std::vector<Option> known = options_in(groups);
-  for (const auto& input : inputs) row_named(known, input.first, "key", {.file = file, .key = "inputs"});
-  for (const OptionGroup& group : groups) {
-    if (options.has(group.options.front().name)) continue;
-    for (const Option& option : group.options) {
-      const auto stored = inputs.find(option.name);
-      if (stored == inputs.end() || options.has(option.name)) continue;
-      for (const std::string& value : stored->second)
-        options.add(option.name, value, {.file = file, .key = option.name});
-    }
-  }
-}
-
 RecomputeRule recompute_rule_of(const Plan& plan, const Workload& workload) {
   const auto follows = [&](const auto& rule) {
     for (int layer = 0; layer < workload.layer_count(); ++layer) {
@@ -68,9 +51,15 @@ Result answer_saved_plan(const std::string& file, Options& options, Resources& r
   fix_option(options, "pp", outline.pp(), file);
   fix_option(options, "tp", outline.tp, file);
   fix_option(options, "microbatches", outline.microbatches, file);
-  if (!options.has("dp")) fix_option(options, "dp", outline.dp, file);
-  if (!options.has("microbatch-size") && !options.has("global-batch"))
-    fix_option(options, "microbatch-size", outline.microbatch_size, file);
+  // Options that leave the order valid are what-ifs on the plan.
+  const auto suggest = [&](const std::string& name, std::string value) {
+    if (!options.has(name)) options.set(name, std::move(value), {.file = file, .key = name});
+  };
+  suggest("dp", std::to_string(outline.dp));
+  if (!options.has("global-batch")) suggest("microbatch-size", std::to_string(outline.microbatch_size));
+  suggest("layout", name_of(layouts, outline.layout));
+  suggest("transfers", name_of(transfer_rules, outline.transfers));
+  suggest("bucket", fmt::format("{:.0f} B", outline.bucket_bytes));
 
   Engine& engine = resources.engine(options);
   Settings settings = training_settings(options, engine.platform(), true);
@@ -78,14 +67,13 @@ Result answer_saved_plan(const std::string& file, Options& options, Resources& r
   if (!workload) throw InputError({file}, "the plan was made for another workload: " + workload.why().reason);
   Plan plan = saved.plan_for(*workload);
 
-  // Options that leave the order valid are what-ifs on the plan.
   plan.dp = settings.dp;
   plan.microbatch_size = settings.microbatch_size;
   settings.skips = plan.skips = settings.skips.value_or(plan.skips);
   settings.sharding = plan.sharding = settings.sharding.value_or(plan.sharding);
-  settings.layout = plan.layout = options.has("layout") ? settings.layout : plan.layout;
-  settings.transfers = plan.transfers = options.has("transfers") ? settings.transfers : plan.transfers;
-  settings.bucket_bytes = plan.bucket_bytes = options.has("bucket") ? settings.bucket_bytes : plan.bucket_bytes;
+  plan.layout = settings.layout;
+  plan.transfers = settings.transfers;
+  plan.bucket_bytes = settings.bucket_bytes;
   settings.recompute = recompute_rule_of(plan, *workload);
   for (int stage = 1; stage < plan.stage_count(); ++stage) settings.cuts.push_back(plan.stages[stage].first_layer);
   if (const auto fault = check_plan(plan, *workload, engine.platform())) throw InputError({file}, fault->message);

@@ -2,6 +2,7 @@
 
 #include "cli/frame/output.hpp"
 #include "cli/results/outputs.hpp"
+#include "cli/training/plan_inputs.hpp"
 #include "sim/core/files.hpp"
 #include "sim/plan/exportable.hpp"
 #include "sim/plan/schedule_csv.hpp"
@@ -29,7 +30,7 @@ void write_plan_files(const Result& result, const Options& options) {
     write_file(*path, schedule_text(detail.plan->orders));
   }
   if (const auto path = options.text("save-plan")) {
-    const Json document = plan_document(*detail.plan, *detail.workload, detail.inputs);
+    const Json document = plan_document(*detail.plan, *detail.workload, inputs_to_store(detail, *path));
     write_file(*path, lower(*path).ends_with(".json") ? json_text(document) + '\n' : yaml_text(document));
   }
 }
@@ -44,6 +45,7 @@ OptionGroup training_output_options() {
 }
 
 void write_training_outputs(const std::vector<Result>& results, const Options& options) {
+  check_output_paths(options);
   if (options.has("save-plan") || options.has("export-schedule")) {
     const Result* chosen = result_to_save(results);
     if (chosen == nullptr) {

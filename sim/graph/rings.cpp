@@ -88,15 +88,15 @@ std::vector<Ring> rings_inside_node(const Ring& gpus, Network& network) {
   return best;
 }
 
-/// The first member of `node` behind each NIC, where a NIC is a slowest link on the way to `next`.
-std::vector<std::size_t> nic_leaders(const Ring& node, const Ring& next, Network& network) {
-  std::vector<std::size_t> leaders;
+/// The first GPU of `node` behind each NIC, where a NIC is a slowest link on the way to `next`.
+std::vector<int> nic_leaders(const Ring& node, const Ring& next, Network& network) {
+  std::vector<int> leaders;
   std::set<int> taken;
   for (std::size_t i = 0; i < node.size(); ++i) {
     const Route& route = network.route(node[i], next[i % next.size()]);
     const auto is_taken = [&](int link) { return taken.contains(link); };
     if (std::any_of(route.links.begin(), route.links.end(), is_taken)) continue;
-    leaders.push_back(i);
+    leaders.push_back(node[i]);
     for (int link : route.links) {
       if (network.links()[link].rate <= route.rate && network.links()[link].shared) taken.insert(link);
     }
@@ -104,19 +104,26 @@ std::vector<std::size_t> nic_leaders(const Ring& node, const Ring& next, Network
   return leaders;
 }
 
-std::vector<Ring> rings_across_nodes(std::vector<Ring> nodes, Network& network) {
-  for (Ring& node : nodes) node = rings_inside_node(node, network).front();
-  std::vector<std::vector<std::size_t>> leaders;
-  std::size_t count = nodes.front().size();
+/// Opens each of a node's own rings at each of its entries, and joins the nodes' pieces.
+std::vector<Ring> rings_across_nodes(const std::vector<Ring>& nodes, Network& network) {
+  std::vector<std::vector<Ring>> inner;
+  std::vector<std::vector<int>> entries;
+  std::size_t inner_count = 1;
+  std::size_t entry_count = nodes.front().size();
   for (std::size_t n = 0; n < nodes.size(); ++n) {
-    leaders.push_back(nic_leaders(nodes[n], nodes[(n + 1) % nodes.size()], network));
-    count = std::min(count, leaders.back().size());
+    inner.push_back(rings_inside_node(nodes[n], network));
+    entries.push_back(nic_leaders(nodes[n], nodes[(n + 1) % nodes.size()], network));
+    // A mesh's rings leave it at arbitrary GPUs, so only entering at every GPU loads the NICs evenly.
+    if (inner.back().size() > 1 && entries.back().size() > 1) entries.back() = nodes[n];
+    inner_count = std::max(inner_count, inner.back().size());
+    entry_count = std::min(entry_count, entries.back().size());
   }
-  std::vector<Ring> rings(count);
-  for (std::size_t r = 0; r < count; ++r) {
+  std::vector<Ring> rings(inner_count * entry_count);
+  for (std::size_t r = 0; r < rings.size(); ++r) {
     for (std::size_t n = 0; n < nodes.size(); ++n) {
-      std::rotate_copy(nodes[n].begin(), nodes[n].begin() + static_cast<std::ptrdiff_t>(leaders[n][r]), nodes[n].end(),
-                       std::back_inserter(rings[r]));
+      const Ring& ring = inner[n][r / entry_count % inner[n].size()];
+      const auto entry = std::find(ring.begin(), ring.end(), entries[n][r % entry_count]);
+      std::rotate_copy(ring.begin(), entry, ring.end(), std::back_inserter(rings[r]));
     }
   }
   return rings;

@@ -228,6 +228,13 @@ class Importer {
   void fit_between(const RingFit& ring, int gpus) {
     refuse_beside_log(spec_.nic_rate, "--nic-rate");
     const int nics = distinct_among(nic_of_, gpus);
+    constexpr double fastest_usual_nic = 50e9;
+    if (!spec_.nics && matrix_.nics.empty() && ring.rate > fastest_usual_nic) {
+      throw InputError(
+          {.key = "--nics"},
+          fmt::format("the table shows no NIC, and the log's {} is too fast for one; say how many a node has",
+                      format_rate(ring.rate)));
+    }
     doubt_if(ring.rate / nics > fastest_slot, counted(nics, "NIC") + " per node");
     spec_.nic_rate = ring.rate / nics;
 

@@ -92,6 +92,11 @@ TEST(Run, RefusesBadInputOnOneLine) {
       {words(small_job + " --pp 4 --global-batch 6"), "not a multiple"},
       {words(small_job + " --global-batch 64 --microbatches 4 --microbatch-size 2"), "contradicts"},
       {words(small_job + " --pp 2 --cuts 900"), "no layer 900"},
+      {words(small_job + " --pp 4 --cuts 9"), "give 3 cuts"},
+      {words(small_job + " --cuts 9 --partition blockwise"), "contradicts --partition"},
+      {words(small_job + " --strategy ddp --sharding weights"), "contradicts ddp"},
+      {words(small_job + " --reserve 100GB"), "leaves no memory"},
+      {words(small_job + " --trace same --save-plan ./same"), "would replace"},
       {words(small_job + " --pp 16 --microbatches 1000000"), "limit"},
       {words(small_job + " --link ib*=1GBps"), "matches nothing"},
       {words(small_job + " --link nic*=10gbps"), "bits or bytes"},
@@ -128,6 +133,27 @@ TEST(Run, RepeatsASavedPlanAndAnExportedSchedule) {
   EXPECT_THAT(program({"run", "--plan", scratch.path("plan.yaml"), "--workload", "sd21"}).err,
               HasSubstr("another workload"));
   EXPECT_THAT(program({"run", "--plan", scratch.path("plan.yaml"), "--pp", "2"}).err, HasSubstr("contradicts"));
+}
+
+TEST(Run, KeepsASavedPlansInputsFromAnyFolder) {
+  const Scratch scratch;
+  scratch.write("cluster.xml", read_text(testing::source_path("platforms/v100-2x8.xml")));
+  const testing::Finished saved = testing::shell(
+      "cd " + testing::shell_word(scratch.path()) + " && " + testing::shell_word(testing::build_path("bubblesim")) +
+      " run --workload sd15 --latent 96 --platform cluster.xml --link 'nic*=1GBps' --reserve 95% --transfers blocking "
+      "--save-plan plans/p.yaml --json");
+  ASSERT_EQ(saved.status, 0) << saved.err;
+  const Json first = Json::parse(saved.out).at("results").at(0);
+  const std::string plan = scratch.path("plans/p.yaml");
+  const Json both = program_json({"compare", "--plan", plan, "--workload", "sd15", "--strategy", "1f1b"}).at("results");
+  for (const Json& again : both) {
+    EXPECT_EQ(again.at("iteration_seconds"), first.at("iteration_seconds"));
+    EXPECT_EQ(again.at("status"), "out_of_memory");
+  }
+  EXPECT_GT(first_result({"run", "--plan", plan, "--link", "nvlink*=10GBps"}).at("iteration_seconds"),
+            first.at("iteration_seconds"));
+  EXPECT_THAT(program({"run", "--plan", plan, "--platform", "a100-8x8"}).err,
+              HasSubstr("--link nic*=1GBps, which is left out"));
 }
 
 TEST(Run, WritesATraceThatAgreesWithItsResult) {

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "sim/graph/graph_builder.hpp"
+#include "sim/platform/generator.hpp"
 #include "sim/simulate.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/examples.hpp"
@@ -110,6 +111,22 @@ TEST(Ring, CrossesASharedNicOnceAndUsesEveryNicOfANode) {
   Platform nic_per_gpu = load_platform("a100-8x8");
   nic_per_gpu.link_overrides.push_back({"nic*", 1e9});
   EXPECT_NEAR(all_reduce_bus_rate(nic_per_gpu, 16), 8e9, 1e5);
+}
+
+TEST(Ring, UsesAllOfACubeMeshAlsoBetweenNodes) {
+  const auto mesh = [](int nics, double nic_rate) {
+    return parse_platform(generate_platform({.gpu = "v100",
+                                             .nodes = 2,
+                                             .intra_node = IntraNode::cube_mesh,
+                                             .intra_rate = 20e9,
+                                             .nics = nics,
+                                             .nic_rate = nic_rate}),
+                          "mesh.xml");
+  };
+  EXPECT_NEAR(all_reduce_bus_rate(mesh(1, 11e9), 8), 6 * 20e9, 1e8);
+  EXPECT_NEAR(all_reduce_bus_rate(mesh(1, 50e9), 16), 50e9, 1e8);
+  EXPECT_NEAR(all_reduce_bus_rate(mesh(4, 11e9), 16), 44e9, 1e8);
+  EXPECT_NEAR(all_reduce_bus_rate(mesh(8, 12e9), 16), 96e9, 1e8);
 }
 
 /// An all-reduce among GPUs 0 to 3, while GPUs 4 and 5 send to two of its members at different times.
