@@ -1,0 +1,54 @@
+// Quantities as text. Each function gives "" for a figure that a result lacks.
+
+function significant(value) {
+  const size = Math.abs(value);
+  return size >= 1000 ? d3.format(",.0f")(value) : size === 0 ? "0" : String(value.toPrecision(size >= 100 ? 4 : 3));
+}
+
+/** `units` lists [size, name], largest first. */
+function withUnit(units) {
+  return (value) => {
+    if (value == null) return "";
+    const [size, name] = units.find(([size]) => Math.abs(value) >= size) ?? units[units.length - 1];
+    return value === 0 ? "0" : `${significant(value / size)} ${name}`.trim();
+  };
+}
+
+const format = {
+  number: withUnit([[1, ""]]),
+  count: withUnit([
+    [1e9, "B"],
+    [1e6, "M"],
+    [1, ""],
+  ]),
+  seconds: withUnit([
+    [1, "s"],
+    [1e-3, "ms"],
+    [1e-6, "µs"],
+  ]),
+  bytes: withUnit([
+    [1e12, "TB"],
+    [1e9, "GB"],
+    [1e6, "MB"],
+    [1e3, "kB"],
+    [1, "B"],
+  ]),
+  memory: withUnit([
+    [2 ** 30, "GiB"],
+    [2 ** 20, "MiB"],
+    [2 ** 10, "KiB"],
+    [1, "B"],
+  ]),
+  bitRate: (bytesPerSecond) => `${Number((bytesPerSecond * 8e-9).toPrecision(4))} Gb/s`,
+  percent: (fraction) => (fraction == null ? "" : `${(100 * fraction).toFixed(1)}%`),
+  times: (ratio) => (ratio == null ? "" : `${ratio.toFixed(2)}×`),
+  counted: (count, one, many = `${one}s`) => `${d3.format(",")(count)} ${count === 1 ? one : many}`,
+  shortened: (text, most) => ([...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text),
+  status: (status) => ({ ok: "fits", out_of_memory: "does not fit" })[status] ?? status,
+};
+
+/** For the ticks of a time axis that ends at `end` seconds: one unit, and as many digits as the zoom needs. */
+function timeTicks(end) {
+  const [size, name] = end >= 2 ? [1, "s"] : end >= 2e-3 ? [1e-3, "ms"] : [1e-6, "µs"];
+  return (seconds) => `${Number((seconds / size).toPrecision(10))} ${name}`;
+}

@@ -1,0 +1,111 @@
+// One figure over two axes of a sweep.
+
+/** At most `most` positions of an axis, evenly spaced. No axis has the one position 0. */
+function spacedPositions(axis, most) {
+  const count = axis?.values.length ?? 1;
+  return count <= most ? d3.range(count) : d3.range(most).map((i) => Math.round((i * (count - 1)) / (most - 1)));
+}
+
+function drawHeatTable(holder, { across, down, figure, holds }) {
+  const mostPositions = 40;
+  const [columns, lines] = [across, down].map((axis) => spacedPositions(axis, mostPositions));
+  const rowAt = bestRows([across, down], holds);
+  const fitting = lines
+    .flatMap((line) => columns.map((column) => rowAt(column, line)))
+    .filter((row) => row?.status === "ok");
+  const [low, high] = d3.extent(fitting, (row) => row.values[figure]);
+  const shade = d3.scale
+    .linear()
+    .domain([low, high])
+    .range(figures[figure].higherIsBetter ? [0, 1] : [1, 0]);
+  const colour = d3.interpolateHcl("#e9f1fc", "#17458f");
+  const top = [...fitting].sort(compareRows)[0];
+  const named =
+    ![across, down].some((axis) => axis && axis === strategyAxis) && new Set(sweepRows.map((row) => row.name)).size > 1;
+
+  const table = holder.append("div").attr("class", "scroll").append("table").attr("class", "heat-map");
+  table.style("min-width", `${150 + 66 * columns.length}px`);
+  const head = table.append("tr");
+  head
+    .append("th")
+    .style("width", "150px")
+    .text(down ? `${down.name} ↓ ${across.name} →` : across.name);
+  for (const column of columns) head.append("th").text(valueText(across, column));
+  for (const line of lines) {
+    const tableRow = table.append("tr");
+    tableRow.append("th").text(down ? valueText(down, line) : "");
+    for (const column of columns) {
+      const row = rowAt(column, line);
+      const cell = tableRow.append("td");
+      if (row) addTip(cell, () => describeRow(row));
+      if (row?.status !== "ok") {
+        cell.attr("class", "none").text(row ? format.status(row.status) : "not run");
+        continue;
+      }
+      const level = low === high ? 0.5 : shade(row.values[figure]);
+      cell.classed("top", row === top).style({ background: colour(level), color: level > 0.5 ? "#fff" : null });
+      cell.text(figures[figure].text(row.values[figure]));
+      if (named) cell.append("small").text(row.name);
+    }
+  }
+  for (const axis of [across, down]) {
+    if (axis?.values.length > mostPositions) {
+      addNote(holder, `Showing ${mostPositions} of the ${axis.values.length} values of ${axis.name}, evenly spaced.`);
+    }
+  }
+}
+
+function drawHeatMap() {
+  // The strategy comes last, since a cell can name its winner.
+  const varied = axes.filter((axis) => axis.values.length > 1);
+  const preferred = [
+    ...varied.filter((axis) => axis !== strategyAxis),
+    ...varied.filter((axis) => axis === strategyAxis),
+  ];
+  if (preferred.length === 0) return;
+  const [across, down] = preferred.slice(0, 2).sort((a, b) => b.values.length - a.values.length);
+  const view = { across, down, figure: 0, holds: defaultHolds() };
+  const section = addSection(
+    "heat-map",
+    "Heat map",
+    "Each cell is the fastest point that fits, over the axes left at “best of all”. Darker is better, and the fastest cell is framed.",
+  );
+  const controls = section.append("div").attr("class", "controls");
+  const holder = section.append("div");
+  const drawTable = () => drawHeatTable(holder.text(""), view);
+
+  const drawAll = () => {
+    controls.text("");
+    addMenu(
+      controls,
+      "Show",
+      figures.map(({ title }) => title),
+      view.figure,
+      (figure) => {
+        view.figure = figure;
+        drawTable();
+      },
+    );
+    for (const [caption, side, other] of down
+      ? [
+          ["Across", "across", "down"],
+          ["Down", "down", "across"],
+        ]
+      : []) {
+      addMenu(
+        controls,
+        caption,
+        varied.map(({ name }) => name),
+        varied.indexOf(view[side]),
+        (choice) => {
+          if (view[other] === varied[choice]) view[other] = view[side];
+          view[side] = varied[choice];
+          drawAll();
+        },
+      );
+    }
+    addHoldMenus(controls, [view.across, view.down], view.holds, drawTable);
+    drawTable();
+  };
+  drawAll();
+}

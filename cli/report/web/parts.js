@@ -1,0 +1,132 @@
+// What every report is built from. Text from the data enters the page only through .text(), so it stays text.
+
+const data = JSON.parse(document.getElementById("data").textContent);
+
+/** Charts are drawn in this many units across, and scale with the page. */
+const fullWidth = 1160;
+
+const palette = ["#2f6fd0", "#e58a1f", "#2a9d78", "#9459c9", "#d4527c", "#1fa3bf", "#8c9a2a", "#a2673f"];
+
+function seriesColour(index) {
+  return index < palette.length ? palette[index] : d3.hcl(index * 137.5, 45, 48 + 8 * (index % 3)).toString();
+}
+
+/** `cards` lists [caption, figure, remark]. */
+function drawHeader(kind, title, subtitle, cards) {
+  document.title = `${title} · bubblesim`;
+  const header = d3.select("header");
+  header.append("div").attr("class", "kind").text(`bubblesim · ${kind}`);
+  header.append("h1").text(title);
+  header.append("p").text(subtitle);
+  const row = header.append("div").attr("class", "cards");
+  for (const [caption, figure, remark] of cards) {
+    const card = row.append("div").attr("class", "card");
+    card.append("div").text(caption);
+    card.append("strong").text(figure);
+    card.append("div").text(remark);
+  }
+}
+
+function addSection(id, title, lead) {
+  const section = d3.select("main").append("section").attr("id", id);
+  section.append("h2").text(title);
+  section.append("p").attr("class", "lead").text(lead);
+  return section;
+}
+
+function addNote(parent, text) {
+  if (text) parent.append("p").attr("class", "note").text(text);
+}
+
+/** A titled box for one result's chart. */
+function addPanel(parent, title, remark) {
+  const panel = parent.append("div");
+  panel.append("h3").text(title).append("small").text(remark);
+  return panel;
+}
+
+function addChart(parent, width, height, description) {
+  return parent.append("svg").attr({ viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": description });
+}
+
+/** `entries` lists [name, colour]. */
+function addLegend(parent, entries) {
+  const legend = parent.append("div").attr("class", "legend");
+  for (const [name, colour] of entries) {
+    const entry = legend.append("span");
+    entry.append("i").style("background", colour);
+    entry.append("span").text(name);
+  }
+}
+
+/** A menu of `names`, which calls `changed` with the index chosen. */
+function addMenu(parent, caption, names, chosen, changed) {
+  const label = parent.append("label").text(caption);
+  const menu = label.append("select").on("change", () => changed(menu.property("selectedIndex")));
+  menu
+    .selectAll("option")
+    .data(names)
+    .enter()
+    .append("option")
+    .text((name) => name);
+  menu.property("selectedIndex", chosen);
+}
+
+/** A bar of `parts`, each [name, value, colour], that is full at `scale`. */
+function addStack(cell, parts, scale, text) {
+  const stack = cell.append("div").attr("class", "stack");
+  for (const [, value, colour] of parts) {
+    if (value > 0) stack.append("span").style({ width: `${(100 * value) / scale}%`, background: colour });
+  }
+  addTip(stack, () => parts.map(([name, value]) => `${name}: ${text(value)}`));
+}
+
+/** Grid lines of `length` with their labels. Returns a function that draws them again after the scale has changed. */
+function addAxis(svg, scale, side, offset, length, configure) {
+  const axis = d3.svg.axis().scale(scale).orient(side).tickSize(-length, 0).tickPadding(6);
+  configure(axis);
+  const group = svg.append("g").attr("class", "axis");
+  group.attr("transform", side === "left" ? `translate(${offset},0)` : `translate(0,${offset})`).call(axis);
+  return () => group.call(axis);
+}
+
+/** Shows the lines that `describe(datum, node)` returns beside the pointer; none hides the tip. */
+function addTip(selection, describe) {
+  const tip = d3.select("#tip");
+  selection.on("mouseleave.tip", () => tip.property("hidden", true));
+  selection.on("mousemove.tip", function (datum) {
+    const lines = (describe(datum, this) ?? []).filter(Boolean);
+    tip.property("hidden", lines.length === 0).text("");
+    for (const line of lines) tip.append("div").text(line);
+    const { offsetWidth, offsetHeight } = tip.node();
+    const { clientX, clientY } = d3.event;
+    const left = Math.max(0, Math.min(clientX + 14, window.innerWidth - offsetWidth - 20));
+    const top = clientY + offsetHeight + 20 > window.innerHeight ? clientY - offsetHeight - 10 : clientY + 16;
+    tip.style({ left: `${left}px`, top: `${top}px` });
+  });
+}
+
+/** Calls `addRow` for the first `step` of `items`, and for more each time that the reader asks. */
+function addPaged(parent, items, step, addRow) {
+  const button = parent.append("div").attr("class", "controls").append("button");
+  let shown = 0;
+  const showMore = (count) => {
+    for (const item of items.slice(shown, shown + count)) addRow(item);
+    shown = Math.min(items.length, shown + count);
+    button.text(`Showing ${shown} of ${items.length} rows. Show more`).property("hidden", shown === items.length);
+  };
+  button.on("click", () => showMore(10 * step));
+  showMore(step);
+}
+
+function addBadge(cell, status) {
+  cell
+    .append("span")
+    .attr("class", status === "ok" ? "badge ok" : "badge")
+    .text(format.status(status));
+}
+
+/** SVG path data. Many rectangles in one path draw far faster than as elements of their own. */
+function rectangle(x, y, width, height) {
+  return `M${x.toFixed(2)},${y.toFixed(2)}h${width.toFixed(2)}v${height.toFixed(2)}h${(-width).toFixed(2)}z`;
+}

@@ -1,0 +1,112 @@
+// The table of results, best first.
+
+const timeParts = [
+  ["compute", "compute_seconds", "#2f6fd0"],
+  ["bubble", "bubble_seconds", "#c5ccd6"],
+  ["exposed communication", "exposed_communication_seconds", "#e58a1f"],
+];
+const trafficParts = [
+  ["main activations", "main", "#5d6879"],
+  ["skips", "skip", "#d4527c"],
+  ["conditioning", "conditioning", "#1fa3bf"],
+];
+
+function planText({ settings }) {
+  if (settings.pp == null) return settings.gpus == null ? "" : format.counted(settings.gpus, "GPU");
+  const parts = [`pp ${settings.pp} × dp ${settings.dp}${settings.tp > 1 ? ` × tp ${settings.tp}` : ""}`];
+  parts.push(`${settings.microbatches} × ${format.counted(settings.microbatch_size, "sample")}`);
+  if (settings.layout === "pp-inside") parts.push("pp-inside");
+  if (settings.recompute && settings.recompute !== "none") parts.push(`${settings.recompute} recomputation`);
+  return parts.join(", ");
+}
+
+function textColumn(title, style, text) {
+  return { title, style, draw: (cell, result) => cell.text(text(result)) };
+}
+
+function timeColumn(results, total) {
+  const longest = d3.max(results, (result) => result[total]);
+  const draw = (cell, result) => {
+    if (result[total] == null) return;
+    addStack(
+      cell,
+      timeParts.map(([name, key, colour]) => [name, result[key], colour]),
+      longest,
+      format.seconds,
+    );
+  };
+  return { title: "Where the time goes", width: "17%", draw };
+}
+
+function trainingColumns(results) {
+  const most = d3.max(results, (result) => result.pipeline_bytes_per_sample?.total);
+  const drawTraffic = (cell, { pipeline_bytes_per_sample: bytes }) => {
+    if (!bytes?.total) return;
+    addStack(
+      cell,
+      trafficParts.map(([name, key, colour]) => [name, bytes[key], colour]),
+      most,
+      format.bytes,
+    );
+  };
+  return [
+    textColumn("Samples/s", "number", (result) => format.number(result.samples_per_second)),
+    textColumn("Iteration", "number", (result) => format.seconds(result.iteration_seconds)),
+    timeColumn(results, "iteration_seconds"),
+    textColumn("Sent per sample", "number", (result) => format.bytes(result.pipeline_bytes_per_sample?.total)),
+    { title: "between stages", width: "10%", draw: drawTraffic },
+  ];
+}
+
+function inferenceColumns(results) {
+  return [
+    textColumn("Latency", "number", (result) => format.seconds(result.latency_seconds)),
+    textColumn("Speed-up", "number", (result) => format.times(result.speedup)),
+    timeColumn(results, "latency_seconds"),
+    textColumn("Sent per image", "number", (result) => format.bytes(result.bytes)),
+    textColumn("Approximate steps", "number", (result) => result.approximate_steps ?? ""),
+  ];
+}
+
+function drawRanking(results, inference) {
+  const ties = results.some((result) => result.tied) ? " A rank with = is too close to its neighbour to call." : "";
+  const section = addSection("ranking", "Ranking", `Best first. Under each row stands what holds it back.${ties}`);
+  const columns = [
+    textColumn("#", "number", (result) => (result.place ? `${result.place}${result.tied ? "=" : ""}` : "")),
+    textColumn("Strategy", "name", (result) => result.label),
+    textColumn("Plan", "plan", planText),
+    ...(inference ? inferenceColumns(results) : trainingColumns(results)),
+    textColumn("Peak memory", "number", (result) => format.memory(result.peak_memory_bytes)),
+    { title: "", draw: (cell, result) => addBadge(cell, result.status) },
+  ];
+  const table = section.append("div").attr("class", "scroll").append("table");
+  const head = table.append("thead").append("tr");
+  for (const { title, style, width } of columns) {
+    head
+      .append("th")
+      .classed("number", style === "number")
+      .style("width", width)
+      .text(title);
+  }
+  addLegend(
+    section,
+    [...timeParts, ...(inference ? [] : trafficParts)].map(([name, , colour]) => [name, colour]),
+  );
+  addPaged(section, results, 16, (result) => {
+    const body = table.append("tbody").classed("best", result.place === 1);
+    const row = body.append("tr");
+    for (const { style, draw } of columns) draw(row.append("td").attr("class", style), result);
+    const sentences = [result.reason, result.bottleneck, ...(result.notes ?? []), ...(result.planning_notes ?? [])];
+    const why = sentences
+      .filter(Boolean)
+      .map((text) => text.replace(/\.?$/, "."))
+      .join(" ");
+    if (!why) return;
+    const below = body.append("tr");
+    below.append("td");
+    below
+      .append("td")
+      .attr({ class: "why", colspan: columns.length - 1 })
+      .text(why);
+  });
+}

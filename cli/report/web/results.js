@@ -1,0 +1,89 @@
+// The page of run, compare, tune and infer. The results come best first.
+
+/** Gives the results that fit their `place`, and marks those that share one. */
+function assignPlaces(results) {
+  // Beside its ranking, a search may list a plan for reference only.
+  const searched = results.some((result) => "rank" in result);
+  const fitting = results.filter((result) => result.status === "ok" && (!searched || result.rank != null));
+  fitting.forEach((result, index) => (result.place = result.rank ?? index + 1));
+  fitting.forEach((result, index) => {
+    const neighbours = [fitting[index - 1], fitting[index + 1]];
+    result.tied = Boolean(result.tie) || neighbours.some((other) => other?.place === result.place);
+  });
+  return fitting;
+}
+
+function headlineCards(results, fitting, inference) {
+  const best = fitting[0] ?? results.find((result) => result.peak_memory_bytes != null);
+  if (!best) return [["Answer", "Nothing can run", "The table gives the reasons"]];
+  const speed = (result) => (inference ? 1 / result.latency_seconds : result.samples_per_second);
+  const seconds = inference ? best.latency_seconds : best.iteration_seconds;
+  const caption =
+    fitting.length === 0 ? "Nothing fits; shown is" : results.length > 1 ? "Fastest that fits" : "Strategy";
+  const cards = [[caption, format.shortened(best.label, 40), planText(best)]];
+  if (inference) {
+    const exactness = best.approximate_steps > 0 ? format.counted(best.approximate_steps, "approximate step") : "exact";
+    cards.push(["Latency", format.seconds(seconds), `${format.times(best.speedup)} as fast as one GPU; ${exactness}`]);
+  } else {
+    cards.push(["Throughput", `${format.number(speed(best))} samples/s`, `${format.seconds(seconds)} per iteration`]);
+  }
+  const rival = fitting.find((result) => result.strategy !== best.strategy) ?? fitting[1];
+  if (rival) {
+    const tie = rival.place === best.place ? ", which is a tie" : "";
+    cards.push(["Lead", format.times(speed(best) / speed(rival)), `over ${format.shortened(rival.label, 40)}${tie}`]);
+  }
+  const waiting = format.percent(best.exposed_communication_seconds / seconds);
+  cards.push([
+    "GPUs computing",
+    format.percent(best.compute_seconds / seconds),
+    `of the time; ${waiting} is lost to links`,
+  ]);
+  const tightest = best.charts?.memory[0];
+  cards.push([
+    "Peak memory",
+    format.memory(best.peak_memory_bytes),
+    tightest ? `of ${format.memory(tightest.usable)} usable` : "",
+  ]);
+  return cards;
+}
+
+function drawResultsHeader(results, fitting, inference) {
+  const distinct = (read) => [...new Set(results.map(read).filter((value) => value != null))];
+  const subjects = distinct((result) => result.subject);
+  const batches = distinct((result) => result.settings.global_batch);
+  const steps = distinct((result) => result.settings.steps);
+  const workloads = distinct(({ settings }) => settings.workload).join(", ");
+  const platforms = distinct(({ settings }) => settings.platform).join(", ");
+  const facts = [
+    `${format.counted(results.length, "plan")}, of which ${fitting.length} ${fitting.length === 1 ? "fits" : "fit"}`,
+  ];
+  if (batches.length === 1) facts.push(`global batch ${batches[0]}`);
+  if (steps.length === 1) facts.push(format.counted(steps[0], "denoising step"));
+  if (subjects.length > 1 || batches.length > 1)
+    facts.push("the rows differ in their workload, GPUs, links or global batch");
+  const title = subjects.length === 1 ? subjects[0] : [workloads, platforms].filter(Boolean).join(" on ") || "Results";
+  drawHeader(
+    inference ? "inference" : "training",
+    title,
+    facts.join(" · "),
+    headlineCards(results, fitting, inference),
+  );
+}
+
+function drawResultsPage({ results }) {
+  const inference = results.some((result) => "latency_seconds" in result);
+  drawResultsHeader(results, assignPlaces(results), inference);
+  drawRanking(results, inference);
+  const charted = results.filter((result) => result.charts);
+  if (charted.length === 0) return;
+  if (charted.length < results.filter((result) => result.peak_memory_bytes != null).length) {
+    addNote(d3.select("#ranking"), `The charts below show ${charted.length} of these plans.`);
+  }
+  drawTimelines(charted, inference);
+  drawModels(charted);
+  drawMemory(charted);
+  drawLinks(charted);
+}
+
+drawResultsPage(data);
+document.body.dataset.drawn = "true";

@@ -1,0 +1,65 @@
+// The page of a sweep.
+
+function drawSweepHeader(ranked) {
+  const statuses = d3
+    .nest()
+    .key((row) => row.status)
+    .entries(ranked);
+  const others = statuses
+    .filter(({ key }) => key !== "ok")
+    .map(({ key, values }) => `${format.status(key)}: ${values.length}`);
+  const fitting = ranked.filter((row) => row.status === "ok");
+  const cards = [["Points that fit", `${fitting.length} of ${ranked.length}`, others.join(", ")]];
+  if (fitting.length > 0) {
+    const [best, worst] = [fitting[0], fitting[fitting.length - 1]];
+    const ratio = best.values[0] / worst.values[0];
+    cards.unshift(
+      ["Fastest point", format.shortened(best.name, 40), best.plan],
+      [figures[0].title, figures[0].text(best.values[0]), `at ${pointText(best)}`],
+      ["Spread", format.times(Math.max(ratio, 1 / ratio)), "from the slowest point that fits to the fastest"],
+    );
+  }
+  const grid = axes.map(({ name, values }) => `${name} (${values.length})`).join(" × ");
+  const facts = [data.subject, grid, data.command === "tune" && "planned afresh at every point"];
+  drawHeader("sweep", data.name || data.subject || "Sweep", facts.filter(Boolean).join(" · "), cards);
+}
+
+function drawPoints(ranked) {
+  const section = addSection("ranking", "Ranking", "Every point, best first. results.csv has all their figures.");
+  const table = section.append("div").attr("class", "scroll").append("table");
+  const head = table.append("thead").append("tr");
+  const listed = axes.filter((axis) => axis !== strategyAxis);
+  for (const title of ["Strategy", ...listed.map(({ name }) => name), "Plan"]) head.append("th").text(title);
+  for (const { title } of figures) head.append("th").attr("class", "number").text(title);
+  head.append("th");
+  addPaged(section, ranked, 15, (row) => {
+    const body = table.append("tbody").classed("best", row === ranked[0] && row.status === "ok");
+    const line = body.append("tr");
+    line
+      .append("td")
+      .attr("class", "name")
+      .text(strategyAxis?.values[row.point[strategyAxis.index]] ?? row.name);
+    for (const axis of listed) line.append("td").text(valueText(axis, row.point[axis.index]));
+    line.append("td").attr("class", "plan").text(row.plan);
+    figures.forEach(({ text }, i) => line.append("td").attr("class", "number").text(text(row.values[i])));
+    addBadge(line.append("td"), row.status);
+    if (row.why)
+      body
+        .append("tr")
+        .append("td")
+        .attr({ class: "why", colspan: listed.length + figures.length + 3 })
+        .text(row.why);
+  });
+  if (!data.with_sentences) addNote(section, "With this many points, bottlenecks and reasons are left to results.csv.");
+}
+
+function drawSweepPage() {
+  const ranked = [...sweepRows].sort(compareRows);
+  drawSweepHeader(ranked);
+  drawBandwidth();
+  drawHeatMap();
+  drawPoints(ranked);
+}
+
+drawSweepPage();
+document.body.dataset.drawn = "true";
