@@ -138,13 +138,13 @@ Json chart_data(const Detail& detail, std::size_t shares) {
           {"stages", std::move(stages)}};
 }
 
-Json model_data(const Detail& detail) {
+Json model_data(const Detail& detail, int samples) {
   const Workload& workload = *detail.workload;
   const GpuProfile& gpu = detail.engine->platform().profile(detail.simulation.metrics.gpus.front().gpu);
   Json layers = Json::array();
   for (int index = 0; index < workload.layer_count(); ++index) {
     const Layer& layer = workload.layers[index];
-    layers.push_back({layer.name, to_nanoseconds(layer_time(workload, index, gpu, 1).forward),
+    layers.push_back({layer.name, to_nanoseconds(layer_time(workload, index, gpu, samples).forward),
                       json_number(layer.parameters), json_number(layer.output_bytes)});
   }
   Json skips = Json::array();

@@ -10,7 +10,7 @@ namespace bubblesim {
 /// It takes one of `shares` equal parts of what a page can hold. Times are nanoseconds.
 Json chart_data(const Detail& detail, std::size_t shares);
 
-/// The `layers`, with their forward times on the result's first GPU, and the `skips`.
-Json model_data(const Detail& detail);
+/// The `layers`, with their forward times for `samples` on the result's first GPU, and the `skips`.
+Json model_data(const Detail& detail, int samples);
 
 }  // namespace bubblesim

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "cli/report/chart_data.hpp"
 #include "cli/report/page.hpp"
@@ -47,7 +48,7 @@ std::string results_report(const std::vector<Result>& results) {
       std::count_if(results.begin(), results.end(), [](const Result& result) { return result.detail != nullptr; });
   const std::size_t to_chart = std::min<std::size_t>(detailed, most_charted);
   std::size_t charted = 0;
-  std::map<std::pair<const Workload*, const Engine*>, std::size_t> model_index;
+  std::map<std::tuple<const Workload*, const Engine*, int>, std::size_t> model_index;
   Json models = Json::array();
   Json rows = Json::array();
   for (const Result* result : best_first(results)) {
@@ -55,8 +56,9 @@ std::string results_report(const std::vector<Result>& results) {
     const Detail* detail = result->detail.get();
     if (detail != nullptr) row["subject"] = subject_text(*detail);
     if (detail != nullptr && charted++ < to_chart) {
-      const auto [model, is_new] = model_index.try_emplace({detail->workload, detail->engine}, models.size());
-      if (is_new) models.push_back(model_data(*detail));
+      const int samples = detail->plan ? detail->plan->microbatch_size : 1;
+      const auto [model, is_new] = model_index.try_emplace({detail->workload, detail->engine, samples}, models.size());
+      if (is_new) models.push_back(model_data(*detail, samples));
       row["charts"] = chart_data(*detail, to_chart);
       row["charts"]["model"] = model->second;
     }

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "cli/tune/answer.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 
@@ -126,14 +127,9 @@ Json sweep_data(const Json& sweep) {
     for (const std::string& figure : figures) row.push_back(rounded_figure(result, figure));
     rows.push_back(std::move(row));
   }
-  return {{"name", text_field(sweep, "name")},
-          {"command", command},
-          {"subject", shared_subject(results)},
-          {"axes", std::move(axes)},
-          {"figures", figures},
-          {"with_sentences", with_sentences},
-          {"texts", table.texts()},
-          {"rows", std::move(rows)}};
+  return {{"name", text_field(sweep, "name")}, {"command", command},     {"subject", shared_subject(results)},
+          {"axes", std::move(axes)},           {"figures", figures},     {"tie_margin", tie_margin},
+          {"with_sentences", with_sentences},  {"texts", table.texts()}, {"rows", std::move(rows)}};
 }
 
 }  // namespace bubblesim

@@ -1,33 +1,45 @@
 // The main figure against the rate of the swept links, and where the winner changes.
 
-/** A tuned point chose its own plan, so there the plan is part of the winner's name. */
-function contenderName(row, linesAxis) {
-  if (row.tuned) return `${row.name} (${row.plan})`;
-  if (!linesAxis || linesAxis === strategyAxis) return row.name;
-  return `${linesAxis.name} ${linesAxis.values[row.point[linesAxis.index]]}`;
+/** A line per value of `linesAxis`, with a point at each of the link axis's `positions`. */
+function bandwidthSeries(linkAxis, positions, { linesAxis, holds }) {
+  const rowAt = bestRows([linkAxis, linesAxis], holds);
+  return (linesAxis?.values ?? [""]).map((value, line) => {
+    const title = linesAxis && linesAxis !== strategyAxis ? `${linesAxis.name} ${value}` : value;
+    const points = positions.map((position) => {
+      const row = rowAt(position, line);
+      // A tuned point chose its own plan, so there a new plan is a new winner.
+      const plan = row?.tuned ? row.plan : "";
+      const name = row?.tuned || !title ? row?.name : title;
+      return { row, line, name, plan, fits: row?.status === "ok", rate: linkAxis.rates[position] };
+    });
+    return { title, colour: seriesColour(line), points };
+  });
 }
 
-/** By rising rate, each stretch that one contender wins: its name, and its first and last point. */
-function winningStretches(series, rates) {
+/** By rising rate, the first and last point of each stretch that one contender wins. A tie leaves the winner as it is. */
+function winningStretches(series) {
   const stretches = [];
-  rates.forEach((rate, at) => {
-    const ranked = series
-      .map(({ points }) => points[at])
-      .filter((point) => point.fits)
-      .sort((a, b) => compareRows(a.row, b.row));
-    if (ranked.length === 0) return;
+  for (const points of d3.transpose(series.map((line) => line.points))) {
+    const ranked = points.filter((point) => point.fits).sort((a, b) => compareRows(a.row, b.row));
+    if (ranked.length === 0) continue;
+    const tied = ranked.filter(({ row }) => leadOver(ranked[0].row, row) < 1 + data.tie_margin);
     const current = stretches[stretches.length - 1];
-    const holder = ranked.find(({ name, row }) => name === current?.name && compareRows(row, ranked[0].row) === 0);
-    if (holder) current.last = holder;
-    else stretches.push({ name: ranked[0].name, first: ranked[0], last: ranked[0] });
-  });
+    const winner = tied.find(({ line }) => line === current?.last.line) ?? ranked[0];
+    winner.ties = tied.filter((point) => point !== winner).map(({ name }) => name);
+    if (current?.last.name === winner.name && current.last.plan === winner.plan) current.last = winner;
+    else stretches.push({ first: winner, last: winner });
+  }
   return stretches;
 }
 
 function listChanges(holder, stretches) {
   const list = holder.append("ul").attr("class", "changes");
-  const figureAt = ({ row, rate }) => `${figures[0].text(row.values[0])} at ${format.bitRate(rate)}`;
-  stretches.forEach(({ name, first, last }, index) => {
+  const figureAt = ({ row, rate, ties }) => {
+    const tie = ties.length > 0 ? ` (a tie with ${format.shortened(ties.join(", "), 60)})` : "";
+    return `${figures[0].text(row.values[0])}${figures[0].unit ?? ""} at ${format.bitRate(rate)}${tie}`;
+  };
+  stretches.forEach(({ first, last }, index) => {
+    const name = first.plan ? `${first.name} (${first.plan})` : first.name;
     const before = stretches[index - 1];
     const opening = before
       ? `The winner changes between ${format.bitRate(before.last.rate)} and ${format.bitRate(first.rate)}, to ${name}`
@@ -36,61 +48,54 @@ function listChanges(holder, stretches) {
   });
 }
 
-function drawBandwidthChart(holder, linkAxis, { linesAxis, holds }) {
+/** A change lies somewhere between two simulated rates; it is drawn half way. */
+function drawStretches(svg, stretches, x, { left, right, bottom }) {
+  const edges = stretches.map(({ first }, i) => (i === 0 ? left : (x(stretches[i - 1].last.rate) + x(first.rate)) / 2));
+  stretches.forEach(({ first }, i) => {
+    const width = (edges[i + 1] ?? right) - edges[i];
+    svg
+      .append("rect")
+      .attr({ x: edges[i], y: 0, width, height: bottom, fill: seriesColour(first.line), opacity: 0.08 });
+    if (i > 0) svg.append("line").attr({ class: "change dashed", x1: edges[i], x2: edges[i], y1: 0, y2: bottom });
+    if (width < 40) return;
+    const label = (text, y) =>
+      svg
+        .append("text")
+        .attr({ x: edges[i] + 6, y })
+        .text(format.shortened(text, Math.floor(width / 7)));
+    label(first.name, 15).attr("class", "strong");
+    label(first.plan, 29);
+  });
+}
+
+function drawBandwidthChart(holder, linkAxis, view) {
   const mostLines = 16;
-  const [left, right, top, bottom] = [70, fullWidth - 30, 24, 330];
-  const positions = d3
-    .range(linkAxis.rates.length)
-    .filter((position) => linkAxis.rates[position])
-    .sort((a, b) => linkAxis.rates[a] - linkAxis.rates[b]);
+  const frame = { left: 70, right: fullWidth - 30, top: 42, bottom: 330 };
+  const { left, right, top, bottom } = frame;
+  const positions = [...linkAxis.rates.keys()].filter((position) => linkAxis.rates[position]);
+  positions.sort((a, b) => linkAxis.rates[a] - linkAxis.rates[b]);
   const rates = positions.map((position) => linkAxis.rates[position]);
-  const rowAt = bestRows([linkAxis, linesAxis], holds);
-  const series = (linesAxis?.values ?? [data.command === "tune" ? "the best plan" : "this study"]).map(
-    (value, line) => ({
-      title: linesAxis && linesAxis !== strategyAxis ? `${linesAxis.name} ${value}` : value,
-      colour: seriesColour(line),
-      points: positions.map((position, at) => {
-        const row = rowAt(position, line);
-        const fits = row?.status === "ok";
-        return { row, fits, rate: rates[at], name: fits && contenderName(row, linesAxis), colour: seriesColour(line) };
-      }),
-    }),
-  );
-  const stretches = winningStretches(series, rates);
+  const series = bandwidthSeries(linkAxis, positions, view);
+  const stretches = winningStretches(series);
   if (stretches.length === 0) return addNote(holder, "No point fits here.");
   const wins = ({ points }) => stretches.some(({ first }) => points.includes(first));
   const fitting = series.filter(({ points }) => points.some((point) => point.fits));
   const shown = fitting.length <= mostLines ? fitting : fitting.filter(wins);
 
-  const highest = d3.max(
-    shown.flatMap(({ points }) => points),
-    (point) => (point.fits ? point.row.values[0] : 0),
-  );
+  const values = shown.flatMap(({ points }) => points.filter(({ fits }) => fits).map(({ row }) => row.values[0]));
   const x = d3.scale
     .log()
     .domain(d3.extent(rates))
     .range([left + 20, right - 20]);
-  const y = d3.scale.linear().domain([0, highest]).nice().range([bottom, top]);
-  if (linesAxis)
-    addLegend(
-      holder,
-      shown.map(({ title, colour }) => [title, colour]),
-    );
+  const y = d3.scale
+    .linear()
+    .domain([0, d3.max(values)])
+    .nice()
+    .range([bottom, top]);
+  const legend = shown.map(({ title, colour }) => [title, colour]);
+  if (view.linesAxis) addLegend(holder, legend);
   const svg = addChart(holder, fullWidth, bottom + 26, `${figures[0].title} against bandwidth`);
-
-  // The change lies somewhere between two simulated rates; it is drawn half way.
-  const edges = stretches.map(({ first }, i) => (i === 0 ? left : (x(stretches[i - 1].last.rate) + x(first.rate)) / 2));
-  stretches.forEach(({ name, first }, i) => {
-    const width = (edges[i + 1] ?? right) - edges[i];
-    const fill = first.row.tuned ? seriesColour(i) : first.colour;
-    svg.append("rect").attr({ x: edges[i], y: 0, width, height: bottom, fill, opacity: 0.08 });
-    if (i > 0) svg.append("line").attr({ class: "change dashed", x1: edges[i], x2: edges[i], y1: 0, y2: bottom });
-    if (width > 40)
-      svg
-        .append("text")
-        .attr({ class: "strong", x: edges[i] + 6, y: 15 })
-        .text(format.shortened(name, Math.floor(width / 7.5)));
-  });
+  drawStretches(svg, stretches, x, frame);
   const ticks = rates.reduce(
     (kept, rate) => (kept.length === 0 || x(rate) - x(kept[kept.length - 1]) > 64 ? [...kept, rate] : kept),
     [],

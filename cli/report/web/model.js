@@ -81,7 +81,8 @@ function drawModelPanel(section, result) {
     return [
       name,
       `layer ${layer}, stage ${stageOf[layer]}, GPU ${deviceOf(layer)}`,
-      `forward ${format.seconds(time / 1e9)}, ${format.count(parameters)} parameters, output ${format.bytes(output)}`,
+      `forward ${format.seconds(time / 1e9)}, ${format.count(parameters)} parameters`,
+      `output ${format.bytes(output)} per sample`,
     ];
   });
 }
@@ -94,7 +95,7 @@ function drawModels(results) {
   const section = addSection(
     "models",
     "Cuts and skips",
-    "Layers run from left to right; a bar is a layer's forward time for one sample. Colours are GPUs, by position in " +
+    "Layers run from left to right; a bar is a layer's forward time per microbatch. Colours are GPUs, by position in " +
       "the pipeline. An arc is a skip: in its GPU's colour if both ends share one, and red and dashed if it must be sent.",
   );
   for (const result of shown) drawModelPanel(section, result);

@@ -35,7 +35,7 @@ function timeColumn(results, total) {
       format.seconds,
     );
   };
-  return { title: "Where the time goes", width: "17%", draw };
+  return { title: "Where the time goes", width: "15%", draw };
 }
 
 function trainingColumns(results) {
@@ -53,8 +53,11 @@ function trainingColumns(results) {
     textColumn("Samples/s", "number", (result) => format.number(result.samples_per_second)),
     textColumn("Iteration", "number", (result) => format.seconds(result.iteration_seconds)),
     timeColumn(results, "iteration_seconds"),
-    textColumn("Sent per sample", "number", (result) => format.bytes(result.pipeline_bytes_per_sample?.total)),
-    { title: "between stages", width: "10%", draw: drawTraffic },
+    textColumn("Stage traffic", "number", (result) => format.bytes(result.pipeline_bytes_per_sample?.total)),
+    { title: "per sample", width: "9%", draw: drawTraffic },
+    textColumn("Collectives per sample", "number", ({ collective_bytes: bytes, settings }) =>
+      bytes == null ? "" : format.bytes(bytes / settings.global_batch),
+    ),
   ];
 }
 
@@ -73,7 +76,7 @@ function drawRanking(results, inference) {
   const section = addSection("ranking", "Ranking", `Best first. Under each row stands what holds it back.${ties}`);
   const columns = [
     textColumn("#", "number", (result) => (result.place ? `${result.place}${result.tied ? "=" : ""}` : "")),
-    textColumn("Strategy", "name", (result) => result.label),
+    textColumn("Strategy", "name", (result) => result.name),
     textColumn("Plan", "plan", planText),
     ...(inference ? inferenceColumns(results) : trainingColumns(results)),
     textColumn("Peak memory", "number", (result) => format.memory(result.peak_memory_bytes)),
@@ -92,11 +95,14 @@ function drawRanking(results, inference) {
     section,
     [...timeParts, ...(inference ? [] : trafficParts)].map(([name, , colour]) => [name, colour]),
   );
+  if (results[0]?.rerun)
+    section.append("p").attr("class", "lead").text("To run the first: ").append("code").text(results[0].rerun);
   addPaged(section, results, 16, (result) => {
     const body = table.append("tbody").classed("best", result.place === 1);
     const row = body.append("tr");
     for (const { style, draw } of columns) draw(row.append("td").attr("class", style), result);
-    const sentences = [result.reason, result.bottleneck, ...(result.notes ?? []), ...(result.planning_notes ?? [])];
+    const notes = (result.notes ?? result.planning_notes ?? []).map((note) => `Note: ${note}`);
+    const sentences = [result.reason, result.bottleneck, ...notes];
     const why = sentences
       .filter(Boolean)
       .map((text) => text.replace(/\.?$/, "."))

@@ -2,9 +2,7 @@
 
 /** Gives the results that fit their `place`, and marks those that share one. */
 function assignPlaces(results) {
-  // Beside its ranking, a search may list a plan for reference only.
-  const searched = results.some((result) => "rank" in result);
-  const fitting = results.filter((result) => result.status === "ok" && (!searched || result.rank != null));
+  const fitting = results.filter((result) => result.status === "ok");
   fitting.forEach((result, index) => (result.place = result.rank ?? index + 1));
   fitting.forEach((result, index) => {
     const neighbours = [fitting[index - 1], fitting[index + 1]];
@@ -20,7 +18,7 @@ function headlineCards(results, fitting, inference) {
   const seconds = inference ? best.latency_seconds : best.iteration_seconds;
   const caption =
     fitting.length === 0 ? "Nothing fits; shown is" : results.length > 1 ? "Fastest that fits" : "Strategy";
-  const cards = [[caption, format.shortened(best.label, 40), planText(best)]];
+  const cards = [[caption, format.shortened(best.name, 40), planText(best)]];
   if (inference) {
     const exactness = best.approximate_steps > 0 ? format.counted(best.approximate_steps, "approximate step") : "exact";
     cards.push(["Latency", format.seconds(seconds), `${format.times(best.speedup)} as fast as one GPU; ${exactness}`]);
@@ -30,7 +28,7 @@ function headlineCards(results, fitting, inference) {
   const rival = fitting.find((result) => result.strategy !== best.strategy) ?? fitting[1];
   if (rival) {
     const tie = rival.place === best.place ? ", which is a tie" : "";
-    cards.push(["Lead", format.times(speed(best) / speed(rival)), `over ${format.shortened(rival.label, 40)}${tie}`]);
+    cards.push(["Lead", format.times(speed(best) / speed(rival)), `over ${format.shortened(rival.name, 40)}${tie}`]);
   }
   const waiting = format.percent(best.exposed_communication_seconds / seconds);
   cards.push([
@@ -72,6 +70,10 @@ function drawResultsHeader(results, fitting, inference) {
 
 function drawResultsPage({ results }) {
   const inference = results.some((result) => "latency_seconds" in result);
+  // The label of a searched plan spells out its settings, which the page shows beside the name.
+  const searchedOptions = /:(pp|dp|tp|microbatch-size|layout|recompute)=[^:]*/g;
+  for (const result of results)
+    result.name = "rank" in result ? result.label.replace(searchedOptions, "") : result.label;
   drawResultsHeader(results, assignPlaces(results), inference);
   drawRanking(results, inference);
   const charted = results.filter((result) => result.charts);

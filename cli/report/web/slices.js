@@ -1,7 +1,7 @@
 // A sweep's rows, and the ways to look at a few of its axes at a time.
 
 const figureKinds = {
-  samples_per_second: { title: "Samples/s", text: format.number, higherIsBetter: true },
+  samples_per_second: { title: "Samples/s", unit: " samples/s", text: format.number, higherIsBetter: true },
   iteration_seconds: { title: "Iteration", text: format.seconds },
   bubble_fraction: { title: "Bubble", text: format.percent },
   exposed_communication_seconds: { title: "Exposed communication", text: format.seconds },
@@ -54,6 +54,12 @@ function compareRows(a, b) {
   const group = (row) => (row.status === "ok" ? 0 : row.values[0] != null ? 1 : 2);
   const order = figures[0].higherIsBetter ? b.values[0] - a.values[0] : a.values[0] - b.values[0];
   return group(a) - group(b) || order;
+}
+
+/** How many times as fast `row` is as the slower `other`. */
+function leadOver(row, other) {
+  const ratio = row.values[0] / other.values[0];
+  return figures[0].higherIsBetter ? ratio : 1 / ratio;
 }
 
 function valueText(axis, position) {

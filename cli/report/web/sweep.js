@@ -12,11 +12,10 @@ function drawSweepHeader(ranked) {
   const cards = [["Points that fit", `${fitting.length} of ${ranked.length}`, others.join(", ")]];
   if (fitting.length > 0) {
     const [best, worst] = [fitting[0], fitting[fitting.length - 1]];
-    const ratio = best.values[0] / worst.values[0];
     cards.unshift(
       ["Fastest point", format.shortened(best.name, 40), best.plan],
       [figures[0].title, figures[0].text(best.values[0]), `at ${pointText(best)}`],
-      ["Spread", format.times(Math.max(ratio, 1 / ratio)), "from the slowest point that fits to the fastest"],
+      ["Spread", format.times(leadOver(best, worst)), "fastest over slowest that fits"],
     );
   }
   const grid = axes.map(({ name, values }) => `${name} (${values.length})`).join(" × ");

@@ -3,7 +3,7 @@
 const roleColours = {
   forward: "#2f6fd0",
   backward: "#2a9d78",
-  "input gradient": "#2a9d78",
+  "input gradient": "#17795c",
   "weight gradient": "#8c9a2a",
   optimizer: "#5d6879",
   "other compute": "#8792a3",
