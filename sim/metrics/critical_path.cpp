@@ -44,14 +44,16 @@ int most_loaded_link(const TaskGraph& graph, const Pattern& pattern, const Metri
 
 std::string compute_subject(const TaskGraph& graph, const GpuUse& busiest, const Platform& platform) {
   std::set<int> stages;
-  bool pipelined = false;
+  std::map<int, int> homes;
+  bool shared = false;  // Then a stage's number does not point at one GPU.
   for (const Task& task : graph.tasks) {
     if (task.kind != TaskKind::compute || task.label.stage < 0) continue;
-    pipelined = pipelined || task.label.stage > 0;
+    const int device = graph.workers[task.owner].device;
+    shared = shared || homes.try_emplace(task.label.stage, device).first->second != device;
     if (task.owner == busiest.worker) stages.insert(task.label.stage);
   }
   const std::string& host = platform.gpus[busiest.gpu].host;
-  if (!pipelined || stages.empty()) return "compute on " + host;
+  if (shared || homes.size() < 2 || stages.empty()) return "compute on " + host;
   std::vector<std::string> numbers;
   numbers.reserve(stages.size());
   for (int stage : stages) numbers.push_back(std::to_string(stage));
