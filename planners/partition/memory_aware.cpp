@@ -16,16 +16,20 @@ struct PipelineTail {
   double warmup = 0, ending = 0, slowest = 0;
   double excess = 0;
   double seconds = 0;
+  double one_microbatch = 0;
   int next_point = 0;
 };
 
 /// `later` stages follow `stage`.
 PipelineTail prepend_stage(const FittedStage& stage, const PipelineTail& tail, int later, int microbatches) {
-  const double ahead = std::min(later, microbatches - 1);
+  const double ahead = later;
   PipelineTail longer{stage, stage.forward + std::max(ahead * stage.forward, tail.warmup + tail.first.backward),
                       stage.backward + std::max(ahead * stage.backward, tail.ending + tail.first.forward),
                       std::max(stage.forward + stage.backward, tail.slowest), std::max(stage.excess, tail.excess)};
-  longer.seconds = longer.warmup + longer.ending + (microbatches - 1 - ahead) * longer.slowest;
+  longer.one_microbatch = tail.one_microbatch + stage.forward + stage.backward;
+  // The paper's form needs enough microbatches to fill the pipeline.
+  longer.seconds = microbatches > later ? longer.warmup + longer.ending + (microbatches - 1 - ahead) * longer.slowest
+                                        : longer.one_microbatch + (microbatches - 1) * longer.slowest;
   return longer;
 }
 

@@ -1,0 +1,60 @@
+#include "tests/planners/cases.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/simulate.hpp"
+
+namespace bubblesim::testing {
+
+Outcome<Planned> plan_named(const std::string& strategy, const Job& job) {
+  return make_plan(row_named(strategies(), strategy, "strategy", {}), job);
+}
+
+double seconds_of(const std::string& strategy, const Job& job) {
+  return simulate(plan_named(strategy, job)->plan, job.workload, job.engine).metrics.seconds;
+}
+
+Workload random_workload(Dice& dice, int layers) {
+  Workload workload{.name = "random"};
+  for (int i = 0; i < layers; ++i) {
+    const double saved = 1e6 * (4 + dice.below(40));
+    Layer layer{.name = fmt::format("l{}", i),
+                .block = i,
+                .parameters = 1e5 * dice.below(10),
+                .output_bytes = 1e5 * dice.below(20),
+                .saved_bytes = saved};
+    for (int unit = 0; unit < 2; ++unit) {
+      layer.units.push_back({fmt::format("u{}", unit), saved / (2 + unit), unit == 1});
+      layer.ops.push_back(
+          {.kind = OpKind::matmul, .flops = 1e10 * (1 + dice.below(9)), .weight_grad = 1, .unit = unit});
+    }
+    const double forward = 1e-3 * (1 + dice.below(9));
+    if (dice.below(2) == 0) layer.timings = {{1, forward, 2 * forward, forward * dice.share()}};
+    workload.layers.push_back(layer);
+  }
+  workload.edges.push_back({EdgeKind::conditioning, "time", 0, {layers / 2, layers - 1}, 1e4, dice.below(2) == 0});
+  const bool nested = dice.below(3) > 0;
+  for (int from = 0; from < layers / 2 - 1; from += 1 + dice.below(3)) {
+    const int to = nested ? layers - 1 - from : from + 1 + dice.below(layers - 1 - from);
+    workload.edges.push_back({.from = from, .to = {to}, .bytes = workload.layers[from].output_bytes});
+  }
+  return workload;
+}
+
+Platform two_nodes(int gpus, double memory_bytes, double second_speed) {
+  std::string xml = R"(<platform version="4.1"><zone id="world" routing="Full">)";
+  for (int node = 0; node < 2; ++node) {
+    xml += fmt::format(
+        R"(<cluster id="n{0}" prefix="n{0}g" suffix="" radical="0-{1}" speed="{2}Tf" bw="50GBps" lat="2us" )"
+        R"(router_id="r{0}"><prop id="memory" value="{3}"/></cluster>)",
+        node, gpus - 1, node == 0 ? 100 : 100 * second_speed, memory_bytes);
+  }
+  xml += R"(<link id="nic" bandwidth="1GBps" latency="100us" sharing_policy="SPLITDUPLEX"/>)"
+         R"(<zoneRoute src="n0" dst="n1" gw_src="r0" gw_dst="r1"><link_ctn id="nic" direction="UP"/></zoneRoute>)"
+         R"(</zone></platform>)";
+  return parse_platform(xml, "two-nodes.xml");
+}
+
+}  // namespace bubblesim::testing

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "planners/dice.hpp"
+#include "planners/strategies.hpp"
+
+namespace bubblesim::testing {
+
+Outcome<Planned> plan_named(const std::string& strategy, const Job& job);
+/// The simulated iteration of a strategy that must be feasible.
+double seconds_of(const std::string& strategy, const Job& job);
+
+/// Measured layers of uneven times and sizes, with parameters, units, a conditioning tensor, and skips that may cross.
+Workload random_workload(Dice& dice, int layers);
+
+/// Two nodes of `gpus` each behind a slow link, the second with GPUs of `second_speed` times the first's speed.
+Platform two_nodes(int gpus, double memory_bytes, double second_speed = 1);
+
+}  // namespace bubblesim::testing

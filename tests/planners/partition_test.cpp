@@ -1,0 +1,231 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "planners/partition/chain.hpp"
+#include "planners/partition/fold.hpp"
+#include "planners/partition/memory_aware.hpp"
+#include "planners/recompute/knapsack.hpp"
+#include "sim/simulate.hpp"
+#include "tests/planners/cases.hpp"
+#include "tests/support/examples.hpp"
+
+namespace bubblesim::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+/// Every way to cut `layers` into stages on `devices`.
+std::vector<std::vector<Stage>> all_partitions(int layers, const std::vector<int>& devices) {
+  std::vector<std::vector<Stage>> all;
+  for (unsigned mask = 0; mask < 1U << (layers - 1); ++mask) {
+    Cuts cuts;
+    for (int layer = 1; layer < layers; ++layer) {
+      if ((mask >> (layer - 1) & 1U) != 0) cuts.push_back(layer);
+    }
+    if (cuts.size() + 1 == devices.size()) all.push_back(stages_from(cuts, devices, layers));
+  }
+  return all;
+}
+
+/// The slowest stage, then the sum of squares.
+using Evenness = std::pair<double, double>;
+Evenness evenness(const std::vector<Stage>& stages, const FoldCosts& costs) {
+  Evenness result;
+  for (const Stage& stage : stages) {
+    const std::vector<double>& sums = costs.sums[costs.kind_of[stage.device]];
+    const double cost = sums[stage.last_layer + 1] - sums[stage.first_layer] + costs.sending[stage.last_layer];
+    result = {std::max(result.first, cost), result.second + cost * cost};
+  }
+  return result;
+}
+
+/// Whole numbers, so that ties are exact, on two kinds of device.
+FoldCosts random_costs(Dice& dice, int layers, int devices, int most_sending) {
+  FoldCosts costs{{{0}, {0}}};
+  for (int layer = 0; layer < layers; ++layer) {
+    for (std::vector<double>& sums : costs.sums) sums.push_back(sums.back() + dice.below(dice.below(5) == 0 ? 60 : 9));
+    costs.sending.push_back(dice.below(most_sending + 1));
+  }
+  for (int device = 0; device < devices; ++device) costs.kind_of.push_back(dice.below(2));
+  return costs;
+}
+
+TEST(Partition, ChainEqualsBruteForceOnUnequalDevices) {
+  Dice dice;
+  for (int round = 0; round < 200; ++round) {
+    const int layers = 1 + dice.below(10);
+    const std::vector<int> devices = looped_placement(1 + dice.below(layers), 1);
+    const FoldCosts costs = random_costs(dice, layers, static_cast<int>(devices.size()), 0);
+    Evenness best{HUGE_VAL, 0};
+    for (const std::vector<Stage>& stages : all_partitions(layers, devices))
+      best = std::min(best, evenness(stages, costs));
+    const Outcome<Cuts> cuts =
+        balanced_cuts(cut_points(chain(std::vector(layers, 1.0)), false), static_cast<int>(devices.size()),
+                      [&](int stage, int first, int end) {
+                        return costs.sums[costs.kind_of[stage]][end] - costs.sums[costs.kind_of[stage]][first];
+                      });
+    ASSERT_EQ(evenness(stages_from(*cuts, devices, layers), costs), best) << round;
+  }
+}
+
+bool keeps_skips_together(const Workload& workload, const std::vector<Stage>& stages) {
+  const Plan plan{stages};
+  return std::all_of(workload.edges.begin(), workload.edges.end(), [&](const Edge& edge) {
+    return edge.kind != EdgeKind::skip || plan.device_of(edge.from) == plan.device_of(edge.to.front());
+  });
+}
+
+TEST(Partition, FoldEqualsBruteForceOnRandomGraphs) {
+  Dice dice;
+  int infeasible = 0;
+  for (int round = 0; round < 200; ++round) {
+    const int layers = 4 + dice.below(8);
+    const int devices = 1 + dice.below(4);
+    const Workload workload = random_workload(dice, layers);
+    const FoldCosts costs = random_costs(dice, layers, devices, 6);
+    Evenness best{HUGE_VAL, 0};
+    for (const std::vector<Stage>& stages : all_partitions(layers, wave_placement(devices, 1))) {
+      if (keeps_skips_together(workload, stages)) best = std::min(best, evenness(stages, costs));
+    }
+    const Outcome<Fold> fold = fold_partition(workload, cut_points(workload, false), costs);
+    ASSERT_EQ(static_cast<bool>(fold), best.first < HUGE_VAL) << round;
+    infeasible += fold ? 0 : 1;
+    if (!fold) continue;
+    const std::vector<Stage> stages = stages_from(fold->cuts, wave_placement(devices, 1), layers);
+    ASSERT_TRUE(keeps_skips_together(workload, stages)) << round;
+    ASSERT_EQ(evenness(stages, costs), best) << round;
+  }
+  EXPECT_GT(infeasible, 10);
+  EXPECT_LT(infeasible, 100);
+}
+
+TEST(Partition, LambdaMovesACutOffALargeTensor) {
+  Workload workload = chain(std::vector(12, 0.01), 1e3);
+  workload.layers[2].output_bytes = 1e9;
+  Engine engine(switched(2, 1e9));
+  EXPECT_THAT(cuts_of(plan_named("pulse", {workload, engine, {.pp = 2, .communication_weight = 0}})->plan.stages),
+              ElementsAre(3, 6, 9));
+  EXPECT_NE(cuts_of(plan_named("pulse", {workload, engine, {.pp = 2}})->plan.stages).front(), 3);
+}
+
+TEST(Partition, BlockwiseFollowsItsFormulaAndKeepsTheEnds) {
+  Workload workload = chain(std::vector(9, 1.0));
+  const std::vector<int> blocks{-1, 0, 0, 1, 2, 3, 3, 4, -1};
+  for (int layer = 0; layer < 9; ++layer) workload.layers[layer].block = blocks[layer];
+  // ⌊(k + ½) · 3 / 5⌋ is 0, 0, 1, 2, 2.
+  EXPECT_THAT(*blockwise_cuts(workload, 3), ElementsAre(4, 5));
+  EXPECT_THAT(blockwise_cuts(workload, 6).why().reason, HasSubstr("5 whole blocks"));
+}
+
+TEST(Partition, ASlowGpuGetsFewerLayers) {
+  Workload workload = chain(std::vector(12, 0.0));
+  for (Layer& layer : workload.layers) {
+    layer.timings.clear();
+    layer.ops = {{.kind = OpKind::matmul, .flops = 1e14}};
+  }
+  Engine engine(two_nodes(1, 1e12, 0.5));
+  EXPECT_THAT(cuts_of(plan_named("1f1b", {workload, engine, {.pp = 2}})->plan.stages), ElementsAre(8));
+}
+
+TEST(Partition, TenThousandLayersAreCutEvenly) {
+  const Workload workload = unet(10'000, 1e-4, 1e3);
+  Engine engine(switched(4));
+  for (const char* name : {"1f1b", "pulse", "adapipe"}) {
+    const Outcome<Planned> planned = plan_named(name, {workload, engine, {.pp = 4, .microbatches = 64, .effort = 0}});
+    const double even = 1e4 / planned->plan.stage_count();
+    for (const Stage& stage : planned->plan.stages)
+      EXPECT_NEAR(stage.last_layer - stage.first_layer + 1, even, 0.05 * even) << name;
+    EXPECT_EQ(planned->notes.empty(), name == std::string("1f1b"));
+  }
+}
+
+TEST(AdaPipe, KnapsackEqualsBruteForce) {
+  Dice dice;
+  for (int round = 0; round < 300; ++round) {
+    std::vector<std::vector<Trade>> groups(1 + dice.below(6), std::vector<Trade>(1));
+    std::vector<Trade> sums(1);
+    for (std::vector<Trade>& trades : groups) {
+      for (int i = dice.below(4); i > 0; --i) trades.push_back({1.0 * dice.below(50), 1.0 * dice.below(20)});
+      for (const Trade& sum : std::exchange(sums, {})) {
+        for (const Trade& trade : trades) sums.push_back({sum.bytes + trade.bytes, sum.seconds + trade.seconds});
+      }
+    }
+    const double bytes = dice.below(25 * groups.size());
+    double best = HUGE_VAL;
+    for (const Trade& sum : sums) best = sum.bytes >= bytes ? std::min(best, sum.seconds) : best;
+    const std::vector<int> chosen = cheapest_trades(groups, bytes).value_or(std::vector<int>());
+    ASSERT_EQ(chosen.empty(), best == HUGE_VAL) << round;
+    if (chosen.empty()) continue;
+    Trade total;
+    for (std::size_t g = 0; g < groups.size(); ++g)
+      total = {total.bytes + groups[g][chosen[g]].bytes, total.seconds + groups[g][chosen[g]].seconds};
+    ASSERT_GE(total.bytes, bytes) << round;
+    ASSERT_EQ(total.seconds, best) << round;
+  }
+}
+
+TEST(AdaPipe, PartitionIsNearBruteForce) {
+  Dice dice;
+  Engine engine(switched(4, 1e15, 0, 2e8));
+  double worst = 0, sum = 0;
+  int cases = 0;
+  while (cases < 100) {
+    const Settings settings{.pp = 2 + dice.below(3), .microbatches = 4 + dice.below(13)};
+    const Workload workload = random_workload(dice, 7 + dice.below(4));
+    const JobCosts costs(workload, engine, settings);
+    const StageFitter fit = stage_fitter(costs, {.microbatches = settings.microbatches}, settings.pp, true);
+    const auto seconds = [&](const std::vector<Stage>& stages) {
+      std::vector<FittedStage> fitted;
+      for (const Stage& stage : stages) {
+        fitted.push_back(fit(stage.device, stage.first_layer, stage.last_layer + 1));
+        if (fitted.back().excess > 0) return HUGE_VAL;
+      }
+      return estimated_1f1b_seconds(fitted, settings.microbatches);
+    };
+    const std::vector<int> devices = looped_placement(settings.pp, 1);
+    double best = HUGE_VAL;
+    for (const std::vector<Stage>& stages : all_partitions(workload.layer_count(), devices))
+      best = std::min(best, seconds(stages));
+    if (best == HUGE_VAL) continue;
+    const Cuts cuts = *memory_aware_cuts(cut_points(workload, false), settings.pp, settings.microbatches, fit);
+    const double gap = seconds(stages_from(cuts, devices, workload.layer_count())) / best - 1;
+    worst = std::max(worst, gap);
+    sum += gap;
+    ++cases;
+  }
+  std::printf("AdaPipe's partition against brute force: mean gap %.3f%%, worst %.2f%%\n", 100 * sum / cases,
+              100 * worst);
+  EXPECT_LT(sum / cases, 0.005);
+  EXPECT_LT(worst, 0.1);
+}
+
+TEST(AdaPipe, EstimateIsTheClosedFormOnEqualStages) {
+  EXPECT_DOUBLE_EQ(estimated_1f1b_seconds(std::vector(4, FittedStage{1, 2}), 8), (8 + 4 - 1) * 3);
+  EXPECT_DOUBLE_EQ(estimated_1f1b_seconds(std::vector(4, FittedStage{1, 2}), 1), 4 * 3);
+}
+
+TEST(AdaPipe, EarlyStagesRecomputeJustEnoughAndGetFewerLayers) {
+  Workload workload = chain(std::vector(16, 0.01));
+  for (Layer& layer : workload.layers) layer.saved_bytes = 1e9;
+  Engine engine(switched(4, 1e15, 0, 6.5e9));
+  const Job job{
+      workload, engine, {.pp = 4, .microbatches = 16, .recompute = RecomputeRule::adaptive, .reserve = {0, 0}}};
+  // Stage s holds 4 - s microbatches of its 4 layers. 6.5 GB lets it keep 1, 2, 3 and 4 of them.
+  const Plan even = plan_named("1f1b", job)->plan;
+  std::vector<int> recomputed(4);
+  for (int layer = 0; layer < 16; ++layer) recomputed[layer / 4] += even.recompute[layer].whole ? 1 : 0;
+  EXPECT_THAT(recomputed, ElementsAre(3, 2, 1, 0));
+  EXPECT_LE(simulate(even, workload, engine).metrics.peak_memory_bytes, 6.5e9);
+
+  for (Layer& layer : workload.layers) layer.saved_bytes = 0.2e9;
+  workload.layers.resize(64, workload.layers.back());
+  const Plan adapted = plan_named("adapipe", job)->plan;
+  EXPECT_LT(adapted.stages[0].last_layer + 1, 64 - adapted.stages[3].first_layer);
+  EXPECT_LE(simulate(adapted, workload, engine).metrics.peak_memory_bytes, 6.5e9);
+  EXPECT_LT(seconds_of("adapipe", job), seconds_of("1f1b", job));
+}
+
+}  // namespace
+}  // namespace bubblesim::testing

@@ -1,0 +1,236 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "planners/assessment.hpp"
+#include "planners/schedule/fixed_orders.hpp"
+#include "planners/schedule/replay.hpp"
+#include "planners/schedule/slot_ilp.hpp"
+#include "planners/schedule/timed_ilp.hpp"
+#include "sim/core/text.hpp"
+#include "sim/plan/check.hpp"
+#include "tests/planners/cases.hpp"
+#include "tests/support/examples.hpp"
+
+namespace bubblesim::testing {
+namespace {
+
+std::string order_text(const std::string& strategy, int device) {
+  const Workload workload = chain(std::vector(8, 0.01));
+  Engine engine(switched(4));
+  const Outcome<Planned> planned = plan_named(strategy, {workload, engine, {.pp = 4, .microbatches = 8}});
+  std::vector<std::string> cells;
+  for (const Action& action : planned->plan.orders[device]) cells.push_back(action_text(action));
+  return join(cells, " ");
+}
+
+// From torch.distributed.pipelining 2.13, for 4 ranks and 8 microbatches.
+TEST(Orders, EqualPyTorchs) {
+  EXPECT_EQ(order_text("gpipe", 2), "2F0 2F1 2F2 2F3 2F4 2F5 2F6 2F7 2B0 2B1 2B2 2B3 2B4 2B5 2B6 2B7");
+  EXPECT_EQ(order_text("1f1b", 0), "0F0 0F1 0F2 0F3 0B0 0F4 0B1 0F5 0B2 0F6 0B3 0F7 0B4 0B5 0B6 0B7");
+  EXPECT_EQ(order_text("1f1b", 2), "2F0 2F1 2B0 2F2 2B1 2F3 2B2 2F4 2B3 2F5 2B4 2F6 2B5 2F7 2B6 2B7");
+  EXPECT_EQ(order_text("interleaved", 0),
+            "0F0 0F1 0F2 0F3 4F0 4F1 4F2 4F3 0F4 0F5 0F6 4B0 0F7 4B1 4F4 4B2 4F5 4B3 4F6 0B0 4F7 0B1 0B2 0B3 "
+            "4B4 4B5 4B6 4B7 0B4 0B5 0B6 0B7");
+  EXPECT_EQ(order_text("interleaved", 3),
+            "3F0 3F1 3F2 3F3 7F0 7B0 7F1 7B1 7F2 7B2 7F3 7B3 3F4 3B0 3F5 3B1 3F6 3B2 3F7 3B3 7F4 7B4 7F5 7B5 "
+            "7F6 7B6 7F7 7B7 3B4 3B5 3B6 3B7");
+}
+
+// The makespans of sail-sg/zero-bubble-pipeline-parallelism's schedulers for these stages, in milliseconds.
+TEST(Orders, ZeroBubbleIsNoSlowerThanItsAuthors) {
+  struct Case {
+    std::string strategy;
+    int microbatches, latency, in_flight, makespan;
+  };
+  const std::vector<Timing> stages{
+      {1, 0.010, 0.020, 0.008}, {1, 0.014, 0.028, 0.013}, {1, 0.008, 0.016, 0.007}, {1, 0.012, 0.024, 0.010}};
+  for (const Case& peer : std::vector<Case>{{"zero-bubble", 8, 3, 5, 376},
+                                            {"zero-bubble", 8, 3, 8, 358},
+                                            {"zero-bubble", 12, 25, 4, 932},
+                                            {"zbv", 8, 3, 8, 685},
+                                            {"zbv", 8, 3, 6, 736}}) {
+    Workload workload = chain(std::vector(peer.strategy == "zbv" ? 8 : 4, 0.0));
+    for (int layer = 0; layer < workload.layer_count(); ++layer)
+      workload.layers[layer].timings = {stages[std::min(layer, 7 - layer)]};
+    Engine engine(switched(4, 1e15, 1e-3 * peer.latency));
+    const Job job{workload, engine, {.pp = 4, .microbatches = peer.microbatches, .in_flight = peer.in_flight}};
+    EXPECT_LE(seconds_of(peer.strategy, job), 1e-3 * peer.makespan + 1e-9) << peer.makespan;
+  }
+}
+
+TEST(Orders, ReplayEqualsTheSimulationWhereLinksAreNotShared) {
+  Dice dice;
+  Engine engine(switched(4, 1e15, 2e-3));
+  for (int round = 0; round < 24; ++round) {
+    const Workload workload = random_workload(dice, 16);
+    const Job job{workload,
+                  engine,
+                  {.pp = 2 + dice.below(3),
+                   .microbatches = 1 + dice.below(7),
+                   .transfers = transfer_rules[round % 3].value,
+                   .skips = skip_routings[dice.below(3)].value,
+                   .effort = 0}};
+    const std::string name = round % 2 == 0 ? "zbv" : "hanayo";
+    const Plan plan = plan_named(name, job)->plan;
+    const ScheduleProblem problem = schedule_problem(plan, JobCosts(workload, engine, job.settings), name == "zbv");
+    EXPECT_NEAR(Replay(problem).run(plan.orders), seconds_of(name, job), 1e-6) << round;
+  }
+}
+
+/// Tries every order in which the passes can take their microbatches in turn, starting each as early as it can.
+class Exhaustive {
+ public:
+  explicit Exhaustive(const ScheduleProblem& problem)
+      : problem_(problem),
+        passes_(passes_of(problem)),
+        ends_(passes_.size()),
+        free_(problem.devices.size()),
+        held_(problem.devices.size()) {
+    extend(0, -1, problem.task_count());
+  }
+  double best() const { return best_; }
+
+ private:
+  /// Actions are added by ascending start and device, so that each schedule comes up once.
+  void extend(double last_start, int last_device, std::int64_t left) {
+    const double end = *std::max_element(free_.begin(), free_.end());
+    if (left == 0) best_ = std::min(best_, end);
+    for (int p = 0; p < std::ssize(passes_) && end < best_; ++p) {
+      const Pass& pass = passes_[p];
+      const std::size_t microbatch = ends_[p].size();
+      const int change = pass.kind == ActionKind::forward ? 1 : -static_cast<int>(pass.releases());
+      if (std::ssize(ends_[p]) == problem_.microbatches || held_[pass.device] + change > problem_.in_flight) continue;
+      if (pass.before >= 0 && ends_[pass.before].size() <= microbatch) continue;
+      double start = std::max(free_[pass.device], pass.before < 0 ? 0 : ends_[pass.before][microbatch]);
+      for (const Delivery& sent : problem_.deliveries) {
+        if (sent.to == p) start = std::max(start, ends_[sent.from][microbatch] + sent.latency);
+      }
+      if (std::pair(start, pass.device) <= std::pair(last_start, last_device)) continue;
+      const double was_free = std::exchange(free_[pass.device], start + pass.seconds);
+      ends_[p].push_back(start + pass.seconds);
+      held_[pass.device] += change;
+      extend(start, pass.device, left - 1);
+      held_[pass.device] -= change;
+      ends_[p].pop_back();
+      free_[pass.device] = was_free;
+    }
+  }
+
+  const ScheduleProblem& problem_;
+  std::vector<Pass> passes_;
+  std::vector<std::vector<double>> ends_;
+  std::vector<double> free_;
+  std::vector<int> held_;
+  double best_ = HUGE_VAL;
+};
+
+ScheduleProblem unit_problem(const std::vector<int>& placement, int devices, int microbatches) {
+  ScheduleProblem problem{.devices = std::vector<DeviceRoom>(devices), .microbatches = microbatches};
+  for (int device : placement) problem.stages.push_back({device, 1, 1});
+  return problem;
+}
+
+// The optima are those of PULSE (Sun et al., arXiv 2606.19163). The solver gets a loose horizon and no incumbent.
+TEST(Ilp, FindsThePapersSlotOptimaUnaided) {
+  const SlotSchedule straight = solve_slots({4, 4, 4, {}, 16}, 10'000);
+  EXPECT_EQ(straight.status, SolverStatus::optimal);
+  EXPECT_EQ(straight.slots, 14);
+  const SlotSchedule wave = solve_slots({8, 4, 4, {{0, 7}, {1, 6}, {2, 5}, {3, 4}}, 23}, 10'000);
+  EXPECT_EQ(wave.status, SolverStatus::optimal);
+  ASSERT_EQ(wave.slots, 22);
+  EXPECT_THAT(wave.placement, ::testing::ElementsAre(0, 1, 2, 3, 3, 2, 1, 0));
+  const ScheduleProblem problem = unit_problem(wave.placement, 4, 4);
+  EXPECT_EQ(Replay(problem).run(wave.orders), 22);
+  EXPECT_EQ(Replay(problem).run(no_wait_orders(problem)), 22);
+  EXPECT_EQ(solve_slots({4, 4, 4, {}, 13}, 10'000).status, SolverStatus::infeasible);
+}
+
+TEST(Ilp, SlotsEqualBruteForceOverPlacementsAndOrders) {
+  Dice dice;
+  for (int round = 0; round < 10; ++round) {
+    SlotProblem slots{3 + dice.below(2), 2, 2, {}, 0, 2 + dice.below(3)};
+    slots.collocated.emplace_back(dice.below(slots.stages), dice.below(slots.stages));
+    slots.horizon = 4 * slots.stages;
+    double best = HUGE_VAL;
+    for (int mask = 0; mask < 1 << slots.stages; mask += 2) {
+      std::vector<int> placement(slots.stages);
+      for (int stage = 0; stage < slots.stages; ++stage) placement[stage] = mask >> stage & 1;
+      ScheduleProblem problem = unit_problem(placement, 2, slots.microbatches);
+      problem.in_flight = slots.in_flight;
+      if (placement[slots.collocated[0].first] == placement[slots.collocated[0].second])
+        best = std::min(best, Exhaustive(problem).best());
+    }
+    const SlotSchedule solved = solve_slots(slots, 100'000);
+    ASSERT_EQ(solved.status, SolverStatus::optimal) << round;
+    EXPECT_EQ(solved.slots, best) << round;
+    EXPECT_LE(peak_in_flight(solved.orders), slots.in_flight);
+  }
+}
+
+TEST(Ilp, RealDurationsEqualBruteForce) {
+  Dice dice;
+  int improved = 0;
+  for (int round = 0; round < 30; ++round) {
+    const bool split = round % 3 == 0;
+    ScheduleProblem problem = split ? unit_problem({0, 1}, 2, 3) : unit_problem({0, 1, 1, 0}, 2, 2 + round % 2);
+    problem.split = split;
+    problem.in_flight = 2 + dice.below(3);
+    for (StageWork& stage : problem.stages)
+      stage = {stage.device, 1.0 + dice.below(9), 1.0 + dice.below(9), 1.0 + dice.below(9)};
+    const std::vector<Pass> passes = passes_of(problem);
+    for (int pass = 0; pass + 1 < problem.chain(); ++pass) {
+      if (passes[pass].device != passes[pass + 1].device)
+        problem.deliveries.push_back({pass, pass + 1, 1.0 * dice.below(4)});
+    }
+    const double best = Exhaustive(problem).best();
+    Schedule poor{list_schedule(problem, {.spacing = 100, .patience = 1}).orders};
+    poor.seconds = Replay(problem).run(poor.orders);
+    const SolvedSchedule solved = solve_timed(problem, poor, 100'000, 1000).value_or(SolvedSchedule{});
+    EXPECT_EQ(solved.schedule.seconds, best) << round;
+    EXPECT_NEAR(solved.bound, best, 1e-4) << round;
+    EXPECT_LE(schedule_bound(problem), best) << round;
+    EXPECT_LE(search_orders(problem, {}, 1).seconds, 1.02 * best) << round;
+    improved += poor.seconds > best ? 1 : 0;
+  }
+  EXPECT_GT(improved, 5);
+}
+
+TEST(Pulse, TheWaveTakesThePapersTime) {
+  const Workload workload = unet(8, 1, 0);
+  Engine engine(switched(4));
+  Job job{workload, engine, {.pp = 4, .microbatches = 4, .ordering = Ordering::slots}};
+  const JobCosts costs(workload, engine, job.settings);
+  EXPECT_DOUBLE_EQ(seconds_of("pulse", job), 10 * 4 - 4);
+  EXPECT_DOUBLE_EQ(paper_estimates(plan_named("pulse", job)->plan, costs, engine).seconds, 10 * 4 - 4);
+
+  // The innermost device cannot start its 16 of backward before 14, and 6 more follow them.
+  job.settings.ordering = Ordering::timed;
+  EXPECT_DOUBLE_EQ(seconds_of("pulse", job), 36);
+  EXPECT_EQ(schedule_quality(*plan_named("pulse", job), costs).grade, Grade::optimal);
+  job.settings.transfers = Transfers::rendezvous;
+  EXPECT_LE(seconds_of("pulse", job), 36);
+}
+
+TEST(Pulse, NoGradeOrGapClaimsTooMuch) {
+  Dice dice;
+  Engine engine(switched(2));
+  std::map<Grade, int> seen;
+  for (int round = 0; round < 40; ++round) {
+    std::vector<double> seconds(4);
+    for (double& each : seconds) each = 1 + dice.below(9);
+    const Workload workload = chain(seconds);
+    const Job job{workload, engine, {.pp = 2, .microbatches = 3, .in_flight = 3, .ordering = orderings[round % 2].value, .solver_nodes = round % 4 == 0 ? 3 : 1000}};
+    const JobCosts costs(workload, engine, job.settings);
+    const Planned planned = *plan_named("pulse", job);
+    ScheduleProblem problem = schedule_problem(planned.plan, costs, false);
+    problem.in_flight = 3;
+    const ScheduleQuality quality = schedule_quality(planned, costs);
+    EXPECT_LE(seconds_of("pulse", job) * (1 - quality.gap), Exhaustive(problem).best() + 1e-4) << round;
+    ++seen[quality.grade];
+  }
+  EXPECT_EQ(seen.size(), 3);
+}
+
+}  // namespace
+}  // namespace bubblesim::testing

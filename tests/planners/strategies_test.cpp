@@ -1,0 +1,203 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <set>
+
+#include "planners/bounds.hpp"
+#include "planners/partition/cuts.hpp"
+#include "planners/schedule/problem.hpp"
+#include "planners/trial.hpp"
+#include "sim/plan/check.hpp"
+#include "sim/plan/exportable.hpp"
+#include "sim/simulate.hpp"
+#include "tests/planners/cases.hpp"
+#include "tests/support/examples.hpp"
+
+namespace bubblesim::testing {
+namespace {
+
+Settings random_settings(Dice& dice, int round) {
+  Settings settings{.pp = 1 + dice.below(4),
+                    .dp = 1 + dice.below(2),
+                    .microbatch_size = 1 + dice.below(2),
+                    .layout = layouts[dice.below(2)].value,
+                    .transfers = transfer_rules[round % 3].value,
+                    .chunks = 1 + dice.below(3),
+                    .waves = 1 + dice.below(2),
+                    .solver_nodes = 3,
+                    .effort = 0.01};
+  settings.microbatches = dice.below(2) == 0 ? settings.pp * (1 + dice.below(3)) : 1 + dice.below(9);
+  if (round % 4 > 0) settings.skips = skip_routings[round % 4 - 1].value;
+  if (dice.below(3) == 0) settings.sharding = shardings[dice.below(4)].value;
+  if (dice.below(2) == 0) settings.recompute = recompute_rules[dice.below(4)].value;
+  if (dice.below(4) == 0) settings.partition = PartitionRule::blockwise;
+  if (dice.below(3) == 0) settings.in_flight = 1 + dice.below(8);
+  if (dice.below(4) == 0) settings.ordering = Ordering::slots;
+  return settings;
+}
+
+/// The bytes per sample that cross between devices, from the rules alone.
+double expected_bytes(const Workload& workload, const Plan& plan) {
+  const auto hops = [&](int from, int to) {
+    int count = 0;
+    for (int layer = from; layer < to; ++layer) count += plan.device_of(layer) != plan.device_of(layer + 1) ? 1 : 0;
+    return count;
+  };
+  double bytes = 0;
+  for (int layer = 0; layer + 1 < workload.layer_count(); ++layer)
+    bytes += 2 * workload.layers[layer].output_bytes * hops(layer, layer + 1);
+  for (const Edge& edge : workload.edges) {
+    std::set<int> devices{plan.device_of(edge.from)};
+    for (int user : edge.to) devices.insert(plan.device_of(user));
+    const bool stays = edge.kind == EdgeKind::skip && devices.size() == 1 && plan.skips != SkipRouting::stack;
+    const int trips = plan.skips == SkipRouting::direct ? static_cast<int>(devices.size()) - 1
+                      : stays                           ? 0
+                                                        : hops(edge.from, edge.to.back());
+    bytes += trips * edge.bytes * (edge.gradient ? 2 : 1);
+  }
+  return bytes;
+}
+
+/// Every pass ran on every replica, and no earlier than the one that it follows ended.
+void expect_actions_in_order(const Plan& plan, const Simulation& simulation) {
+  const int count = plan.stage_count();
+  std::map<std::tuple<int, int, int>, std::pair<Nanoseconds, Nanoseconds>> spans;  // By replica, microbatch and pass.
+  for (TaskId id = 0; id < simulation.graph.task_count(); ++id) {
+    const Task& task = simulation.graph.tasks[id];
+    const auto [role, stage, microbatch] = task.label;
+    if (task.kind != TaskKind::compute || role > Role::weight_grad) continue;
+    const int pass = role == Role::forward       ? stage
+                     : role == Role::weight_grad ? 2 * count + stage
+                                                 : 2 * count - 1 - stage;
+    const Timeline::Span& span = simulation.timeline.spans[id];
+    spans.try_emplace({simulation.graph.workers[task.owner].replica, microbatch, pass}, span.start, 0)
+        .first->second.second = span.end;
+  }
+  ASSERT_EQ(std::ssize(spans), plan.dp * plan.microbatches * count * (splits_backward(plan.orders) ? 3 : 2));
+  for (const auto& [key, span] : spans) {
+    const auto [replica, microbatch, pass] = key;
+    if (pass == 0) continue;
+    ASSERT_GE(span.first, spans.at({replica, microbatch, pass < 2 * count ? pass - 1 : 4 * count - 1 - pass}).second);
+  }
+}
+
+/// Returns the iteration's seconds if the plan fits, and infinity if not.
+double check_planned(const Planned& planned, const Job& job) {
+  const Plan& plan = planned.plan;
+  const auto fault = check_plan(plan, job.workload, job.engine.platform());
+  EXPECT_FALSE(fault) << fault.value_or(PlanFault{}).message;
+  EXPECT_EQ(plan.global_batch(), job.settings.dp * job.settings.microbatches * job.settings.microbatch_size);
+  EXPECT_EQ(plan.pp() * plan.dp, job.settings.pp * job.settings.dp);
+  EXPECT_LE(peak_in_flight(plan.orders), job.settings.in_flight.value_or(unlimited));
+  EXPECT_EQ(plan.skips, job.settings.skips.value_or(plan.skips));
+
+  const Simulation simulation = simulate(plan, job.workload, job.engine);
+  const Metrics& metrics = simulation.metrics;
+  expect_actions_in_order(plan, simulation);
+  EXPECT_EQ(metrics.traffic.total(), expected_bytes(job.workload, plan) * static_cast<double>(plan.global_batch()));
+  const Job resolved{job.workload, job.engine, planned.settings};
+  EXPECT_GE(metrics.seconds, job_lower_bound(resolved));
+  EXPECT_GE(metrics.seconds, stages_lower_bound(resolved, JobCosts(job.workload, job.engine, planned.settings), plan,
+                                                splits_backward(plan.orders), peak_in_flight(plan.orders)));
+
+  bool fits = true;
+  for (const std::vector<MemoryLevel>& curve : memory_curves(simulation.graph, simulation.timeline)) {
+    for (const MemoryLevel& level : curve)
+      fits = fits && level.total <= 0.9 * job.engine.platform().profile(0).memory_bytes;
+  }
+  EXPECT_EQ(try_plan(plan, job).fits(), fits);
+  return fits ? metrics.seconds : HUGE_VAL;
+}
+
+TEST(Strategies, EveryPlanIsSoundAndAutoIsNeverSlower) {
+  Dice dice;
+  std::map<std::string, int> fitting;
+  for (int round = 0; round < 48; ++round) {
+    const Workload workload = random_workload(dice, 10 + dice.below(12));
+    Engine engine(two_nodes(4, 2e8 * (1 + dice.below(8)), dice.below(2) == 0 ? 1 : 0.6));
+    const Job job{workload, engine, random_settings(dice, round)};
+    double best_named = HUGE_VAL;
+    double automatic = HUGE_VAL;
+    for (const Strategy& strategy : strategies()) {
+      SCOPED_TRACE(strategy.name + " in round " + std::to_string(round));
+      const Outcome<Planned> planned = make_plan(strategy, job);
+      EXPECT_EQ(planned.why().reason.empty(), static_cast<bool>(planned));
+      const double seconds = planned ? check_planned(*planned, job) : HUGE_VAL;
+      fitting[strategy.name] += seconds < HUGE_VAL ? 1 : 0;
+      if (strategy.name == "auto") automatic = seconds;
+      if (strategy.name != "auto" && strategy.pipelined) best_named = std::min(best_named, seconds);
+      if (seconds == HUGE_VAL || round % 3 > 0) continue;
+      EXPECT_TRUE(make_plan(strategy, {workload, engine, job.settings, seconds})->plan == planned->plan);
+    }
+    EXPECT_LE(automatic, best_named) << round;
+  }
+  for (const auto& [name, count] : fitting) EXPECT_GE(count, 8) << name;
+}
+
+TEST(Strategies, AdaptiveRecomputationFitsWhereFullDoesAndIsFaster) {
+  Dice dice;
+  Engine engine(switched(4, 1e11, 0, 3e8));
+  int tight = 0;
+  for (int round = 0; round < 6; ++round) {
+    const Workload workload = random_workload(dice, 20);
+    for (const char* name : {"gpipe", "1f1b", "interleaved", "hanayo", "zero-bubble", "zbv"}) {
+      Job job{workload, engine, {.pp = 4, .microbatches = 8, .recompute = RecomputeRule::full, .effort = 0.05}};
+      const Trial full = try_plan(plan_named(name, job)->plan, job);
+      job.settings.recompute = RecomputeRule::adaptive;
+      const Plan plan = plan_named(name, job)->plan;
+      if (!full.fits() || plan.recompute.empty()) continue;
+      ++tight;
+      const Trial adaptive = try_plan(plan, job);
+      EXPECT_TRUE(adaptive.fits()) << name << round;
+      EXPECT_LT(adaptive.seconds, full.seconds * 1.05) << name << round;
+    }
+  }
+  EXPECT_GT(tight, 15);
+}
+
+TEST(Strategies, SayWhyTheyCannotServe) {
+  Workload workload = unet(8, 0.01, 1e6);
+  Engine engine(switched(8));
+  const auto reason = [&](const char* name, const Settings& settings) {
+    return plan_named(name, {workload, engine, settings}).why().reason;
+  };
+  using ::testing::HasSubstr;
+  EXPECT_THAT(reason("hanayo", {.pp = 4}), HasSubstr("16 stages"));
+  EXPECT_THAT(reason("1f1b", {.pp = 4, .cuts = {3}}), HasSubstr("give 3 cuts"));
+  EXPECT_THAT(reason("zbv", {.pp = 2, .in_flight = 1}), HasSubstr("--in-flight 2"));
+  EXPECT_THAT(reason("ddp", {.pp = 4, .microbatches = 6}), HasSubstr("does not divide"));
+  EXPECT_THAT(reason("zero1", {.pp = 4, .exportable = true}), HasSubstr("PyTorch"));
+  EXPECT_FALSE(plan_named("auto", {workload, engine, {.pp = 4}, 0.2}));  // Its work alone takes 0.24 s.
+  workload.edges = {{.from = 0, .to = {2}}, {.from = 1, .to = {4}}, {.from = 3, .to = {6}}, {.from = 5, .to = {7}}};
+  EXPECT_THAT(reason("pulse", {.pp = 4}), HasSubstr("skips cross"));
+  EXPECT_EQ(reason("auto", {.pp = 4}), "");
+}
+
+TEST(Auto, KeepsWhatTheUserFixes) {
+  Dice dice;
+  const Workload workload = random_workload(dice, 20);
+  Engine engine(two_nodes(2, 2.5e8));
+  const auto plan = [&](Settings settings) {
+    settings.pp = settings.dp = 2;
+    settings.effort = 0.05;
+    return plan_named("auto", {workload, engine, settings})->plan;
+  };
+  EXPECT_EQ(cuts_of(plan({.cuts = {3, 9, 11, 17}}).stages), (Cuts{3, 9, 11, 17}));
+  EXPECT_FALSE(splits_backward(plan({.without = {Idea::split_backward}}).orders));
+  EXPECT_TRUE(plan({.recompute = RecomputeRule::none}).recompute.empty());
+  const Plan exportable = plan({.exportable = true});
+  EXPECT_FALSE(exportable.recompute.empty());
+  EXPECT_EQ(why_not_exportable(exportable, workload), std::nullopt);
+}
+
+TEST(Auto, BalancesDevicesWhereStagesCannotBe) {
+  // No run of neighbours makes half the work, but the first and the last layer do.
+  const Workload workload = chain({0.01, 0.05, 0.04});
+  Engine engine(switched(2));
+  const Job job{workload, engine, {.pp = 2, .microbatches = 64}};
+  EXPECT_LT(seconds_of("auto", job), 1.02 * 64 * 0.15);
+  EXPECT_GT(seconds_of("zero-bubble", job), 64 * 0.18);
+}
+
+}  // namespace
+}  // namespace bubblesim::testing
