@@ -9,6 +9,7 @@
 #include "planners/partition/memory_aware.hpp"
 #include "planners/recompute/adaptive.hpp"
 #include "planners/recompute/rules.hpp"
+#include "planners/schedule/fixed_orders.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 #include "sim/graph/graph_builder.hpp"
@@ -38,15 +39,22 @@ Outcome<Cuts> choose_cuts(Draft& draft, const PipelineRecipe& recipe, const std:
 }
 
 /// Recomputation changes times and what is worth holding, so searched orders are searched for again with it.
-void adapt_draft(Draft& draft, const PipelineRecipe& recipe, int in_flight) {
+void adapt_draft(Draft& draft, const PipelineRecipe& recipe, const ScheduleProblem& first_problem) {
   Plan& plan = draft.planned.plan;
   const Trial trial = adapt_recomputation(plan, draft.job, draft.costs);
   if (plan.recompute.empty() || draft.planned.source < OrderSource::search) return;
   draft.planned.solver_bound.reset();
-  ScheduleProblem problem = schedule_problem(plan, draft.costs, recipe.split);
-  problem.in_flight = in_flight;
-  set_room_from(trial, plan, problem);
   Draft second = draft;
+  Plan& start = second.planned.plan;
+  Trial start_trial = trial;
+  if (recipe.split) {
+    // Weight gradients that are put off hold all that was recomputed, so start from an order that puts off none.
+    start.orders = regular_orders(first_problem).front();
+    start_trial = adapt_recomputation(start, draft.job, draft.costs);
+  }
+  ScheduleProblem problem = schedule_problem(start, draft.costs, recipe.split);
+  problem.in_flight = first_problem.in_flight;
+  set_room_from(start_trial, start, problem);
   second.planned.plan.orders = recipe.schedule(second, problem);
   if (adapt_recomputation(second.planned.plan, draft.job, draft.costs).beats(trial))
     draft.planned = std::move(second.planned);
@@ -158,7 +166,7 @@ Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe, con
   }
   check_duration(schedule_bound(problem));
   plan.orders = recipe.schedule(draft, problem);
-  if (asked.recompute == RecomputeRule::adaptive) adapt_draft(draft, recipe, problem.in_flight);
+  if (asked.recompute == RecomputeRule::adaptive) adapt_draft(draft, recipe, problem);
   draft.planned.settings.in_flight = problem.in_flight == unlimited ? peak_in_flight(plan.orders) : problem.in_flight;
   return std::move(draft.planned);
 }

@@ -31,7 +31,7 @@ Orders slot_schedule(Draft& draft, const ScheduleProblem& problem) {
   const double slots = Replay(unit).run(pattern);
   const double window = slots - unit.chain() - unit.microbatches + 1;
   const Settings& settings = draft.job.settings;
-  if (slots <= schedule_bound(unit) || static_cast<double>(unit.task_count()) * window > 10 * most_binaries(settings)) {
+  if (slots <= schedule_bound(unit) || static_cast<double>(unit.task_count()) * window > 5 * most_binaries(settings)) {
     return taken_from(OrderSource::fixed, draft, std::move(pattern));
   }
   SlotProblem wave{unit.stage_count(),          unit.device_count(), unit.microbatches, {},

@@ -34,11 +34,10 @@ class Contest {
     if (why_.reason.empty()) why_ = why;
   }
 
+  /// Infinity until a plan fits.
+  double leading_seconds() const { return best_ && trial_.fits() ? trial_.seconds : HUGE_VAL; }
   /// The time that a plan must not exceed in order to matter.
-  std::optional<double> to_beat() const {
-    if (!best_ || !trial_.fits()) return job_.give_up_seconds;
-    return std::min(trial_.seconds, job_.give_up_seconds.value_or(HUGE_VAL));
-  }
+  double to_beat() const { return std::min(leading_seconds(), job_.give_up_seconds.value_or(HUGE_VAL)); }
 
   Outcome<Planned> winner() && {
     if (!best_) return why_;
@@ -96,19 +95,19 @@ void enter_arrangement(const Arrangement& arrangement, const Job& job, const Dra
   contest.enter(planned, try_plan(plan, job));
 }
 
-/// False if the plan was simulated and does not fit.
+/// True if the plan does not fit, but would otherwise lead.
 bool enter_rival(const Strategy& rival, const Job& job, Contest& contest) {
   Outcome<Planned> planned = make_plan(rival, {job.workload, job.engine, job.settings, contest.to_beat()});
   if (!planned) {
     contest.refuse(planned.why());
-    return true;
+    return false;
   }
-  if (!job.settings.uses(Idea::split_backward) && splits_backward(planned->plan.orders)) return true;
+  if (!job.settings.uses(Idea::split_backward) && splits_backward(planned->plan.orders)) return false;
   planned->paper_estimates = false;
   planned->notes.push_back(fmt::format("The best plan found is that of {}.", rival.name));
   const Trial trial = try_plan(planned->plan, job);
   contest.enter(std::move(*planned), trial);
-  return trial.fits();
+  return !trial.fits() && trial.seconds < contest.leading_seconds();
 }
 
 /// As the user would run it; then, where the user left the choice, with direct skips and with recomputation.
@@ -119,10 +118,10 @@ void enter_rival_variants(const Strategy& rival, const Job& job, Contest& contes
   for (const std::optional<SkipRouting>& routing : routings) {
     Job variant = job;
     variant.settings.skips = routing;
-    if (enter_rival(rival, variant, contest) || job.settings.recompute) continue;
+    if (!enter_rival(rival, variant, contest) || job.settings.recompute) continue;
     for (RecomputeRule rule : {RecomputeRule::adaptive, RecomputeRule::full}) {
       variant.settings.recompute = rule;
-      enter_rival(rival, variant, contest);
+      if (!enter_rival(rival, variant, contest)) break;
     }
   }
 }

@@ -81,7 +81,7 @@ std::optional<std::vector<int>> cheapest_trades(const TradeGroups& groups, doubl
   auto relaxed = rounded_relaxation(groups, bytes);
   if (!relaxed) return std::nullopt;
   auto& [chosen, price] = *relaxed;
-  const int most = groups.size() > 500 ? 64 : 1024;
+  const int most = groups.size() > 500 ? 64 : 256;
   std::vector<std::vector<Selection>> lists{{{total_of(groups, chosen)}}};
   int best = 0;
   for (std::size_t g = 0; g < groups.size(); ++g) {

@@ -15,7 +15,7 @@ struct Trade {
 int best_trade(const std::vector<Trade>& trades, double price);
 
 /// AdaPipe's knapsack: one trade from each group, to free at least `bytes` in the least time. Returns their indexes,
-/// or nothing if that much cannot be freed. Exact, unless more than a thousand partial solutions that could still be
+/// or nothing if that much cannot be freed. Exact, unless hundreds of partial solutions that could still be
 /// the best exist at once; it is then within one trade's time of the optimum.
 std::optional<std::vector<int>> cheapest_trades(const std::vector<std::vector<Trade>>& groups, double bytes);
 

@@ -99,7 +99,7 @@ Orders one_f_one_b_orders(int devices, int microbatches, int in_flight) {
   Orders orders;
   for (int device = 0; device < devices; ++device) {
     orders.push_back(alternate(
-        microbatches, std::min(devices - device, in_flight) - 1,
+        microbatches, (std::min(devices, in_flight) * (devices - device) - 1) / devices,
         [&](int m) {
           return Action{ActionKind::forward, device, m};
         },

@@ -10,7 +10,7 @@ namespace bubblesim {
 /// All forwards and then all backwards, in rounds of `in_flight` microbatches.
 Orders gpipe_orders(int devices, int microbatches, int in_flight);
 
-/// Device d runs `devices` - d forwards, or `in_flight` if that is fewer, and then alternates.
+/// Device d runs `devices` - d forwards and then alternates. A lower `in_flight` scales all those counts, rounding up.
 Orders one_f_one_b_orders(int devices, int microbatches, int in_flight);
 
 /// PyTorch's ScheduleInterleaved1F1B, on `looped_placement`. Empty where PyTorch refuses the count of microbatches.

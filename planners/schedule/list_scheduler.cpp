@@ -47,19 +47,22 @@ class ListScheduler {
       Device& device = devices_[passes_[p].device];
       const StageWork& stage = problem.stages[passes_[p].stage];
       device.passes.push_back(p);
+      if (p < problem.stage_count()) device.one_microbatch += stage.kept;
       device.stage_count += p < problem.stage_count() ? 1 : 0;
       device.headroom = std::max(device.headroom, stage.restored + stage.working);
       device.room = std::max(problem.devices[passes_[p].device].bytes, least[passes_[p].device]) * (1 + 1e-9);
       period = std::max(period, device.load += passes_[p].seconds);
     }
     for (std::size_t p = 0; p < passes_.size(); ++p) {
-      offsets_.push_back(margins.head[p] / period + (policy.nudges.empty() ? 0 : policy.nudges[p]));
+      const double offset = margins.head[p] / period + (policy.nudges.empty() ? 0 : policy.nudges[p]);
+      ranks_.push_back(offset);
     }
     if (policy.rationed && problem.in_flight != unlimited) ration(margins);
   }
 
   ListSchedule run() && {
     ListSchedule schedule{Orders(devices_.size())};
+    open(0);
     for (int device = 0; device < std::ssize(devices_); ++device) {
       schedule.orders[device].reserve(devices_[device].passes.size() * problem_.microbatches);
       decide(device);
@@ -77,20 +80,22 @@ class ListScheduler {
   }
 
  private:
+  struct Candidate {
+    int pass = -1;
+    double start = HUGE_VAL, rank = HUGE_VAL;
+  };
   struct Device {
-    std::vector<int> passes;  ///< Ascending, so its forwards come first.
+    std::vector<int> passes;      ///< Ascending, so its forwards come first.
+    std::vector<Candidate> open;  ///< Passes whose next microbatch has left the pass before; ascending.
     int stage_count = 0;
+    double one_microbatch = 0;
     double load = 0;
     double room = 0, headroom = 0;
-    int held = 0;
+    int held = 0, put_off = 0;
     double kept = 0, restored = 0;
     double free = 0, reduced = 0;
     int choice = -1;
     double start = 0;
-  };
-  struct Candidate {
-    int pass = -1;
-    double start = HUGE_VAL, rank = HUGE_VAL;
   };
 
   double& ready(int pass, int microbatch) {
@@ -110,54 +115,74 @@ class ListScheduler {
     }
   }
 
-  /// Whether the device's `index`th stage may run a forward. Leaving room for one forward of each later stage means
-  /// that the oldest microbatch can always go on.
-  bool has_room(const Device& device, int index) const {
-    const int stage = device.passes[index];
+  /// Whether a stage may run a forward. Leaving room for one forward of each later stage on its device means that the
+  /// oldest microbatch can always go on.
+  bool has_room(const Device& device, int stage) const {
+    if (held_[stage] >= rations_[stage]) return false;
     int count = device.held + 1;
     double bytes = device.kept + problem_.stages[stage].kept + std::max(device.headroom, device.restored);
-    for (int later = index + 1; later < device.stage_count; ++later) {
+    for (int later = device.stage_count - 1; device.passes[later] > stage; --later) {
       if (held_[device.passes[later]] > 0) continue;
       ++count;
       bytes += problem_.stages[device.passes[later]].kept;
     }
-    return count <= problem_.in_flight && held_[stage] < rations_[stage] && (bytes <= device.room || device.held == 0);
+    return count <= problem_.in_flight && (bytes <= device.room || device.held == 0);
+  }
+
+  bool may_run(const Device& device, const Pass& pass) const {
+    if (pass.kind == ActionKind::forward) return has_room(device, pass.stage);
+    if (pass.kind != ActionKind::input_grad) return true;
+    const StageWork& stage = problem_.stages[pass.stage];
+    return device.kept + device.restored + stage.restored + stage.working <= device.room || device.put_off == 0;
+  }
+
+  /// The best rank of the device's forwards that lack room, whether or not their inputs are on the way.
+  double best_blocked_forward(const Device& device) const {
+    double rank = HUGE_VAL;
+    for (int i = 0; i < device.stage_count; ++i) {
+      const int stage = device.passes[i];
+      if (ranks_[stage] < rank && next_[stage] < problem_.microbatches && !has_room(device, stage))
+        rank = ranks_[stage];
+    }
+    return rank;
   }
 
   void list_candidates(const Device& device) {
     candidates_.clear();
-    double blocked = HUGE_VAL;  // The best rank of what waits for memory.
-    for (int i = 0; i < std::ssize(device.passes); ++i) {
-      const int id = device.passes[i];
-      const Pass& pass = passes_[id];
-      const int microbatch = next_[id];
-      if (microbatch == problem_.microbatches) continue;
-      const bool known = pass.before < 0 || next_[pass.before] > microbatch;
-      if (!known && (pass.kind != ActionKind::forward || policy_.urgency != Urgency::prepare)) continue;
-      double rank = offsets_[id] + policy_.spacing * microbatch;
-      if (pass.kind == ActionKind::forward && !has_room(device, i)) {
-        if (policy_.urgency != Urgency::never) blocked = std::min(blocked, rank);
-        continue;
-      }
-      const StageWork& stage = problem_.stages[pass.stage];
-      if (pass.kind == ActionKind::input_grad && device.held > unreturned(device) &&
-          device.kept + device.restored + stage.restored + stage.working > device.room) {
-        blocked = std::min(blocked, rank);
+    const bool roomy = !policy_.rationed && device.held <= problem_.in_flight - device.stage_count &&
+                       device.kept + device.one_microbatch + device.restored + device.headroom <= device.room;
+    // The best rank of what waits for memory.
+    double blocked = !roomy && policy_.urgency == Urgency::prepare ? best_blocked_forward(device) : HUGE_VAL;
+    for (Candidate candidate : device.open) {
+      if (!roomy && !may_run(device, passes_[candidate.pass])) {
+        if (policy_.urgency != Urgency::never) blocked = std::min(blocked, candidate.rank);
         continue;
       }
       // Weight gradients keep their own order, behind all else or in the place of what they unblock.
-      if (pass.kind == ActionKind::weight_grad) rank = std::min(blocked, 1e9) + 1e-6 * rank;
-      if (known) candidates_.push_back({id, std::max(device.free, ready(id, microbatch)), rank});
+      if (candidate.pass >= problem_.chain()) candidate.rank = std::min(blocked, 1e9) + 1e-6 * candidate.rank;
+      candidate.start = std::max(candidate.start, device.free);
+      candidates_.push_back(candidate);
     }
   }
 
-  /// The forwards held whose input gradient has not run.
-  int unreturned(const Device& device) const {
-    if (device.restored == 0) return device.held;
-    int count = 0;
-    for (int i = 0; i < device.stage_count; ++i)
-      count += next_[device.passes[i]] - next_[problem_.chain() - 1 - device.passes[i]];
-    return count;
+  void open(int pass) {
+    std::vector<Candidate>& list = devices_[passes_[pass].device].open;
+    const auto place =
+        std::find_if(list.begin(), list.end(), [&](const Candidate& other) { return other.pass > pass; });
+    list.insert(place, {pass, ready(pass, next_[pass]), ranks_[pass]});
+  }
+
+  /// Moves the pass on to its next microbatch.
+  void step_on(Device& device, int pass) {
+    const int microbatch = ++next_[pass];
+    ranks_[pass] += policy_.spacing;
+    const auto entry =
+        std::find_if(device.open.begin(), device.open.end(), [&](const Candidate& c) { return c.pass == pass; });
+    if (microbatch == (pass == 0 ? problem_.microbatches : next_[passes_[pass].before])) {
+      device.open.erase(entry);
+    } else {
+      *entry = {pass, ready(pass, microbatch), ranks_[pass]};
+    }
   }
 
   void decide(int index) {
@@ -185,15 +210,18 @@ class ListScheduler {
     held_[pass.stage] += change;
     device.held += change;
     device.kept = device.held == 0 ? 0 : device.kept + change * stage.kept;
+    device.put_off += pass.kind == ActionKind::input_grad ? 1 : pass.kind == ActionKind::weight_grad ? -1 : 0;
     if (pass.kind == ActionKind::input_grad) device.restored += stage.restored;
-    if (pass.kind == ActionKind::weight_grad) device.restored = device.held == 0 ? 0 : device.restored - stage.restored;
+    if (pass.kind == ActionKind::weight_grad)
+      device.restored = device.put_off == 0 ? 0 : device.restored - stage.restored;
   }
 
   Action act(int index) {
     Device& device = devices_[index];
     const int id = device.choice;
     const Pass& pass = passes_[id];
-    const int microbatch = next_[id]++;
+    const int microbatch = next_[id];
+    step_on(device, id);
     const double end = device.free = device.start + pass.seconds;
     account_memory(device, pass);
     if (pass.releases() && next_[id] == problem_.microbatches) {
@@ -208,8 +236,13 @@ class ListScheduler {
     }
     if (id + 1 < problem_.chain()) {
       ready(id + 1, microbatch) = std::max(ready(id + 1, microbatch), end);
-      if (passes_[id + 1].device != index && next_[id + 1] == microbatch) decide(passes_[id + 1].device);
+      if (next_[id + 1] == microbatch) {
+        open(id + 1);
+        if (passes_[id + 1].device != index) decide(passes_[id + 1].device);
+      }
     }
+    if (pass.kind == ActionKind::input_grad && next_[problem_.chain() + pass.stage] == microbatch)
+      open(problem_.chain() + pass.stage);
     decide(index);
     return {pass.kind, pass.stage, microbatch};
   }
@@ -217,8 +250,8 @@ class ListScheduler {
   const ScheduleProblem& problem_;
   const Policy& policy_;
   std::vector<Pass> passes_;
-  std::vector<double> offsets_;
-  std::vector<int> next_;  ///< Per pass, its next microbatch.
+  std::vector<double> ranks_;  ///< Per pass, of its next microbatch.
+  std::vector<int> next_;      ///< Per pass, its next microbatch.
   std::vector<double> ready_;
   std::vector<int> held_, rations_;  ///< Per stage.
   std::vector<double> link_free_;

@@ -9,9 +9,11 @@ namespace bubblesim {
 namespace {
 
 /// Tasks list-scheduled, and tasks replayed, at an effort of 1; and the most rounds that a small problem deserves.
-constexpr double listed_tasks = 150'000;
-constexpr double replayed_tasks = 800'000;
+constexpr double listed_tasks = 100'000;
+constexpr double replayed_tasks = 600'000;
 constexpr double rounds_per_task = 40;
+/// Larger problems are good enough a little above their bound.
+constexpr int small_problem_tasks = 400;
 
 class OrderSearch {
  public:
@@ -20,7 +22,7 @@ class OrderSearch {
         effort_(effort),
         replay_(problem),
         room_(least_room(problem)),
-        goal_(schedule_bound(problem) * (1 + 1e-9)) {
+        goal_(schedule_bound(problem) * (problem.task_count() > small_problem_tasks ? 1.002 : 1 + 1e-9)) {
     for (std::size_t d = 0; d < room_.size(); ++d) room_[d] = std::max(room_[d], problem.devices[d].bytes) * (1 + 1e-8);
   }
 
@@ -49,7 +51,7 @@ class OrderSearch {
   /// Accepts a move that costs less than a threshold, which falls to nothing.
   void polish() {
     const int count = rounds(replayed_tasks, rounds_per_task);
-    if (count == 0 || at_goal()) return;
+    if (count < problem_.task_count() / 8 || at_goal()) return;  // Too few moves to mend so long an order.
     Orders orders = best_.orders;
     double score = score_of(replay_.run(orders));
     const double action_seconds = best_.seconds * problem_.device_count() / static_cast<double>(problem_.task_count());

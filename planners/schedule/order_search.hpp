@@ -19,8 +19,8 @@ std::vector<Policy> common_policies(const ScheduleProblem& problem);
 void vary_policy(Policy& policy, const ScheduleProblem& problem, Dice& dice);
 
 /// The best orders found within the problem's limits. It tries the `seeds` that keep to them and the list scheduler
-/// under many policies, and then moves actions on the critical path. It stops at `schedule_bound`, or after a number of
-/// steps that `effort` scales: 1 is some tens of milliseconds. `in_flight` must let one microbatch through.
+/// under many policies, and then moves actions on the critical path. It stops near `schedule_bound`, or after a number
+/// of steps that `effort` scales: 1 is some tens of milliseconds. `in_flight` must let one microbatch through.
 Schedule search_orders(const ScheduleProblem& problem, std::vector<Orders> seeds, double effort);
 
 }  // namespace bubblesim

@@ -220,7 +220,15 @@ TEST(Pulse, NoGradeOrGapClaimsTooMuch) {
     std::vector<double> seconds(4);
     for (double& each : seconds) each = 1 + dice.below(9);
     const Workload workload = chain(seconds);
-    const Job job{workload, engine, {.pp = 2, .microbatches = 3, .in_flight = 3, .ordering = orderings[round % 2].value, .solver_nodes = round % 4 == 0 ? 3 : 1000}};
+    const Job job{workload,
+                  engine,
+                  {.pp = 2,
+                   .microbatches = 3,
+                   .in_flight = 3,
+                   .ordering = orderings[round % 2].value,
+                   .solver_nodes = round % 2 == 1   ? 0
+                                   : round % 4 == 0 ? 3
+                                                    : 1000}};
     const JobCosts costs(workload, engine, job.settings);
     const Planned planned = *plan_named("pulse", job);
     ScheduleProblem problem = schedule_problem(planned.plan, costs, false);
