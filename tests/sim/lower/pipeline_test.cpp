@@ -80,6 +80,15 @@ TEST(Pipeline, RendezvousPostsAReceiveEarlyRatherThanDeadlock) {
   EXPECT_EQ(metrics_on(switched(2, 1e9, 0.005), plan, chain({0.01, 0.01})).seconds, 0.120);
 }
 
+TEST(Pipeline, RendezvousKeepsALoopedPipelineBusy) {
+  // The last device's results for the second lap are wanted much later than they are made.
+  Plan plan = plan_of(all_forwards_first({0, 1, 2, 3, 0, 1, 2, 3}, 16), 8);
+  const Workload workload = chain(std::vector(8, 0.01));
+  const double overlapped = metrics_on(switched(4), plan, workload).seconds;
+  plan.transfers = Transfers::rendezvous;
+  EXPECT_EQ(metrics_on(switched(4), plan, workload).seconds, overlapped);
+}
+
 // PULSE (arXiv 2606.19163): one forward pass over K blocks on P devices.
 TEST(Traffic, OfAFoldAndOfARelayingChainMatchTheirClosedForms) {
   Engine engine(switched(8));
