@@ -170,7 +170,7 @@ TEST(Ilp, SlotsEqualBruteForceOverPlacementsAndOrders) {
 
 TEST(Ilp, RealDurationsEqualBruteForce) {
   Dice dice;
-  int improved = 0;
+  int improved = 0, unproved = 0;
   for (int round = 0; round < 30; ++round) {
     const bool split = round % 3 == 0;
     ScheduleProblem problem = split ? unit_problem({0, 1}, 2, 3) : unit_problem({0, 1, 1, 0}, 2, 2 + round % 2);
@@ -191,9 +191,14 @@ TEST(Ilp, RealDurationsEqualBruteForce) {
     EXPECT_NEAR(solved.bound, best, 1e-4) << round;
     EXPECT_LE(schedule_bound(problem), best) << round;
     EXPECT_LE(search_orders(problem, {}, 1).seconds, 1.02 * best) << round;
+    if (const std::optional<SolvedSchedule> early = solve_timed(problem, poor, 1, 1000)) {
+      EXPECT_LE(early->bound, best + 1e-4) << round;
+      unproved += early->bound < early->schedule.seconds - 1e-4 ? 1 : 0;
+    }
     improved += poor.seconds > best ? 1 : 0;
   }
   EXPECT_GT(improved, 5);
+  EXPECT_GT(unproved, 5);
 }
 
 TEST(Pulse, TheWaveTakesThePapersTime) {
@@ -226,9 +231,7 @@ TEST(Pulse, NoGradeOrGapClaimsTooMuch) {
                    .microbatches = 3,
                    .in_flight = 3,
                    .ordering = orderings[round % 2].value,
-                   .solver_nodes = round % 2 == 1   ? 0
-                                   : round % 4 == 0 ? 3
-                                                    : 1000}};
+                   .solver_nodes = round % 2 == 1 ? 0 : 100}};
     const JobCosts costs(workload, engine, job.settings);
     const Planned planned = *plan_named("pulse", job);
     ScheduleProblem problem = schedule_problem(planned.plan, costs, false);
@@ -237,7 +240,8 @@ TEST(Pulse, NoGradeOrGapClaimsTooMuch) {
     EXPECT_LE(seconds_of("pulse", job) * (1 - quality.gap), Exhaustive(problem).best() + 1e-4) << round;
     ++seen[quality.grade];
   }
-  EXPECT_EQ(seen.size(), 3);
+  EXPECT_GT(seen[Grade::optimal], 10);
+  EXPECT_GT(seen[Grade::heuristic], 10);
 }
 
 }  // namespace
