@@ -6,6 +6,7 @@
 
 #include "cli/frame/output.hpp"
 #include "sim/core/units.hpp"
+#include "sim/platform/profile_file.hpp"
 
 namespace bubblesim {
 namespace {
@@ -26,14 +27,22 @@ Option link_option() {
 }
 
 OptionGroup platform_options() {
-  return {"Platform",
-          {{"platform", "NAME|FILE", "A preset ('bubblesim platform' lists them) or a SimGrid platform XML file"},
-           link_option()}};
+  return {
+      "Platform",
+      {{"platform", "NAME|FILE", "A preset ('bubblesim platform' lists them) or a SimGrid platform XML file"},
+       link_option(),
+       {"stack", "NAME|FILE", "The software that runs on the GPUs (default pytorch): " + join(stack_names(), ", ")}}};
 }
 
 Platform platform_from(const Options& options) {
   Platform platform = load_platform(options.required("platform"), options.place("platform"));
   for (const Options::Value& value : options.all("link")) platform.link_overrides.push_back(link_override_from(value));
+  if (const auto stack = options.text("stack")) {
+    for (GpuProfile& type : platform.types) {
+      apply_stack(*stack, options.place("stack"), type);
+      type.name += "+" + *stack;
+    }
+  }
   // A sweep loads its platform once per row.
   static std::set<std::string> shown;
   for (const std::string& note : platform.notes) {

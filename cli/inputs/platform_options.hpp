@@ -5,11 +5,11 @@
 
 namespace bubblesim {
 
-/// `--platform` and `--link`.
+/// `--platform`, `--link` and `--stack`.
 OptionGroup platform_options();
 Option link_option();
 
-/// The platform that `--platform` names, with the what-ifs of `--link`.
+/// The platform that `--platform` names, with the what-ifs of `--link` and the constants of `--stack`.
 Platform platform_from(const Options& options);
 
 }  // namespace bubblesim

@@ -5,6 +5,8 @@ speed: 312 TFLOP/s
 memory: 80 GiB
 memory_bandwidth: 2000 GB/s
 fp32_share: 0.5
+stack: pytorch
+measured_as: a100
 links:
   intra_node: nvswitch
   nvlinks: 12

@@ -5,6 +5,8 @@ speed: 111 TFLOP/s  # an estimate
 memory: 24 GiB
 memory_bandwidth: 768 GB/s  # an estimate
 fp32_share: 0.5
+stack: pytorch
+measured_as: [a5000, rtx3090]
 links:
   intra_node: pcie
   nvlinks: 4

@@ -5,6 +5,8 @@ speed: 2250 TFLOP/s
 memory: 179 GiB  # an estimate for systems sold with 180 GB usable of 192
 memory_bandwidth: 7700 GB/s
 fp32_share: 0.5
+stack: pytorch
+measured_as: [b200, h100]
 links:
   intra_node: nvswitch
   nvlinks: 18

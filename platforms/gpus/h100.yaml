@@ -5,6 +5,8 @@ speed: 989 TFLOP/s
 memory: 80 GiB
 memory_bandwidth: 3350 GB/s
 fp32_share: 0.5
+stack: pytorch
+measured_as: h100
 links:
   intra_node: nvswitch
   nvlinks: 18

@@ -5,6 +5,8 @@ speed: 989 TFLOP/s
 memory: 140 GiB  # sold as 141 GB
 memory_bandwidth: 4800 GB/s
 fp32_share: 0.5
+stack: pytorch
+measured_as: h100
 links:
   intra_node: nvswitch
   nvlinks: 18

@@ -5,6 +5,8 @@ speed: 71 TFLOP/s  # with 32-bit accumulation
 memory: 24 GiB
 memory_bandwidth: 936 GB/s
 fp32_share: 0.5
+stack: pytorch
+measured_as: rtx3090
 links:
   intra_node: pcie
   nvlinks: 4

@@ -5,6 +5,8 @@ speed: 165.2 TFLOP/s  # with 32-bit accumulation
 memory: 24 GiB
 memory_bandwidth: 1008 GB/s
 fp32_share: 0.5
+stack: pytorch
+measured_as: rtx4090
 links:
   intra_node: pcie
   pcie_rate: 24 GB/s  # PCIe 4 x16, nominal 31 GB/s; an estimate

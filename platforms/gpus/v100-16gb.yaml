@@ -5,6 +5,8 @@ speed: 125 TFLOP/s
 memory: 16 GiB
 memory_bandwidth: 900 GB/s
 fp32_share: 0.125  # an estimate: no TF32
+stack: pytorch
+measured_as: v100
 links:
   intra_node: cube-mesh
   nvlinks: 6

@@ -1,22 +1,51 @@
 #include "sim/cost/layer_time.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace bubblesim {
 namespace {
 
+constexpr double tile_side = 128;
+/// Libraries split a longer sum among more tiles, so no tile takes longer than one of this depth.
+constexpr double deepest_tile = 4096;
+/// Fused attention pads a head's width to a multiple of this.
+constexpr double head_step = 32;
+
+enum class Part : std::uint8_t { forward, input_grad, weight_grad };
+
+/// The FLOPs of one output tile; 0 if the operation's shape is unknown.
+double tile_flops(const Op& op, Part part, double samples) {
+  if (op.kind == OpKind::memory || op.rows == 0) return 0;
+  if (op.kind == OpKind::attention) return 4 * tile_side * std::min(op.depth, deepest_tile) * op.columns;
+  // Each gradient is a product that sums over another of the three sides.
+  const double depth = part == Part::forward ? op.depth : part == Part::input_grad ? op.columns : op.rows * samples;
+  return 2 * tile_side * tile_side * std::min(depth, deepest_tile);
+}
+
+/// The work done over the work counted.
+double executed_share(const Op& op) {
+  const bool padded = op.kind == OpKind::attention && op.columns > 0;
+  return (op.causal ? 0.5 : 1) * (padded ? std::ceil(op.columns / head_step) * head_step / op.columns : 1);
+}
+
 /// The host launches kernels while the GPU runs earlier ones, so a pass lasts as long as the slower of the two.
 class Pass {
  public:
-  Pass(const Workload& workload, const GpuProfile& gpu, double samples)
-      : gpu_(gpu), peak_(gpu.peak_flops * (workload.precision_bits > 16 ? gpu.fp32_share : 1)), samples_(samples) {}
+  Pass(const Workload& workload, const GpuProfile& gpu, double samples, Part part = Part::forward)
+      : gpu_(gpu),
+        peak_(gpu.peak_flops * (workload.precision_bits > 16 ? gpu.fp32_share : 1)),
+        samples_(samples),
+        part_(part) {}
 
   void run(const Op& op, double times) {
     if (times <= 0) return;
-    const double arithmetic = op.flops * samples_ * (op.causal ? 0.5 : 1) / (peak_ * efficiency(op.kind));
+    const double flops = op.flops * samples_ + gpu_.idle_tiles * tile_flops(op, part_, samples_);
+    const double arithmetic = flops * executed_share(op) / (peak_ * efficiency(op.kind));
     const double traffic =
         (op.activation_bytes * samples_ + op.weight_bytes) / (gpu_.memory_bandwidth * gpu_.memory_efficiency);
-    device_ += times * std::max(arithmetic, traffic) + op.kernels * gpu_.kernel_seconds;
+    const double factor = part_ == Part::forward || op.kind == OpKind::matmul ? 1 : gpu_.backward_factor;
+    device_ += times * factor * std::max(arithmetic, traffic) + op.kernels * gpu_.kernel_seconds;
     host_ += op.kernels * gpu_.launch_seconds;
   }
 
@@ -31,6 +60,7 @@ class Pass {
   const GpuProfile& gpu_;
   double peak_;
   double samples_;
+  Part part_;
   double device_ = 0;
   double host_ = 0;
 };
@@ -52,8 +82,8 @@ LayerTime layer_time(const Workload& workload, int layer, const GpuProfile& gpu,
   const Layer& timed = workload.layers[layer];
   if (!timed.timings.empty()) return measured_time(timed.timings, samples);
   Pass forward(workload, gpu, samples);
-  Pass input_grad = forward;
-  Pass weight_grad = forward;
+  Pass input_grad(workload, gpu, samples, Part::input_grad);
+  Pass weight_grad(workload, gpu, samples, Part::weight_grad);
   for (const Op& op : timed.ops) {
     forward.run(op, 1);
     input_grad.run(op, op.input_grad);
@@ -80,7 +110,7 @@ double recompute_time(const Workload& workload, int layer, const Recompute& reco
 
 double optimizer_time(const Workload& workload, double parameters, const GpuProfile& gpu) {
   const ParameterBytes& bytes = workload.parameter_bytes;
-  return parameters * (bytes.gradient + 2 * bytes.optimizer + bytes.weight) /
+  return gpu.optimizer_passes * parameters * (bytes.gradient + 2 * bytes.optimizer + bytes.weight) /
          (gpu.memory_bandwidth * gpu.memory_efficiency);
 }
 

@@ -23,7 +23,7 @@ LayerTime layer_time(const Workload& workload, int layer, const GpuProfile& gpu,
 double recompute_time(const Workload& workload, int layer, const Recompute& recompute, const GpuProfile& gpu,
                       double samples);
 
-/// One optimizer step over that many trained parameters.
+/// One optimizer step over that many trained parameters, and in proportion to them.
 double optimizer_time(const Workload& workload, double parameters, const GpuProfile& gpu);
 
 }  // namespace bubblesim

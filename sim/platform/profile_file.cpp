@@ -16,6 +16,7 @@ namespace bubblesim {
 namespace {
 
 constexpr std::string_view profile_folder = "platforms/gpus";
+constexpr std::string_view stack_folder = "platforms/stacks";
 
 /// A number of the profile, with the range that makes physical sense.
 struct ProfileKey {
@@ -26,17 +27,25 @@ struct ProfileKey {
   double most;
 };
 
-const std::vector<ProfileKey> profile_keys{
+const std::vector<ProfileKey> data_sheet_keys{
     {"speed", &GpuProfile::peak_flops, parse_flops, 1, 1e30},
     {"memory", &GpuProfile::memory_bytes, parse_bytes, 1, 1e30},
     {"memory_bandwidth", &GpuProfile::memory_bandwidth, parse_rate, 1, 1e30},
     {"fp32_share", &GpuProfile::fp32_share, parse_number, 0.001, 1},
+};
+
+const std::vector<ProfileKey> software_keys{
     {"matmul_efficiency", &GpuProfile::matmul_efficiency, parse_number, 0.001, 1},
     {"convolution_efficiency", &GpuProfile::convolution_efficiency, parse_number, 0.001, 1},
     {"attention_efficiency", &GpuProfile::attention_efficiency, parse_number, 0.001, 1},
     {"memory_efficiency", &GpuProfile::memory_efficiency, parse_number, 0.001, 1},
     {"kernel_time", &GpuProfile::kernel_seconds, parse_seconds, 0, 1},
     {"launch_time", &GpuProfile::launch_seconds, parse_seconds, 0, 1},
+    {"idle_tiles", &GpuProfile::idle_tiles, parse_number, 0, 10'000},
+    {"optimizer_passes", &GpuProfile::optimizer_passes, parse_number, 0, 100},
+    {"backward_factor", &GpuProfile::backward_factor, parse_number, 0.1, 10},
+    {"decode_efficiency", &GpuProfile::decode_efficiency, parse_number, 0.001, 1},
+    {"network_efficiency", &GpuProfile::network_efficiency, parse_number, 0.001, 1},
 };
 
 double within(const Yaml& value, double number, double least, double most) {
@@ -44,6 +53,23 @@ double within(const Yaml& value, double number, double least, double most) {
     value.fail(fmt::format("{} is out of range; give a value from {} to {}", in_quotes(value.text()), least, most));
   }
   return number;
+}
+
+void read_numbers(const Yaml& map, const std::vector<ProfileKey>& keys, GpuProfile& profile) {
+  for (const ProfileKey& key : keys) {
+    if (const auto value = map.find(std::string(key.name))) {
+      profile.*key.field = within(*value, value->as(key.parse), key.least, key.most);
+    }
+  }
+}
+
+Yaml open_stack(const std::string& name_or_path, const Place& place) {
+  const std::string name = lower(name_or_path);
+  if (const auto text = preset_text(stack_folder, name, ".yaml")) return Yaml::parse(std::string(*text), name);
+  if (name.find_first_of("/.") == std::string::npos) {
+    throw InputError(place, unknown_name("software stack", name_or_path, stack_names()) + ", or a stack file's path");
+  }
+  return Yaml::parse(read_text(name_or_path), name_or_path);
 }
 
 void read_gpu_links(const Yaml& map, GpuLinks& links) {
@@ -77,8 +103,9 @@ GpuProfile ProfileFile::for_host(double peak_flops, double memory_bytes) const {
 ProfileFile parse_profile(const std::string& text, const std::string& file) {
   const Yaml root = Yaml::parse(text, file);
   root.format(1);
-  std::vector<std::string> known = names_in(profile_keys);
-  known.insert(known.end(), {"format", "base", "description", "flops_per_byte", "links"});
+  std::vector<std::string> known = names_in(data_sheet_keys);
+  for (const ProfileKey& key : software_keys) known.emplace_back(key.name);
+  known.insert(known.end(), {"format", "base", "description", "flops_per_byte", "links", "measured_as", "stack"});
   root.allow_keys(known);
 
   ProfileFile result;
@@ -94,11 +121,18 @@ ProfileFile parse_profile(const std::string& text, const std::string& file) {
     result.flops_per_byte = within(*ratio, ratio->as(parse_number), 0.001, 1e6);
     result.profile.memory_bandwidth = 0;
   }
-  for (const ProfileKey& key : profile_keys) {
-    if (const auto value = root.find(std::string(key.name))) {
-      result.profile.*key.field = within(*value, value->as(key.parse), key.least, key.most);
-    }
+  if (const auto types = root.find("measured_as")) {
+    result.profile.measured_as.clear();
+    for (const Yaml& type : types->one_or_list()) result.profile.measured_as.push_back(type.text());
   }
+  if (const auto stack = root.find("stack")) {
+    if (!preset_text(stack_folder, lower(stack->text()), ".yaml")) {
+      stack->fail(unknown_name("software stack", stack->text(), stack_names()));
+    }
+    apply_stack(stack->text(), stack->place(), result.profile);
+  }
+  read_numbers(root, data_sheet_keys, result.profile);
+  read_numbers(root, software_keys, result.profile);
   if (const auto links = root.find("links")) read_gpu_links(*links, result.links);
   if (result.profile.memory_bandwidth == 0 && result.flops_per_byte == 0) {
     root.fail("the profile has no memory bandwidth; add a line such as 'memory_bandwidth: 2000 GB/s' or 'base: a100'");
@@ -120,6 +154,27 @@ ProfileFile load_profile(const std::string& name_or_path, const Place& place, co
   result.profile.name = name_or_path;
   return result;
 }
+
+void apply_stack(const std::string& name_or_path, const Place& place, GpuProfile& profile) {
+  const Yaml root = open_stack(name_or_path, place);
+  root.format(1);
+  root.allow_keys({"format", "description", "gpus"});
+  const Yaml gpus = root.at("gpus");
+  for (const Yaml& entry : gpus.entries()) {
+    entry.allow_keys(names_in(software_keys));
+    GpuProfile unused;
+    read_numbers(entry, software_keys, unused);
+  }
+  std::vector<std::string> types = profile.measured_as;
+  types.emplace_back("other");
+  for (const std::string& type : types) {
+    if (const auto entry = gpus.find(type)) return read_numbers(*entry, software_keys, profile);
+  }
+  gpus.fail(fmt::format("there are no constants for {}; add an entry named {}", in_quotes(profile.name),
+                        join(types, " or ")));
+}
+
+std::vector<std::string> stack_names() { return preset_names(stack_folder, ".yaml"); }
 
 std::vector<std::string> profile_names() {
   std::vector<std::string> names = preset_names(profile_folder, ".yaml");

@@ -35,12 +35,17 @@ struct ProfileFile {
   GpuProfile for_host(double peak_flops, double memory_bytes) const;
 };
 
-/// Keys that the text leaves out come from its `base`, a built-in profile, or else from the defaults.
+/// Keys that the text leaves out come from its `stack`, from its `base`, a built-in profile, or else from the defaults.
 ProfileFile parse_profile(const std::string& text, const std::string& file);
 
 /// A built-in profile, whatever the case and spaces, or the file at that path. A relative path starts at `folder`.
 ProfileFile load_profile(const std::string& name_or_path, const Place& place = {}, const std::string& folder = "");
 
 std::vector<std::string> profile_names();
+
+/// Replaces those constants of `profile` that a software stack, built in or the file at that path, gives for its GPU.
+void apply_stack(const std::string& name_or_path, const Place& place, GpuProfile& profile);
+
+std::vector<std::string> stack_names();
 
 }  // namespace bubblesim
