@@ -9,6 +9,7 @@ Command run_command();
 Command tune_command();
 Command sweep_command();
 Command infer_command();
+Command validate_command();
 Command workload_command();
 Command platform_command();
 

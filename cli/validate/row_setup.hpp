@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "cli/frame/options.hpp"
+#include "cli/validate/run_table.hpp"
+#include "sim/platform/generator.hpp"
+
+/// From the words of a table's row to what a user would ask for.
+namespace bubblesim {
+
+/// The built-in profile that the `gpu` cell describes: "A100-SXM-40GB" is a100-40gb.
+std::string row_profile(const RunRow& row);
+
+/// The software stack that the `framework` or `engine` cell describes.
+std::string row_stack(const RunRow& row);
+
+/// The row's GPUs, wired as its `intra_node` or `link` and its `inter_node` cells say. A network's nominal rate is
+/// scaled by the `network_efficiency` of `stack`, a name or a file.
+ClusterSpec row_cluster(const RunRow& row, const std::string& stack);
+
+/// `--workload` and `--latent`, from the `model` and `resolution` cells.
+void set_diffusion_model(const RunRow& row, Options& options);
+
+/// An estimate of what the row's latency holds besides the denoising steps. It is 0 for CUDA graphs, whose runs are
+/// taken to end at the latent.
+double row_decode_seconds(const RunRow& row, const std::string& stack);
+
+/// Sets `option` to the cell of `column`, unless that is empty.
+void copy_cell(const RunRow& row, const std::string& column, const std::string& option, Options& options);
+
+}  // namespace bubblesim
