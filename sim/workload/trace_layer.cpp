@@ -161,6 +161,19 @@ void read_parameters(const Yaml& entry, bool sharded, Layer& layer) {
   }
 }
 
+/// Without `ops`, which state their own backward, a layer whose output has no gradient gets none.
+void check_untrained(const Yaml& entry, const Layer& layer, const Workload& so_far) {
+  if (layer.output_gradient || entry.find("ops")) return;
+  const auto trained = [](const Layer& some) { return some.parameters > some.frozen_parameters; };
+  const bool input_gradient = !so_far.layers.empty() && so_far.layers.back().output_gradient;
+  if (trained(layer) || (input_gradient && std::ranges::any_of(so_far.layers, trained))) {
+    entry.at("output_gradient")
+        .fail(
+            "false means that nothing up to here is trained, but parameters are; remove it (the last layer needs "
+            "none), or give those layers 'frozen_parameters: all'");
+  }
+}
+
 LayerCollective read_collective(const Yaml& item) {
   item.allow_keys({"kind", "bytes", "backward"});
   const Yaml kind = item.at("kind");
@@ -204,6 +217,7 @@ Layer parse_trace_layer(const Yaml& entry, const Workload& so_far) {
 
   layer.output_bytes = trace_bytes(entry, "output_bytes");
   layer.output_gradient = trace_flag(entry, "output_gradient", true);
+  check_untrained(entry, layer, so_far);
   layer.saved_bytes = trace_bytes(entry, "saved_bytes");
   const double input_bytes = so_far.layers.empty() ? so_far.input_bytes : so_far.layers.back().output_bytes;
   layer.saves_input = trace_flag(entry, "saves_input", trace_rules::default_saves_input(layer, input_bytes));

@@ -115,6 +115,7 @@ TEST(Trace, ErrorsNameThePlaceAndTheRemedy) {
       {"- {name: c, ops: [], frozen_parameters: 1}", "more than the layer's parameters"},
       {"- {name: c, ops: [], tied_to: c}", "unknown earlier layer"},
       {"- {name: c, ops: [], tied_to: a, tied_parameters: 1}", "more than the 0 parameters"},
+      {"- {name: c, forward_time: 1, parameters: 5, output_gradient: false}", "nothing up to here is trained"},
       {"format: 2", "upgrade"}};
   for (const auto& [text, message] : cases) {
     EXPECT_THAT(trace_error(text), AllOf(HasSubstr("t.yaml:4: "), HasSubstr(message))) << text;
