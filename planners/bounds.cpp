@@ -73,6 +73,38 @@ double reduction_bound(const Job& job, const JobCosts& costs) {
   return trained * std::min(bytes.gradient, (bytes.gradient + bytes.weight) / 2) / all_rates;
 }
 
+/// When the first stage can have all its gradients. By then every device has run all its forwards, and so all but
+/// `in_flight` of its backwards.
+double earliest_reduction(const ScheduleProblem& problem) {
+  std::vector<double> forwards(problem.devices.size()), backwards(forwards), slowest(forwards);
+  for (const StageWork& stage : problem.stages) {
+    forwards[stage.device] += problem.microbatches * stage.forward;
+    backwards[stage.device] += problem.microbatches * (stage.input_grad + stage.weight_grad);
+    slowest[stage.device] = std::max(slowest[stage.device], stage.input_grad + stage.weight_grad);
+  }
+  double earliest = 0;
+  for (std::size_t d = 0; d < forwards.size(); ++d) {
+    earliest = std::max(earliest, forwards[d] + std::max(0.0, backwards[d] - problem.in_flight * slowest[d]));
+  }
+  return earliest;
+}
+
+/// The collectives of the replicas of all devices that one link limits.
+double shared_reduction_bound(const Plan& plan, const JobCosts& costs, const ScheduleProblem& problem) {
+  std::map<int, double> busy;
+  double longest = 0;
+  for (const StageWork& stage : problem.stages) {
+    if (stage.reduction == 0) continue;
+    const int link = costs.all_reduce(stage.device).link;
+    longest = std::max(longest, busy[link < 0 ? -1 - stage.device : link] += stage.reduction);
+  }
+  if (longest == 0) return 0;
+  if (plan.sharding >= Sharding::gradients) return plan.microbatches * longest;
+  const ParameterBytes& bytes = costs.workload().parameter_bytes;
+  const double gathering = plan.sharding == Sharding::optimizer ? longest * bytes.weight / bytes.gradient : 0;
+  return earliest_reduction(problem) + longest + gathering;
+}
+
 }  // namespace
 
 double job_lower_bound(const Job& job) {
@@ -86,7 +118,7 @@ double stages_lower_bound(const Job& job, const JobCosts& costs, const Plan& pla
   ScheduleProblem alone =
       schedule_problem(plan, JobCosts(job.workload, job.engine, job.settings, costs.slowest_replica()), split);
   alone.in_flight = in_flight;
-  double bound = schedule_bound(alone);
+  double bound = std::max(schedule_bound(alone), shared_reduction_bound(plan, costs, alone));
   // What all replicas send over one link.
   const ScheduleProblem together = schedule_problem(plan, costs, split);
   std::vector<double> busy(together.deliveries.size());

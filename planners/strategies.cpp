@@ -11,7 +11,9 @@ namespace {
 
 Outcome<Planned> gpipe(const Job& job) { return plan_pipeline(job, {.schedule = gpipe_schedule}); }
 
-Outcome<Planned> one_f_one_b(const Job& job) { return plan_pipeline(job, {.schedule = one_f_one_b_schedule}); }
+Outcome<Planned> one_f_one_b(const Job& job) {
+  return plan_pipeline(job, {.schedule = one_f_one_b_schedule, .in_flight = job.settings.pp});
+}
 
 Outcome<Planned> interleaved(const Job& job) {
   return plan_pipeline(job, {.stages_per_device = job.settings.chunks, .schedule = interleaved_schedule});
@@ -43,7 +45,8 @@ Outcome<Planned> adapipe(Job job) {
   Settings& settings = job.settings;
   if (!settings.recompute) settings.recompute = RecomputeRule::adaptive;
   if (!settings.sharding && settings.dp > 1 && !settings.exportable) settings.sharding = Sharding::optimizer;
-  return plan_pipeline(job, {.partition = memory_aware_partition, .schedule = one_f_one_b_schedule});
+  return plan_pipeline(
+      job, {.partition = memory_aware_partition, .schedule = one_f_one_b_schedule, .in_flight = settings.pp});
 }
 
 Outcome<Planned> pulse(const Job& job) {

@@ -155,6 +155,22 @@ TEST(Strategies, AdaptiveRecomputationFitsWhereFullDoesAndIsFaster) {
   EXPECT_GT(tight, 15);
 }
 
+TEST(Strategies, TheBoundSeesReductionsQueueOnASharedLink) {
+  Workload workload = chain(std::vector(8, 0.01));
+  for (Layer& layer : workload.layers) layer.parameters = 1e8;
+  Engine engine(two_nodes(4, 1e12));
+  for (const auto& sharding : shardings) {
+    const Job job{workload,
+                  engine,
+                  {.pp = 4, .dp = 2, .microbatches = 32, .layout = Layout::pp_inside, .sharding = sharding.value}};
+    const double bound =
+        stages_lower_bound(job, JobCosts(workload, engine, job.settings), plan_named("1f1b", job)->plan, false, 4);
+    const double seconds = seconds_of("1f1b", job);
+    EXPECT_LE(bound, seconds) << sharding.name;
+    EXPECT_GT(bound, (sharding.value == Sharding::weights ? 0.25 : 0.85) * seconds) << sharding.name;
+  }
+}
+
 TEST(Strategies, SayWhyTheyCannotServe) {
   Workload workload = unet(8, 0.01, 1e6);
   Engine engine(switched(8));
