@@ -107,13 +107,7 @@ void add_ranks(std::vector<Result>& results) {
 }
 
 Json counts_json(const SearchCounts& counts) {
-  const int pruned = counts.pruned_by_time + counts.pruned_by_memory;
-  return {{"candidates", counts.simulated + pruned + counts.infeasible},
-          {"simulated", counts.simulated},
-          {"pruned", pruned},
-          {"pruned_by_time", counts.pruned_by_time},
-          {"pruned_by_memory", counts.pruned_by_memory},
-          {"infeasible", counts.infeasible}};
+  return {{"candidates", counts.candidates()}, {"simulated", counts.simulated}, {"pruned", counts.pruned()}, {"pruned_by_time", counts.pruned_by_time}, {"pruned_by_memory", counts.pruned_by_memory}, {"infeasible", counts.infeasible}, {"untried", counts.untried}};
 }
 
 void add_paper_choice(Tuning& tuning, const std::vector<Variant>& variants, const std::vector<Candidate>& candidates) {
@@ -159,8 +153,10 @@ Tuning answer_tuning(const Options& options, Resources& resources) {
 }
 
 Result best_tuned(const Options& options, Resources& resources) {
-  Tuning tuning = tune_as_requested(options, resources,
-                                    {.top = 1, .baselines = false, .exhaustive = search_request(options).exhaustive});
+  SearchRequest request = search_request(options);
+  request.top = 1;
+  request.baselines = false;
+  Tuning tuning = tune_as_requested(options, resources, request);
   tuning.results.front().fields["search"] = counts_json(tuning.counts);
   return std::move(tuning.results.front());
 }

@@ -57,12 +57,13 @@ OptionGroup search_options() {
   return {"Search",
           {{"top", "N",
             fmt::format("Rank this many, each the best of its strategy and degrees (default {})", SearchRequest{}.top)},
-           {"exhaustive", "", "Simulate every candidate, and prune none"}}};
+           {"auto-tries", "N", fmt::format("auto is slow, so unless named it plans only its N likeliest candidates (default {})", SearchRequest{}.ration)},
+{"exhaustive", "", "Simulate the candidates that bounds would prune; the results are the same"}}};
 }
 
 SearchRequest search_request(const Options& options) {
   return {.top = options.integer("top", 1, 100'000).value_or(SearchRequest{}.top),
-          .exhaustive = options.enabled("exhaustive")};
+          .exhaustive = options.enabled("exhaustive"), .ration = options.integer("auto-tries", 0, 1'000'000).value_or(SearchRequest{}.ration)};
 }
 
 std::vector<OptionGroup> tuning_option_groups() {
@@ -96,6 +97,7 @@ Contender contender_for(const Variant& variant, Resources& resources) {
       .microbatches = options.integer("microbatches", 1, limits::microbatches),
       .layout = options.choice("layout", layouts),
       .named = options.has("strategy") || options.has("strategies")};
+  contender.rationed = variant.strategy == "auto" && !contender.named;
   if (const Outcome<Workload>& workload = contender.workload(contender.tp.value_or(1)))
     check_cuts(contender.settings, *workload, options);
   return contender;

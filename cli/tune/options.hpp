@@ -8,7 +8,7 @@
 
 namespace bubblesim {
 
-/// `--top` and `--exhaustive`.
+/// `--top`, `--auto-tries` and `--exhaustive`.
 OptionGroup search_options();
 SearchRequest search_request(const Options& options);
 

@@ -48,11 +48,13 @@ std::optional<int> replica_count(const Contender& contender, int room, int globa
   return std::nullopt;
 }
 
-std::vector<RecomputeRule> recompute_choices(const Contender& contender, const Workload& workload) {
-  if (contender.settings.recompute) return {*contender.settings.recompute};
-  std::vector<RecomputeRule> rules{RecomputeRule::none};
+using RecomputeChoices = std::vector<std::optional<RecomputeRule>>;
+
+RecomputeChoices recompute_choices(const Contender& contender, const Workload& workload) {
+  if (contender.settings.recompute || contender.rationed) return {contender.settings.recompute};
+  RecomputeChoices rules{RecomputeRule::none};
   if (std::ranges::any_of(workload.layers, [](const Layer& layer) { return selective_recompute(layer).any(); }))
-    rules.push_back(RecomputeRule::selective);
+    rules.emplace_back(RecomputeRule::selective);
   rules.insert(rules.end(), {RecomputeRule::full, RecomputeRule::adaptive});
   return rules;
 }
@@ -66,7 +68,7 @@ std::vector<Layout> layout_choices(const Contender& contender, const Settings& s
 /// `shape` has the degrees.
 void add_shape(const Contender& contender, Candidate shape, int global_batch, std::vector<Candidate>& candidates) {
   const int samples = global_batch / shape.job.settings.dp;
-  const std::vector<RecomputeRule> rules = recompute_choices(contender, shape.job.workload);
+  const RecomputeChoices rules = recompute_choices(contender, shape.job.workload);
   Settings asked = shape.job.settings;
   for (int size : divisors_of(samples)) {
     asked.microbatch_size = size;
@@ -79,7 +81,7 @@ void add_shape(const Contender& contender, Candidate shape, int global_batch, st
     if (!settings) continue;
     shape.job.settings = *settings;
     for (Layout layout : layout_choices(contender, *settings)) {
-      for (RecomputeRule rule : rules) {
+      for (const std::optional<RecomputeRule>& rule : rules) {
         shape.job.settings.layout = layout;
         shape.job.settings.recompute = rule;
         candidates.push_back(shape);
@@ -106,7 +108,7 @@ std::vector<Candidate> list_candidates(const std::vector<Contender>& contenders,
         settings.dp = *dp;
         settings.tp = tp;
         const int shape = candidates.empty() ? 0 : candidates.back().shape + 1;
-        add_shape(contender, {index, shape, contender.strategy, {*workload, *contender.engine, settings}}, global_batch,
+        add_shape(contender, {index, shape, contender.strategy, contender.rationed, {*workload, *contender.engine, settings}}, global_batch,
                   candidates);
       }
     }

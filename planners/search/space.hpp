@@ -20,12 +20,15 @@ struct Contender {
   /// The user asked for it. It then also runs where it is only there for comparison: a pipeline at pp 1, and data
   /// parallelism on the GPUs of a fixed pp.
   bool named = false;
+  /// It is a search in itself, and slow. It chooses its own recomputation, and is tried on few candidates.
+  bool rationed = false;
 };
 
 struct Candidate {
   int contender = 0;
   int shape = 0;  ///< Shared by the candidates of one contender with the same pp, dp and tp. Counts up from 0.
   const Strategy* strategy = nullptr;
+  bool rationed = false;
   Job job;  ///< With `settings_for` the strategy.
 };
 
