@@ -107,7 +107,13 @@ void add_ranks(std::vector<Result>& results) {
 }
 
 Json counts_json(const SearchCounts& counts) {
-  return {{"candidates", counts.candidates()}, {"simulated", counts.simulated}, {"pruned", counts.pruned()}, {"pruned_by_time", counts.pruned_by_time}, {"pruned_by_memory", counts.pruned_by_memory}, {"infeasible", counts.infeasible}, {"untried", counts.untried}};
+  return {{"candidates", counts.candidates()},
+          {"simulated", counts.simulated},
+          {"pruned", counts.pruned()},
+          {"pruned_by_time", counts.pruned_by_time},
+          {"pruned_by_memory", counts.pruned_by_memory},
+          {"infeasible", counts.infeasible},
+          {"untried", counts.untried}};
 }
 
 void add_paper_choice(Tuning& tuning, const std::vector<Variant>& variants, const std::vector<Candidate>& candidates) {

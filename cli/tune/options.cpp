@@ -57,13 +57,16 @@ OptionGroup search_options() {
   return {"Search",
           {{"top", "N",
             fmt::format("Rank this many, each the best of its strategy and degrees (default {})", SearchRequest{}.top)},
-           {"auto-tries", "N", fmt::format("auto is slow, so unless named it plans only its N likeliest candidates (default {})", SearchRequest{}.ration)},
-{"exhaustive", "", "Simulate the candidates that bounds would prune; the results are the same"}}};
+           {"auto-tries", "N",
+            fmt::format("auto is slow, so unless named it plans only its N likeliest candidates (default {})",
+                        SearchRequest{}.ration)},
+           {"exhaustive", "", "Simulate the candidates that bounds would prune; the results are the same"}}};
 }
 
 SearchRequest search_request(const Options& options) {
   return {.top = options.integer("top", 1, 100'000).value_or(SearchRequest{}.top),
-          .exhaustive = options.enabled("exhaustive"), .ration = options.integer("auto-tries", 0, 1'000'000).value_or(SearchRequest{}.ration)};
+          .exhaustive = options.enabled("exhaustive"),
+          .ration = options.integer("auto-tries", 0, 1'000'000).value_or(SearchRequest{}.ration)};
 }
 
 std::vector<OptionGroup> tuning_option_groups() {

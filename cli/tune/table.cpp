@@ -99,7 +99,9 @@ std::string paper_text(const Tuning& tuning) {
 }
 
 std::string counts_text(const SearchCounts& counts) {
-  std::string text = fmt::format("{}: {} simulated, {} pruned ({} too slow, {} too large), {} infeasible", counted(counts.candidates(), "candidate"), counts.simulated, counts.pruned(), counts.pruned_by_time, counts.pruned_by_memory, counts.infeasible);
+  std::string text = fmt::format("{}: {} simulated, {} pruned ({} too slow, {} too large), {} infeasible",
+                                 counted(counts.candidates(), "candidate"), counts.simulated, counts.pruned(),
+                                 counts.pruned_by_time, counts.pruned_by_memory, counts.infeasible);
   if (counts.untried > 0) text += fmt::format(", {} of auto's untried (see --auto-tries)", counts.untried);
   return text + ".\n";
 }

@@ -19,12 +19,16 @@ bool gave_up(const Infeasible& why) {
 }  // namespace
 
 bool better_finding(const Finding& a, const Finding& b) {
-  const auto merit = [](const Finding& finding) { return std::tuple(std::max(0.0, finding.excess_bytes), finding.seconds, finding.candidate); };
+  const auto merit = [](const Finding& finding) {
+    return std::tuple(std::max(0.0, finding.excess_bytes), finding.seconds, finding.candidate);
+  };
   return merit(a) < merit(b);
 }
 
 Ledger::Ledger(const std::vector<Candidate>& candidates)
-    : candidates_(candidates), entries_(candidates.size()), refusals_(candidates.empty() ? 0 : candidates.back().contender + 1) {}
+    : candidates_(candidates),
+      entries_(candidates.size()),
+      refusals_(candidates.empty() ? 0 : candidates.back().contender + 1) {}
 
 bool Ledger::screen(int candidate) {
   const Job& job = candidates_[candidate].job;
@@ -37,7 +41,14 @@ bool Ledger::screen(int candidate) {
   }
   try {
     const bool unknown_recompute = s.recompute.value_or(RecomputeRule::adaptive) == RecomputeRule::adaptive;
-    const JobKey key{&job.workload, &job.engine, s.pp, s.dp, s.microbatch_size, s.layout, unknown_recompute ? RecomputeRule::none : s.recompute, s.sharding};
+    const JobKey key{&job.workload,
+                     &job.engine,
+                     s.pp,
+                     s.dp,
+                     s.microbatch_size,
+                     s.layout,
+                     unknown_recompute ? RecomputeRule::none : s.recompute,
+                     s.sharding};
     auto known = time_bounds_.find(key);
     if (known == time_bounds_.end()) known = time_bounds_.emplace(key, job_lower_bound(job)).first;
     entry.least_seconds = known->second;
@@ -76,7 +87,8 @@ std::optional<Finding> Ledger::evaluate(int candidate, double most_seconds, doub
 
 SearchCounts Ledger::counts() const {
   const auto count = [&](Fate fate) { return static_cast<int>(std::ranges::count(entries_, fate, &Entry::fate)); };
-  return {count(Fate::simulated), count(Fate::too_slow), count(Fate::too_large), count(Fate::infeasible), count(Fate::untried)};
+  return {count(Fate::simulated), count(Fate::too_slow), count(Fate::too_large), count(Fate::infeasible),
+          count(Fate::untried)};
 }
 
 void Ledger::refuse(int candidate, const std::string& reason) {

@@ -70,7 +70,8 @@ class Ledger {
   void refuse(int candidate, const InputError& error);
 
   /// What `job_lower_bound` reads. Contenders share most jobs.
-  using JobKey = std::tuple<const Workload*, const Engine*, int, int, int, Layout, std::optional<RecomputeRule>, std::optional<Sharding>>;
+  using JobKey = std::tuple<const Workload*, const Engine*, int, int, int, Layout, std::optional<RecomputeRule>,
+                            std::optional<Sharding>>;
 
   const std::vector<Candidate>& candidates_;
   std::vector<Entry> entries_;

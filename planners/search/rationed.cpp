@@ -62,7 +62,8 @@ std::optional<Finding> try_rationed(Ledger& ledger, const Finding* leader, int r
   for (int tried = 0;; ++tried) {
     std::erase_if(open, [&](int index) { return ledger[index].least_seconds > to_beat; });
     if (open.empty() || tried == ration) break;
-    const int next = std::ranges::min(open, {}, [&](int index) { return std::pair(!follows_leader(index), forecast.seconds(index)); });
+    const int next = std::ranges::min(
+        open, {}, [&](int index) { return std::pair(!follows_leader(index), forecast.seconds(index)); });
     std::erase(open, next);
     std::optional<Finding> finding = ledger.evaluate(next, to_beat, HUGE_VAL);
     forecast.learn(next, finding);

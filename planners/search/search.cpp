@@ -12,7 +12,8 @@ namespace {
 /// Over the candidates that are not rationed.
 class BranchAndBound {
  public:
-  BranchAndBound(Ledger& ledger, const SearchRequest& request) : ledger_(ledger), candidates_(ledger.candidates()), request_(request) {}
+  BranchAndBound(Ledger& ledger, const SearchRequest& request)
+      : ledger_(ledger), candidates_(ledger.candidates()), request_(request) {}
 
   std::vector<Finding> findings() && {
     for (int index : promising_first()) {
@@ -51,7 +52,8 @@ class BranchAndBound {
     for (const auto& [shape, best] : fastest_) {
       all.push_back(best.seconds);
       if (shape == candidate.shape) own_shape = best.seconds;
-      if (candidates_[best.candidate].contender == candidate.contender) own_contender = std::min(own_contender, best.seconds);
+      if (candidates_[best.candidate].contender == candidate.contender)
+        own_contender = std::min(own_contender, best.seconds);
     }
     std::ranges::sort(all);
     const double last_ranked = std::ssize(all) < request_.top ? HUGE_VAL : all[request_.top - 1];
@@ -75,7 +77,8 @@ class BranchAndBound {
     for (Finding& finding : ranked) {
       const Candidate& candidate = candidates_[finding.candidate];
       const bool contenders_best = fitting_contenders_.insert(candidate.contender).second;
-      if (std::ssize(findings_) < request_.top || (is_baseline(candidate) && contenders_best)) findings_.push_back(std::move(finding));
+      if (std::ssize(findings_) < request_.top || (is_baseline(candidate) && contenders_best))
+        findings_.push_back(std::move(finding));
     }
   }
 
@@ -100,7 +103,8 @@ class BranchAndBound {
       if (ledger_[index].least_excess <= excess) evaluate(index, HUGE_VAL, excess);
     }
     const Finding* best = closest();
-    if (best != nullptr && std::ranges::count(findings_, best->candidate, &Finding::candidate) == 0) findings_.push_back(*best);
+    if (best != nullptr && std::ranges::count(findings_, best->candidate, &Finding::candidate) == 0)
+      findings_.push_back(*best);
   }
 
   void list_closest() {

@@ -15,8 +15,9 @@ struct SearchRequest {
 };
 
 struct SearchOutcome {
-  /// Fastest first: the best plan of each of the `top` best shapes, the baselines, and a rationed plan if it beats all. Those
-  /// that do not fit follow, closest first: one for each baseline that never fits, and if nothing fits, the closest.
+  /// Fastest first: the best plan of each of the `top` best shapes, the baselines, and a rationed plan if it beats all.
+  /// Those that do not fit follow, closest first: one for each baseline that never fits, and if nothing fits, the
+  /// closest.
   std::vector<Finding> findings;
   SearchCounts counts;
   std::vector<std::string> refusals;  ///< As in the Ledger.

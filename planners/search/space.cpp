@@ -108,8 +108,9 @@ std::vector<Candidate> list_candidates(const std::vector<Contender>& contenders,
         settings.dp = *dp;
         settings.tp = tp;
         const int shape = candidates.empty() ? 0 : candidates.back().shape + 1;
-        add_shape(contender, {index, shape, contender.strategy, contender.rationed, {*workload, *contender.engine, settings}}, global_batch,
-                  candidates);
+        add_shape(contender,
+                  {index, shape, contender.strategy, contender.rationed, {*workload, *contender.engine, settings}},
+                  global_batch, candidates);
       }
     }
   }
