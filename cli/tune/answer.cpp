@@ -62,7 +62,17 @@ std::string rerun_command(const Variant& variant, const Settings& settings) {
 }
 
 Result tuned_result(const Variant& variant, const Candidate& candidate, Planned planned) {
-  const Job& job = candidate.job;
+  // A plan that adapted by recomputing nothing is shown as that.
+  Job job = candidate.job;
+  if (planned.plan.recompute.empty() && planned.settings.recompute == RecomputeRule::adaptive && !variant.options.has("recompute") && !candidate.rationed) {
+    job.settings.recompute = RecomputeRule::none;
+    const Outcome<Planned> plain = make_plan(*candidate.strategy, job);
+    if (plain && plain->plan == planned.plan) {
+      planned = *plain;
+    } else {
+      job.settings.recompute = RecomputeRule::adaptive;
+    }
+  }
   std::string label = variant.label;
   for (const auto& [name, value] : chosen_options(job.settings)) {
     const std::string choice = fmt::format(":{}={}", name, value);
@@ -122,7 +132,8 @@ void add_paper_choice(Tuning& tuning, const std::vector<Variant>& variants, cons
   const std::optional<int> choice =
       tuning.asked_paper ? paper_choice(candidates, static_cast<int>(variant - variants.begin())) : std::nullopt;
   if (!choice) return;
-  const Candidate& candidate = candidates[*choice];
+  Candidate candidate = candidates[*choice];
+  if (!variant->options.has("recompute")) candidate.job.settings.recompute = RecomputeRule::none;
   if (Outcome<Planned> planned = make_plan(*candidate.strategy, candidate.job))
     tuning.paper_choice = tuned_result(*variant, candidate, std::move(*planned));
 }

@@ -14,6 +14,7 @@ std::optional<double> seconds_on_paper(const Candidate& candidate) {
   Job job = candidate.job;
   job.settings.microbatches = 1;
   job.settings.effort = 0;
+  if (job.settings.recompute == RecomputeRule::adaptive) job.settings.recompute = RecomputeRule::none;
   job.settings.solver_nodes = 0;
   Outcome<Planned> planned = make_plan(*candidate.strategy, job);
   if (!planned) return std::nullopt;

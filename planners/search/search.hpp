@@ -11,7 +11,7 @@ struct SearchRequest {
   int top = 3;              ///< How many shapes to rank.
   bool baselines = true;    ///< Also find the best of each contender that is not pipelined, wherever it ranks.
   bool exhaustive = false;  ///< Use no bounds. The findings are the same.
-  int ration = 5;           ///< How many rationed candidates to plan.
+  int ration = 4;           ///< How many rationed candidates to plan.
 };
 
 struct SearchOutcome {

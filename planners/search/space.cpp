@@ -52,10 +52,10 @@ using RecomputeChoices = std::vector<std::optional<RecomputeRule>>;
 
 RecomputeChoices recompute_choices(const Contender& contender, const Workload& workload) {
   if (contender.settings.recompute || contender.rationed) return {contender.settings.recompute};
-  RecomputeChoices rules{RecomputeRule::none};
-  if (std::ranges::any_of(workload.layers, [](const Layer& layer) { return selective_recompute(layer).any(); }))
-    rules.emplace_back(RecomputeRule::selective);
-  rules.insert(rules.end(), {RecomputeRule::full, RecomputeRule::adaptive});
+  // Adaptive recomputation is none wherever that fits.
+  RecomputeChoices rules{RecomputeRule::adaptive};
+  if (std::ranges::any_of(workload.layers, [](const Layer& layer) { return selective_recompute(layer).any(); })) rules.emplace_back(RecomputeRule::selective);
+  rules.emplace_back(RecomputeRule::full);
   return rules;
 }
 
