@@ -64,7 +64,8 @@ std::string rerun_command(const Variant& variant, const Settings& settings) {
 Result tuned_result(const Variant& variant, const Candidate& candidate, Planned planned) {
   // A plan that adapted by recomputing nothing is shown as that.
   Job job = candidate.job;
-  if (planned.plan.recompute.empty() && planned.settings.recompute == RecomputeRule::adaptive && !variant.options.has("recompute") && !candidate.rationed) {
+  if (planned.plan.recompute.empty() && planned.settings.recompute == RecomputeRule::adaptive &&
+      !variant.options.has("recompute") && !candidate.rationed) {
     job.settings.recompute = RecomputeRule::none;
     const Outcome<Planned> plain = make_plan(*candidate.strategy, job);
     if (plain && plain->plan == planned.plan) {

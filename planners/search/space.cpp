@@ -54,7 +54,8 @@ RecomputeChoices recompute_choices(const Contender& contender, const Workload& w
   if (contender.settings.recompute || contender.rationed) return {contender.settings.recompute};
   // Adaptive recomputation is none wherever that fits.
   RecomputeChoices rules{RecomputeRule::adaptive};
-  if (std::ranges::any_of(workload.layers, [](const Layer& layer) { return selective_recompute(layer).any(); })) rules.emplace_back(RecomputeRule::selective);
+  if (std::ranges::any_of(workload.layers, [](const Layer& layer) { return selective_recompute(layer).any(); }))
+    rules.emplace_back(RecomputeRule::selective);
   rules.emplace_back(RecomputeRule::full);
   return rules;
 }
