@@ -1,5 +1,6 @@
 #include "cli/commands/commands.hpp"
 #include "cli/frame/output.hpp"
+#include "cli/results/outputs.hpp"
 #include "cli/training/plan_outputs.hpp"
 #include "cli/tune/answer.hpp"
 #include "cli/tune/options.hpp"
@@ -10,6 +11,7 @@ namespace {
 
 void run_tune(Options options) {
   if (options.has("export-schedule")) options.set("exportable", "true");
+  check_output_paths(options);
   Resources resources;
   const Tuning tuning = answer_tuning(options, resources);
   if (!tuning.error.empty()) warn("some candidates could not be tried; the first: " + tuning.error);

@@ -44,8 +44,9 @@ std::string rerun_command(const Variant& variant, const Settings& settings) {
   };
   const auto add_given = [&](const std::vector<OptionGroup>& groups) {
     for (const Option& option : options_in(groups)) {
-      if (option.name == "layout" || option.name == "recompute" || (option.name == "cuts" && settings.cuts.empty()))
-        continue;
+      const bool unused =
+          (option.name == "cuts" && settings.cuts.empty()) || (option.name == "sharding" && !settings.sharding);
+      if (unused || option.name == "layout" || option.name == "recompute") continue;
       if (option.value.empty()) {
         command += variant.options.enabled(option.name) ? " --" + option.name : "";
       } else {
@@ -64,8 +65,8 @@ std::string rerun_command(const Variant& variant, const Settings& settings) {
 Result tuned_result(const Variant& variant, const Candidate& candidate, Planned planned) {
   // A plan that adapted by recomputing nothing is shown as that.
   Job job = candidate.job;
-  if (planned.plan.recompute.empty() && planned.settings.recompute == RecomputeRule::adaptive &&
-      !variant.options.has("recompute") && !candidate.rationed) {
+  if (planned.plan.recompute.empty() && job.settings.recompute == RecomputeRule::adaptive &&
+      !variant.options.has("recompute")) {
     job.settings.recompute = RecomputeRule::none;
     const Outcome<Planned> plain = make_plan(*candidate.strategy, job);
     if (plain && plain->plan == planned.plan) {
@@ -147,7 +148,9 @@ Tuning tune_as_requested(const Options& options, Resources& resources, const Sea
   const std::vector<Candidate> candidates = list_candidates(contenders, tuning_batch(options));
   SearchOutcome outcome = search_candidates(candidates, request);
 
-  Tuning tuning{.counts = outcome.counts, .error = outcome.error};
+  Tuning tuning{.counts = outcome.counts,
+                .error = outcome.error,
+                .unproved_ranks = !request.exhaustive && request.runners_up > request.top};
   for (Finding& finding : outcome.findings) {
     const Candidate& candidate = candidates[finding.candidate];
     tuning.results.push_back(tuned_result(variants[candidate.contender], candidate, std::move(finding.planned)));
@@ -173,6 +176,7 @@ Tuning answer_tuning(const Options& options, Resources& resources) {
 Result best_tuned(const Options& options, Resources& resources) {
   SearchRequest request = search_request(options);
   request.top = 1;
+  request.runners_up = 0;
   request.baselines = false;
   Tuning tuning = tune_as_requested(options, resources, request);
   tuning.results.front().fields["search"] = counts_json(tuning.counts);

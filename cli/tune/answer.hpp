@@ -19,6 +19,7 @@ struct Tuning {
   bool asked_paper = false;            ///< `pulse` was named.
   std::optional<Result> paper_choice;  ///< What its paper's formulas choose, simulated.
   std::string error;                   ///< As in SearchOutcome.
+  bool unproved_ranks = false;         ///< A pruned plan may belong among the rows after the best.
 };
 
 /// Prints nothing and writes no file. Throws InputError for bad input.

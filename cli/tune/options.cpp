@@ -14,6 +14,10 @@
 namespace bubblesim {
 namespace {
 
+constexpr int usual_ranks = 5;
+
+bool names_contenders(const Options& options) { return options.has("strategy") || options.has("strategies"); }
+
 /// `run`'s options of these names, with the help that fits a search.
 OptionGroup searched_degree_options() {
   OptionGroup group = degree_options();
@@ -54,19 +58,23 @@ void check_fixed_degrees(Options options, const Platform& platform) {
 }  // namespace
 
 OptionGroup search_options() {
-  return {"Search",
-          {{"top", "N",
-            fmt::format("Rank this many, each the best of its strategy and degrees (default {})", SearchRequest{}.top)},
-           {"auto-tries", "N",
-            fmt::format("auto is slow, so unless named it plans only its N likeliest candidates (default {})",
-                        SearchRequest{}.ration)},
-           {"exhaustive", "", "Simulate the candidates that bounds would prune; the results are the same"}}};
+  return {
+      "Search",
+      {{"top", "N",
+        fmt::format("Prove the N best, one per strategy and degrees (default 1; with --strategies {})", usual_ranks)},
+       {"auto-tries", "N",
+        fmt::format("auto is slow, so unless named it plans only its N likeliest candidates (default {})",
+                    SearchRequest{}.ration)},
+       {"exhaustive", "", "Simulate the candidates that bounds would prune; the best plan is the same"}}};
 }
 
 SearchRequest search_request(const Options& options) {
-  return {.top = options.integer("top", 1, 100'000).value_or(SearchRequest{}.top),
-          .exhaustive = options.enabled("exhaustive"),
-          .ration = options.integer("auto-tries", 0, 1'000'000).value_or(SearchRequest{}.ration)};
+  SearchRequest request{.exhaustive = options.enabled("exhaustive")};
+  request.ration = options.integer("auto-tries", 0, 1'000'000).value_or(request.ration);
+  // Proving a rank for every strategy at once takes several times as long as finding the winner.
+  request.top = options.integer("top", 1, 100'000).value_or(names_contenders(options) ? usual_ranks : 1);
+  request.runners_up = options.has("top") ? 0 : usual_ranks;
+  return request;
 }
 
 std::vector<OptionGroup> tuning_option_groups() {
@@ -99,8 +107,12 @@ Contender contender_for(const Variant& variant, Resources& resources) {
       .microbatch_size = options.integer("microbatch-size", 1, limits::microbatch_size),
       .microbatches = options.integer("microbatches", 1, limits::microbatches),
       .layout = options.choice("layout", layouts),
-      .named = options.has("strategy") || options.has("strategies")};
-  contender.rationed = variant.strategy == "auto" && !contender.named;
+      .named = names_contenders(options)};
+  contender.own_recompute = variant.strategy == "auto";
+  contender.rationed = contender.own_recompute && !contender.named;
+  // The bounds are far tighter once they know that a strategy shards nothing unless told to.
+  const bool own_sharding = variant.strategy == "auto" || variant.strategy == "adapipe";
+  if (!own_sharding && !contender.settings.sharding) contender.settings.sharding = Sharding::none;
   if (const Outcome<Workload>& workload = contender.workload(contender.tp.value_or(1)))
     check_cuts(contender.settings, *workload, options);
   return contender;

@@ -115,7 +115,11 @@ std::string tuning_text(const Tuning& tuning) {
   for (const Result& result : tuning.results) rows.push_back(&result);
   if (tuning.paper_choice) rows.push_back(&*tuning.paper_choice);
   std::string text = ranking_text(rows) + verdict_text(tuning.results) + paper_text(tuning) +
-                     counts_text(tuning.counts) + "\nTo run each row again:\n";
+                     counts_text(tuning.counts) +
+                     (tuning.unproved_ranks && tuning.results.front().ok()
+                          ? "Pruned plans may beat the rows after the best; --top N ranks more of them.\n"
+                          : "") +
+                     "\nTo run each row again:\n";
   for (const Result* row : rows) text += "  " + sentence_of(*row, "rerun") + '\n';
   return text;
 }

@@ -4,10 +4,35 @@
 #include <cmath>
 #include <set>
 
+#include "planners/search/memory_bounds.hpp"
 #include "planners/search/rationed.hpp"
 
 namespace bubblesim {
 namespace {
+
+/// The contender's best hopes of fitting: of its few shapes with the lowest bound on memory, the candidate with the
+/// smallest microbatch and the most recomputation. None if it is rationed.
+std::vector<int> frugal_candidates(const std::vector<Candidate>& candidates, int contender) {
+  constexpr std::size_t most_shapes = 4;
+  std::vector<int> frugal;
+  for (int index = 0; index < std::ssize(candidates); ++index) {
+    const Candidate& candidate = candidates[index];
+    if (candidate.contender != contender || candidate.rationed) continue;
+    if (frugal.empty() || candidates[frugal.back()].shape != candidate.shape) frugal.push_back(index);
+    const Settings& first = candidates[frugal.back()].job.settings;
+    if (candidate.job.settings.microbatch_size == first.microbatch_size &&
+        candidate.job.settings.layout == first.layout)
+      frugal.back() = index;
+  }
+  // Without sharding, since few strategies shard as far as the bound allows.
+  std::ranges::stable_sort(frugal, {}, [&](int index) {
+    Job job = candidates[index].job;
+    if (candidates[index].strategy->pipelined) job.settings.sharding = job.settings.sharding.value_or(Sharding::none);
+    return job_least_excess(job);
+  });
+  frugal.resize(std::min(frugal.size(), most_shapes));
+  return frugal;
+}
 
 /// Over the candidates that are not rationed.
 class BranchAndBound {
@@ -62,11 +87,10 @@ class BranchAndBound {
 
   void evaluate(int index, double most_seconds, double most_excess) {
     std::optional<Finding> finding = ledger_.evaluate(index, most_seconds, most_excess);
-    if (!finding) return;
-    std::map<int, Finding>& kept = finding->fits() ? fastest_ : closest_;
-    const int key = finding->fits() ? candidates_[index].shape : candidates_[index].contender;
-    const auto rival = kept.find(key);
-    if (rival == kept.end() || better_finding(*finding, rival->second)) kept.insert_or_assign(key, std::move(*finding));
+    if (!finding || !finding->fits()) return;
+    const auto rival = fastest_.find(candidates_[index].shape);
+    if (rival == fastest_.end() || better_finding(*finding, rival->second))
+      fastest_.insert_or_assign(candidates_[index].shape, std::move(*finding));
   }
 
   void list_fitting() {
@@ -77,51 +101,45 @@ class BranchAndBound {
     for (Finding& finding : ranked) {
       const Candidate& candidate = candidates_[finding.candidate];
       const bool contenders_best = fitting_contenders_.insert(candidate.contender).second;
-      if (std::ssize(findings_) < request_.top || (is_baseline(candidate) && contenders_best))
+      const bool runner_up = std::ssize(findings_) < request_.runners_up &&
+                             finding.seconds <= ranked.front().seconds * (1 + runner_up_margin);
+      if (std::ssize(findings_) < request_.top || runner_up || (is_baseline(candidate) && contenders_best))
         findings_.push_back(std::move(finding));
     }
   }
 
-  /// Lists the closest plan of the contenders that are `among` them, none of which fits.
-  template <class Among>
-  void list_closest_among(const Among& among) {
-    const auto closest = [&] {
-      const Finding* best = nullptr;
-      for (const auto& [contender, finding] : closest_) {
-        if (among(contender) && (best == nullptr || better_finding(finding, *best))) best = &finding;
+  void list_closest() {
+    std::optional<Finding> closest;
+    const int contenders = candidates_.empty() ? 0 : candidates_.back().contender + 1;
+    for (int contender = 0; contender < contenders; ++contender) {
+      const std::vector<int> frugal = frugal_candidates(candidates_, contender);
+      if (frugal.empty() || fitting_contenders_.contains(contender)) continue;
+      if (is_baseline(candidates_[frugal.front()])) {
+        std::optional<Finding> own;
+        come_closer(frugal, own);
+        if (own) findings_.push_back(std::move(*own));
+      } else if (fitting_contenders_.empty()) {
+        come_closer(frugal, closest);
       }
-      return best;
-    };
-    std::vector<int> order;
-    for (int index = 0; index < std::ssize(candidates_); ++index) {
-      if (ledger_[index].fate == Fate::too_large && among(candidates_[index].contender)) order.push_back(index);
     }
-    std::ranges::stable_sort(order, {}, [&](int index) { return ledger_[index].least_excess; });
-    for (int index : order) {
-      const Finding* best = closest();
-      const double excess = best == nullptr ? HUGE_VAL : best->excess_bytes;
-      if (ledger_[index].least_excess <= excess) evaluate(index, HUGE_VAL, excess);
-    }
-    const Finding* best = closest();
-    if (best != nullptr && std::ranges::count(findings_, best->candidate, &Finding::candidate) == 0)
-      findings_.push_back(*best);
+    std::ranges::sort(findings_, better_finding);
+    if (closest && (findings_.empty() || better_finding(*closest, findings_.front())))
+      findings_.insert(findings_.begin(), std::move(*closest));
   }
 
-  void list_closest() {
-    std::set<int> listed = fitting_contenders_;
-    for (const Candidate& candidate : candidates_) {
-      if (!is_baseline(candidate) || !listed.insert(candidate.contender).second) continue;
-      list_closest_among([&](int contender) { return contender == candidate.contender; });
+  void come_closer(const std::vector<int>& order, std::optional<Finding>& closest) {
+    for (int index : order) {
+      const double excess = closest ? closest->excess_bytes : HUGE_VAL;
+      if (job_least_excess(candidates_[index].job) > excess) continue;
+      std::optional<Finding> finding = ledger_.evaluate(index, HUGE_VAL, excess);
+      if (finding && (!closest || better_finding(*finding, *closest))) closest = std::move(finding);
     }
-    if (fitting_contenders_.empty()) list_closest_among([](int) { return true; });
-    std::ranges::sort(findings_, better_finding);
   }
 
   Ledger& ledger_;
   const std::vector<Candidate>& candidates_;
   SearchRequest request_;
   std::map<int, Finding> fastest_;  ///< By shape, of those that fit.
-  std::map<int, Finding> closest_;  ///< By contender, of those that do not.
   std::set<int> fitting_contenders_;
   std::vector<Finding> findings_;
 };

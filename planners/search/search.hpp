@@ -7,17 +7,22 @@
 
 namespace bubblesim {
 
+constexpr double runner_up_margin = 0.1;
+
 struct SearchRequest {
-  int top = 3;              ///< How many shapes to rank.
+  int top = 1;  ///< How many shapes to rank by proof.
+  /// Fill the ranking up to this many with shapes that were simulated anyway and are within `runner_up_margin` of the
+  /// best. A pruned plan may be faster than these.
+  int runners_up = 0;
   bool baselines = true;    ///< Also find the best of each contender that is not pipelined, wherever it ranks.
-  bool exhaustive = false;  ///< Use no bounds. The findings are the same.
+  bool exhaustive = false;  ///< Use no bounds. The findings are the same, runners-up aside.
   int ration = 4;           ///< How many rationed candidates to plan.
 };
 
 struct SearchOutcome {
-  /// Fastest first: the best plan of each of the `top` best shapes, the baselines, and a rationed plan if it beats all.
-  /// Those that do not fit follow, closest first: one for each baseline that never fits, and if nothing fits, the
-  /// closest.
+  /// Fastest first: the best plan of each of the `top` best shapes, runners-up, the baselines, and a rationed plan if
+  /// it beats all. Near misses follow, closest first: one for each baseline that never fits, and if nothing fits, the
+  /// closest. They are sought only among a few frugal candidates.
   std::vector<Finding> findings;
   SearchCounts counts;
   std::vector<std::string> refusals;  ///< As in the Ledger.

@@ -51,7 +51,7 @@ std::optional<int> replica_count(const Contender& contender, int room, int globa
 using RecomputeChoices = std::vector<std::optional<RecomputeRule>>;
 
 RecomputeChoices recompute_choices(const Contender& contender, const Workload& workload) {
-  if (contender.settings.recompute || contender.rationed) return {contender.settings.recompute};
+  if (contender.settings.recompute || contender.own_recompute) return {contender.settings.recompute};
   // Adaptive recomputation is none wherever that fits.
   RecomputeChoices rules{RecomputeRule::adaptive};
   if (std::ranges::any_of(workload.layers, [](const Layer& layer) { return selective_recompute(layer).any(); }))
@@ -98,6 +98,8 @@ std::vector<Candidate> list_candidates(const std::vector<Contender>& contenders,
   for (int index = 0; index < std::ssize(contenders); ++index) {
     const Contender& contender = contenders[index];
     Settings settings = contender.settings;
+    // Data parallelism has its own sharding, which the bounds must not take from the user.
+    if (!contender.strategy->pipelined) settings.sharding.reset();
     for (int tp : tensor_widths(contender)) {
       const Outcome<Workload>& workload = contender.workload(tp);
       if (!workload) continue;

@@ -20,8 +20,8 @@ struct Contender {
   /// The user asked for it. It then also runs where it is only there for comparison: a pipeline at pp 1, and data
   /// parallelism on the GPUs of a fixed pp.
   bool named = false;
-  /// It is a search in itself, and slow. It chooses its own recomputation, and is tried on few candidates.
-  bool rationed = false;
+  bool own_recompute = false;  ///< It searches recomputation itself.
+  bool rationed = false;       ///< It is too slow to be tried on every candidate.
 };
 
 struct Candidate {
