@@ -1,0 +1,47 @@
+// A whole sweep of small points, from the study's text to its three files, by number of jobs; and the same points in a
+// plain loop, whose difference from one job is the sweep's overhead. Read the Time column.
+#include "cli/sweep/sweep.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include "cli/sweep/merge.hpp"
+#include "cli/sweep/study_check.hpp"
+#include "cli/training/answer.hpp"
+#include "tests/support/files.hpp"
+
+namespace bubblesim {
+namespace {
+
+/// 1F1B at 8 stages and around 64 microbatches: 512 points.
+Study small_points() {
+  std::string text =
+      "workload: tiny-unet\nplatform: a100-2x8-ethernet\npp: 8\ndp: 1\ngrid:\n  microbatch-size: [1, 2, 3, 4, 5, 6, 7, "
+      "8]\n  microbatches:\n";
+  for (int count = 33; count <= 96; ++count) text += "  - " + std::to_string(count) + '\n';
+  return parse_study(text, "study.yaml");
+}
+
+void sweep_with_jobs(benchmark::State& state) {
+  while (state.KeepRunning()) {
+    const testing::Scratch out;
+    const Study study = small_points();
+    check_study(study);
+    run_shard(study, {.out = out.path(), .jobs = static_cast<int>(state.range(0))});
+    benchmark::DoNotOptimize(merge_sweep(out.path())->summary.size());
+  }
+}
+
+void points_in_a_loop(benchmark::State& state) {
+  const Study study = small_points();
+  Resources resources;
+  while (state.KeepRunning()) {
+    for (int point = 0; point < study.points; ++point)
+      benchmark::DoNotOptimize(answer_training(point_options(study, point), resources, "1f1b"));
+  }
+}
+
+BENCHMARK(sweep_with_jobs)->Arg(1)->Arg(2)->Unit(benchmark::kMillisecond)->UseRealTime();
+BENCHMARK(points_in_a_loop)->Unit(benchmark::kMillisecond)->UseRealTime();
+
+}  // namespace
+}  // namespace bubblesim
