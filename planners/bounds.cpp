@@ -16,12 +16,19 @@ double less_rounding(double seconds, const Job& job) {
   return std::max(0.0, seconds * (1 - 1e-9) - 1e-9 * tasks * job.settings.microbatches);
 }
 
+double trained_parameters(const Workload& workload) {
+  double trained = 0;
+  for (const Layer& layer : workload.layers) trained += layer.parameters - layer.frozen_parameters;
+  return trained;
+}
+
 /// Shares the layers among devices as if they could be divided at will. Each device counts by its speed, and each layer
 /// goes where it is relatively cheapest.
 double compute_bound(const Job& job, const JobCosts& costs) {
   const Settings& settings = job.settings;
   const std::vector<Recompute> recompute = fixed_recompute(job.workload, settings.recompute);
   const double optimizer_share = settings.sharding == Sharding::none ? 1 : 1.0 / settings.dp;
+  const double trained = trained_parameters(job.workload);
   const std::size_t layers = job.workload.layers.size();
   std::vector<double> least_work(layers, HUGE_VAL), least_share(layers, HUGE_VAL), least_delay(layers, HUGE_VAL);
   std::vector<double> speeds;
@@ -29,14 +36,16 @@ double compute_bound(const Job& job, const JobCosts& costs) {
   for (int device = 0; device < settings.pp; ++device) {
     if (costs.speed_class(device) == std::ssize(speeds)) {
       std::vector<double> work(layers);
+      // No part of the parameters is stepped at a better rate than all of them.
+      const double step = trained > 0 ? costs.optimizer_seconds(device, trained * optimizer_share) / trained : 0;
       double total = 1e-30;
       for (int l = 0; l < job.workload.layer_count(); ++l) {
         const Layer& layer = job.workload.layers[l];
         const LayerTime& time = costs.layers(device)[l];
         const double delay =
             time.forward + time.input_grad + (recompute.empty() ? 0 : costs.recompute_seconds(device, l, recompute[l]));
-        work[l] = settings.microbatches * (delay + time.weight_grad) +
-                  costs.optimizer_seconds(device, (layer.parameters - layer.frozen_parameters) * optimizer_share);
+        work[l] =
+            settings.microbatches * (delay + time.weight_grad) + step * (layer.parameters - layer.frozen_parameters);
         total += work[l];
         least_delay[l] = std::min(least_delay[l], delay);
         least_work[l] = std::min(least_work[l], work[l]);
@@ -57,8 +66,7 @@ double compute_bound(const Job& job, const JobCosts& costs) {
 
 /// Devices whose reductions are limited by the same link take turns on it; the others work side by side.
 double reduction_bound(const Job& job, const JobCosts& costs) {
-  double trained = 0;
-  for (const Layer& layer : job.workload.layers) trained += layer.parameters - layer.frozen_parameters;
+  const double trained = trained_parameters(job.workload);
   if (trained == 0 || job.settings.dp == 1) return 0;
   std::map<int, double> rates;
   for (int device = 0; device < costs.devices(); ++device) {
