@@ -95,7 +95,7 @@ std::vector<RunOutcome> read_runs(const RunTable& table) {
 
 std::string job_of(const RunOutcome& run) {
   std::string job = run.set;
-  for (const std::string& column : run.layout->job_columns) job += '\0' + run.row.text(column);
+  for (const std::string& column : run.layout->job_columns) job += '\0' + lower(run.row.text(column));
   return job;
 }
 

@@ -33,10 +33,11 @@ std::string mean_with_count(const ErrorSum& sum) {
 }
 
 Cells run_cells(const std::vector<RunOutcome>& runs) {
-  Cells cells{{"Run", "Use", "Predicted", "Measured", "Error", "Peak memory", "Its error", "Speed-up", "Its error"}};
+  Cells cells{
+      {"Run", "Stack", "Use", "Predicted", "Measured", "Error", "Peak memory", "Its error", "Speed-up", "Its error"}};
   for (const RunOutcome& run : runs) {
     const Prediction& predicted = run.predicted;
-    cells.push_back({run.row.text("id"), run.row.text("use"),
+    cells.push_back({run.row.text("id"), run.stack, run.row.text("use"),
                      predicted.seconds ? format_seconds(*predicted.seconds) : "failed",
                      run.seconds ? format_seconds(*run.seconds) : "", error_cell(run.seconds, predicted.seconds),
                      predicted.peak_bytes ? format_memory(*predicted.peak_bytes) : "",
@@ -70,7 +71,7 @@ Cells without_empty_columns(const Cells& cells) {
 }
 
 bool holds_words(const std::string& heading) {
-  return heading == "Run" || heading == "Use" || heading == "Set" || heading == "Quantity";
+  return heading == "Run" || heading == "Stack" || heading == "Use" || heading == "Set" || heading == "Quantity";
 }
 
 std::string aligned_text(const Cells& all) {

@@ -60,10 +60,9 @@ void set_cuts(const RunRow& row, std::int64_t stages, Options& options) {
 
 /// Megatron waits for its messages, except in the zero-bubble schedules. Its tensor-parallel groups divide a message
 /// among their GPUs, whereas a simulated group sends it whole from each; overlapping comes nearer to that short wait.
-std::string megatron_transfers(const RunRow& row, const std::string& strategy) {
+std::string megatron_transfers(const RunRow& row) {
   const bool sent_whole = row.integer("tp", 1) > 1 && !row.flag("seq_parallel", false);
-  if (sent_whole || row.mentions("schedule", "zb")) return "overlap";
-  return strategy == "interleaved" ? "blocking" : "rendezvous";
+  return sent_whole || row.mentions("schedule", "zb") ? "overlap" : "rendezvous";
 }
 
 void set_schedule(const RunRow& row, Options& options) {
@@ -82,7 +81,7 @@ void set_schedule(const RunRow& row, Options& options) {
   options.set("strategy", strategy);
   options.set("chunks", std::to_string(chunks), row.place("chunks"));
   if (runs_without_barrier(row)) options.set("in-flight", std::to_string(2 * pp));
-  options.set("transfers", megatron_transfers(row, strategy));
+  options.set("transfers", megatron_transfers(row));
   set_cuts(row, pp * chunks, options);
 }
 

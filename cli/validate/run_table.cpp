@@ -76,6 +76,12 @@ class CsvRecords {
   char separator_ = 0;
 };
 
+/// Data frames write 8 as "8.0" in a column that has empty cells.
+std::string without_zero_fraction(const std::string& cell) {
+  const std::size_t point = cell.find_first_not_of("0123456789");
+  return point != 0 && point != std::string::npos && cell.substr(point) == ".0" ? cell.substr(0, point) : cell;
+}
+
 }  // namespace
 
 std::string RunRow::text(const std::string& column, const std::string& fallback) const {
@@ -106,10 +112,11 @@ RunTable parse_run_table(const std::string& text, const std::string& file) {
   CsvRecords records(text, file);
   RunTable table{.file = file};
   for (const std::string& heading : records.next()) {
-    if (!heading.empty() && std::ranges::count(table.columns, lower(heading)) > 0) {
+    const std::string column = join(split(lower(heading), " -"), "_");
+    if (!column.empty() && std::ranges::count(table.columns, column) > 0) {
       throw InputError(records.place(), fmt::format("two columns are called {}; keep one", in_quotes(heading)));
     }
-    table.columns.push_back(lower(heading));
+    table.columns.push_back(column);
   }
   if (table.columns.empty()) throw InputError({file}, "the table is empty; start it with a line of headings");
 
@@ -125,7 +132,9 @@ RunTable parse_run_table(const std::string& text, const std::string& file) {
     }
     RunRow& row = table.rows.emplace_back(RunRow{file, records.place().line});
     for (std::size_t column = 0; column < cells.size(); ++column) {
-      if (!cells[column].empty()) row.cells[table.columns[column]] = cells[column];
+      if (cells[column].empty()) continue;
+      const std::string& heading = table.columns[column];
+      row.cells[heading] = heading == "id" ? cells[column] : without_zero_fraction(cells[column]);
     }
     row.cells.try_emplace("id", std::to_string(table.rows.size()));
   }

@@ -1,0 +1,108 @@
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/validate/accuracy.hpp"
+#include "cli/validate/row_setup.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/program.hpp"
+
+namespace bubblesim {
+namespace {
+
+using ::testing::HasSubstr;
+
+Json predicted_rows(const std::string& table) {
+  const testing::Scratch scratch;
+  return testing::program_json({"validate", scratch.write("runs.csv", table)}).at("rows");
+}
+
+TEST(Validate, ARowIsWhatRunGivesWhateverWasMeasured) {
+  const Json rows = predicted_rows(
+      "id,layers,hidden,heads,vocab,seq,gpu,gpus,tp,pp,dp,micro_batch,global_batch,recompute,framework,iter_s\n"
+      "a,4,1024,16,8192,512,A100-SXM-80GB,8,1,4,2,2,32,full,Megatron-LM,\n"
+      "b,4,1024,16,8192,512,A100-SXM-80GB,8,1,4,2,2,32,full,Megatron-LM,123\n");
+  const Json run = testing::program_json(split(
+      "run --workload gpt3-175b --set n_layer=4 --set n_embd=1024 --set n_head=16 --set vocab_size=8192 "
+      "--set n_positions=512 --kernels fused --attention plain --platform a100-8x8 --stack megatron --pp 4 --dp 2 "
+      "--microbatch-size 2 --global-batch 32 --recompute full --partition blockwise --transfers rendezvous --bucket "
+      "1TB",
+      " "))["results"][0];
+  // The preset rounds its NVLink rate.
+  EXPECT_NEAR(rows[0]["predicted_seconds"].get<double>() / run["iteration_seconds"].get<double>(), 1, 1e-3);
+  EXPECT_EQ(rows[0]["predicted_peak_bytes"], run["peak_memory_bytes"]);
+  EXPECT_EQ(rows[0]["predicted_seconds"], rows[1]["predicted_seconds"]);
+}
+
+TEST(Validate, AnAllReduceFollowsTheRingsClosedForm) {
+  const Json rows = predicted_rows("gpu,gpus,bytes,time_us\nA100,4,1000000000,\n");
+  EXPECT_EQ(rows[0]["id"], "1");
+  EXPECT_NEAR(rows[0]["predicted_seconds"].get<double>(), 6 * 4e-6 + 1.5e9 / (12 * 19.6e9), 1e-8);
+}
+
+TEST(Validate, ABadRowLeavesTheOthersAlone) {
+  const Json rows = predicted_rows(
+      "id,model,resolution,steps,gpu,gpus,method,ulysses\n"
+      "unknown,SDXL,1024,2,TPU,1,single,\n"
+      "unsuited,SD1.5,512,2,A100,2,xDiT,2\n"
+      "\"good, this\",FLUX.1-dev,512,2,H100,8,xDiT,8\n");
+  EXPECT_TRUE(rows[0]["predicted_seconds"].is_null());
+  EXPECT_THAT(rows[0]["error"].get<std::string>(), HasSubstr("runs.csv:2: gpu: unknown GPU 'TPU'"));
+  EXPECT_TRUE(rows[1]["predicted_seconds"].is_null());
+  EXPECT_EQ(rows[2]["id"], "good, this");
+  EXPECT_GT(rows[2]["predicted_seconds"].get<double>(), 0);
+}
+
+TEST(Validate, TablesAreReadAsSpreadsheetsWriteThem) {
+  const RunTable table =
+      parse_run_table("# Source\nGPU; Note ;gpus\n\n a100 ;\"x;\"\"y\"\"\nz\";8.0\n;;\nv100", "t.csv");
+  ASSERT_EQ(table.rows.size(), 2);
+  EXPECT_EQ(table.rows[0].text("note"), "x;\"y\"\nz");
+  EXPECT_EQ(table.rows[0].text("gpus"), "8");
+  EXPECT_EQ(table.rows[1].line, 7);
+  const auto fault = [](const char* text) {
+    return testing::input_error([&] { layout_of(parse_run_table(text, "t.csv")); });
+  };
+  EXPECT_THAT(fault("a,b\n1,\"2"), HasSubstr("t.csv:2: a quotation mark"));
+  EXPECT_THAT(fault("a,b\n1,2,3"), HasSubstr("3 cells for 2 headings"));
+  EXPECT_THAT(fault("a,A"), HasSubstr("two columns"));
+  EXPECT_THAT(fault("a,b"), HasSubstr("not the headings"));
+}
+
+TEST(Validate, ClustersFollowTheirDescriptions) {
+  const RunTable table = parse_run_table(
+      "gpu,gpus,inter_node\nV100-SXM2-16GB,32,one 100 Gbit/s EDR port per node\nA100,16,800 Gbit/s per node\n"
+      "A100-PCIe-40GB,12,25 GB/s per GPU",
+      "t.csv");
+  const testing::Scratch scratch;
+  const std::string stack = scratch.write("s.yaml", "gpus: {other: {network_efficiency: 0.5}}");
+  const auto described = [&](int row) {
+    const ClusterSpec cluster = row_cluster(table.rows[row], stack);
+    return std::tuple(cluster.gpu, cluster.nodes, cluster.nics.value_or(0), cluster.nic_rate.value_or(0));
+  };
+  EXPECT_EQ(described(0), std::tuple("v100-16gb", 4, 1, 6.25e9));
+  EXPECT_EQ(described(1), std::tuple("a100", 2, 4, 12.5e9));
+  EXPECT_EQ(described(2), std::tuple("a100-pcie-40gb", 2, 8, 12.5e9));
+}
+
+TEST(Validate, ErrorsAndOrderAreCountedPerSet) {
+  std::vector<RunOutcome> runs = read_runs(parse_run_table(
+      "model,gpu,gpus,use,latency_s\nm,g,1,fit,10\nm,g,2,held-out,5\nm,g,4,held-out,4\nm,g,8,,4.01", "t.csv"));
+  runs[0].predicted = {.seconds = 11};
+  runs[1].predicted = {.seconds = 4, .speedup = 1};
+  runs[2].predicted = {.seconds = 4.4, .speedup = 1};
+  runs[3].predicted = {.seconds = 4.01};
+  add_speedups(runs);
+  const std::vector<Accuracy> sets = measure_accuracy(runs);
+  ASSERT_EQ(sets.size(), 2);
+  EXPECT_NEAR(sets[0].all.mean().value_or(0), 0.1, 1e-12);
+  EXPECT_NEAR(sets[0].held_out.mean().value_or(0), 0.15, 1e-12);
+  EXPECT_NEAR(sets[0].all.worst, -0.2, 1e-12);
+  EXPECT_EQ(sets[0].pairs, 5);
+  EXPECT_EQ(sets[0].ordered_pairs, 3);
+  EXPECT_NEAR(sets[1].all.mean().value_or(0), 0.375 / 2, 1e-12);
+}
+
+}  // namespace
+}  // namespace bubblesim

@@ -1,0 +1,130 @@
+#include "sim/cost/layer_time.hpp"
+
+#include <gmock/gmock.h>
+
+#include "sim/platform/profile_file.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/files.hpp"
+
+namespace bubblesim {
+namespace {
+
+using ::testing::HasSubstr;
+
+/// Does 1e14 FLOP/s in products, half that in attention, and moves 1e12 bytes a second.
+GpuProfile round_gpu() {
+  return {.peak_flops = 2e14,
+          .memory_bandwidth = 2e12,
+          .matmul_efficiency = 0.5,
+          .convolution_efficiency = 0.5,
+          .attention_efficiency = 0.25,
+          .memory_efficiency = 0.5,
+          .kernel_seconds = 0,
+          .launch_seconds = 0};
+}
+
+Workload one_layer_of(std::vector<Op> ops) { return {.layers = {{.ops = std::move(ops)}}}; }
+
+Op product_of(double rows, double depth, double columns) {
+  return {.kind = OpKind::matmul,
+          .flops = 2 * rows * depth * columns,
+          .rows = rows,
+          .depth = depth,
+          .columns = columns,
+          .weight_grad = 1};
+}
+
+TEST(LayerTime, AnOperationTakesTheLongerOfArithmeticAndTraffic) {
+  const Workload workload = one_layer_of({{.kind = OpKind::matmul, .flops = 1e11, .weight_bytes = 4e9}});
+  EXPECT_DOUBLE_EQ(layer_time(workload, 0, round_gpu(), 1).forward, 4e-3);
+  EXPECT_DOUBLE_EQ(layer_time(workload, 0, round_gpu(), 10).forward, 10e-3);
+}
+
+TEST(LayerTime, APassTakesTheLongerOfHostAndGpu) {
+  GpuProfile gpu = round_gpu();
+  gpu.kernel_seconds = 1e-5;
+  gpu.launch_seconds = 1e-3;
+  const Workload workload = one_layer_of({{.activation_bytes = 1e9, .kernels = 3}, {.activation_bytes = 1e9}});
+  EXPECT_DOUBLE_EQ(layer_time(workload, 0, gpu, 1).forward, 4e-3);
+  EXPECT_DOUBLE_EQ(layer_time(workload, 0, gpu, 3).forward, 6e-3 + 4e-5);
+}
+
+TEST(LayerTime, IdleTilesCostAsMuchAsComputingThem) {
+  GpuProfile gpu = round_gpu();
+  gpu.idle_tiles = 64;
+  const LayerTime time = layer_time(one_layer_of({product_of(1024, 512, 2048)}), 0, gpu, 1);
+  const double busy = 2.0 * 1024 * 512 * 2048 / 1e14;
+  // The three results have 128, 32 and 64 tiles.
+  EXPECT_DOUBLE_EQ(time.forward, busy * 1.5);
+  EXPECT_DOUBLE_EQ(time.input_grad, busy * 3);
+  EXPECT_DOUBLE_EQ(time.weight_grad, busy * 2);
+}
+
+TEST(LayerTime, AttentionPadsItsHeadsAndSkipsTheMask) {
+  GpuProfile gpu = round_gpu();
+  gpu.backward_factor = 1.2;
+  const Op attention{.kind = OpKind::attention,
+                     .flops = 5e11,
+                     .rows = 1,
+                     .depth = 1,
+                     .columns = 40,
+                     .input_grad = 2.5,
+                     .causal = true};
+  const LayerTime time = layer_time(one_layer_of({attention}), 0, gpu, 1);
+  EXPECT_DOUBLE_EQ(time.forward, 10e-3 * 64 / 40 / 2);
+  EXPECT_DOUBLE_EQ(time.backward(), time.forward * 3);
+}
+
+TEST(LayerTime, MeasuredTimesAreUsedAsWrittenUnderEveryStack) {
+  Workload workload = one_layer_of({product_of(1024, 512, 2048)});
+  workload.layers[0].timings = {{.forward = 0.01, .backward = 0.02, .weight_grad = 0.008}};
+  for (const std::string& stack : stack_names()) {
+    GpuProfile gpu = load_profile("a100").profile;
+    apply_stack(stack, {}, gpu);
+    const LayerTime time = layer_time(workload, 0, gpu, 2);
+    EXPECT_DOUBLE_EQ(time.forward, 0.02) << stack;
+    EXPECT_DOUBLE_EQ(time.backward(), 0.04) << stack;
+    EXPECT_DOUBLE_EQ(time.weight_grad, 0.016) << stack;
+  }
+}
+
+TEST(LayerTime, TheOptimizerReadsAndWritesItsState) {
+  GpuProfile gpu = round_gpu();
+  gpu.optimizer_passes = 2;
+  EXPECT_DOUBLE_EQ(optimizer_time({}, 1e9, gpu), 2 * 28e-3);
+}
+
+TEST(Stacks, AGpuTakesTheFirstEntryThatItIsMeasuredAs) {
+  const testing::Scratch scratch;
+  const std::string stack =
+      scratch.write("s.yaml", "gpus: {other: {idle_tiles: 1}, h100: {idle_tiles: 2}, b200: {idle_tiles: 3}}");
+  for (const auto& [name, tiles] : {std::pair{"a100", 1}, {"generic", 1}, {"h200", 2}, {"b200", 3}}) {
+    GpuProfile expected = load_profile(name).profile;
+    GpuProfile gpu = expected;
+    expected.idle_tiles = tiles;
+    apply_stack(stack, {}, gpu);
+    EXPECT_EQ(gpu, expected) << name;
+  }
+}
+
+TEST(Stacks, AProfilesOwnKeysComeBeforeItsStacks) {
+  const GpuProfile gpu = parse_profile("base: a100\nstack: cuda-graphs\nidle_tiles: 7", "g.yaml").profile;
+  EXPECT_EQ(gpu.launch_seconds, 0);
+  EXPECT_EQ(gpu.idle_tiles, 7);
+}
+
+TEST(Stacks, FaultsAreNamed) {
+  const testing::Scratch scratch;
+  GpuProfile gpu = load_profile("a100").profile;
+  const auto fault = [&](const std::string& stack) {
+    return testing::input_error([&] { apply_stack(stack, {}, gpu); });
+  };
+  EXPECT_THAT(fault("megatrn"), HasSubstr("did you mean 'megatron'"));
+  EXPECT_THAT(fault(scratch.write("a.yaml", "gpus:\n  v100: {idle_tiles: 1}")),
+              HasSubstr("add an entry named a100 or other"));
+  EXPECT_THAT(fault(scratch.write("b.yaml", "gpus:\n  v100: {matmul_efficiency: 70}")),
+              HasSubstr("b.yaml:2: matmul_efficiency"));
+}
+
+}  // namespace
+}  // namespace bubblesim
