@@ -3,8 +3,10 @@
 #include <array>
 
 #include "cli/inputs/variants.hpp"
+#include "cli/sweep/study.hpp"
 #include "cli/training/answer.hpp"
 #include "cli/training/degrees.hpp"
+#include "cli/validate/run_table.hpp"
 #include "planners/inference/switch.hpp"
 #include "planners/strategies.hpp"
 #include "sim/core/files.hpp"
@@ -67,8 +69,13 @@ void read_platform(const std::string& text) {
   if (platform.gpu_count() > 1) platform.check_route(0, platform.gpu_count() - 1);
 }
 
+void read_study(const std::string& text) {
+  const Study study = parse_study(text, "study");
+  point_options(study, study.points - 1);
+}
+
 using Reader = void (*)(const std::string&);
-constexpr std::array<Named<Reader>, 11> readers{{
+constexpr std::array<Named<Reader>, 13> readers{{
     {"quantity", read_quantity},
     {"strategies", read_strategies},
     {"trace", read_trace},
@@ -79,6 +86,8 @@ constexpr std::array<Named<Reader>, 11> readers{{
     {"profile", [](const std::string& text) { parse_profile(text, "profile"); }},
     {"topo", [](const std::string& text) { parse_topo_matrix(text, "topo"); }},
     {"nccl", [](const std::string& text) { fit_ring(parse_nccl_log(text, "nccl", 8)); }},
+    {"study", read_study},
+    {"table", [](const std::string& text) { parse_run_table(text, "table"); }},
     {"curve", [](const std::string& text) { parse_discrepancy(text, "curve"); }},
 }};
 
