@@ -55,7 +55,7 @@ function trainingColumns(results) {
     timeColumn(results, "iteration_seconds"),
     textColumn("Stage traffic", "number", (result) => format.bytes(result.pipeline_bytes_per_sample?.total)),
     { title: "per sample", width: "9%", draw: drawTraffic },
-    textColumn("Collectives per sample", "number", ({ collective_bytes: bytes, settings }) =>
+    textColumn("Collectives per\u00a0sample", "number", ({ collective_bytes: bytes, settings }) =>
       bytes == null ? "" : format.bytes(bytes / settings.global_batch),
     ),
   ];

@@ -14,12 +14,16 @@ function drawSweepHeader(ranked) {
     const [best, worst] = [fitting[0], fitting[fitting.length - 1]];
     cards.unshift(
       ["Fastest point", format.shortened(best.name, 40), best.plan],
-      [figures[0].title, figures[0].text(best.values[0]), `at ${pointText(best)}`],
+      [figures[0].title, figures[0].text(best.values[0]), axes.length > 0 ? `at ${pointText(best)}` : ""],
       ["Spread", format.times(leadOver(best, worst)), "fastest over slowest that fits"],
     );
   }
   const grid = axes.map(({ name, values }) => `${name} (${values.length})`).join(" × ");
-  const facts = [data.subject, grid, data.command === "tune" && "planned afresh at every point"];
+  const facts = [
+    data.subject !== data.name && data.subject,
+    grid,
+    data.command === "tune" && "planned afresh at every point",
+  ];
   drawHeader("sweep", data.name || data.subject || "Sweep", facts.filter(Boolean).join(" · "), cards);
 }
 

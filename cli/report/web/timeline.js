@@ -71,7 +71,7 @@ function timelineShapes(tracks, x) {
         labels.push({ x: left + width / 2, y: middle + 3.5, text });
       }
       const target = computeTracks.get(bar.receiver);
-      if (target && bar.start >= from && bar.end <= until) {
+      if (target && bar.end <= until) {
         arrows.push(`M${x(bar.end)},${middle}V${target.top + (target.top < track.top ? target.height : 0)}`);
       }
     }

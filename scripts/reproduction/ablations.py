@@ -1,0 +1,80 @@
+"""PULSE's two ablations: its partitioner, and the pipeline's depth."""
+
+# The page is typeset with multiplication signs.
+# ruff: noqa: RUF001
+
+from reproduction.cases import UNKNOWN_SHAPE
+from reproduction.charts import comparison_chart
+from reproduction.page import HEADLINE, THROUGHPUT, Figure, Figures, Heading, Section, Table, assumptions, span, tally
+from reproduction.simulator import Result, SimulationError, Simulator, grouped, largest_fitting, rate, speed_up
+
+# Throughput over block-wise folding: "up to 85.5% more" on SD 2, and the middle of "1 to 2%" on the transformers.
+SD2_GAIN = 1.855
+TRANSFORMER_GAIN = 1.015
+# The pp with the highest throughput on 8 V100s. For the transformers it falls as pp grows.
+SD2_BEST_DEPTH = 4
+TRANSFORMER_BEST_DEPTH = 2
+
+
+def partitioner_figure(model: str, rows: list[Result]) -> Figure:
+    pair = largest_fitting(rows)
+    # Without a size that fits, the smallest comes closest.
+    ours, blockwise = pair or rows[:2]
+    name = f"{model}, microbatches of {ours['settings']['microbatch_size']}{'' if pair else ' (does not fit)'}"
+    if model.startswith("SD 2"):
+        reason = f"{UNKNOWN_SHAPE} The published gain is also the largest of several runs."
+        return Figure(name, SD2_GAIN, speed_up(ours, blockwise), "×", THROUGHPUT, reason)
+    reason = "The paper's partitioner may cut only between whole blocks, and this one also cuts inside them."
+    return Figure(name, TRANSFORMER_GAIN, speed_up(ours, blockwise), "×", HEADLINE, reason)
+
+
+def depth_figure(model: str, by_depth: dict[str, Result | None]) -> Figure:
+    fitting = [row for row in by_depth.values() if row]
+    if not fitting:
+        raise SimulationError(f"{model} fits at no depth")
+    published = SD2_BEST_DEPTH if model.startswith("SD 2") else TRANSFORMER_BEST_DEPTH
+    reason = "The order turns on the microbatch that fits at each depth, and so on the model's unpublished shape."
+    return Figure(f"{model}, the fastest pp", published, max(fitting, key=rate)["settings"]["pp"], "", 0, reason)
+
+
+def depth_cell(row: Result | None) -> str:
+    return f"{rate(row):.1f} ({row['settings']['microbatch_size']})" if row else "does not fit"
+
+
+def section(simulator: Simulator) -> Section:
+    by_model = grouped(simulator.sweep("partitioner"), "model")
+    gains = [partitioner_figure(model, rows) for model, rows in by_model.items()]
+    depths = {
+        model: {
+            depth: next(iter(largest_fitting(sizes) or []), None) for depth, sizes in grouped(rows, "depth").items()
+        }
+        for model, rows in grouped(simulator.sweep("depth"), "model").items()
+    }
+    best = [depth_figure(model, by_depth) for model, by_depth in depths.items()]
+    unets = [figure.simulated for figure in gains if figure.published == SD2_GAIN]
+    transformers = [figure.simulated for figure in gains if figure.published == TRANSFORMER_GAIN]
+    return Section(
+        "PULSE's ablations",
+        f"The partitioner is {span(unets, '×')} as fast as block-wise folding on three shapes of SD 2 (published: "
+        f"up to {SD2_GAIN}×), and {span(transformers, '×')} on the transformers (1.01× to 1.02×). The fastest "
+        f"depth is the paper's for {tally(best)} models.",
+        [
+            Heading("The partitioner against block-wise folding"),
+            "On 16 V100s, at the largest microbatch that fits both (`partitioner.yaml`).",
+            comparison_chart("partitioner", "Throughput over block-wise folding", gains),
+            Figures(gains),
+            Heading("Throughput against depth"),
+            "On 8 V100s, at the largest microbatch that fits (`depth.yaml`). In the paper throughput falls with pp for "
+            "U-ViT and Hunyuan. For SD 2 1.7B it peaks at pp 4, where the microbatch can be 32 and not 16.",
+            Table(
+                ["Samples/s (microbatch)", *next(iter(depths.values()))],
+                [[model, *map(depth_cell, by_depth.values())] for model, by_depth in depths.items()],
+            ),
+            Figures(best),
+            *assumptions(
+                "The shapes of SD 2 2.5B and 1.7B, and the sizes of the transformers in these two experiments.",
+                "The route of a skip whose ends block-wise folding puts on two GPUs. It is relayed here.",
+                "The depths tried, here 2, 4 and 8.",
+            ),
+        ],
+    )
