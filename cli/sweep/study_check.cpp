@@ -20,9 +20,11 @@
 #include "planners/inference/switch.hpp"
 #include "planners/strategies.hpp"
 #include "sim/core/files.hpp"
+#include "sim/core/yaml.hpp"
 #include "sim/models/load.hpp"
 #include "sim/plan/plan_file.hpp"
 #include "sim/plan/schedule_csv.hpp"
+#include "sim/platform/profile_file.hpp"
 
 namespace bubblesim {
 namespace {
@@ -43,6 +45,7 @@ bool names_a_path(const StudyValue& given) {
   static const std::vector<std::string> workloads = names_in(workload_presets());
   if (given.option == "workload") return !listed_in(workloads, given.value.text);
   if (given.option == "platform") return !listed_in(platform_names(), given.value.text);
+  if (given.option == "stack") return !listed_in(stack_names(), given.value.text);
   return listed_in({"plan", "schedule", "discrepancy"}, given.option);
 }
 
@@ -51,7 +54,7 @@ std::string located(const Study& study, const StudyValue& given) {
   const fs::path path = fs::path(study.folder) / given.value.text;
   std::error_code ignored;
   if (fs::exists(path, ignored)) return path.string();
-  const bool has_presets = given.option == "workload" || given.option == "platform";
+  const bool has_presets = listed_in({"workload", "platform", "stack"}, given.option);
   if (has_presets && given.value.text.find_first_of("/.") == std::string::npos &&
       !fs::exists(given.value.text, ignored))
     return given.value.text;
@@ -101,10 +104,21 @@ std::vector<StudyValue> study_values(const Study& study) {
   return values;
 }
 
+/// Whether it has constants for a platform's GPUs is left to the points.
+void check_stack_file(const std::string& path, const Place& place) {
+  std::error_code ignored;
+  if (!fs::exists(path, ignored)) throw InputError(place, unknown_name("stack", path, stack_names()));
+  GpuProfile any;
+  for (const Yaml& entry : Yaml::parse(read_text(path), path).at("gpus").entries())
+    any.measured_as.push_back(entry.place().key);
+  apply_stack(path, place, any);
+}
+
 void check_input_file(const StudyValue& given, const std::string& path) {
   const Place& place = given.value.place;
   if (given.option == "workload") std::ignore = load_workload({.source = path, .place = place});
   if (given.option == "platform") load_platform(path, place);
+  if (given.option == "stack") check_stack_file(path, place);
   if (given.option == "plan") std::ignore = PlanFile(read_text(path), path);
   if (given.option == "schedule") parse_schedule(read_text(path), path);
   if (given.option == "discrepancy") parse_discrepancy(read_text(path), path);
@@ -125,7 +139,7 @@ void check_plain_value(const StudyValue& given, Question question) {
   }
 }
 
-/// The files behind a path: a model folder's configs, a platform's own GPU profiles, a plan's workload and platform.
+/// The files behind a path: a model folder's configs, a platform's own GPU profiles, a plan's inputs.
 void add_input_files(const Study& study, const std::string& option, const std::string& text,
                      std::set<fs::path>& files) {
   const fs::path path = fs::path(study.folder) / text;
@@ -143,8 +157,9 @@ void add_input_files(const Study& study, const std::string& option, const std::s
   } else if (option == "plan") {
     const PlanFile plan(read_text(path.string()), path.string());
     for (const auto& [name, values] : plan.inputs()) {
-      if ((name == "workload" || name == "platform") && !values.empty())
-        add_input_files(study, name, values.back(), files);
+      if (!listed_in({"workload", "platform", "stack"}, name) || values.empty()) continue;
+      if (names_a_path({name, {values.back()}}))
+        add_input_files(study, name, (fs::path(text).parent_path() / values.back()).string(), files);
     }
   }
 }

@@ -30,6 +30,7 @@ TEST(Study, BadInputNamesItsLineAndKey) {
       {"grid:\n  strategy: [pluse]", "s.yaml:4: strategy: unknown strategy"},
       {"grid:\n  strategy: ['1f1b:skips=sideways']", "s.yaml:4: 1f1b:skips:"},
       {"grid:\n  workload: [absent.yaml]", "s.yaml:4: workload: there is no file"},
+      {"stack: megatorn", "s.yaml:3: stack: unknown stack"},
       {"grid:\n  steps: [0]", "s.yaml:4: steps:"},
       {"grid:\n  pp: []", "s.yaml:4: pp: the axis has no values"},
       {"grid:\n  pp: [2, 2]", "s.yaml:4: pp: '2' is listed twice"},
