@@ -56,7 +56,8 @@ std::vector<std::string> field_columns(const Json& results) {
   std::erase_if(names, [&](const std::string& name) {
     return std::ranges::any_of(seen, [&](const auto& other) { return other.first.starts_with(name + '.'); });
   });
-  std::ranges::stable_partition(names, [](const std::string& name) { return !name.starts_with("settings."); });
+  std::stable_partition(names.begin(), names.end(),
+                        [](const std::string& name) { return !name.starts_with("settings."); });
   return names;
 }
 

@@ -84,7 +84,7 @@ std::vector<OptionGroup> tuning_option_groups() {
 
 std::vector<Variant> tuning_variants(const Options& options) {
   std::vector<Strategy> table = strategies();
-  std::ranges::stable_partition(table, [](const Strategy& strategy) { return !strategy.pipelined; });
+  std::stable_partition(table.begin(), table.end(), [](const Strategy& strategy) { return !strategy.pipelined; });
   // Plans are ranked by their time for one batch.
   OptionGroup degrees = degree_options();
   std::erase_if(degrees.options, [](const Option& option) { return option.name == "global-batch"; });

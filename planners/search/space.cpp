@@ -27,14 +27,15 @@ std::vector<int> tensor_widths(const Contender& contender) {
 }
 
 /// `groups` is the number of tensor-parallel groups that the platform holds.
-std::vector<int> pipeline_depths(const Contender& contender, int groups) {
+std::vector<int> pipeline_depths(const Contender& contender, int groups, bool beside_data_parallel) {
   if (!contender.strategy->pipelined)
     return contender.pp.value_or(1) == 1 || contender.named ? std::vector{contender.pp.value_or(1)}
                                                             : std::vector<int>{};
   std::vector<int> depths = divisors_of(groups);
   if (contender.dp) depths = {groups / *contender.dp};
   if (contender.pp) depths = {*contender.pp};
-  std::erase_if(depths, [&](int pp) { return pp < (contender.named ? 1 : 2); });
+  const int least = contender.named && (contender.pp || !beside_data_parallel) ? 1 : 2;
+  std::erase_if(depths, [&](int pp) { return pp < least; });
   return depths;
 }
 
@@ -94,6 +95,8 @@ void add_shape(const Contender& contender, Candidate shape, int global_batch, st
 }  // namespace
 
 std::vector<Candidate> list_candidates(const std::vector<Contender>& contenders, int global_batch) {
+  const bool beside_data_parallel =
+      std::ranges::any_of(contenders, [](const Contender& contender) { return !contender.strategy->pipelined; });
   std::vector<Candidate> candidates;
   for (int index = 0; index < std::ssize(contenders); ++index) {
     const Contender& contender = contenders[index];
@@ -104,7 +107,7 @@ std::vector<Candidate> list_candidates(const std::vector<Contender>& contenders,
       const Outcome<Workload>& workload = contender.workload(tp);
       if (!workload) continue;
       const int groups = contender.engine->platform().gpu_count() / tp;
-      for (int pp : pipeline_depths(contender, groups)) {
+      for (int pp : pipeline_depths(contender, groups, beside_data_parallel)) {
         const std::optional<int> dp = replica_count(contender, groups / pp, global_batch);
         if (!dp) continue;
         settings.pp = pp;

@@ -17,7 +17,7 @@ struct Contender {
   Settings settings;  ///< Its degrees, batch and layout are not read. Recomputation is searched if it is empty.
   std::optional<int> pp, dp, tp, microbatch_size, microbatches;
   std::optional<Layout> layout;
-  /// The user asked for it. It then also runs where it is only there for comparison: a pipeline at pp 1, and data
+  /// The user asked for it. A pipeline then also runs at pp 1, unless data parallelism stands for that, and data
   /// parallelism on the GPUs of a fixed pp.
   bool named = false;
   bool own_recompute = false;  ///< It searches recomputation itself.
