@@ -28,7 +28,8 @@ class CsvRecords {
         continue;
       }
       if (separator_ == 0) {
-        separator_ = std::ranges::max({',', ';', '\t'}, {}, [&](char mark) { return std::ranges::count(line, mark); });
+        const auto rarer = [&](char a, char b) { return std::ranges::count(line, a) < std::ranges::count(line, b); };
+        separator_ = std::max({',', ';', '\t'}, rarer);
       }
       std::vector<std::string> cells = record();
       if (!std::ranges::all_of(cells, &std::string::empty)) return cells;
