@@ -227,14 +227,15 @@ class Importer {
 
   void fit_between(const RingFit& ring, int gpus) {
     refuse_beside_log(spec_.nic_rate, "--nic-rate");
-    const int nics = distinct_among(nic_of_, gpus);
+    // One NIC of that rate would carry a single pipeline message several times too fast.
     constexpr double fastest_usual_nic = 50e9;
     if (!spec_.nics && matrix_.nics.empty() && ring.rate > fastest_usual_nic) {
-      throw InputError(
-          {.key = "--nics"},
-          fmt::format("the table shows no NIC, and the log's {} is too fast for one; say how many a node has",
-                      format_rate(ring.rate)));
+      spec_.nics = matrix_.gpus;
+      choose_nics();
+      report_.emplace_back(
+          "That is too fast for one NIC, so one per GPU is assumed instead; --nics gives the real number.");
     }
+    const int nics = distinct_among(nic_of_, gpus);
     doubt_if(ring.rate / nics > fastest_slot, counted(nics, "NIC") + " per node");
     spec_.nic_rate = ring.rate / nics;
 
