@@ -4,6 +4,7 @@
 
 #include "planners/auto/auto_planner.hpp"
 #include "planners/schedulers.hpp"
+#include "planners/trial.hpp"
 #include "sim/plan/exportable.hpp"
 
 namespace bubblesim {
@@ -45,8 +46,23 @@ Outcome<Planned> adapipe(Job job) {
   Settings& settings = job.settings;
   if (!settings.recompute) settings.recompute = RecomputeRule::adaptive;
   if (!settings.sharding && settings.dp > 1 && !settings.exportable) settings.sharding = Sharding::optimizer;
-  return plan_pipeline(
-      job, {.partition = memory_aware_partition, .schedule = one_f_one_b_schedule, .in_flight = settings.pp});
+  const auto cut_by = [&](const Partitioner& partition) {
+    return plan_pipeline(job, {.partition = partition, .schedule = one_f_one_b_schedule, .in_flight = settings.pp});
+  };
+  Outcome<Planned> planned = cut_by(memory_aware_partition);
+  const bool too_slow = !planned && job.give_up_seconds;
+  if (too_slow && !cut_by(balanced_partition)) return planned;
+  job.give_up_seconds.reset();
+  if (too_slow) planned = cut_by(memory_aware_partition);
+  if (!planned) return planned;
+
+  // The partition program does not see messages, so its cuts can fail to fit where plain ones do.
+  const Trial trial = try_plan(planned->plan, job);
+  if (trial.fits()) return planned;
+  Outcome<Planned> plain = cut_by(balanced_partition);
+  if (!plain || !try_plan(plain->plan, job).fits()) return planned;
+  plain->notes.emplace_back("AdaPipe's cuts did not fit with their messages, so balanced ones were taken.");
+  return plain;
 }
 
 Outcome<Planned> pulse(const Job& job) {

@@ -16,10 +16,11 @@ class TraceWriter {
  public:
   void add(const Result& result, bool labelled) {
     const Detail& detail = *result.detail;
-    const auto& [graph, timeline, metrics] = detail.simulation;
+    const TaskGraph& graph = detail.simulation.graph;
+    const Timeline& timeline = detail.simulation.timeline;
     const Platform& platform = detail.engine->platform();
     const std::vector<std::vector<MemoryLevel>> curves = memory_curves(graph, timeline);
-    for (const GpuUse& use : metrics.gpus) {
+    for (const GpuUse& use : detail.simulation.metrics.gpus) {
       const int process = first_process_ + use.gpu;
       name("process_name", process, 0, (labelled ? result.label() + ": " : "") + platform.gpus[use.gpu].host);
       event(fmt::format(R"("ph":"M","name":"process_sort_index","pid":{0},"tid":0,"args":{{"sort_index":{0}}})",

@@ -67,7 +67,8 @@ std::string stages_text(const Detail& detail) {
 
 /// Of each device, the replica with the highest peak.
 std::string devices_text(const Detail& detail) {
-  const auto& [graph, timeline, metrics] = detail.simulation;
+  const TaskGraph& graph = detail.simulation.graph;
+  const Metrics& metrics = detail.simulation.metrics;
   std::vector<const GpuUse*> fullest(detail.plan->pp());
   for (const GpuUse& use : metrics.gpus) {
     const GpuUse*& chosen = fullest[graph.workers[use.worker].device];

@@ -155,6 +155,27 @@ TEST(Strategies, AdaptiveRecomputationFitsWhereFullDoesAndIsFaster) {
   EXPECT_GT(tight, 15);
 }
 
+TEST(Strategies, AdaPipeFitsWhereverBalancedCutsDo) {
+  const auto fits = [](const char* name, const Job& job) {
+    return try_plan(make_plan(row_named(strategies(), name, "strategy", {}), job)->plan, job).fits();
+  };
+  int fitting = 0;
+  Engine engine(switched(3, 1e9, 0, 1e8));
+  for (unsigned seed = 0; seed < 60; ++seed) {
+    Dice dice(seed);
+    Workload workload = chain(std::vector(9, 0.01));
+    for (Layer& layer : workload.layers) {
+      layer.output_bytes = dice.below(3) == 0 ? 12e6 : 1e6;
+      layer.saved_bytes = 1e6 * (5 + dice.below(30));
+    }
+    const Job job{workload, engine, {.pp = 3, .microbatches = 5, .recompute = RecomputeRule::adaptive}};
+    if (!fits("1f1b", job)) continue;
+    ++fitting;
+    EXPECT_TRUE(fits("adapipe", job)) << "seed " << seed;
+  }
+  EXPECT_GT(fitting, 10);
+}
+
 TEST(Strategies, TheBoundSeesReductionsQueueOnASharedLink) {
   Workload workload = chain(std::vector(8, 0.01));
   for (Layer& layer : workload.layers) layer.parameters = 1e8;

@@ -1,9 +1,11 @@
 // One figure over two axes of a sweep.
 
-/** At most `most` positions of an axis, evenly spaced. No axis has the one position 0. */
+/** At most `most` positions of an axis, evenly spaced, and rates in rising order. No axis has the one position 0. */
 function spacedPositions(axis, most) {
   const count = axis?.values.length ?? 1;
-  return count <= most ? d3.range(count) : d3.range(most).map((i) => Math.round((i * (count - 1)) / (most - 1)));
+  const all = d3.range(count);
+  if (axis?.rates) all.sort((a, b) => axis.rates[a] - axis.rates[b]);
+  return count <= most ? all : d3.range(most).map((i) => all[Math.round((i * (count - 1)) / (most - 1))]);
 }
 
 function drawHeatTable(holder, { across, down, figure, holds }) {
