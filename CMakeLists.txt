@@ -7,6 +7,8 @@ option(BUBBLESIM_WERROR "Treat compiler warnings as errors" OFF)
 option(BUBBLESIM_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(BUBBLESIM_FUZZ "Build the libFuzzer targets; needs Clang and BUBBLESIM_TESTS" OFF)
 
+option(CMAKE_UNITY_BUILD "Compile each folder as one unit, which makes a first build much faster" ON)
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

@@ -25,7 +25,7 @@ struct Detail {
 };
 
 struct Result {
-  Json fields;                           ///< As `--json` prints them (docs/results.md).
+  Json fields;                           ///< As `--json` prints them (docs/comparing.md).
   std::shared_ptr<const Detail> detail;  ///< Null if nothing was simulated.
 
   std::string label() const { return fields.at("label"); }

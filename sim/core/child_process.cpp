@@ -50,8 +50,8 @@ std::string ChildProcess::cause_of_death() {
   while (pid_ > 0 && waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
   }
   pid_ = -1;
-  if (WIFSIGNALED(status))
-    return fmt::format("was killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
+  signal_ = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  if (signal_ != 0) return fmt::format("was killed by signal {} ({})", signal_, strsignal(signal_));
   return fmt::format("exited with status {}", WEXITSTATUS(status));
 }
 

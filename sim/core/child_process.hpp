@@ -21,11 +21,14 @@ class ChildProcess {
 
   /// Waits for a child whose socket has closed, and says how it ended: "was killed by signal 9 (Killed)".
   std::string cause_of_death();
+  /// After that, the signal that ended it, or 0.
+  int signal() const { return signal_; }
 
  private:
   Descriptor socket_;
   int pid_ = -1;
   int parent_ = -1;
+  int signal_ = 0;
 };
 
 }  // namespace bubblesim

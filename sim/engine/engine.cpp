@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
+
 #include "sim/core/child_process.hpp"
 #include "sim/engine/channel.hpp"
 #include "sim/engine/worker.hpp"
@@ -21,6 +23,13 @@ bool await_answer(Channel& channel) {
   throw std::runtime_error(message);
 }
 
+/// A worker that was killed from outside, as when memory runs out, says nothing about the input.
+void fail_if_killed(ChildProcess& worker) {
+  const std::string cause = worker.cause_of_death();
+  if (worker.signal() == SIGKILL || worker.signal() == SIGTERM)
+    throw std::runtime_error("the simulation's worker " + cause);
+}
+
 }  // namespace
 
 Engine::Engine(const Platform& platform) : platform_(platform) { start_worker(); }
@@ -38,6 +47,7 @@ void Engine::start_worker() {
     links_.resize(count);
     for (Link& link : links_) channel.receive(link.id, link.rate, link.latency, link.shared);
   } catch (const Channel::Closed&) {
+    fail_if_killed(*worker);
     throw InputError({platform_.name}, "SimGrid gave up on this platform; check its zones, gateways and routes");
   }
   worker_ = std::move(worker);
@@ -58,13 +68,14 @@ const Route& Engine::route(int from, int to) {
   if (const auto known = routes_.find(key); known != routes_.end()) return known->second;
   invariant(from != to, "a route needs two GPUs");
   platform_.check_route(from, to);
-  Route found = ask([&](Channel& channel, ChildProcess& /*worker*/) {
+  Route found = ask([&](Channel& channel, ChildProcess& worker) {
     Route route;
     try {
       channel.send(Request::route, from, to);
       await_answer(channel);
       channel.receive(route.links, route.latency, route.rate);
     } catch (const Channel::Closed&) {
+      fail_if_killed(worker);
       // SimGrid aborts or crashes on a missing route.
       throw no_route(platform_, from, to);
     }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <deque>
 #include <queue>
+#include <tuple>
 
 namespace bubblesim {
 namespace {
@@ -53,7 +54,9 @@ class Execution {
     TaskId task;
     int ticket;  ///< 0 at the end of the task's delay; otherwise the end of the round that has this ticket.
 
-    auto operator<=>(const Event&) const = default;
+    bool operator>(const Event& other) const {
+      return std::tie(time, task, ticket) > std::tie(other.time, other.task, other.ticket);
+    }
   };
 
   /// A pattern's transfers: the front one flows, and the others wait their turn.

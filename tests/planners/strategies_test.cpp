@@ -161,8 +161,8 @@ TEST(Strategies, AdaPipeFitsWhereverBalancedCutsDo) {
   };
   int fitting = 0;
   Engine engine(switched(3, 1e9, 0, 1e8));
-  for (unsigned seed = 0; seed < 60; ++seed) {
-    Dice dice(seed);
+  Dice dice;
+  for (int round = 0; round < 60; ++round) {
     Workload workload = chain(std::vector(9, 0.01));
     for (Layer& layer : workload.layers) {
       layer.output_bytes = dice.below(3) == 0 ? 12e6 : 1e6;
@@ -171,7 +171,7 @@ TEST(Strategies, AdaPipeFitsWhereverBalancedCutsDo) {
     const Job job{workload, engine, {.pp = 3, .microbatches = 5, .recompute = RecomputeRule::adaptive}};
     if (!fits("1f1b", job)) continue;
     ++fitting;
-    EXPECT_TRUE(fits("adapipe", job)) << "seed " << seed;
+    EXPECT_TRUE(fits("adapipe", job)) << "round " << round;
   }
   EXPECT_GT(fitting, 10);
 }
