@@ -6,7 +6,9 @@
 
 #include "cli/inference/answer.hpp"
 #include "cli/training/answer.hpp"
+#include "cli/training/degrees.hpp"
 #include "cli/tune/answer.hpp"
+#include "sim/core/units.hpp"
 
 namespace bubblesim {
 namespace {
@@ -25,6 +27,18 @@ Row row_from(const Study& study, int point, Json fields) {
   return {point, figures.at("status"), json_text(figures, -1), json_text(tables, -1)};
 }
 
+/// The settings of a point that could not be resolved: its degrees and batch as given, and null where they were not.
+Json given_degrees(const Options& options) {
+  Json settings = Json::object();
+  for (const Option& option : degree_options().options) {
+    std::string key = option.name;
+    std::replace(key.begin(), key.end(), '-', '_');
+    const std::optional<double> value = options.get(option.name, parse_number);
+    settings[key] = value ? json_number(*value) : Json();
+  }
+  return settings;
+}
+
 Row unanswered_row(const Study& study, int point, std::string_view status, const std::string& reason) {
   const Options options = point_options(study, point);
   const std::string label =
@@ -32,7 +46,7 @@ Row unanswered_row(const Study& study, int point, std::string_view status, const
           .value_or(options.text("strategies").value_or(study.question == Question::tune ? "tune" : "1f1b"));
   Json fields{{"strategy", split(label, ":")[0]},
               {"label", label},
-              {"settings", Json::object()},
+              {"settings", given_degrees(options)},
               {"status", status},
               {"reason", reason}};
   const auto leave_empty = [&](std::initializer_list<const char*> figures) {
@@ -72,7 +86,7 @@ Row answer_point(const Study& study, int point, Resources& resources) {
       throw InputError("a row has one strategy, plan or schedule; give each its own value of an axis");
     return row_from(study, point, std::move(results.front().fields));
   } catch (const InputError& error) {
-    return unanswered_row(study, point, "infeasible", error.what());
+    return unanswered_row(study, point, "infeasible", std::string("bad input: ") + error.what());
   } catch (const std::bad_alloc&) {
     return failed_row(study, point, "its worker ran out of memory");
   } catch (const std::exception& error) {

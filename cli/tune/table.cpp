@@ -76,7 +76,8 @@ std::string ranking_text(const std::vector<const Result*>& rows) {
 std::string verdict_text(const std::vector<Result>& results) {
   const Result& best = results.front();
   const std::string name = printable(short_label(best));
-  if (!best.ok()) return fmt::format("Nothing fits. The closest is {}: {}.\n", name, sentence_of(best, "reason"));
+  if (!best.ok())
+    return fmt::format("Nothing fits. The closest of those tried is {}: {}.\n", name, sentence_of(best, "reason"));
   std::string text = fmt::format("The best is {}. {}\n", name, sentence_of(best, "bottleneck"));
   if (std::ranges::any_of(results, [](const Result& result) { return result.fields.at("tie").get<bool>(); })) {
     text += fmt::format("Ranks marked = are ties: within {:g}%, which is too close for the simulation to call.\n",

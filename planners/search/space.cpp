@@ -19,11 +19,23 @@ std::vector<int> divisors_of(int number) {
   return divisors;
 }
 
+int node_size(const Platform& platform) {
+  return static_cast<int>(std::ranges::count(platform.gpus, platform.gpus.front().node, &Gpu::node));
+}
+
 std::vector<int> tensor_widths(const Contender& contender) {
   if (contender.tp) return {*contender.tp};
   if (contender.settings.exportable) return {1};
-  const std::vector<Gpu>& gpus = contender.engine->platform().gpus;
-  return divisors_of(static_cast<int>(std::ranges::count(gpus, gpus.front().node, &Gpu::node)));
+  return divisors_of(node_size(contender.engine->platform()));
+}
+
+/// All GPUs, and then those of 1, 2, 4, … nodes, largest first: on a slow network fewer nodes can be faster.
+std::vector<int> gpu_counts(const Platform& platform) {
+  std::vector<int> counts;
+  for (int count = node_size(platform); count < platform.gpu_count(); count *= 2) counts.push_back(count);
+  counts.push_back(platform.gpu_count());
+  std::ranges::reverse(counts);
+  return counts;
 }
 
 /// `groups` is the number of tensor-parallel groups that the platform holds.
@@ -47,6 +59,20 @@ std::optional<int> replica_count(const Contender& contender, int room, int globa
     if (exact ? dp * fixed == global_batch : global_batch % (dp * fixed) == 0) return dp;
   }
   return std::nullopt;
+}
+
+/// Pairs of pp and dp.
+std::vector<std::pair<int, int>> degree_choices(const Contender& contender, int tp, int global_batch,
+                                                bool beside_data_parallel) {
+  std::vector<std::pair<int, int>> choices;
+  for (int gpus : gpu_counts(contender.engine->platform())) {
+    const int groups = gpus / tp;
+    for (int pp : pipeline_depths(contender, groups, beside_data_parallel)) {
+      const std::optional<int> dp = replica_count(contender, groups / pp, global_batch);
+      if (dp && std::ranges::count(choices, std::pair(pp, *dp)) == 0) choices.emplace_back(pp, *dp);
+    }
+  }
+  return choices;
 }
 
 using RecomputeChoices = std::vector<std::optional<RecomputeRule>>;
@@ -106,12 +132,9 @@ std::vector<Candidate> list_candidates(const std::vector<Contender>& contenders,
     for (int tp : tensor_widths(contender)) {
       const Outcome<Workload>& workload = contender.workload(tp);
       if (!workload) continue;
-      const int groups = contender.engine->platform().gpu_count() / tp;
-      for (int pp : pipeline_depths(contender, groups, beside_data_parallel)) {
-        const std::optional<int> dp = replica_count(contender, groups / pp, global_batch);
-        if (!dp) continue;
+      for (const auto& [pp, dp] : degree_choices(contender, tp, global_batch, beside_data_parallel)) {
         settings.pp = pp;
-        settings.dp = *dp;
+        settings.dp = dp;
         settings.tp = tp;
         const int shape = candidates.empty() ? 0 : candidates.back().shape + 1;
         add_shape(contender,

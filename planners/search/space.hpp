@@ -33,6 +33,7 @@ struct Candidate {
 };
 
 /// Every contender at every
+///  - number of GPUs: all, and those of 1, 2, 4, … nodes;
 ///  - tp that divides a node's GPUs and that the workload can be split by;
 ///  - pp that divides the GPUs that are left, with the largest dp that they hold and that divides the batch;
 ///  - microbatch size that divides a replica's batch;

@@ -18,6 +18,18 @@ void expect_current_page(const std::string& study) {
   EXPECT_EQ(check.status, 0) << check.err;
 }
 
+void expect_current_sweep(const std::string& study) {
+  const Scratch scratch;
+  const std::string folder = source_path("results/" + study + "/");
+  ASSERT_EQ(program({"sweep", folder + "study.yaml", "--out", scratch.path()}).status, 0);
+  for (const char* file : {"results.csv", "results.json"}) {
+    EXPECT_TRUE(read_text(folder + file) == read_text(scratch.path(file)))
+        << file << " is out of date; run scripts/regenerate";
+  }
+}
+
+TEST(Results, OfTheGridAreCurrent) { expect_current_sweep("grid"); }
+TEST(Results, OfTheBandwidthSweepAreCurrent) { expect_current_sweep("bandwidth"); }
 TEST(Results, OfAutoAreCurrent) { expect_current_page("auto"); }
 TEST(Results, OfInferenceAreCurrent) { expect_current_page("inference"); }
 

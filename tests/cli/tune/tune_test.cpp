@@ -51,7 +51,7 @@ TEST(Tune, ExportsTheBestPlanAtAFixedDepth) {
 TEST(Tune, SaysWhatCameClosestIfNothingFits) {
   const Finished run = program(tune_with({"--reserve", "99.9%", "--strategies", "1f1b,ddp,zero3"}));
   EXPECT_EQ(run.status, 0);
-  EXPECT_THAT(run.out, ::testing::ContainsRegex("Nothing fits. The closest is .* more than"));
+  EXPECT_THAT(run.out, ::testing::ContainsRegex("Nothing fits. The closest of those tried is .* more than"));
 }
 
 TEST(Tune, ShowsTheChoiceOfThePapersFormulas) {

@@ -93,6 +93,15 @@ TEST_P(SearchOn, NoPlanBeatsTheWinnerOrItsMemoryBounds) {
   }
 }
 
+TEST(SearchSpace, IncludesOneNodeAloneWhichWinsOnASlowNetwork) {
+  SearchCase example(1e10, 1e10);
+  Engine two_nodes(shared_nic(2, 2, 1e6));
+  for (Contender& contender : example.contenders) contender.engine = &two_nodes;
+  const Plan best =
+      search_candidates(list_candidates(example.contenders, 8), {.ration = 0}).findings.front().planned.plan;
+  EXPECT_EQ(best.pp() * best.dp, 2);
+}
+
 TEST(SearchSpace, ReplicasDivideTheBatchAndFixedFlagsNarrowIt) {
   SearchCase example(1e10, 1e10);
   const auto shapes = [&](int batch) {
