@@ -14,7 +14,7 @@ namespace bubblesim {
 
 class ChildProcess;
 
-/// Whether collectives that have their links to themselves are priced as delays. The times are the same either way,
+/// Whether transfers that have their links to themselves are priced as delays. The times are the same either way,
 /// to within rounding; `off` exists to show that.
 enum class Shortcuts : std::uint8_t { on, off };
 

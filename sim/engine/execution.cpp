@@ -38,8 +38,9 @@ class Execution {
 
   std::optional<Timeline> run() && {
     for (TaskId task = 0; task < graph_.task_count(); ++task) {
-      if (waiting_[task] == 0) start(task);
+      if (waiting_[task] == 0) ready_.push_back(task);
     }
+    start_ready();
     const SimGridWorld::Listener listener{[this](Nanoseconds time) { wake(time); },
                                           [this](int flow, Nanoseconds time) { end_flow(flow, time); }};
     if (!world_.run(listener)) return std::nullopt;
@@ -52,7 +53,7 @@ class Execution {
   struct Event {
     Nanoseconds time;
     TaskId task;
-    int ticket;  ///< 0 at the end of the task's delay; otherwise the end of the round that has this ticket.
+    int ticket;  ///< 0 at the end of the transfer's latency; otherwise the end of the round that has this ticket.
 
     bool operator>(const Event& other) const {
       return std::tie(time, task, ticket) > std::tie(other.time, other.task, other.ticket);
@@ -78,14 +79,11 @@ class Execution {
   /// Handles the earliest events, in an order that does not depend on SimGrid's.
   void wake(Nanoseconds time) {
     now_ = time;
-    check_duration(to_seconds(now_));
     while (!events_.empty() && events_.top().time <= now_) {
       const Event event = events_.top();
       events_.pop();
       const Task& task = graph_.tasks[event.task];
-      if (task.kind == TaskKind::compute) {
-        finish(event.task);
-      } else if (event.ticket == 0) {
+      if (event.ticket == 0) {
         lanes_[task.owner].queue.push_back(event.task);
         if (lanes_[task.owner].queue.size() == 1) start_transfer(task.owner);
       } else if (event.ticket == lanes_[task.owner].ticket) {
@@ -95,17 +93,37 @@ class Execution {
     if (!events_.empty()) world_.wake_by(events_.top().time);
   }
 
-  void start(TaskId task) {
-    timeline_.spans[task].start = timeline_.spans[task].first_byte = now_;
-    events_.push({now_ + graph_.tasks[task].delay, task, 0});
+  /// Compute depends on nothing but its predecessors, so it is settled at once, ahead of the clock. Only transfers wait
+  /// for SimGrid, which halves the times that it is woken.
+  void start_ready() {
+    while (!ready_.empty()) {
+      const TaskId task = ready_.back();
+      ready_.pop_back();
+      Timeline::Span& span = timeline_.spans[task];
+      span.first_byte = span.start;
+      if (graph_.tasks[task].kind == TaskKind::compute) {
+        finish(task, span.start + graph_.tasks[task].delay);
+      } else {
+        events_.push({span.start + graph_.tasks[task].delay, task, 0});
+      }
+    }
   }
 
-  void finish(TaskId task) {
-    timeline_.spans[task].end = timeline_.makespan = now_;
+  void finish(TaskId task, Nanoseconds time) {
+    check_duration(to_seconds(time));
+    timeline_.spans[task].end = time;
+    timeline_.makespan = std::max(timeline_.makespan, time);
     ++finished_;
     for (TaskId next : graph_.successors_of(task)) {
-      if (--waiting_[next] == 0) start(next);
+      timeline_.spans[next].start = std::max(timeline_.spans[next].start, time);
+      if (--waiting_[next] == 0) ready_.push_back(next);
     }
+  }
+
+  void finish_transfer(Lane& lane, Nanoseconds time) {
+    finish(lane.queue.front(), time);
+    lane.queue.pop_front();
+    start_ready();
   }
 
   void start_transfer(int pattern) {
@@ -126,7 +144,7 @@ class Execution {
       if (links_[link].priced_by >= 0) release_flows(links_[link].priced_by);
       alone = alone && links_[link].flows == 0;
     });
-    if (alone && pattern.disjoint && pattern.to_worker < 0 && shortcuts_ == Shortcuts::on) {
+    if (alone && pattern.disjoint && shortcuts_ == Shortcuts::on) {
       for_each_link(pattern, [&](int /*flow*/, int link) { links_[link].priced_by = p; });
       lane.priced_since = now_;
       return end_round_at(p, now_ + to_nanoseconds(lane.round_bytes * pattern.seconds_per_byte));
@@ -144,8 +162,7 @@ class Execution {
     Lane& lane = lanes_[p];
     if (links_[routes_[graph_.patterns[p].first_flow]->links.front()].priced_by == p) stop_pricing(p);
     if (--lane.rounds_left > 0) return start_round(p);
-    finish(lane.queue.front());
-    lane.queue.pop_front();
+    finish_transfer(lane, now_);
     if (!lane.queue.empty()) start_transfer(p);
   }
 
@@ -186,9 +203,15 @@ class Execution {
       if (--links_[link].flows == 0) timeline_.link_busy[link] += time - links_[link].busy_since;
     }
     const int pattern = pattern_of_flow_[flow];
-    if (--lanes_[pattern].flows_left > 0) return;
-    end_round_at(pattern, time);
-    world_.wake_by(time);
+    Lane& lane = lanes_[pattern];
+    if (--lane.flows_left > 0) return;
+    // Further flows start from an event, in a fixed order.
+    if (lane.rounds_left > 1 || lane.queue.size() > 1) {
+      end_round_at(pattern, time);
+    } else {
+      finish_transfer(lane, time);
+    }
+    if (!events_.empty()) world_.wake_by(events_.top().time);
   }
 
   template <class Visit>
@@ -202,6 +225,7 @@ class Execution {
   SimGridWorld& world_;
   Shortcuts shortcuts_;
   std::vector<int> waiting_;  ///< Per task, its predecessors that have not ended.
+  std::vector<TaskId> ready_;
   std::vector<Lane> lanes_;
   std::vector<LinkState> links_;
   std::vector<const Route*> routes_;  ///< Per flow.

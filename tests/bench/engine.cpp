@@ -77,6 +77,15 @@ void longest_path_floor(benchmark::State& state) {
     benchmark::DoNotOptimize(longest_path(result.detail->simulation.graph, NetworkModel::uncontended));
 }
 
+/// SimGrid's part alone, with every message a flow even where it has its links to itself.
+void engine_without_shortcuts(benchmark::State& state) {
+  Point point(state);
+  const Result result = point.answer();
+  Engine& engine = point.resources.engine(point.options);
+  for ([[maybe_unused]] auto round : state)
+    benchmark::DoNotOptimize(engine.run(result.detail->simulation.graph, Shortcuts::off));
+}
+
 void small_sizes(benchmark::internal::Benchmark* family) {
   family->ArgNames({"pp", "dp", "microbatches"})
       ->Args({8, 1, 64})
@@ -86,6 +95,7 @@ void small_sizes(benchmark::internal::Benchmark* family) {
 }
 
 BENCHMARK(longest_path_floor)->Apply(small_sizes);
+BENCHMARK(engine_without_shortcuts)->Apply(small_sizes);
 BENCHMARK(whole_point)->Apply(small_sizes)->Args({16, 64, 64})->Args({16, 64, 640});
 
 }  // namespace

@@ -82,16 +82,16 @@ TEST(Help, OfEveryCommandHasAnExampleThatRuns) {
     ASSERT_NE(heading, std::string::npos) << command;
     const std::string first = split(help.substr(heading + 1), "\n").at(1);
     EXPECT_THAT(first, ::testing::StartsWith(fmt::format("bubblesim {}", command)));
-    run_in_checkout("cp scripts/examples/topo.txt .\n" + first);
+    run_in_checkout("cp scripts/examples/topo.txt .; printf 'gpu,gpus,bytes\\nA100,2,1024' >runs.csv\n" + first);
   }
 }
 
 void expect_defined(const Json& value, const std::string& manual) {
   for (const auto& item : value.items()) {
-    // These are keyed by the names of options and layers.
-    if (item.key() == "settings" || item.key() == "point") continue;
+    // These are keyed by the names of options and units.
+    if (item.key() == "settings" || item.key() == "kept" || item.key() == "recomputed") continue;
     if (value.is_object()) {
-      EXPECT_TRUE(manual.find('`' + item.key() + '`') != std::string::npos) << item.key() << " is not defined";
+      EXPECT_TRUE(std::regex_search(manual, std::regex("[`.]" + item.key() + "`"))) << item.key() << " is not defined";
     }
     if (item.value().is_structured()) expect_defined(item.value(), manual);
     if (value.is_array() && item.key() == "1") break;

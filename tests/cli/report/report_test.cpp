@@ -114,7 +114,7 @@ TEST(Report, MarksWhereTheWinnerOfASweepChanges) {
               ElementsAre(HasSubstr("a wins at first"), HasSubstr("between 10 Gb/s and 100 Gb/s, to b")));
   EXPECT_EQ(page["marks"], 1);
   EXPECT_THAT(strings(page["cells"]),
-              ElementsAre("30.0", "10.0", "20.0", "50.0", "1.00", "15.0", "does not fit", "infeasible", "error"));
+              ElementsAre("10.0", "20.0", "30.0", "1.00", "15.0", "50.0", "infeasible", "error", "does not fit"));
   EXPECT_THAT(strings(page["top"]), ElementsAre("50.0"));
   EXPECT_EQ(page["title"], hostile);
   EXPECT_EQ(page["images"], 0);

@@ -36,7 +36,7 @@ TEST(Compare, RunsFiveStrategiesOnTheSameWork) {
   for (const Json& result : results) {
     labels.push_back(result.at("label"));
     const double seconds = result.at("iteration_seconds");
-    EXPECT_EQ(result.at("status"), "ok");
+    EXPECT_EQ(result.at("status"), result.at("peak_memory_bytes") <= 72 * 0x1p30 ? "ok" : "out_of_memory");
     EXPECT_EQ(result.at("devices").size(), 16U);
     EXPECT_DOUBLE_EQ(result.at("samples_per_second").get<double>() * seconds, 128);
     EXPECT_NEAR(result.at("compute_seconds").get<double>() + result.at("bubble_seconds").get<double>() +

@@ -219,13 +219,20 @@ TEST(NcclLog, IsWhatTheImportedPlatformSimulates) {
   const RingLog inside;
   const RingLog between{.ranks = 16};
   for (const std::string& table : {nvswitch_table, pcie_table}) {
-    Engine engine(imported(table, {.gpu = "a100", .nodes = 2}, {between.text(), inside.text()}));
+    const std::optional<int> nics = table == pcie_table ? std::optional(1) : std::nullopt;
+    Engine engine(imported(table, {.gpu = "a100", .nodes = 2, .nics = nics}, {between.text(), inside.text()}));
     for (const RingLog& log : {inside, between}) {
       for (const double bytes : {1e3, 1e9}) {
         EXPECT_NEAR(all_reduce_seconds(engine, log.ranks, bytes), log.seconds(bytes), 0.03 * log.seconds(bytes));
       }
     }
   }
+}
+
+TEST(NcclLog, ThatIsTooFastForOneNicImpliesOnePerGpu) {
+  const std::string table = topo_table(8, 0, [](int, int) { return "NV12"; });
+  Engine engine(imported(table, {.gpu = "a100", .nodes = 2}, {RingLog{.ranks = 16}.text()}));
+  EXPECT_NEAR(engine.route(0, 8).rate, 200e9 / 8, 0.5e9);
 }
 
 TEST(NcclLog, IsRefusedIfDamagedOrUnsuitable) {
