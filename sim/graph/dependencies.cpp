@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/graph/compressed_sparse_row_graph.hpp>
-#include <boost/graph/topological_sort.hpp>
 
 namespace bubblesim {
 
@@ -18,12 +17,21 @@ void set_dependencies(TaskGraph& graph, const std::vector<std::pair<TaskId, Task
     graph.successors.insert(graph.successors.end(), first, last);
     graph.first_successor.push_back(static_cast<int>(graph.successors.size()));
   }
-  graph.order.resize(graph.tasks.size());
-  try {
-    boost::topological_sort(dag, graph.order.rbegin());
-  } catch (const boost::not_a_dag&) {
-    broken_invariant("the task graph has a cycle");
+
+  // Breadth first, so that replicas, whose tasks lie side by side, are visited together. Boost's depth-first
+  // topological_sort follows one replica at a time, and every later pass over a large graph then misses the cache.
+  std::vector<int> waiting(graph.tasks.size());
+  for (TaskId next : graph.successors) ++waiting[next];
+  graph.order.reserve(graph.tasks.size());
+  for (TaskId task = 0; task < graph.task_count(); ++task) {
+    if (waiting[task] == 0) graph.order.push_back(task);
   }
+  for (std::size_t done = 0; done < graph.order.size(); ++done) {
+    for (TaskId next : graph.successors_of(graph.order[done])) {
+      if (--waiting[next] == 0) graph.order.push_back(next);
+    }
+  }
+  invariant(graph.order.size() == graph.tasks.size(), "the task graph has a cycle");
 }
 
 Nanoseconds longest_path(const TaskGraph& graph, NetworkModel network) {

@@ -62,10 +62,15 @@ class Lowering {
 
     const std::vector<Message> messages = plan_messages(plan_, routing_, index_);
     const std::vector<StageActivations> activations = stage_activations(workload_, plan_);
-    for (int replica = 0; replica < plan_.dp; ++replica) {
-      for (const Message& message : messages) add_message(message, replica);
-      for (const Tie& tie : ties_) sum_tied_gradients(tie, replica);
-      for (int microbatch = 0; microbatch < plan_.microbatches; ++microbatch) {
+    // Replicas innermost, as in the devices' own tasks: what happens at one time then lies together in memory.
+    for (const Message& message : messages) {
+      for (int replica = 0; replica < plan_.dp; ++replica) add_message(message, replica);
+    }
+    for (const Tie& tie : ties_) {
+      for (int replica = 0; replica < plan_.dp; ++replica) sum_tied_gradients(tie, replica);
+    }
+    for (int microbatch = 0; microbatch < plan_.microbatches; ++microbatch) {
+      for (int replica = 0; replica < plan_.dp; ++replica) {
         for (int stage = 0; stage < plan_.stage_count(); ++stage)
           hold_activations(activations[stage], stage, microbatch, replica);
         for (const Wait& wait : routing_.waits) hold_waiting(wait, microbatch, replica);
