@@ -64,9 +64,8 @@ std::vector<LayerTime> JobCosts::compute_times(const std::vector<int>& types) co
   std::vector<LayerTime> times(workload_.layers.size());
   for (int type : types) {
     for (int layer = 0; layer < workload_.layer_count(); ++layer) {
-      const LayerTime time = layer_time(workload_, layer, engine_.platform().types[type], settings_.microbatch_size);
-      times[layer] = {std::max(times[layer].forward, time.forward), std::max(times[layer].input_grad, time.input_grad),
-                      std::max(times[layer].weight_grad, time.weight_grad)};
+      times[layer] = slower_of(times[layer],
+                               layer_time(workload_, layer, engine_.platform().types[type], settings_.microbatch_size));
     }
   }
   return times;

@@ -80,6 +80,7 @@ Json workload_json(const Workload& workload) {
           {"state_bytes", json_number(totals.state_bytes)},
           {"forward_flops", json_number(forward_flops(workload))},
           {"saved_bytes", json_number(saved_bytes(workload))},
+          {"loss_bytes", json_number(loss_bytes(workload))},
           {"layers", layers},
           {"skips", workload_edges_json(workload, EdgeKind::skip)},
           {"residuals", workload_edges_json(workload, EdgeKind::residual)},
@@ -130,7 +131,9 @@ std::string workload_summary(const Workload& workload) {
   if (totals.trained != parameter_count(workload)) text += fmt::format(" ({} trained)", format_count(totals.trained));
   text += fmt::format(", {} with gradients and optimizer state\nPer sample:  ", format_memory(totals.state_bytes));
   if (forward_flops(workload) > 0) text += fmt::format("{} forward, ", format_flops(forward_flops(workload)));
-  return text + fmt::format("{} saved for the backward\n", format_bytes(saved_bytes(workload)));
+  text += fmt::format("{} saved for the backward", format_bytes(saved_bytes(workload)));
+  if (loss_bytes(workload) > 0) text += fmt::format(", and {} more by the loss", format_bytes(loss_bytes(workload)));
+  return text + '\n';
 }
 
 void list_workload_presets(const Options& options) {

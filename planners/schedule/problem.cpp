@@ -24,7 +24,7 @@ void add_stage_work(const Plan& plan, const JobCosts& costs, ScheduleProblem& pr
     double trained = 0;
     for (int layer = first; layer <= last; ++layer) {
       work.forward += times[layer].forward;
-      work.input_grad += times[layer].input_grad;
+      work.input_grad += times[layer].input_grad + (problem.split ? times[layer].splitting : 0);
       if (!plan.recompute.empty()) work.input_grad += costs.recompute_seconds(device, layer, plan.recompute[layer]);
       work.weight_grad += times[layer].weight_grad;
       trained += held_parameters(workload, plan, layer).trained;

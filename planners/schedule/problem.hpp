@@ -15,9 +15,10 @@ constexpr int unlimited = std::numeric_limits<int>::max();
 /// One stage and one microbatch.
 struct StageWork {
   int device = 0;
-  double forward = 0, input_grad = 0, weight_grad = 0;  ///< Recomputation is part of `input_grad`.
-  double reduction = 0;                                 ///< Of its gradients, once per iteration.
-  double kept = 0, restored = 0, working = 0;           ///< Bytes, as in StageActivations.
+  /// Recomputation, and in a split problem the cost of splitting, are part of `input_grad`.
+  double forward = 0, input_grad = 0, weight_grad = 0;
+  double reduction = 0;                        ///< Of its gradients, once per iteration.
+  double kept = 0, restored = 0, working = 0;  ///< Bytes, as in StageActivations.
 };
 
 /// A message of each microbatch, from one pass to a later one on another device.

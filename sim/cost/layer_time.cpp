@@ -73,10 +73,16 @@ LayerTime measured_time(const std::vector<Timing>& timings, double samples) {
   const Timing low = between ? *(above - 1) : Timing{.batch = 0};
   const double share = (samples - low.batch) / (high.batch - low.batch);
   const auto mix = [&](double Timing::*part) { return (1 - share) * low.*part + share * high.*part; };
-  return {mix(&Timing::forward), mix(&Timing::backward) - mix(&Timing::weight_grad), mix(&Timing::weight_grad)};
+  return {mix(&Timing::forward), mix(&Timing::backward) - mix(&Timing::weight_grad), mix(&Timing::weight_grad),
+          mix(&Timing::splitting)};
 }
 
 }  // namespace
+
+LayerTime slower_of(const LayerTime& a, const LayerTime& b) {
+  return {std::max(a.forward, b.forward), std::max(a.input_grad, b.input_grad), std::max(a.weight_grad, b.weight_grad),
+          std::max(a.splitting, b.splitting)};
+}
 
 LayerTime layer_time(const Workload& workload, int layer, const GpuProfile& gpu, double samples) {
   const Layer& timed = workload.layers[layer];

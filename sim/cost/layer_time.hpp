@@ -12,9 +12,13 @@ struct LayerTime {
   double forward = 0;
   double input_grad = 0;
   double weight_grad = 0;
+  double splitting = 0;  ///< What the input gradient takes on top if the weight gradient is put off.
 
   double backward() const { return input_grad + weight_grad; }
 };
+
+/// The longer of each pass, for GPUs that work in lockstep.
+LayerTime slower_of(const LayerTime& a, const LayerTime& b);
 
 /// From the layer's measured timings if it has any, on any GPU; otherwise from its operations.
 LayerTime layer_time(const Workload& workload, int layer, const GpuProfile& gpu, double samples);

@@ -32,13 +32,10 @@ int LayerWork::speed_index(const Worker& worker) {
   for (int type : types) {
     const GpuProfile& gpu = platform_.types[type];
     for (int layer = 0; layer < workload_.layer_count(); ++layer) {
-      const LayerTime time = layer_time(workload_, layer, gpu, plan_.microbatch_size);
       Times& slowest = speed.layers[layer];
-      slowest.forward = std::max(slowest.forward, time.forward);
-      slowest.input_grad = std::max(slowest.input_grad, time.input_grad);
-      slowest.weight_grad = std::max(slowest.weight_grad, time.weight_grad);
-      slowest.recompute = std::max(
-          slowest.recompute, recompute_time(workload_, layer, plan_.recompute_of(layer), gpu, plan_.microbatch_size));
+      slowest = {slower_of(slowest, layer_time(workload_, layer, gpu, plan_.microbatch_size)),
+                 std::max(slowest.recompute,
+                          recompute_time(workload_, layer, plan_.recompute_of(layer), gpu, plan_.microbatch_size))};
     }
   }
   return static_cast<int>(speeds_.size()) - 1;
@@ -81,7 +78,7 @@ TaskChain LayerWork::add(int worker, const Action& action, const Segment& segmen
     if (action.kind != ActionKind::weight_grad) {
       seconds += times[layer].recompute;
       if (times[layer].recompute > 0 && plan_.recompute_of(layer).whole) communicate(layer, false);
-      seconds += times[layer].input_grad;
+      seconds += times[layer].input_grad + (action.kind == ActionKind::input_grad ? times[layer].splitting : 0);
       communicate(layer, true);
     }
     if (action.kind != ActionKind::input_grad) seconds += times[layer].weight_grad;

@@ -57,6 +57,7 @@ Timing read_timing(const Yaml& map, const Layer& layer, double batch) {
                     "the whole backward in backward_time",
                     format_seconds(timing.weight_grad), format_seconds(timing.backward)));
   }
+  if (const std::optional<Yaml> splitting = map.find("split_time")) timing.splitting = layer_seconds(*splitting);
   return timing;
 }
 
@@ -65,12 +66,12 @@ std::vector<Timing> read_timings(const Yaml& entry, const Layer& layer) {
     if (entry.find("timings")) forward->fail("the layer also has timings; move this time there, with batch: 1");
     return {read_timing(entry, layer, 1)};
   }
-  for (const char* key : {"backward_time", "weight_grad_time"}) {
+  for (const char* key : {"backward_time", "weight_grad_time", "split_time"}) {
     if (const std::optional<Yaml> time = entry.find(key)) time->fail("needs a forward_time beside it; add one");
   }
   std::vector<Timing> timings;
   for (const Yaml& item : optional_list(entry, "timings")) {
-    item.allow_keys({"batch", "forward_time", "backward_time", "weight_grad_time"});
+    item.allow_keys({"batch", "forward_time", "backward_time", "weight_grad_time", "split_time"});
     const int batch = item.at("batch").integer(1, limits::microbatch_size);
     const auto place = std::ranges::lower_bound(timings, batch, {}, &Timing::batch);
     if (place != timings.end() && place->batch == batch) {
@@ -206,7 +207,7 @@ Layer parse_trace_layer(const Yaml& entry, const Workload& so_far) {
   static const std::vector<std::string> keys = split(
       "name forward_time backward_time weight_grad_time forward_flops parameters output_bytes saved_bytes timings "
       "ops module block continues frozen_parameters tied_parameters tied_to output_gradient saves_input "
-      "workspace_bytes units collectives spatial",
+      "split_time loss_bytes workspace_bytes units collectives spatial",
       " ");
   entry.allow_keys(keys);
   Layer layer{.name = entry.at("name").text()};
@@ -219,6 +220,10 @@ Layer parse_trace_layer(const Yaml& entry, const Workload& so_far) {
   layer.output_gradient = trace_flag(entry, "output_gradient", true);
   check_untrained(entry, layer, so_far);
   layer.saved_bytes = trace_bytes(entry, "saved_bytes");
+  layer.loss_bytes = trace_bytes(entry, "loss_bytes");
+  if (layer.loss_bytes > layer.saved_bytes) {
+    entry.at("loss_bytes").fail("this is more than the layer's saved_bytes, of which it is a part; raise those");
+  }
   const double input_bytes = so_far.layers.empty() ? so_far.input_bytes : so_far.layers.back().output_bytes;
   layer.saves_input = trace_flag(entry, "saves_input", trace_rules::default_saves_input(layer, input_bytes));
   layer.workspace_bytes = trace_bytes(entry, "workspace_bytes");

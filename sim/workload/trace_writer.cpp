@@ -56,6 +56,7 @@ void put_timing(TraceFields& fields, const Layer& layer, const Timing& timing) {
   fields.put("forward_time", fmt::format("{}", timing.forward));
   fields.unless("backward_time", timing.backward, trace_rules::default_backward(layer, timing.forward));
   fields.unless("weight_grad_time", timing.weight_grad, trace_rules::default_weight_grad(layer, timing.backward));
+  fields.unless("split_time", timing.splitting);
 }
 
 std::string op_text(const Op& op, const Layer& layer) {
@@ -137,6 +138,7 @@ std::string layer_text(const Workload& workload, const Layer& layer, double inpu
   fields.unless("output_bytes", layer.output_bytes);
   fields.unless("output_gradient", layer.output_gradient, true);
   fields.unless("saved_bytes", layer.saved_bytes);
+  fields.unless("loss_bytes", layer.loss_bytes);
   fields.unless("saves_input", layer.saves_input, trace_rules::default_saves_input(layer, input_bytes));
   fields.unless("workspace_bytes", layer.workspace_bytes);
   put_cost(fields, layer);

@@ -22,7 +22,13 @@ double parameter_count(const Workload& workload) {
 
 double saved_bytes(const Workload& workload) {
   double sum = 0;
-  for (const Layer& layer : workload.layers) sum += layer.saved_bytes;
+  for (const Layer& layer : workload.layers) sum += layer.saved_bytes - layer.loss_bytes;
+  return sum;
+}
+
+double loss_bytes(const Workload& workload) {
+  double sum = 0;
+  for (const Layer& layer : workload.layers) sum += layer.loss_bytes;
   return sum;
 }
 

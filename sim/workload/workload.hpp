@@ -48,6 +48,7 @@ struct Timing {
   double forward = 0;
   double backward = 0;  ///< Includes `weight_grad`.
   double weight_grad = 0;
+  double splitting = 0;  ///< What a backward in two halves takes beyond `backward`.
 
   bool operator==(const Timing&) const = default;
 };
@@ -99,6 +100,7 @@ struct Layer {
   bool output_gradient = true;  ///< False if nothing up to here is trained.
 
   double saved_bytes = 0;      ///< Held from the forward until the whole backward is done.
+  double loss_bytes = 0;       ///< The part of `saved_bytes` that the loss keeps, which lies outside the model.
   bool saves_input = false;    ///< `saved_bytes` includes the output of the layer before.
   double workspace_bytes = 0;  ///< The most that is briefly live on top of `saved_bytes` during the backward.
   std::vector<Unit> units;
@@ -156,6 +158,8 @@ struct Workload {
 double forward_flops(const Layer& layer);
 double forward_flops(const Workload& workload);
 double parameter_count(const Workload& workload);
+/// What the model itself saves, and what its loss saves besides.
 double saved_bytes(const Workload& workload);
+double loss_bytes(const Workload& workload);
 
 }  // namespace bubblesim

@@ -31,7 +31,7 @@ Workload random_workload(Dice& dice, int layers) {
           {.kind = OpKind::matmul, .flops = 1e10 * (1 + dice.below(9)), .weight_grad = 1, .unit = unit});
     }
     const double forward = 1e-3 * (1 + dice.below(9));
-    if (dice.below(2) == 0) layer.timings = {{1, forward, 2 * forward, forward * dice.share()}};
+    if (dice.below(2) == 0) layer.timings = {{1, forward, 2 * forward, forward * dice.share(), forward * (i % 3) / 4}};
     workload.layers.push_back(layer);
   }
   workload.edges.push_back({EdgeKind::conditioning, "time", 0, {layers / 2, layers - 1}, 1e4, dice.below(2) == 0});

@@ -227,6 +227,17 @@ TEST(Auto, KeepsWhatTheUserFixes) {
   EXPECT_EQ(why_not_exportable(exportable, workload), std::nullopt);
 }
 
+TEST(Auto, SplitsBackwardsOnlyWhereThatPays) {
+  Workload workload = chain(std::vector(4, 0.01));
+  Engine engine(switched(4));
+  const Job job{workload, engine, {.pp = 4, .microbatches = 8}};
+  EXPECT_TRUE(splits_backward(plan_named("auto", job)->plan.orders));
+  for (Layer& layer : workload.layers) layer.timings[0].splitting = 0.02;
+  EXPECT_FALSE(splits_backward(plan_named("auto", job)->plan.orders));
+  EXPECT_NEAR(seconds_of("1f1b", job), (8 + 3) * 0.03, 1e-6);
+  EXPECT_GT(seconds_of("zero-bubble", job), 8 * 0.05);
+}
+
 TEST(Auto, BalancesDevicesWhereStagesCannotBe) {
   // No run of neighbours makes half the work, but the first and the last layer do.
   const Workload workload = chain({0.01, 0.05, 0.04});

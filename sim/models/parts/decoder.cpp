@@ -104,17 +104,14 @@ Tensor causal_attention(Tape& tape, const Decoder& decoder, const Tensor& x) {
 void add_loss(Tape& tape, const Tensor& logits) {
   tape.unit("loss");
   const Tensor wide = cast(tape, logits, float_bytes);
-  if (tape.fused()) {
-    // Megatron takes the maximum, subtracts it, exponentiates, sums and divides, all in place.
-    const Tensor probabilities =
-        pointwise(tape, {wide}, wide, {.extra_bytes = 6 * wide.bytes(), .kernels = 5, .backward = 0.25});
-    tape.save(probabilities);
-    tape.layer().workspace_bytes = logits.bytes();
-  } else {
-    pointwise(tape, {wide}, wide, {.extra_bytes = wide.bytes(), .kernels = 2, .backward = 1.5});
-    // The loss lies outside the model, so its result is not among the saved bytes. It meets two gradients of its size.
-    tape.layer().workspace_bytes = 3 * wide.bytes();
-  }
+  // Megatron takes the maximum, subtracts it, exponentiates, sums and divides, all in place. PyTorch's backward holds
+  // two more tensors of that size.
+  const Tensor probabilities =
+      tape.fused() ? pointwise(tape, {wide}, wide, {.extra_bytes = 6 * wide.bytes(), .kernels = 5, .backward = 0.25})
+                   : pointwise(tape, {wide}, wide, {.extra_bytes = wide.bytes(), .kernels = 2, .backward = 1.5});
+  tape.save(probabilities);
+  tape.layer().loss_bytes = probabilities.bytes();
+  tape.layer().workspace_bytes = tape.fused() ? logits.bytes() : 2 * wide.bytes();
   if (tape.group() == 1) return;
   // Each token's largest logit, its target's logit and its sum of exponentials.
   for (int i = 0; i < 3; ++i) tape.layer().collectives.push_back({Collective::all_reduce, logits.rows * float_bytes});

@@ -81,10 +81,13 @@ class RuleBook {
   }
 
   double duration(const Action& action) const {
-    double forward = 0;
-    for (int l = plan_.stages[action.stage].first_layer; l <= plan_.stages[action.stage].last_layer; ++l)
-      forward += workload_.layers[l].timings[0].forward;
-    return forward * plan_.microbatch_size * (action.kind == ActionKind::backward ? 2 : 1);
+    double seconds = 0;
+    for (int l = plan_.stages[action.stage].first_layer; l <= plan_.stages[action.stage].last_layer; ++l) {
+      const Timing& timing = workload_.layers[l].timings[0];
+      seconds += timing.forward * (action.kind == ActionKind::backward ? 2 : 1);
+      if (action.kind == ActionKind::input_grad) seconds += timing.splitting;
+    }
+    return seconds * plan_.microbatch_size;
   }
 
   bool run(const Action& action, double& clock) {
@@ -138,7 +141,10 @@ TEST(Rules, HoldOnRandomPlans) {
   for (unsigned seed = 0; seed < 300; ++seed) {
     std::mt19937 random(seed);
     Workload workload = testing::random_workload(random, 12);
-    for (Layer& layer : workload.layers) layer.parameters = 0;
+    for (Layer& layer : workload.layers) {
+      layer.parameters = 0;
+      layer.timings[0].splitting = 1e-4 * (seed % 3);
+    }
     const Plan plan = testing::random_plan(random, workload, testing::draw(random, 1, 4));
     const Simulation simulation = simulate(plan, workload, engine);
     RuleBook rules(plan, workload);
