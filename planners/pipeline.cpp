@@ -132,7 +132,8 @@ Outcome<Cuts> skip_aware_partition(Draft& draft, const std::vector<int>& /*devic
 }
 
 Infeasible cannot_beat(double bound) {
-  return {fmt::format("it would take at least {}, which is slower than a plan already found", format_seconds(bound))};
+  return {fmt::format("it would take at least {}, which is slower than a plan already found", format_seconds(bound)),
+          true};
 }
 
 Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
+
 #include "cli/commands/commands.hpp"
 #include "cli/frame/output.hpp"
 #include "cli/sweep/merge.hpp"
@@ -14,7 +16,10 @@ namespace {
 constexpr int most_sweep_jobs = 1000;
 
 void print_merged(const Merged& merged, const Options& options) {
-  print(options.enabled("json") ? merged.results_json : merged.summary);
+  if (!options.enabled("json")) return print(merged.summary);
+  std::ifstream results(merged.json_path, std::ios::binary);
+  for (std::string line; std::getline(results, line);) print(line + '\n');
+  if (!results.eof()) throw std::runtime_error("cannot read " + merged.json_path);
 }
 
 void merge_only(const std::string& out, const Options& options) {

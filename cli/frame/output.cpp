@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <set>
 
 #include "sim/core/text.hpp"
 
@@ -56,6 +57,11 @@ void print(std::string_view text) { std::fwrite(text.data(), 1, text.size(), std
 void print_json(const Json& value) { print(json_text(value) + '\n'); }
 
 void warn(std::string_view message) { std::fputs(("bubblesim: " + printable(message) + '\n').c_str(), stderr); }
+
+void warn_once(const std::string& message) {
+  static std::set<std::string> shown;
+  if (shown.insert(message).second) warn(message);
+}
 
 Option json_option() { return {"json", "", "Print JSON instead of a table"}; }
 

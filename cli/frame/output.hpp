@@ -33,6 +33,8 @@ void print(std::string_view text);
 void print_json(const Json& value);
 /// To standard error, on one line.
 void warn(std::string_view message);
+/// For what a sweep would otherwise say of every row.
+void warn_once(const std::string& message);
 
 /// `--json`.
 Option json_option();

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <set>
+#include <cctype>
 
 #include "cli/frame/output.hpp"
 #include "sim/core/units.hpp"
@@ -17,10 +17,21 @@ LinkOverride link_override_from(const Options::Value& value) {
   if (equals == std::string_view::npos || trim(text.substr(0, equals)).empty()) {
     throw InputError(value.place, fmt::format("{} is not GLOB=RATE; write it like 'nic*=100Gbps'", in_quotes(text)));
   }
-  return {std::string(trim(text.substr(0, equals))), parse_rate(text.substr(equals + 1), value.place), value.place};
+  return {std::string(trim(text.substr(0, equals))), parse_link_rate(text.substr(equals + 1), value.place),
+          value.place};
 }
 
 }  // namespace
+
+double parse_link_rate(std::string_view text, const Place& place) {
+  constexpr double least_likely_rate = 1e4;
+  const double rate = parse_rate(text, place);
+  if (rate < least_likely_rate && std::isdigit(static_cast<unsigned char>(trim(text).back())) != 0) {
+    warn_once(fmt::format("the rate {0} has no unit, so it is {1}; write {0}Gb/s or {0}GB/s if you meant one of those",
+                          trim(text), format_rate(rate)));
+  }
+  return rate;
+}
 
 Option link_option() {
   return {"link", "GLOB=RATE", "What if these links had this rate? Presets call their network links nic...", true};
@@ -43,11 +54,7 @@ Platform platform_from(const Options& options) {
       type.name += "+" + *stack;
     }
   }
-  // A sweep loads its platform once per row.
-  static std::set<std::string> shown;
-  for (const std::string& note : platform.notes) {
-    if (shown.insert(note).second) warn(note);
-  }
+  for (const std::string& note : platform.notes) warn_once(note);
   return platform;
 }
 

@@ -5,6 +5,9 @@
 
 namespace bubblesim {
 
+/// As `parse_rate`, but warns of a bare number so small that its unit was probably forgotten.
+double parse_link_rate(std::string_view text, const Place& place);
+
 /// `--platform`, `--link` and `--stack`.
 OptionGroup platform_options();
 Option link_option();

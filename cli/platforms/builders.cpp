@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "cli/frame/output.hpp"
+#include "cli/inputs/platform_options.hpp"
 #include "sim/core/files.hpp"
 #include "sim/core/limits.hpp"
 #include "sim/core/units.hpp"
@@ -63,10 +64,10 @@ ClusterSpec cluster_from(const Options& options, const std::string& command) {
   spec.memory = options.get("memory", parse_bytes);
   spec.nodes = options.integer("nodes", 1, limits::gpus).value_or(spec.nodes);
   spec.intra_latency = options.get("intra-latency", parse_seconds);
-  spec.pcie_rate = options.get("pcie-rate", parse_rate);
-  spec.bridge_rate = options.get("bridge-rate", parse_rate);
+  spec.pcie_rate = options.get("pcie-rate", parse_link_rate);
+  spec.bridge_rate = options.get("bridge-rate", parse_link_rate);
   spec.nics = options.integer("nics", 1, most_gpus_per_node);
-  spec.nic_rate = options.get("nic-rate", parse_rate);
+  spec.nic_rate = options.get("nic-rate", parse_link_rate);
   spec.network_latency = options.get("network-latency", parse_seconds);
   spec.oversubscription = options.get("oversubscription", parse_ratio).value_or(spec.oversubscription);
   spec.nodes_per_switch = options.integer("nodes-per-switch", 1, limits::gpus);
@@ -95,7 +96,7 @@ void run_generate(const Options& options) {
   ClusterSpec spec = cluster_from(options, "generate");
   spec.gpus_per_node = options.integer("gpus-per-node", 1, most_gpus_per_node).value_or(spec.gpus_per_node);
   spec.intra_node = options.choice("intra-node", intra_node_names);
-  spec.intra_rate = options.get("intra-rate", parse_rate);
+  spec.intra_rate = options.get("intra-rate", parse_link_rate);
   deliver_xml(options, generate_platform(spec));
 }
 
@@ -103,7 +104,7 @@ void run_import(const Options& options) {
   const auto path = options.text("topo");
   if (!path) throw InputError("give a file with the output of 'nvidia-smi topo -m', or - for standard input");
   ClusterSpec spec = cluster_from(options, "import");
-  spec.intra_rate = options.get("nvlink-rate", parse_rate);
+  spec.intra_rate = options.get("nvlink-rate", parse_link_rate);
   const TopoMatrix matrix = parse_topo_matrix(read_text(*path == "-" ? "/dev/stdin" : *path), *path);
   std::vector<NcclLog> logs;
   for (const Options::Value& log : options.all("nccl")) {

@@ -6,7 +6,6 @@
 
 #include "cli/report/chart_data.hpp"
 #include "cli/report/page.hpp"
-#include "cli/report/sweep_data.hpp"
 
 namespace bubblesim {
 namespace {
@@ -71,8 +70,8 @@ std::string results_report(const std::vector<Result>& results) {
   return report_page(data, {"ranking.js", "timeline.js", "model.js", "memory.js", "links.js", "results.js"});
 }
 
-std::string sweep_report(const Json& sweep) {
-  return report_page(sweep_data(sweep), {"slices.js", "heat_map.js", "bandwidth.js", "sweep.js"});
+std::string sweep_report(SweepData data) {
+  return report_page(std::move(data).finish(), {"slices.js", "heat_map.js", "bandwidth.js", "sweep.js"});
 }
 
 }  // namespace bubblesim

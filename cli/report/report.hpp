@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/report/sweep_data.hpp"
 #include "cli/results/result.hpp"
 
 /// Reports are single HTML files that work offline.
@@ -11,7 +12,6 @@ namespace bubblesim {
 /// Of `run`, `compare`, `tune` or `infer`. Results without a Detail are only rows of the table.
 std::string results_report(const std::vector<Result>& results);
 
-/// Of a sweep, from the content of its results.json.
-std::string sweep_report(const Json& sweep);
+std::string sweep_report(SweepData data);
 
 }  // namespace bubblesim

@@ -2,10 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <map>
-#include <nlohmann/json.hpp>
-#include <set>
-
 #include "cli/tune/answer.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
@@ -15,20 +11,6 @@ namespace {
 
 /// Beyond this many rows, their sentences would be most of the file.
 constexpr std::size_t most_rows_with_sentences = 10'000;
-
-class TextTable {
- public:
-  std::size_t index(const std::string& text) {
-    const auto [entry, is_new] = indexes_.try_emplace(text, texts_.size());
-    if (is_new) texts_.push_back(text);
-    return entry->second;
-  }
-  const std::vector<std::string>& texts() const { return texts_; }
-
- private:
-  std::map<std::string, std::size_t> indexes_;
-  std::vector<std::string> texts_;
-};
 
 std::string text_field(const Json& object, const char* key) {
   const auto field = object.find(key);
@@ -72,20 +54,6 @@ std::string degrees_text(const Json& row) {
   return text;
 }
 
-/// The workload and the platform, as far as all rows share them.
-std::string shared_subject(const Json& rows) {
-  std::vector<std::string> parts;
-  for (const char* key : {"workload", "platform"}) {
-    std::set<std::string> names;
-    for (const Json& row : rows) {
-      if (row.contains("settings")) names.insert(text_field(row["settings"], key));
-    }
-    names.erase("");
-    if (names.size() == 1) parts.push_back(*names.begin());
-  }
-  return join(parts, " on ");
-}
-
 Json rounded_figure(const Json& row, const std::string& key) {
   const auto field = row.find(key);
   if (field == row.end() || !field->is_number()) return nullptr;
@@ -94,42 +62,62 @@ Json rounded_figure(const Json& row, const std::string& key) {
 
 }  // namespace
 
-Json sweep_data(const Json& sweep) {
-  const std::string command = text_field(sweep, "command");
-  const std::vector<std::string> figures =
-      command == "infer"
-          ? std::vector<std::string>{"latency_seconds", "speedup", "idle_fraction", "bytes", "peak_memory_bytes"}
-          : std::vector<std::string>{"samples_per_second", "iteration_seconds", "bubble_fraction",
-                                     "exposed_communication_seconds", "peak_memory_bytes"};
-  Json axes = sweep.at("axes");
-  std::vector<std::map<std::string, std::size_t>> positions;
-  for (Json& axis : axes) {
-    auto& position = positions.emplace_back();
+SweepData::SweepData(const Json& heading, std::size_t results)
+    : name_(text_field(heading, "name")),
+      command_(text_field(heading, "command")),
+      axes_(heading.at("axes")),
+      with_sentences_(results <= most_rows_with_sentences) {
+  figures_ = command_ == "infer"
+                 ? std::vector<std::string>{"latency_seconds", "speedup", "idle_fraction", "bytes", "peak_memory_bytes"}
+                 : std::vector<std::string>{"samples_per_second", "iteration_seconds", "bubble_fraction",
+                                            "exposed_communication_seconds", "peak_memory_bytes"};
+  for (Json& axis : axes_) {
+    auto& position = positions_.emplace_back();
     for (std::size_t i = 0; i < axis.at("values").size(); ++i) position.try_emplace(axis["values"][i], i);
     if (axis.at("name") == "link") add_link_rates(axis);
   }
+}
 
-  const Json& results = sweep.at("results");
-  const bool with_sentences = results.size() <= most_rows_with_sentences;
-  TextTable table;
-  Json rows = Json::array();
-  for (const Json& result : results) {
-    Json point = Json::array();
-    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      point.push_back(positions[axis].at(result.at("point").at(axes[axis]["name"].get<std::string>())));
-    }
-    const std::string status = text_field(result, "status");
-    const std::string sentence = with_sentences ? text_field(result, status == "ok" ? "bottleneck" : "reason") : "";
-    const bool tuned = command == "tune" || result.contains("rank");
-    const std::string name = text_field(result, tuned || !result.contains("label") ? "strategy" : "label");
-    Json row = Json::array({std::move(point), table.index(status), table.index(name), table.index(degrees_text(result)),
-                            table.index(sentence), static_cast<int>(tuned)});
-    for (const std::string& figure : figures) row.push_back(rounded_figure(result, figure));
-    rows.push_back(std::move(row));
+void SweepData::add(const Json& result) {
+  Json point = Json::array();
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    point.push_back(positions_[axis].at(result.at("point").at(axes_[axis]["name"].get<std::string>())));
   }
-  return {{"name", text_field(sweep, "name")}, {"command", command},     {"subject", shared_subject(results)},
-          {"axes", std::move(axes)},           {"figures", figures},     {"tie_margin", tie_margin},
-          {"with_sentences", with_sentences},  {"texts", table.texts()}, {"rows", std::move(rows)}};
+  const std::string status = text_field(result, "status");
+  const std::string sentence = with_sentences_ ? text_field(result, status == "ok" ? "bottleneck" : "reason") : "";
+  const bool tuned = command_ == "tune" || result.contains("rank");
+  const std::string name = text_field(result, tuned || !result.contains("label") ? "strategy" : "label");
+  Json row = Json::array({std::move(point), text_index(status), text_index(name), text_index(degrees_text(result)),
+                          text_index(sentence), static_cast<int>(tuned)});
+  for (const std::string& figure : figures_) row.push_back(rounded_figure(result, figure));
+  rows_.push_back(std::move(row));
+  if (!result.contains("settings")) return;
+  workloads_.insert(text_field(result["settings"], "workload"));
+  platforms_.insert(text_field(result["settings"], "platform"));
+}
+
+Json SweepData::finish() && {
+  // The workload and the platform, as far as all rows share them.
+  std::vector<std::string> subject;
+  for (std::set<std::string>* names : {&workloads_, &platforms_}) {
+    names->erase("");
+    if (names->size() == 1) subject.push_back(*names->begin());
+  }
+  return {{"name", name_},
+          {"command", command_},
+          {"subject", join(subject, " on ")},
+          {"axes", std::move(axes_)},
+          {"figures", figures_},
+          {"tie_margin", tie_margin},
+          {"with_sentences", with_sentences_},
+          {"texts", texts_},
+          {"rows", std::move(rows_)}};
+}
+
+std::size_t SweepData::text_index(const std::string& text) {
+  const auto [entry, is_new] = text_indexes_.try_emplace(text, texts_.size());
+  if (is_new) texts_.push_back(text);
+  return entry->second;
 }
 
 }  // namespace bubblesim

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <unordered_map>
 
 #include "sim/core/text.hpp"
 
@@ -40,52 +39,52 @@ void visit_scalars(const Json& object, const std::string& prefix, const Visit& v
   }
 }
 
-/// In the order of the results that fit, which have the most fields, and with the settings last.
-std::vector<std::string> field_columns(const Json& results) {
-  std::vector<std::string> names;
-  std::unordered_map<std::string, bool> seen;
-  for (const bool fitting : {true, false}) {
-    for (const Json& result : results) {
-      if ((result.at("status") == "ok") != fitting) continue;
-      visit_scalars(result, "", [&](const std::string& name, const Json&) {
-        if (seen.try_emplace(name).second) names.push_back(name);
-      });
-    }
-  }
+}  // namespace
+
+void CsvFields::add(const Json& result) {
+  Group& group = result.at("status") == "ok" ? fitting_ : others_;
+  visit_scalars(result, "", [&](const std::string& name, const Json&) {
+    if (group.seen.insert(name).second) group.names.push_back(name);
+  });
+}
+
+std::vector<std::string> CsvFields::names() const {
+  std::vector<std::string> all = fitting_.names;
+  std::ranges::copy_if(others_.names, std::back_inserter(all),
+                       [&](const std::string& name) { return !fitting_.seen.contains(name); });
   // A null that stands for a whole object is no column.
-  std::erase_if(names, [&](const std::string& name) {
-    return std::ranges::any_of(seen, [&](const auto& other) { return other.first.starts_with(name + '.'); });
+  std::vector<std::string> names;
+  std::ranges::copy_if(all, std::back_inserter(names), [&](const std::string& name) {
+    return std::ranges::none_of(all, [&](const std::string& other) { return other.starts_with(name + '.'); });
   });
   std::stable_partition(names.begin(), names.end(),
                         [](const std::string& name) { return !name.starts_with("settings."); });
   return names;
 }
 
-}  // namespace
+SweepCsv::SweepCsv(const Json& axes, const CsvFields& fields) {
+  std::vector<std::string> axis_names;
+  for (const Json& axis : axes) {
+    axis_names.push_back(axis.at("name"));
+    headings_.push_back(text_cell(axis_names.back()));
+  }
+  for (const std::string& name : fields.names()) {
+    column_of_[name] = headings_.size();
+    headings_.push_back(text_cell(std::ranges::count(axis_names, name) > 0 ? "result." + name : name));
+  }
+}
 
-std::string sweep_csv(const Json& sweep) {
-  std::vector<std::string> axes, cells;
-  for (const Json& axis : sweep.at("axes")) {
-    axes.push_back(axis.at("name"));
-    cells.push_back(text_cell(axes.back()));
-  }
-  std::unordered_map<std::string, std::size_t> column_of;
-  for (const std::string& name : field_columns(sweep.at("results"))) {
-    column_of[name] = cells.size();
-    cells.push_back(text_cell(std::ranges::count(axes, name) > 0 ? "result." + name : name));
-  }
-  std::string text = join(cells, ",") + '\n';
-  for (const Json& result : sweep.at("results")) {
-    std::ranges::fill(cells, "");
-    std::size_t axis = 0;
-    for (const Json& value : result.at("point")) cells.at(axis++) = value_cell(value);
-    visit_scalars(result, "", [&](const std::string& name, const Json& value) {
-      if (const auto column = column_of.find(name); column != column_of.end())
-        cells[column->second] = value_cell(value);
-    });
-    text += join(cells, ",") + '\n';
-  }
-  return text;
+std::string SweepCsv::heading() const { return join(headings_, ",") + '\n'; }
+
+std::string SweepCsv::line(const Json& result) const {
+  std::vector<std::string> cells(headings_.size());
+  std::size_t axis = 0;
+  for (const Json& value : result.at("point")) cells.at(axis++) = value_cell(value);
+  visit_scalars(result, "", [&](const std::string& name, const Json& value) {
+    if (const auto column = column_of_.find(name); column != column_of_.end())
+      cells[column->second] = value_cell(value);
+  });
+  return join(cells, ",") + '\n';
 }
 
 }  // namespace bubblesim

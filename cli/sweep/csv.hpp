@@ -1,13 +1,41 @@
 #pragma once
 
 #include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
 
 #include "sim/core/json.hpp"
 
 namespace bubblesim {
 
-/// The results of a sweep's document as CSV: a column per axis, then one per scalar field, with dots in nested names.
-/// Text that a spreadsheet would run as a formula starts with an apostrophe.
-std::string sweep_csv(const Json& sweep);
+/// Gathers the scalar fields of a sweep's results, with dots in nested names.
+class CsvFields {
+ public:
+  void add(const Json& result);
+  /// In the order of the results that fit, which have the most fields, and with the settings last.
+  std::vector<std::string> names() const;
+
+ private:
+  struct Group {
+    std::vector<std::string> names;
+    std::unordered_set<std::string> seen;
+  };
+  Group fitting_, others_;
+};
+
+/// The lines of a sweep's CSV: a column per axis, then one per field. Text that a spreadsheet would run as a formula
+/// starts with an apostrophe.
+class SweepCsv {
+ public:
+  SweepCsv(const Json& axes, const CsvFields& fields);
+
+  std::string heading() const;
+  std::string line(const Json& result) const;
+
+ private:
+  std::vector<std::string> headings_;
+  std::unordered_map<std::string, std::size_t> column_of_;
+};
 
 }  // namespace bubblesim

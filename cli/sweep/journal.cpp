@@ -46,10 +46,11 @@ bool journal_in_use(const JournalFile& file) {
   return opened && fcntl(opened.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
-void read_journal(const JournalFile& file, const std::function<void(Row)>& visit) {
+void read_journal(const JournalFile& file, const std::function<void(const Row&, std::int64_t offset)>& visit) {
   std::ifstream stream(file.path, std::ios::binary);
-  for (std::string line; std::getline(stream, line);) {
-    if (std::optional<Row> row = decode_row(line)) visit(*std::move(row));
+  std::int64_t offset = 0;
+  for (std::string line; std::getline(stream, line); offset += std::ssize(line) + 1) {
+    if (const std::optional<Row> row = decode_row(line)) visit(*row, offset);
   }
 }
 

@@ -26,8 +26,8 @@ std::vector<JournalFile> journals_in(const std::string& out);
 /// Whether a running process writes it. False on a file system without locks.
 bool journal_in_use(const JournalFile& file);
 
-/// Visits the rows that are whole, in the order written.
-void read_journal(const JournalFile& file, const std::function<void(Row)>& visit);
+/// Visits the rows that are whole, in the order written, each with its offset in the file.
+void read_journal(const JournalFile& file, const std::function<void(const Row&, std::int64_t offset)>& visit);
 
 /// A shard's journal, locked for as long as this object lives.
 class Journal {

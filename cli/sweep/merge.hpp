@@ -8,8 +8,8 @@ namespace bubblesim {
 
 /// A finished sweep.
 struct Merged {
-  std::string results_json;  ///< As written.
-  std::string summary;       ///< For people.
+  std::string json_path;
+  std::string summary;  ///< For people.
 };
 
 /// Joins the rows in the folder `out`, and writes results.csv, results.json and report.html there. If rows are missing,

@@ -98,6 +98,11 @@ Row failed_row(const Study& study, int point, const std::string& reason) {
   return unanswered_row(study, point, failed_status, reason);
 }
 
+std::string result_text(const Row& row) {
+  if (row.tables == "{}") return row.figures;
+  return row.figures.substr(0, row.figures.size() - 1) + ',' + row.tables.substr(1);
+}
+
 std::string encode_row(const Row& row) {
   const std::string body = fmt::format("{}\t{}\t{}\t{}", row.point, row.status, row.figures, row.tables);
   return fingerprint(body) + '\t' + body;

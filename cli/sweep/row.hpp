@@ -25,6 +25,9 @@ Row answer_point(const Study& study, int point, Resources& resources);
 
 Row failed_row(const Study& study, int point, const std::string& reason);
 
+/// Its figures and tables as one object.
+std::string result_text(const Row& row);
+
 /// One line with a checksum, without its line end.
 std::string encode_row(const Row& row);
 /// Nothing if the line is torn or damaged.

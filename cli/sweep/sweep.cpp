@@ -7,12 +7,12 @@
 #include <filesystem>
 
 #include "cli/frame/output.hpp"
+#include "cli/frame/progress.hpp"
 #include "cli/inputs/platform_options.hpp"
 #include "cli/inputs/workload_options.hpp"
 #include "cli/sweep/journal.hpp"
 #include "cli/sweep/manifest.hpp"
 #include "cli/sweep/pool.hpp"
-#include "cli/sweep/progress.hpp"
 
 namespace bubblesim {
 namespace {
@@ -52,7 +52,7 @@ void drop_finished(std::vector<int>& points, const Manifest& manifest, const Swe
   for (const JournalFile& journal : journals_in(request.out)) {
     if (journal.id != manifest.id || (journal.shard.count == request.shard.count && journal.shard != request.shard))
       continue;
-    read_journal(journal, [&](const Row& row) {
+    read_journal(journal, [&](const Row& row, std::int64_t /*offset*/) {
       if (row.point < manifest.points && row.status != failed_status) finished[row.point] = true;
     });
   }
@@ -86,7 +86,7 @@ void fill_journal(const Study& study, const Manifest& manifest, const SweepReque
   const int kept = total - static_cast<int>(points.size());
   if (kept > 0) warn(fmt::format("resuming: {} of {} already done", kept, counted(total, "point")));
 
-  ProgressBar progress(kept, total);
+  ProgressBar progress("points", kept, total, ProgressBar::Pace::even);
   const bool finished = answer_in_workers(study, points, request.jobs, [&](std::string_view row) {
     journal.append(row);
     progress.advance();

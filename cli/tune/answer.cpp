@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "cli/frame/progress.hpp"
 #include "cli/inputs/platform_options.hpp"
 #include "cli/inputs/strategy_options.hpp"
 #include "cli/inputs/workload_options.hpp"
@@ -168,7 +169,13 @@ Tuning tune_as_requested(const Options& options, Resources& resources, const Sea
 }  // namespace
 
 Tuning answer_tuning(const Options& options, Resources& resources) {
-  Tuning tuning = tune_as_requested(options, resources, search_request(options));
+  SearchRequest request = search_request(options);
+  std::optional<ProgressBar> bar;
+  request.progress = [&](int settled, int candidates) {
+    if (!bar) bar.emplace("candidates", settled, candidates, ProgressBar::Pace::uneven);
+    bar->advance();
+  };
+  Tuning tuning = tune_as_requested(options, resources, request);
   add_ranks(tuning.results);
   return tuning;
 }

@@ -4,19 +4,10 @@
 #include <cmath>
 
 #include "planners/bounds.hpp"
-#include "planners/pipeline.hpp"
 #include "planners/search/memory_bounds.hpp"
 #include "planners/trial.hpp"
 
 namespace bubblesim {
-namespace {
-
-bool gave_up(const Infeasible& why) {
-  static const std::string sample = cannot_beat(1).reason;
-  return why.reason.starts_with(sample.substr(0, sample.find('1')));
-}
-
-}  // namespace
 
 bool better_finding(const Finding& a, const Finding& b) {
   const auto merit = [](const Finding& finding) {
@@ -71,7 +62,7 @@ std::optional<Finding> Ledger::evaluate(int candidate, double most_seconds, doub
   try {
     Outcome<Planned> planned = make_plan(*candidates_[candidate].strategy, job);
     if (!planned) {
-      if (!gave_up(planned.why())) refuse(candidate, planned.why().reason);
+      if (!planned.why().given_up) refuse(candidate, planned.why().reason);
       return std::nullopt;
     }
     entry.least_excess = plan_least_excess(planned->plan, job);

@@ -41,7 +41,10 @@ class BranchAndBound {
       : ledger_(ledger), candidates_(ledger.candidates()), request_(request) {}
 
   std::vector<Finding> findings() && {
-    for (int index : promising_first()) {
+    const std::vector<int> order = promising_first();
+    int settled = static_cast<int>(std::ranges::count(candidates_, false, &Candidate::rationed) - std::ssize(order));
+    for (int index : order) {
+      if (request_.progress) request_.progress(settled++, static_cast<int>(candidates_.size()));
       if (request_.exhaustive) {
         evaluate(index, HUGE_VAL, HUGE_VAL);
       } else if (const double seconds = seconds_to_beat(candidates_[index]); ledger_[index].least_seconds <= seconds) {

@@ -24,6 +24,7 @@ class InputError : public std::runtime_error {
 /// Why a valid request has no answer.
 struct Infeasible {
   std::string reason;
+  bool given_up = false;  ///< There may be an answer, but none as good as the caller asked for.
 };
 
 /// Stops the run with std::logic_error if an invariant of the program is broken.

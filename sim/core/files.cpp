@@ -13,7 +13,6 @@
 #include <optional>
 #include <system_error>
 
-#include "sim/core/descriptor.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/limits.hpp"
 #include "sim/core/units.hpp"
@@ -94,34 +93,56 @@ std::string read_text(const std::string& path) {
   return decode_text(bytes, path);
 }
 
-void write_file(const std::string& path, std::string_view content) {
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   namespace fs = std::filesystem;
   struct stat old {};
-  const bool exists = stat(path.c_str(), &old) == 0;
+  const bool exists = stat(path_.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
-    const Descriptor stream(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    if (!stream || !stream.write_all(content)) cannot_write(path, errno);
+    file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!file_) cannot_write(path_, errno);
     return;
   }
   std::error_code error;
-  const fs::path target = exists ? fs::canonical(path, error) : fs::path(path);
+  const fs::path target = exists ? fs::canonical(path_, error) : fs::path(path_);
   if (!error && target.has_parent_path()) fs::create_directories(target.parent_path(), error);
-  if (error) cannot_write(path, error.value());
+  if (error) cannot_write(path_, error.value());
+  target_ = target.string();
 
   // Processes on several machines may share the folder, so a process id alone is not unique.
-  std::string draft;
-  Descriptor file;
-  for (int attempt = 0; !file; ++attempt) {
-    draft = (target.parent_path() / fmt::format(".bubblesim-{}-{}.tmp", getpid(), attempt)).string();
-    file = Descriptor(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-    if (!file && errno != EEXIST) cannot_write(path, errno);
+  for (int attempt = 0; !file_; ++attempt) {
+    draft_ = (target.parent_path() / fmt::format(".bubblesim-{}-{}.tmp", getpid(), attempt)).string();
+    file_ = Descriptor(open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    if (!file_ && errno != EEXIST) cannot_write(path_, errno);
   }
-  if (exists) fchmod(file.get(), old.st_mode & 0777);
-  if (!file.write_all(content) || fsync(file.get()) != 0 || rename(draft.c_str(), target.c_str()) != 0) {
-    const int cause = errno;
-    unlink(draft.c_str());
-    cannot_write(path, cause);
-  }
+  if (exists) fchmod(file_.get(), old.st_mode & 0777);
+}
+
+OutputFile::~OutputFile() {
+  if (!draft_.empty()) unlink(draft_.c_str());
+}
+
+void OutputFile::write(std::string_view content) {
+  constexpr std::size_t most_waiting = 1 << 20;
+  if (waiting_.size() + content.size() > most_waiting) return flush(content);
+  waiting_ += content;
+}
+
+void OutputFile::commit() {
+  flush();
+  if (draft_.empty()) return;
+  if (fsync(file_.get()) != 0 || rename(draft_.c_str(), target_.c_str()) != 0) cannot_write(path_, errno);
+  draft_.clear();
+}
+
+void OutputFile::flush(std::string_view more) {
+  if (!file_.write_all(waiting_) || !file_.write_all(more)) cannot_write(path_, errno);
+  waiting_.clear();
+}
+
+void write_file(const std::string& path, std::string_view content) {
+  OutputFile file(path);
+  file.write(content);
+  file.commit();
 }
 
 }  // namespace bubblesim

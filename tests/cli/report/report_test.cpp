@@ -107,7 +107,9 @@ TEST(Report, MarksWhereTheWinnerOfASweepChanges) {
         sweep_row("b", links[0], "ok", 50), sweep_row("b", links[1], "ok", 1), sweep_row("b", links[2], "ok", 15),
         sweep_row(hostile, links[0], "out_of_memory", 99), sweep_row(hostile, links[1], "infeasible", nullptr),
         sweep_row(hostile, links[2], "error", nullptr)}}};
-  const Json page = inspect_page(sweep_report(sweep), R"js(
+  SweepData data(sweep, sweep["results"].size());
+  for (const Json& result : sweep["results"]) data.add(result);
+  const Json page = inspect_page(sweep_report(data), R"js(
     return {changes: texts(".changes li"), marks: all("line.change").length, cells: texts(".heat-map td"),
             top: texts(".heat-map .top"), title: texts("h1")[0], images: all("img").length};)js");
   EXPECT_THAT(strings(page["changes"]),

@@ -69,7 +69,10 @@ TEST(SweepCsv, FlattensFieldsAndKeepsNamesAsText) {
   const Json sweep = Json::parse(R"json({"axes": [{"name": "strategy"}], "results": [
     {"point": {"strategy": "=cmd()"}, "strategy": "a", "status": "infeasible", "reason": "--pp: \"x\", y\nz", "bytes": null},
     {"point": {"strategy": "b"}, "strategy": "b", "settings": {"cuts": [3, 7]}, "status": "ok", "reason": "", "bytes": {"main": -1.5}}]})json");
-  EXPECT_EQ(sweep_csv(sweep),
+  CsvFields fields;
+  for (const Json& result : sweep["results"]) fields.add(result);
+  const SweepCsv csv(sweep["axes"], fields);
+  EXPECT_EQ(csv.heading() + csv.line(sweep["results"][0]) + csv.line(sweep["results"][1]),
             "strategy,result.strategy,status,reason,bytes.main,settings.cuts\n"
             "'=cmd(),a,infeasible,\"'--pp: \"\"x\"\", y z\",,\n"
             "b,b,ok,,-1.5,3 7\n");

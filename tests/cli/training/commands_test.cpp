@@ -186,5 +186,20 @@ TEST(Run, WritesATraceThatAgreesWithItsResult) {
   EXPECT_EQ(bytes["collective"], result.at("collective_bytes"));
 }
 
+TEST(Run, WarnsOfARateWhoseUnitWasForgotten) {
+  EXPECT_THAT(program(words(small_job + " --link nic*=25")).err, HasSubstr("write 25Gb/s or 25GB/s"));
+  EXPECT_EQ(program(words(small_job + " --link nic*=1.5e9")).err, "");
+}
+
+TEST(Run, HoldsTheLossOfEveryMicrobatchInFlight) {
+  const auto last_peak = [](int microbatches) {
+    const Json result = first_result(
+        words("run --workload gpt2-large --context 1024 --platform a100-8x8 --strategy gpipe --pp 2 --dp 1 --cuts 73",
+              {"--microbatches", std::to_string(microbatches)}));
+    return result.at("devices").at(1).at("memory_at_peak").at("activations").get<double>();
+  };
+  EXPECT_NEAR((last_peak(5) - last_peak(4)) / (4.0 * 1024 * 50257), 1, 0.05);
+}
+
 }  // namespace
 }  // namespace bubblesim

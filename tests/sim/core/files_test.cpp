@@ -42,5 +42,21 @@ TEST(Files, KeepTheirOldContentIfAWriteFails) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
 }
 
+TEST(Files, ThatAreWrittenInPartsAppearAtTheCommit) {
+  const testing::Scratch scratch;
+  const std::string path = scratch.write("a.txt", "old");
+  OutputFile{path}.write("given up");
+  OutputFile file(path);
+  std::string all;
+  for (const std::string& part : {"a"s, std::string(3 << 20, 'b'), "c"s}) {
+    file.write(part);
+    all += part;
+  }
+  EXPECT_EQ(read_text(path), "old");
+  file.commit();
+  EXPECT_TRUE(read_text(path) == all);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
+}
+
 }  // namespace
 }  // namespace bubblesim

@@ -1,4 +1,4 @@
-#include "cli/sweep/progress.hpp"
+#include "cli/frame/progress.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -14,8 +14,13 @@ constexpr const char* wipe_line = "\r\033[K";
 
 }  // namespace
 
-ProgressBar::ProgressBar(int done, int total)
-    : shown_(isatty(STDERR_FILENO) != 0 && done < total), done_before_(done), done_(done), total_(total) {
+ProgressBar::ProgressBar(const char* items, int done, int total, Pace pace)
+    : items_(items),
+      pace_(pace),
+      shown_(isatty(STDERR_FILENO) != 0 && done < total),
+      done_before_(done),
+      done_(done),
+      total_(total) {
   if (shown_) draw();
 }
 
@@ -32,8 +37,8 @@ void ProgressBar::draw() {
   constexpr std::size_t width = 30;
   drawn_ = Clock::now();
   std::string line =
-      fmt::format("[{:<{}}] {}/{} points", std::string(width * done_ / total_, '#'), width, done_, total_);
-  if (done_ > done_before_) {
+      fmt::format("[{:<{}}] {}/{} {}", std::string(width * done_ / total_, '#'), width, done_, total_, items_);
+  if (pace_ == Pace::even && done_ > done_before_) {
     const double spent = std::chrono::duration<double>(drawn_ - started_).count();
     const auto left = std::lround(spent / (done_ - done_before_) * (total_ - done_));
     line += fmt::format(", about {}:{:02} left", left / 60, left % 60);

@@ -7,7 +7,10 @@ namespace bubblesim {
 /// A bar on standard error, if that is a terminal. It is wiped when this object goes.
 class ProgressBar {
  public:
-  ProgressBar(int done, int total);
+  /// At an even pace, the bar also shows the time left.
+  enum class Pace { even, uneven };
+
+  ProgressBar(const char* items, int done, int total, Pace pace);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
@@ -19,6 +22,8 @@ class ProgressBar {
   using Clock = std::chrono::steady_clock;
   void draw();
 
+  const char* items_;
+  Pace pace_;
   bool shown_;
   int done_before_, done_, total_;
   Clock::time_point started_ = Clock::now(), drawn_;
