@@ -130,6 +130,12 @@ def unet_inputs(config: Any, latent: torch.Tensor, context: int | None) -> dict[
     return inputs
 
 
+def video_inputs(config: Any, latent: torch.Tensor, context: int | None) -> dict[str, Any]:
+    time_ids = config.projection_class_embeddings_input_dim // config.addition_time_embed_dim
+    frames = torch.randn(1, config.num_frames, *latent.shape[1:])
+    return unet_inputs(config, frames, context or 1) | {"added_time_ids": torch.randn(1, time_ids)}
+
+
 def dit_inputs(config: Any, latent: torch.Tensor, context: int | None) -> dict[str, Any]:
     return {"hidden_states": latent, "timestep": time_step(), "class_labels": whole_numbers(1)}
 
@@ -179,6 +185,7 @@ def hunyuan_inputs(config: Any, latent: torch.Tensor, context: int | None) -> di
 INPUT_MAKERS = {
     "UNet2DModel": unet_inputs,
     "UNet2DConditionModel": unet_inputs,
+    "UNetSpatioTemporalConditionModel": video_inputs,
     "DiTTransformer2DModel": dit_inputs,
     "PixArtTransformer2DModel": pixart_inputs,
     "SD3Transformer2DModel": sd3_inputs,

@@ -60,7 +60,18 @@ def is_residual(value: Value, use: Call | None, between: list[Layer], stream: se
         return True  # The main activation itself, passing work on the other inputs.
     # A norm, a layer or two, then the addition: a residual block that was written without a module.
     loose = len(between) < LONGEST_LOOSE_RESIDUAL and not any(call.flops for call in between[0].calls)
-    return use is not None and (closes_module(value, use) or (loose and use.name in ADDITIONS))
+    if use is None:
+        return False
+    return (
+        closes_module(value, use) or (loose and use.name in ADDITIONS) or (len(between) == 1 and in_block(value, use))
+    )
+
+
+def in_block(value: Value, use: Call) -> bool:
+    """Whether one item of a list of modules both makes the value and mixes it in, as a video block does its halves."""
+    return use.name not in JOINS and any(
+        scope.start <= made_at(value) and scope.name.rpartition(".")[2].isdigit() for scope in use.scopes
+    )
 
 
 def closes_module(value: Value, use: Call) -> bool:

@@ -22,6 +22,7 @@ class Timing:
     forward: float
     backward: float
     weight_grad: float
+    splitting: float  # What a backward in two halves takes beyond a whole one
 
 
 def time_layers(graph: Graph, segments: list[Segment], inputs: Inputs, repeats: int) -> list[Timing]:
@@ -40,27 +41,31 @@ def time_layers(graph: Graph, segments: list[Segment], inputs: Inputs, repeats: 
 
     timings = []
     for seconds in samples:
-        forward, whole, first, second = map(statistics.median, zip(*seconds[WARM_UP_PASSES:], strict=True))
-        # Apart, the two halves take a little longer than together: only their ratio is used.
-        timings.append(Timing(inputs.batch, forward, whole, whole * second / (first + second) if second else 0))
+        forward, whole, preparing, first, second = map(statistics.median, zip(*seconds[WARM_UP_PASSES:], strict=True))
+        splitting = max(0, preparing + first + second - forward - whole)
+        timings.append(Timing(inputs.batch, forward, whole, min(second, whole), splitting))
     return timings
 
 
 def time_once(segment: Segment, known: Tensors) -> list[float]:
-    """Seconds for the forward, the whole backward, and its two halves. Adds the layer's outputs to `known`."""
+    """Seconds for the forward and the whole backward; then for a forward and the backward's two halves.
+
+    Adds the layer's outputs to `known`.
+    """
     seconds: list[float] = []
     with stopwatch(segment.device, seconds):
         outputs, done = segment.forward(known)
     grads = {value: torch.randn_like(outputs[value]) for value in done.roots}
     with stopwatch(segment.device, seconds):
         backward(done, grads)
-    _, done = segment.forward(known, split=True)
+    with stopwatch(segment.device, seconds):
+        _, done = segment.forward(known, split=True)
     with stopwatch(segment.device, seconds):
         input_grads(done, grads)
     with stopwatch(segment.device, seconds):
         weight_grads(done)
     known.update(outputs)
-    return seconds if any(use.deferred for use in done.weight_uses) else [*seconds[:3], 0]
+    return seconds if any(use.deferred for use in done.weight_uses) else [*seconds[:-1], 0]
 
 
 @contextmanager

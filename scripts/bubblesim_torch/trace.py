@@ -181,7 +181,12 @@ def spatial_fields(ops: list[Op]) -> Fields:
 
 
 def timing_fields(timing: Timing) -> Fields:
-    seconds = {"forward_time": timing.forward, "backward_time": timing.backward, "weight_grad_time": timing.weight_grad}
+    seconds = {
+        "forward_time": timing.forward,
+        "backward_time": timing.backward,
+        "weight_grad_time": timing.weight_grad,
+        "split_time": timing.splitting,
+    }
     return OneLine({"batch": timing.batch} | {key: float(f"{time:.4g}") for key, time in seconds.items()})
 
 

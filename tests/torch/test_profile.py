@@ -18,6 +18,7 @@ def ends(edges):
     [
         ("sd21", []),
         ("sdxl", ["--latent", "96x168", "--set", "transformer_layers_per_block=[1,1,2]"]),
+        ("svd", ["--set", "num_frames=4", "--set", "layers_per_block=1"]),
         ("hunyuan-dit", ["--set", "num_layers=8"]),
         ("sd3", ["--set", "num_layers=3"]),
         ("flux", ["--set", "num_layers=2", "--set", "num_single_layers=2"]),
