@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "planners/costs.hpp"
 #include "planners/strategies.hpp"
 
