@@ -13,7 +13,7 @@ ScheduleQuality schedule_quality(const Planned& planned, const JobCosts& costs) 
   ScheduleProblem problem = schedule_problem(plan, costs, splits_backward(plan.orders));
   problem.in_flight = std::max(planned.settings.in_flight.value_or(0), peak_in_flight(plan.orders));
   const double seconds = Replay(problem).run(plan.orders);
-  const double bound = std::max(schedule_bound(problem), planned.solver_bound.value_or(0));
+  const double bound = std::max(mixed_schedule_bound(problem), planned.solver_bound.value_or(0));
   if (seconds <= bound * (1 + 1e-6)) return {Grade::optimal, 0};
   return {planned.solver_bound ? Grade::gap : Grade::heuristic, 1 - bound / seconds};
 }

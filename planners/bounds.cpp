@@ -126,7 +126,7 @@ double stages_lower_bound(const Job& job, const JobCosts& costs, const Plan& pla
   ScheduleProblem alone =
       schedule_problem(plan, JobCosts(job.workload, job.engine, job.settings, costs.slowest_replica()), split);
   alone.in_flight = in_flight;
-  double bound = std::max(schedule_bound(alone), shared_reduction_bound(plan, costs, alone));
+  double bound = std::max(mixed_schedule_bound(alone), shared_reduction_bound(plan, costs, alone));
   // What all replicas send over one link.
   const ScheduleProblem together = schedule_problem(plan, costs, split);
   std::vector<double> busy(together.deliveries.size());

@@ -1,19 +1,29 @@
 #pragma once
 
 #include <chrono>
+#include <string>
 
 namespace bubblesim {
 
-/// A bar on standard error, if that is a terminal. It is wiped when this object goes.
+/// A line on standard error, if that is a terminal. Each text replaces the last, which is wiped when this object goes.
+class StatusLine {
+ public:
+  StatusLine();
+  StatusLine(const StatusLine&) = delete;
+  StatusLine& operator=(const StatusLine&) = delete;
+  ~StatusLine();
+
+  void show(const std::string& text);
+
+ private:
+  bool on_terminal_;
+  bool shown_ = false;
+};
+
+/// Of a sweep's points, with the time left.
 class ProgressBar {
  public:
-  /// At an even pace, the bar also shows the time left.
-  enum class Pace { even, uneven };
-
-  ProgressBar(const char* items, int done, int total, Pace pace);
-  ProgressBar(const ProgressBar&) = delete;
-  ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar();
+  ProgressBar(int done, int total);
 
   void advance();
   int done() const { return done_; }
@@ -22,9 +32,7 @@ class ProgressBar {
   using Clock = std::chrono::steady_clock;
   void draw();
 
-  const char* items_;
-  Pace pace_;
-  bool shown_;
+  StatusLine line_;
   int done_before_, done_, total_;
   Clock::time_point started_ = Clock::now(), drawn_;
 };

@@ -11,6 +11,12 @@
 namespace bubblesim {
 namespace {
 
+void doubt_if_bare(std::string_view text, const std::string& taken_as, const char* likely_unit) {
+  if (std::isdigit(static_cast<unsigned char>(trim(text).back())) == 0) return;
+  warn_once(fmt::format("{0} has no unit, so it means {1}; otherwise add one, as in {0}{2}", trim(text), taken_as,
+                        likely_unit));
+}
+
 LinkOverride link_override_from(const Options::Value& value) {
   const std::string_view text = value.text;
   const std::size_t equals = text.rfind('=');
@@ -24,13 +30,21 @@ LinkOverride link_override_from(const Options::Value& value) {
 }  // namespace
 
 double parse_link_rate(std::string_view text, const Place& place) {
-  constexpr double least_likely_rate = 1e4;
   const double rate = parse_rate(text, place);
-  if (rate < least_likely_rate && std::isdigit(static_cast<unsigned char>(trim(text).back())) != 0) {
-    warn_once(fmt::format("the rate {0} has no unit, so it is {1}; write {0}Gb/s or {0}GB/s if you meant one of those",
-                          trim(text), format_rate(rate)));
-  }
+  if (rate < 1e4) doubt_if_bare(text, format_rate(rate), "Gb/s");
   return rate;
+}
+
+double parse_link_latency(std::string_view text, const Place& place) {
+  const double seconds = parse_seconds(text, place);
+  if (seconds >= 0.5) doubt_if_bare(text, format_seconds(seconds), "us");
+  return seconds;
+}
+
+double parse_gpu_memory(std::string_view text, const Place& place) {
+  const double bytes = parse_bytes(text, place);
+  if (bytes < 1e6) doubt_if_bare(text, format_bytes(bytes), "GiB");
+  return bytes;
 }
 
 Option link_option() {

@@ -5,8 +5,11 @@
 
 namespace bubblesim {
 
-/// As `parse_rate`, but warns of a bare number so small that its unit was probably forgotten.
+/// As `parse_rate`, `parse_seconds` and `parse_bytes`, but they warn of a bare number whose size suggests that its
+/// unit was forgotten.
 double parse_link_rate(std::string_view text, const Place& place);
+double parse_link_latency(std::string_view text, const Place& place);
+double parse_gpu_memory(std::string_view text, const Place& place);
 
 /// `--platform`, `--link` and `--stack`.
 OptionGroup platform_options();

@@ -61,14 +61,14 @@ ClusterSpec cluster_from(const Options& options, const std::string& command) {
   ClusterSpec spec;
   spec.gpu = options.required("gpu");
   spec.speed = options.get("speed", parse_flops);
-  spec.memory = options.get("memory", parse_bytes);
+  spec.memory = options.get("memory", parse_gpu_memory);
   spec.nodes = options.integer("nodes", 1, limits::gpus).value_or(spec.nodes);
-  spec.intra_latency = options.get("intra-latency", parse_seconds);
+  spec.intra_latency = options.get("intra-latency", parse_link_latency);
   spec.pcie_rate = options.get("pcie-rate", parse_link_rate);
   spec.bridge_rate = options.get("bridge-rate", parse_link_rate);
   spec.nics = options.integer("nics", 1, most_gpus_per_node);
   spec.nic_rate = options.get("nic-rate", parse_link_rate);
-  spec.network_latency = options.get("network-latency", parse_seconds);
+  spec.network_latency = options.get("network-latency", parse_link_latency);
   spec.oversubscription = options.get("oversubscription", parse_ratio).value_or(spec.oversubscription);
   spec.nodes_per_switch = options.integer("nodes-per-switch", 1, limits::gpus);
   if (spec.nodes == 1 && spec.oversubscription != 1) {

@@ -34,6 +34,7 @@ std::vector<JournalFile> journals_in(const std::string& out) {
   for (const auto& entry : std::filesystem::directory_iterator(journal_folder(out), ignored)) {
     const std::vector<std::string> parts = split(entry.path().filename().string(), "-.");
     if (parts.size() != 5 || parts[2] != "of" || parts[4] != "rows") continue;
+    if ((parts[1] + parts[3]).find_first_not_of("0123456789") != std::string::npos) continue;  // Such as a copy.
     files.push_back({entry.path().string(), parts[0], parse_shard(parts[1] + '/' + parts[3], {entry.path().string()})});
   }
   std::ranges::sort(files, {}, &JournalFile::path);

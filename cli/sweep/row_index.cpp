@@ -19,17 +19,25 @@ RowIndex::RowIndex(std::vector<JournalFile> journals, int points) : journals_(st
 
 std::optional<Infeasible> RowIndex::missing() const {
   constexpr std::size_t most_named = 20;
-  int count = 1;
-  for (const JournalFile& journal : journals_) count = std::max(count, journal.shard.count);
-  std::set<int> shards;
-  int missing = 0;
+  std::vector<int> points;
   for (int point = 0; point < std::ssize(spots_); ++point) {
-    if (spots_[point].journal >= 0) continue;
-    ++missing;
-    shards.insert(shard_of(point, count));
+    if (spots_[point].journal < 0) points.push_back(point);
   }
-  if (missing == 0) return std::nullopt;
-  const std::string lack = fmt::format("{} of {} points have no row yet", missing, spots_.size());
+  if (points.empty()) return std::nullopt;
+  // Of the numbers of shards that were used, the one that leaves the fewest to run.
+  std::set<int> counts;
+  for (const JournalFile& journal : journals_) counts.insert(journal.shard.count);
+  if (counts.size() > 1) counts.erase(1);
+  int count = 1;
+  std::set<int> shards;
+  for (int used : counts) {
+    std::set<int> lacking;
+    for (int point : points) lacking.insert(shard_of(point, used));
+    if (!shards.empty() && lacking.size() >= shards.size()) continue;
+    count = used;
+    shards = std::move(lacking);
+  }
+  const std::string lack = fmt::format("{} of {} points have no row yet", points.size(), spots_.size());
   if (count == 1) return Infeasible{lack + "; run the sweep again to finish it"};
   std::vector<std::string> names;
   for (int shard : shards) {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <csignal>
 #include <filesystem>
 
 #include "cli/frame/output.hpp"
@@ -86,7 +85,7 @@ void fill_journal(const Study& study, const Manifest& manifest, const SweepReque
   const int kept = total - static_cast<int>(points.size());
   if (kept > 0) warn(fmt::format("resuming: {} of {} already done", kept, counted(total, "point")));
 
-  ProgressBar progress("points", kept, total, ProgressBar::Pace::even);
+  ProgressBar progress(kept, total);
   const bool finished = answer_in_workers(study, points, request.jobs, [&](std::string_view row) {
     journal.append(row);
     progress.advance();
@@ -105,8 +104,6 @@ void fill_journal(const Study& study, const Manifest& manifest, const SweepReque
 }  // namespace
 
 bool run_shard(const Study& study, const SweepRequest& request) {
-  // A limit on file size then fails a write, as a full disk does.
-  std::signal(SIGXFSZ, SIG_IGN);
   const Manifest manifest = manifest_of(study);
   clear_the_way(manifest, request);
   if (!read_manifest(request.out, manifest.id)) write_manifest(request.out, manifest);

@@ -59,8 +59,10 @@ void resolve_batch(const Options& options, Settings& settings) {
     refuse(fmt::format("{} is not a multiple of {}; {} would do", *global, factors, (*global / known + 1) * known));
   const std::int64_t rest = *global / known;
   if (rest > (count ? limits::microbatch_size : limits::microbatches)) {
-    refuse(fmt::format("{} is over the limit of {} microbatches of {} samples; use a smaller batch", *global,
-                       limits::microbatches, limits::microbatch_size));
+    refuse(count
+               ? fmt::format("{} makes microbatches of over {} samples; raise --microbatches", *global,
+                             limits::microbatch_size)
+               : fmt::format("{} makes over {} microbatches; raise --microbatch-size", *global, limits::microbatches));
   }
   (count ? settings.microbatch_size : settings.microbatches) = static_cast<int>(rest);
 }

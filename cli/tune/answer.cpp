@@ -170,10 +170,11 @@ Tuning tune_as_requested(const Options& options, Resources& resources, const Sea
 
 Tuning answer_tuning(const Options& options, Resources& resources) {
   SearchRequest request = search_request(options);
-  std::optional<ProgressBar> bar;
-  request.progress = [&](int settled, int candidates) {
-    if (!bar) bar.emplace("candidates", settled, candidates, ProgressBar::Pace::uneven);
-    bar->advance();
+  StatusLine status;
+  request.watcher = [&status, tried = 0](const Candidate& candidate) mutable {
+    const Settings& s = candidate.job.settings;
+    status.show(fmt::format("Trying plan {}: {} at pp {}, dp {}, tp {}, size {}", ++tried, candidate.strategy->name,
+                            s.pp, s.dp, s.tp, s.microbatch_size));
   };
   Tuning tuning = tune_as_requested(options, resources, request);
   add_ranks(tuning.results);

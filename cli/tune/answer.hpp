@@ -22,7 +22,7 @@ struct Tuning {
   bool unproved_ranks = false;         ///< A pruned plan may belong among the rows after the best.
 };
 
-/// Prints nothing but a progress bar, and writes no file. Throws InputError for bad input.
+/// Prints nothing but its progress, and writes no file. Throws InputError for bad input.
 Tuning answer_tuning(const Options& options, Resources& resources);
 
 /// The first of those results, with the counts as its `search`. It is quicker, since no other plan is ranked.

@@ -10,6 +10,7 @@
 #include "planners/recompute/adaptive.hpp"
 #include "planners/schedule/fixed_orders.hpp"
 #include "planners/schedule/order_search.hpp"
+#include "planners/schedule/replay.hpp"
 #include "sim/graph/graph_builder.hpp"
 #include "sim/plan/exportable.hpp"
 
@@ -62,6 +63,27 @@ Job with_own_choices(const Job& job) {
   return own;
 }
 
+/// Keeps a stage's backwards whole where splitting them costs more than it gains.
+Orders without_costly_splits(const ScheduleProblem& problem, Orders orders) {
+  const auto costs_time = [](const StageWork& stage) { return stage.splitting > 0; };
+  if (!problem.split || std::ranges::none_of(problem.stages, costs_time)) return orders;
+  Replay replay(problem);
+  double best = replay.run(orders);
+  for (int stage = 0; stage < problem.stage_count(); ++stage) {
+    Orders joined = orders;
+    std::vector<Action>& order = joined[problem.stages[stage].device];
+    std::erase_if(order, [&](const Action& a) { return a.stage == stage && a.kind == ActionKind::weight_grad; });
+    for (Action& action : order) {
+      if (action.stage == stage && action.kind == ActionKind::input_grad) action.kind = ActionKind::backward;
+    }
+    if (const double seconds = replay.run(joined); seconds <= best) {
+      best = seconds;
+      orders = std::move(joined);
+    }
+  }
+  return orders;
+}
+
 /// Orders the arrangement for all microbatches and simulates it. If the estimate of memory proves too hopeful, it
 /// tries again with less room.
 void enter_arrangement(const Arrangement& arrangement, const Job& job, const Draft& draft, Estimator& estimator,
@@ -75,7 +97,7 @@ void enter_arrangement(const Arrangement& arrangement, const Job& job, const Dra
   for (int attempt = 0; attempt < 3; ++attempt) {
     std::vector<Orders> seeds = regular_orders(problem);
     seeds.push_back(list_schedule(problem, arrangement.policy).orders);
-    plan.orders = search_orders(problem, std::move(seeds), job.settings.effort).orders;
+    plan.orders = without_costly_splits(problem, search_orders(problem, std::move(seeds), job.settings.effort).orders);
     planned.settings.in_flight = job.settings.in_flight.value_or(peak_in_flight(plan.orders));
     const Trial trial = planned.settings.recompute == RecomputeRule::adaptive
                             ? adapt_recomputation(plan, job, draft.costs)

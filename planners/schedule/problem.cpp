@@ -24,7 +24,8 @@ void add_stage_work(const Plan& plan, const JobCosts& costs, ScheduleProblem& pr
     double trained = 0;
     for (int layer = first; layer <= last; ++layer) {
       work.forward += times[layer].forward;
-      work.input_grad += times[layer].input_grad + (problem.split ? times[layer].splitting : 0);
+      work.input_grad += times[layer].input_grad;
+      work.splitting += times[layer].splitting;
       if (!plan.recompute.empty()) work.input_grad += costs.recompute_seconds(device, layer, plan.recompute[layer]);
       work.weight_grad += times[layer].weight_grad;
       trained += held_parameters(workload, plan, layer).trained;
@@ -204,6 +205,11 @@ double schedule_bound(const ScheduleProblem& problem) {
                                 problem.microbatches * sent.seconds + passes[sent.to].seconds + margins.tail[sent.to]);
   }
   return bound;
+}
+
+double mixed_schedule_bound(ScheduleProblem problem) {
+  for (StageWork& stage : problem.stages) stage.splitting = 0;
+  return schedule_bound(problem);
 }
 
 }  // namespace bubblesim

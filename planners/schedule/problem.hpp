@@ -16,10 +16,10 @@ constexpr int unlimited = std::numeric_limits<int>::max();
 /// One stage and one microbatch.
 struct StageWork {
   int device = 0;
-  /// Recomputation, and in a split problem the cost of splitting, are part of `input_grad`.
-  double forward = 0, input_grad = 0, weight_grad = 0;
-  double reduction = 0;                        ///< Of its gradients, once per iteration.
-  double kept = 0, restored = 0, working = 0;  ///< Bytes, as in StageActivations.
+  double forward = 0, input_grad = 0, weight_grad = 0;  ///< Recomputation is part of `input_grad`.
+  double splitting = 0;                                 ///< On top of `input_grad`, unless the backward is whole.
+  double reduction = 0;                                 ///< Of its gradients, once per iteration.
+  double kept = 0, restored = 0, working = 0;           ///< Bytes, as in StageActivations.
 };
 
 /// A message of each microbatch, from one pass to a later one on another device.
@@ -61,8 +61,8 @@ struct ScheduleProblem {
   double seconds_of(const Action& action) const {
     const StageWork& work = stages[action.stage];
     if (action.kind == ActionKind::forward) return work.forward;
-    return (action.kind == ActionKind::weight_grad ? 0 : work.input_grad) +
-           (action.kind == ActionKind::input_grad ? 0 : work.weight_grad);
+    if (action.kind == ActionKind::weight_grad) return work.weight_grad;
+    return work.input_grad + (action.kind == ActionKind::input_grad ? work.splitting : work.weight_grad);
   }
 };
 
@@ -107,7 +107,10 @@ Margins margins_of(const ScheduleProblem& problem, const std::vector<Pass>& pass
 /// The least time for which a stage holds a microbatch's activations.
 double lifetime_of(const ScheduleProblem& problem, const Margins& margins, int stage);
 
-/// No order is faster: the largest head + work + tail of any device's passes, or what `in_flight` lets through.
+/// No order is faster: the largest head + work + tail of any device's passes, or what `in_flight` lets through. In a
+/// split problem with a cost of `splitting`, an order that keeps some backwards whole may be.
 double schedule_bound(const ScheduleProblem& problem);
+/// Holds for those orders too.
+double mixed_schedule_bound(ScheduleProblem problem);
 
 }  // namespace bubblesim

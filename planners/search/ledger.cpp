@@ -16,8 +16,9 @@ bool better_finding(const Finding& a, const Finding& b) {
   return merit(a) < merit(b);
 }
 
-Ledger::Ledger(const std::vector<Candidate>& candidates)
+Ledger::Ledger(const std::vector<Candidate>& candidates, Watcher watcher)
     : candidates_(candidates),
+      watcher_(std::move(watcher)),
       entries_(candidates.size()),
       refusals_(candidates.empty() ? 0 : candidates.back().contender + 1) {}
 
@@ -57,6 +58,7 @@ double Ledger::likely_seconds(int candidate) const {
 
 std::optional<Finding> Ledger::evaluate(int candidate, double most_seconds, double most_excess) {
   Entry& entry = entries_[candidate];
+  if (watcher_) watcher_(candidates_[candidate]);
   Job job = candidates_[candidate].job;
   if (std::isfinite(most_seconds)) job.give_up_seconds = most_seconds;
   try {

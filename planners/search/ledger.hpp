@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <tuple>
@@ -46,7 +47,10 @@ class Ledger {
     double least_excess = 0;
   };
 
-  explicit Ledger(const std::vector<Candidate>& candidates);
+  /// Is told of each candidate before it is planned.
+  using Watcher = std::function<void(const Candidate&)>;
+
+  explicit Ledger(const std::vector<Candidate>& candidates, Watcher watcher = {});
 
   const std::vector<Candidate>& candidates() const { return candidates_; }
   const Entry& operator[](int candidate) const { return entries_[candidate]; }
@@ -75,6 +79,7 @@ class Ledger {
                             std::optional<Sharding>>;
 
   const std::vector<Candidate>& candidates_;
+  Watcher watcher_;
   std::vector<Entry> entries_;
   std::map<JobKey, double> time_bounds_;
   std::vector<std::string> refusals_;

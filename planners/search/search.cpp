@@ -41,10 +41,7 @@ class BranchAndBound {
       : ledger_(ledger), candidates_(ledger.candidates()), request_(request) {}
 
   std::vector<Finding> findings() && {
-    const std::vector<int> order = promising_first();
-    int settled = static_cast<int>(std::ranges::count(candidates_, false, &Candidate::rationed) - std::ssize(order));
-    for (int index : order) {
-      if (request_.progress) request_.progress(settled++, static_cast<int>(candidates_.size()));
+    for (int index : promising_first()) {
       if (request_.exhaustive) {
         evaluate(index, HUGE_VAL, HUGE_VAL);
       } else if (const double seconds = seconds_to_beat(candidates_[index]); ledger_[index].least_seconds <= seconds) {
@@ -150,7 +147,7 @@ class BranchAndBound {
 }  // namespace
 
 SearchOutcome search_candidates(const std::vector<Candidate>& candidates, const SearchRequest& request) {
-  Ledger ledger(candidates);
+  Ledger ledger(candidates, request.watcher);
   std::vector<Finding> findings = BranchAndBound(ledger, request).findings();
   const Finding* leader = findings.empty() ? nullptr : &findings.front();
   if (std::optional<Finding> extra = try_rationed(ledger, leader, request.ration)) {

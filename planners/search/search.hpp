@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -18,7 +17,7 @@ struct SearchRequest {
   bool baselines = true;    ///< Also find the best of each contender that is not pipelined, wherever it ranks.
   bool exhaustive = false;  ///< Use no bounds. The findings are the same, runners-up aside.
   int ration = 4;           ///< How many rationed candidates to plan.
-  std::function<void(int settled, int candidates)> progress;  ///< If set, is told as the search goes on.
+  Ledger::Watcher watcher;
 };
 
 struct SearchOutcome {

@@ -108,11 +108,12 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   if (error) cannot_write(path_, error.value());
   target_ = target.string();
 
-  // Processes on several machines may share the folder, so a process id alone is not unique.
-  for (int attempt = 0; !file_; ++attempt) {
-    draft_ = (target.parent_path() / fmt::format(".bubblesim-{}-{}.tmp", getpid(), attempt)).string();
-    file_ = Descriptor(open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-    if (!file_ && errno != EEXIST) cannot_write(path_, errno);
+  file_ = Descriptor(open((target.parent_path() / ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
+  if (!file_) {
+    name_draft([&](const char* name) {
+      file_ = Descriptor(open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+      return static_cast<bool>(file_);
+    });
   }
   if (exists) fchmod(file_.get(), old.st_mode & 0777);
 }
@@ -129,9 +130,28 @@ void OutputFile::write(std::string_view content) {
 
 void OutputFile::commit() {
   flush();
-  if (draft_.empty()) return;
-  if (fsync(file_.get()) != 0 || rename(draft_.c_str(), target_.c_str()) != 0) cannot_write(path_, errno);
+  if (target_.empty()) return;
+  if (fsync(file_.get()) != 0) cannot_write(path_, errno);
+  if (draft_.empty()) {
+    const std::string unnamed = fmt::format("/proc/self/fd/{}", file_.get());
+    name_draft(
+        [&](const char* name) { return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0; });
+  }
+  if (rename(draft_.c_str(), target_.c_str()) != 0) cannot_write(path_, errno);
   draft_.clear();
+}
+
+void OutputFile::name_draft(const std::function<bool(const char* name)>& make) {
+  const std::filesystem::path folder = std::filesystem::path(target_).parent_path();
+  // Processes on several machines may share the folder, so a process id alone is not unique.
+  for (int attempt = 0; draft_.empty(); ++attempt) {
+    const std::string name = folder / fmt::format(".bubblesim-{}-{}.tmp", getpid(), attempt);
+    if (make(name.c_str())) {
+      draft_ = name;
+    } else if (errno != EEXIST) {
+      cannot_write(path_, errno);
+    }
+  }
 }
 
 void OutputFile::flush(std::string_view more) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -21,7 +22,8 @@ class OutputFile {
   explicit OutputFile(std::string path);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
-  /// Without `commit`, the old file stays.
+  /// Without `commit`, the old file stays. A killed process leaves a hidden draft only on a file system that has no
+  /// unnamed files, such as NFS.
   ~OutputFile();
 
   void write(std::string_view content);
@@ -29,9 +31,12 @@ class OutputFile {
 
  private:
   void flush(std::string_view more = {});
+  /// Calls `make` with names beside the target until it finds one that is free.
+  void name_draft(const std::function<bool(const char* name)>& make);
 
-  std::string path_, target_;
-  std::string draft_;  ///< Empty if the target is written in place, or has been replaced.
+  std::string path_;
+  std::string target_;  ///< Empty if the path is written in place.
+  std::string draft_;   ///< Empty while the new file has no name of its own.
   Descriptor file_;
   std::string waiting_;
 };

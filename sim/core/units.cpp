@@ -29,6 +29,10 @@ Quantity split_quantity(std::string_view text, const Place& place, std::string_v
     throw InputError(place, fmt::format("{} is not a finite number; write it like {}", in_quotes(text), example));
   }
   rest.remove_prefix(end - rest.data());
+  if (rest.starts_with(", ")) {
+    throw InputError(place, fmt::format("{} is several values; give one, or where a list is allowed put it in [ ]",
+                                        in_quotes(text)));
+  }
   if (rest.starts_with(',')) {
     throw InputError(place, fmt::format("the comma in {} is ambiguous; use a decimal point and no thousands separator",
                                         in_quotes(text)));
@@ -112,14 +116,13 @@ double parse_number(std::string_view text, const Place& place) {
 
 double parse_seconds(std::string_view text, const Place& place) {
   return parse_scaled(text, place, "10 ms", [](std::string_view unit) -> std::optional<double> {
-    static constexpr std::array<Named<double>, 11> units{{{"s", 1},
+    static constexpr std::array<Named<double>, 10> units{{{"s", 1},
                                                           {"ms", 1e-3},
                                                           {"us", 1e-6},
                                                           {"µs", 1e-6},
                                                           {"μs", 1e-6},
                                                           {"ns", 1e-9},
                                                           {"ps", 1e-12},
-                                                          {"m", 60},
                                                           {"min", 60},
                                                           {"h", 3600},
                                                           {"d", 86400}}};

@@ -73,8 +73,9 @@ LayerTime measured_time(const std::vector<Timing>& timings, double samples) {
   const Timing low = between ? *(above - 1) : Timing{.batch = 0};
   const double share = (samples - low.batch) / (high.batch - low.batch);
   const auto mix = [&](double Timing::*part) { return (1 - share) * low.*part + share * high.*part; };
-  return {mix(&Timing::forward), mix(&Timing::backward) - mix(&Timing::weight_grad), mix(&Timing::weight_grad),
-          mix(&Timing::splitting)};
+  const double backward = mix(&Timing::backward);
+  return {mix(&Timing::forward), backward - mix(&Timing::weight_grad), mix(&Timing::weight_grad),
+          backward > 0 ? mix(&Timing::splitting) : 0};
 }
 
 }  // namespace

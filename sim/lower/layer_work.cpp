@@ -5,11 +5,18 @@
 
 namespace bubblesim {
 
-LayerWork::LayerWork(const Plan& plan, const Workload& workload, const Platform& platform, GraphBuilder& builder)
+LayerWork::LayerWork(const Plan& plan, const Workload& workload, const Routing& routing, const Platform& platform,
+                     GraphBuilder& builder)
     : plan_(plan), workload_(workload), platform_(platform), builder_(builder) {
   std::set<Collective> kinds;
   for (const Layer& layer : workload.layers) {
     for (const LayerCollective& collective : layer.collectives) kinds.insert(collective.kind);
+  }
+  if (workload.scatter_gather) {
+    kinds.insert(Collective::all_gather);
+    arriving_.resize(plan.stages.size());
+    for (const Send& send : routing.sends)
+      arriving_[send.first_user][send.backward ? 1 : 0] += send.bytes.total() * message_parts(workload);
   }
   const std::vector<Worker>& workers = builder.graph().workers;
   for (int worker = 0; worker < static_cast<int>(workers.size()); ++worker) {
@@ -41,6 +48,14 @@ int LayerWork::speed_index(const Worker& worker) {
   return static_cast<int>(speeds_.size()) - 1;
 }
 
+double LayerWork::gathered_bytes(const Action& action, const Segment& segment) const {
+  if (arriving_.empty() || action.kind == ActionKind::weight_grad) return 0;
+  const Stage& stage = plan_.stages[action.stage];
+  if (action.kind == ActionKind::forward)
+    return segment.first_layer == stage.first_layer ? arriving_[action.stage][0] : 0;
+  return segment.last_layer == stage.last_layer ? arriving_[action.stage][1] : 0;
+}
+
 TaskChain LayerWork::add(int worker, const Action& action, const Segment& segment, bool fold) {
   static_assert(static_cast<int>(Role::weight_grad) == static_cast<int>(ActionKind::weight_grad));
   const Label label{static_cast<Role>(action.kind), action.stage, action.microbatch};
@@ -52,21 +67,24 @@ TaskChain LayerWork::add(int worker, const Action& action, const Segment& segmen
     chain = {chain.first == no_task ? task : chain.first, task};
   };
   const auto end_compute = [&] { append(builder_.compute(worker, label, std::exchange(seconds, 0), stall)); };
+  const auto wait_for = [&](Collective kind, double bytes_per_sample) {
+    const int pattern = patterns_[worker][static_cast<std::size_t>(kind)];
+    const double bytes = bytes_per_sample * plan_.microbatch_size;
+    if (fold) {
+      stall += builder_.fold_collective(pattern, bytes);
+      return;
+    }
+    if (seconds > 0 || chain.last == no_task) end_compute();
+    append(builder_.collective(pattern, {Role::tensor_parallel, action.stage, action.microbatch}, bytes));
+  };
   const auto communicate = [&](int layer, bool backward) {
     if (plan_.tp == 1) return;
     for (const LayerCollective& collective : workload_.layers[layer].collectives) {
-      if (collective.backward != backward) continue;
-      const int pattern = patterns_[worker][static_cast<std::size_t>(collective.kind)];
-      const double bytes = collective.bytes * plan_.microbatch_size;
-      if (fold) {
-        stall += builder_.fold_collective(pattern, bytes);
-        continue;
-      }
-      if (seconds > 0 || chain.last == no_task) end_compute();
-      append(builder_.collective(pattern, {Role::tensor_parallel, action.stage, action.microbatch}, bytes));
+      if (collective.backward == backward) wait_for(collective.kind, collective.bytes);
     }
   };
 
+  if (const double bytes = gathered_bytes(action, segment); bytes > 0) wait_for(Collective::all_gather, bytes);
   const std::vector<Times>& times = speeds_[speed_of_[worker]].layers;
   for (int i = 0; i <= segment.last_layer - segment.first_layer; ++i) {
     if (action.kind == ActionKind::forward) {

@@ -5,6 +5,7 @@
 #include "sim/cost/layer_time.hpp"
 #include "sim/graph/graph_builder.hpp"
 #include "sim/lower/segments.hpp"
+#include "sim/plan/routing.hpp"
 
 namespace bubblesim {
 
@@ -16,7 +17,8 @@ struct TaskChain {
 /// Turns a segment's layers into compute tasks and the tensor-parallel collectives between them.
 class LayerWork {
  public:
-  LayerWork(const Plan& plan, const Workload& workload, const Platform& platform, GraphBuilder& builder);
+  LayerWork(const Plan& plan, const Workload& workload, const Routing& routing, const Platform& platform,
+            GraphBuilder& builder);
 
   /// With `fold`, the collectives become stalls in a single task.
   TaskChain add(int worker, const Action& action, const Segment& segment, bool fold);
@@ -38,14 +40,17 @@ class LayerWork {
   };
 
   int speed_index(const Worker& worker);
+  /// Per sample, of the divided messages that the group gathers before the segment.
+  double gathered_bytes(const Action& action, const Segment& segment) const;
 
   const Plan& plan_;
   const Workload& workload_;
   const Platform& platform_;
   GraphBuilder& builder_;
   std::vector<Speed> speeds_;
-  std::vector<int> speed_of_;                 ///< Per worker.
-  std::vector<std::array<int, 4>> patterns_;  ///< Per worker and kind of collective; -1 if unused.
+  std::vector<std::array<double, 2>> arriving_;  ///< Per stage, for its forward and backward; empty if whole.
+  std::vector<int> speed_of_;                    ///< Per worker.
+  std::vector<std::array<int, 4>> patterns_;     ///< Per worker and kind of collective; -1 if unused.
 };
 
 }  // namespace bubblesim

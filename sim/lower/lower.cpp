@@ -56,7 +56,7 @@ class Lowering {
     }
     builder_.reserve(static_cast<std::size_t>(1.05 * tasks));
 
-    LayerWork work(plan_, workload_, engine_.platform(), builder_);
+    LayerWork work(plan_, workload_, routing_, engine_.platform(), builder_);
     const std::vector<LinkSharing> sharing = find_link_sharing(work, shortcuts);
     for (DeviceLowering& device : devices_) device.add_tasks(work, sharing);
 
@@ -125,9 +125,9 @@ class Lowering {
       builder_.after(receiver.action(replica, message.posted_before - 1).last, task);
     }
 
-    builder_.hold(from, MemoryUse::messages, bytes.total(), end_of(sender.action(replica, message.sent_by).last),
-                  end_of(task));
-    builder_.hold(to, MemoryUse::messages, bytes.total(), first_byte_of(task),
+    const double whole = bytes.total() * message_parts(workload_);
+    builder_.hold(from, MemoryUse::messages, whole, end_of(sender.action(replica, message.sent_by).last), end_of(task));
+    builder_.hold(to, MemoryUse::messages, whole, first_byte_of(task),
                   end_of(receiver.action(replica, message.last_used_by).last));
   }
 

@@ -66,6 +66,7 @@ Outcome<Workload> adapt_trace(Workload trace, const WorkloadRequest& request) {
     return Infeasible{fmt::format("the trace is written for tp {}, and does not say how to split its layers for tp {}",
                                   trace.tensor_parallel, request.tensor_parallel)};
   }
+  trace.scatter_gather |= request.scatter_gather && trace.tensor_parallel > 1;
   apply_optimizer(request, request.optimizer, trace.parameter_bytes);
   return trace;
 }

@@ -46,6 +46,7 @@ struct WorkloadRequest {
 
   int tensor_parallel = 1;  ///< 0 takes a trace's own width, and 1 for a config.
   bool sequence_parallel = false;
+  bool scatter_gather = false;
 
   std::optional<int> precision;           ///< 16 or 32 bits.
   std::optional<int> gradient_precision;  ///< Likewise; by default that of the weights.

@@ -14,6 +14,8 @@ Tape::Tape(const WorkloadRequest& request, Place place)
     : request_(request), place_(std::move(place)), glob_matched_(request.freeze.size()) {
   workload_.precision_bits = request.precision.value_or(16);
   workload_.tensor_parallel = group();
+  // Sequence parallelism divides the messages already.
+  workload_.scatter_gather = request.scatter_gather && group() > 1 && !scatters();
 }
 
 Tensor Tape::start(Family family, const std::string& module, double rows, double width, double element_bytes) {

@@ -68,8 +68,8 @@ class Router {
 
   void hop(int from, int to, double Traffic::*kind, double bytes, std::optional<double> gradient) {
     if (device(from) == device(to)) return wait(from, to, bytes, gradient.value_or(0));
-    send(from, to, false).bytes.*kind += bytes;
-    if (gradient) send(to, from, true).bytes.*kind += *gradient;
+    send(from, to, false).bytes.*kind += bytes / message_parts(workload_);
+    if (gradient) send(to, from, true).bytes.*kind += *gradient / message_parts(workload_);
   }
 
   Send& send(int stage, int user, bool backward) {

@@ -15,7 +15,7 @@ struct Send {
   int to_device = 0;
   int first_user = 0;  ///< Of the stages there that read it, the one that runs first,
   int last_user = 0;   ///< and the one that runs last.
-  Traffic bytes;
+  Traffic bytes;       ///< From each GPU of the group.
 };
 
 /// A tensor that waits on its device between two stages, beyond what those stages save. Sizes are per sample.
@@ -29,6 +29,9 @@ struct Routing {
   std::vector<Send> sends;  ///< Forward ones first, then by stage and device.
   std::vector<Wait> waits;
 };
+
+/// The parts into which a group divides a message.
+inline int message_parts(const Workload& workload) { return workload.scatter_gather ? workload.tensor_parallel : 1; }
 
 /// How tensors travel between the plan's stages under its rule for skips. Does not read the orders.
 Routing route_tensors(const Workload& workload, const Plan& plan);

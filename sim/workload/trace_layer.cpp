@@ -221,7 +221,7 @@ Layer parse_trace_layer(const Yaml& entry, const Workload& so_far) {
   check_untrained(entry, layer, so_far);
   layer.saved_bytes = trace_bytes(entry, "saved_bytes");
   layer.loss_bytes = trace_bytes(entry, "loss_bytes");
-  if (layer.loss_bytes > layer.saved_bytes) {
+  if (layer.loss_bytes > layer.saved_bytes * (1 + 1e-9)) {
     entry.at("loss_bytes").fail("this is more than the layer's saved_bytes, of which it is a part; raise those");
   }
   const double input_bytes = so_far.layers.empty() ? so_far.input_bytes : so_far.layers.back().output_bytes;

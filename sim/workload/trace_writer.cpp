@@ -199,6 +199,7 @@ std::string trace_text(const Workload& workload) {
             fmt::format("{{weight: {}, gradient: {}, optimizer: {}}}", bytes.weight, bytes.gradient, bytes.optimizer));
   }
   top.unless("tensor_parallel", workload.tensor_parallel, plain.tensor_parallel);
+  top.unless("scatter_gather", workload.scatter_gather);
 
   std::map<int, int> block_sizes;
   for (const Layer& layer : workload.layers) ++block_sizes[layer.block];

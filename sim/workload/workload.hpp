@@ -150,6 +150,8 @@ struct Workload {
   int precision_bits = 16;  ///< Of the arithmetic.
   ParameterBytes parameter_bytes;
   int tensor_parallel = 1;  ///< The width of the group of which this is one GPU's share.
+  /// Each GPU of the group sends an equal part of a message, and the receiving group gathers the parts.
+  bool scatter_gather = false;
 
   int layer_count() const { return static_cast<int>(layers.size()); }
   bool operator==(const Workload&) const = default;

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "planners/assessment.hpp"
 #include "planners/bounds.hpp"
 #include "planners/partition/cuts.hpp"
 #include "planners/schedule/problem.hpp"
@@ -73,7 +74,10 @@ void expect_actions_in_order(const Plan& plan, const Simulation& simulation) {
     spans.try_emplace({simulation.graph.workers[task.owner].replica, microbatch, pass}, span.start, 0)
         .first->second.second = span.end;
   }
-  ASSERT_EQ(std::ssize(spans), plan.dp * plan.microbatches * count * (splits_backward(plan.orders) ? 3 : 2));
+  std::ptrdiff_t split = 0;
+  for (const std::vector<Action>& order : plan.orders)
+    split += std::ranges::count(order, ActionKind::input_grad, &Action::kind);
+  ASSERT_EQ(std::ssize(spans), plan.dp * (2 * plan.microbatches * count + split));
   for (const auto& [key, span] : spans) {
     const auto [replica, microbatch, pass] = key;
     if (pass == 0) continue;
@@ -235,7 +239,22 @@ TEST(Auto, SplitsBackwardsOnlyWhereThatPays) {
   for (Layer& layer : workload.layers) layer.timings[0].splitting = 0.02;
   EXPECT_FALSE(splits_backward(plan_named("auto", job)->plan.orders));
   EXPECT_NEAR(seconds_of("1f1b", job), (8 + 3) * 0.03, 1e-6);
-  EXPECT_GT(seconds_of("zero-bubble", job), 8 * 0.05);
+  const double split = seconds_of("zero-bubble", job);
+  EXPECT_GT(split, 8 * 0.05);
+  const ScheduleQuality quality = schedule_quality(*plan_named("zero-bubble", job), {workload, engine, job.settings});
+  EXPECT_LE(split * (1 - quality.gap), seconds_of("1f1b", job));
+}
+
+TEST(Auto, KeepsTheBackwardsOfSomeStagesWhole) {
+  // The first stage sends no gradient, so nothing waits for the first half of its backward.
+  Workload workload = chain({0.01, 0.01});
+  for (Layer& layer : workload.layers) layer.timings[0].splitting = 1e-3;
+  Engine engine(switched(2));
+  const Job job{workload, engine, {.pp = 2, .microbatches = 2}};
+  const Orders orders = plan_named("auto", job)->plan.orders;
+  EXPECT_FALSE(splits_backward({orders[0]}));
+  EXPECT_TRUE(splits_backward({orders[1]}));
+  EXPECT_NEAR(seconds_of("auto", job), 0.07 + 2e-3, 1e-6);
 }
 
 TEST(Auto, BalancesDevicesWhereStagesCannotBe) {

@@ -102,7 +102,6 @@ Tensor causal_attention(Tape& tape, const Decoder& decoder, const Tensor& x) {
 
 /// Cross-entropy on 32-bit logits, whose probabilities the backward needs.
 void add_loss(Tape& tape, const Tensor& logits) {
-  tape.unit("loss");
   const Tensor wide = cast(tape, logits, float_bytes);
   // Megatron takes the maximum, subtracts it, exponentiates, sums and divides, all in place. PyTorch's backward holds
   // two more tensors of that size.
@@ -151,6 +150,8 @@ Outcome<Workload> build_decoder(Config& config, Tape& tape, const Decoder& decod
 
   tape.cut({x}, Opens::nothing, decoder.norm_path);
   x = norm_unit(tape, x, decoder.norm);
+  // The logits are not kept, so the loss is recomputed together with them.
+  tape.unit("loss");
   const Tensor logits =
       linear(tape, x, vocabulary, {.bias = false, .split = Split::columns, .tied_to = decoder.tied_head ? 0 : -1});
   add_loss(tape, logits);

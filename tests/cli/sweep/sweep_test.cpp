@@ -86,6 +86,13 @@ TEST_F(Sweep, MergeNamesMissingShardsAndThenEqualsOneProcess) {
   expect_as_one_process("out");
 }
 
+TEST_F(Sweep, MergeNamesTheFewestShardsAndPassesOverCopies) {
+  const Finished early = script(R"(sweep out --shard 0/5 && sweep out --shard 0/2
+for rows in out/rows/*-0-of-2.rows; do cp "$rows" "${rows%.rows} (1).rows"; done
+$B sweep --merge out)");
+  EXPECT_THAT(early.err, HasSubstr("unfinished: shard 1/2;"));
+}
+
 TEST_F(Sweep, OpenMpiRanksTakeAShardEach) {
   const Finished run = script(std::string("mpirun --oversubscribe --host localhost:3 --mca oob_tcp_if_include lo ") +
                               (geteuid() == 0 ? "--allow-run-as-root" : "") +

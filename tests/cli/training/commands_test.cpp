@@ -187,7 +187,7 @@ TEST(Run, WritesATraceThatAgreesWithItsResult) {
 }
 
 TEST(Run, WarnsOfARateWhoseUnitWasForgotten) {
-  EXPECT_THAT(program(words(small_job + " --link nic*=25")).err, HasSubstr("write 25Gb/s or 25GB/s"));
+  EXPECT_THAT(program(words(small_job + " --link nic*=25")).err, HasSubstr("25 has no unit, so it means 25 B/s"));
   EXPECT_EQ(program(words(small_job + " --link nic*=1.5e9")).err, "");
 }
 

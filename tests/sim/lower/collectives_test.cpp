@@ -91,13 +91,29 @@ TEST(TensorParallelism, WaitsForEachLayersCollectives) {
   EXPECT_NEAR(simulate(plan, workload, engine).metrics.exposed_seconds, 6 * 0.004, 1e-9);
 }
 
+TEST(TensorParallelism, ScatterGatherSendsPartsAndGathersThem) {
+  Plan plan = testing::plan_of("0F0,0B0\n1F0,1B0", 2);
+  plan.tp = 4;
+  Engine engine(testing::shared_nic(2, 4, 1e9, 1e10));
+  Workload workload = testing::chain({0.01, 0.01}, 8e6);
+  workload.tensor_parallel = 4;
+  const Metrics whole = simulate(plan, workload, engine).metrics;
+  workload.scatter_gather = true;
+  const Metrics parts = simulate(plan, workload, engine).metrics;
+  EXPECT_NEAR(whole.seconds, 0.06 + 2 * 4 * 8e6 / 1e9, 1e-8);
+  EXPECT_NEAR(parts.seconds, 0.06 + 2 * (8e6 / 1e9 + 0.75 * 8e6 / 1e10), 1e-8);
+  EXPECT_EQ(parts.inter_node_bytes, 2 * 8e6);
+  EXPECT_EQ(parts.peak_memory_bytes, whole.peak_memory_bytes);
+}
+
 TEST(Shortcuts, GiveTheSameResultAsTheFullSimulation) {
   Engine engine(load_platform("a100-8x8"));
   int folded = 0;
   for (unsigned seed = 0; seed < 24; ++seed) {
     std::mt19937 random(seed);
     const int tp = 2 << (seed % 4);
-    const Workload workload = split_in(tp, testing::random_workload(random, 8));
+    Workload workload = split_in(tp, testing::random_workload(random, 8));
+    workload.scatter_gather = seed % 3 == 0;
     Plan plan = testing::random_plan(random, workload, 2);
     plan.tp = tp;
     plan.dp = 2;

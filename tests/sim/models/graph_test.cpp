@@ -120,6 +120,12 @@ TEST(ModelGraph, JointBlocksPassOnBothStreams) {
             (SpatialTraffic{.convolutions = 2, .border_bytes = 2 * 64 * 320 * 2}));
 }
 
+TEST(ModelGraph, RecomputingTheLossRunsTheHeadAgain) {
+  const Layer head = built({.source = "llama3-8b"}).layers.back();
+  const Op& product = *std::ranges::max_element(head.ops, {}, &Op::flops);
+  EXPECT_EQ(head.units.at(product.unit).name, "loss");
+}
+
 TEST(ModelGraph, UViTOptionsAddTheirWeights) {
   const double width = 1152;
   const double base = parameter_count(built({.source = "uvit-h"}));

@@ -56,7 +56,8 @@ TEST(Trace, EveryFieldSurvivesWriting) {
                     .input_bytes = 7,
                     .precision_bits = 32,
                     .parameter_bytes = {4, 4, 8.5},
-                    .tensor_parallel = 3};
+                    .tensor_parallel = 3,
+                    .scatter_gather = true};
   workload.layers = {
       {.name = "編碼器: #1, \"x\"\\\n", .parameters = 1e9 / 3, .frozen_parameters = 5, .output_gradient = false},
       {.name = "12",
