@@ -41,6 +41,22 @@ Descriptor complete_question(const RunRow& row, const std::string& stack, const 
   return file;
 }
 
+std::string cluster_text(const ClusterSpec& cluster) {
+  std::string text = fmt::format("{} of {} {}", counted(cluster.nodes, "node"), cluster.gpus_per_node, cluster.gpu);
+  if (cluster.nodes == 1) return text;
+  return text + fmt::format(", each with {} of {}", counted(cluster.nics.value_or(1), "NIC"),
+                            format_rate(cluster.nic_rate.value_or(0)));
+}
+
+std::string question_text(const RunRow& row, const std::string& stack, const Options& options) {
+  std::string text = cluster_text(row_cluster(row, stack)) + ":";
+  for (const auto& [name, values] : options.given()) {
+    if (name == "platform") continue;
+    for (const Options::Value& value : values) text += fmt::format(" --{}={}", name, value.text);
+  }
+  return text;
+}
+
 const Result& simulated(const std::vector<Result>& results, const RunRow& row) {
   const Result& result = results.at(0);
   if (!result.detail) throw InputError(row.place(""), result.fields.at("reason").get<std::string>());
@@ -69,8 +85,9 @@ Prediction predict_training(const RunRow& row, const std::string& stack) {
   Resources resources;
   const std::vector<Result> results = answer_training(options, resources, "");
   const Simulation& simulation = simulated(results, row).detail->simulation;
-  return {runs_without_barrier(row) ? longest_gpu_span(simulation) : simulation.metrics.seconds,
-          simulation.metrics.peak_memory_bytes};
+  return {.seconds = runs_without_barrier(row) ? longest_gpu_span(simulation) : simulation.metrics.seconds,
+          .peak_bytes = simulation.metrics.peak_memory_bytes,
+          .read_as = question_text(row, stack, options)};
 }
 
 Prediction predict_image(const RunRow& row, const std::string& stack) {
@@ -81,7 +98,9 @@ Prediction predict_image(const RunRow& row, const std::string& stack) {
   const std::vector<Result> results = answer_inference(options, resources);
   const Result& result = simulated(results, row);
   const Metrics& metrics = result.detail->simulation.metrics;
-  Prediction prediction{metrics.seconds, metrics.peak_memory_bytes};
+  Prediction prediction{.seconds = metrics.seconds,
+                        .peak_bytes = metrics.peak_memory_bytes,
+                        .read_as = question_text(row, stack, options)};
   if (row.integer("gpus", 1) > 1) prediction.speedup = result.fields.at("speedup").get<double>();
   return prediction;
 }
@@ -98,8 +117,10 @@ Prediction predict_step(const RunRow& row, const std::string& stack) {
   for (int layer = 0; layer < workload.layer_count(); ++layer) {
     seconds += layer_time(workload, layer, gpu, samples).forward;
   }
-  return {seconds, parameter_count(workload) * workload.parameter_bytes.weight +
-                       samples * working_bytes(workload, {0, workload.layer_count() - 1})};
+  return {.seconds = seconds,
+          .peak_bytes = parameter_count(workload) * workload.parameter_bytes.weight +
+                        samples * working_bytes(workload, {0, workload.layer_count() - 1}),
+          .read_as = question_text(row, stack, options)};
 }
 
 Prediction predict_all_reduce(const RunRow& row, const std::string& stack) {
@@ -108,10 +129,13 @@ Prediction predict_all_reduce(const RunRow& row, const std::string& stack) {
   // The GPUs are the first of a whole node, whose wiring they keep.
   RunRow node = row;
   node.cells["gpus"] = std::to_string(std::max(group.front().gpus, row.integer("gpus_per_node", 8)));
-  Engine engine(parse_platform(generate_platform(row_cluster(node, stack)), row.file));
+  const ClusterSpec cluster = row_cluster(node, stack);
+  Engine engine(parse_platform(generate_platform(cluster), row.file));
   GraphBuilder builder(engine, std::move(group));
   builder.collective(builder.pattern_inside(Collective::all_reduce, 0), {Role::gradient_reduction}, bytes);
-  return {to_seconds(engine.run(std::move(builder).finish()).makespan), bytes};
+  return {.seconds = to_seconds(engine.run(std::move(builder).finish()).makespan),
+          .peak_bytes = bytes,
+          .read_as = cluster_text(cluster)};
 }
 
 }  // namespace

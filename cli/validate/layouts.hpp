@@ -13,6 +13,7 @@ struct Prediction {
   std::optional<double> peak_bytes;  ///< Of the fullest GPU.
   std::optional<double> speedup;     ///< Of inference on several GPUs, over one.
   std::string error;
+  std::string read_as;  ///< The cluster and the flags that the row became.
 };
 
 /// One kind of table.

@@ -27,10 +27,10 @@ std::optional<double> measured_cell(const RunRow& row, const std::string& column
   }
 }
 
-/// What a row's process sends back, followed by the text of any error.
+/// What a row's process sends back, followed by its two texts.
 struct PredictionHeader {
   std::optional<double> seconds, peak_bytes, speedup;
-  std::size_t error_size = 0;
+  std::size_t error_size = 0, read_as_size = 0;
 };
 
 void send_prediction(const RunOutcome& run, const std::string& stack_folder, const Descriptor& socket) {
@@ -42,16 +42,19 @@ void send_prediction(const RunOutcome& run, const std::string& stack_folder, con
   } catch (const std::exception& error) {
     prediction.error = error.what();
   }
-  const PredictionHeader header{prediction.seconds, prediction.peak_bytes, prediction.speedup, prediction.error.size()};
-  socket.write_all(std::string(reinterpret_cast<const char*>(&header), sizeof header) + prediction.error);
+  const PredictionHeader header{prediction.seconds, prediction.peak_bytes, prediction.speedup, prediction.error.size(),
+                                prediction.read_as.size()};
+  socket.write_all(std::string(reinterpret_cast<const char*>(&header), sizeof header) + prediction.error +
+                   prediction.read_as);
 }
 
 Prediction receive_prediction(ChildProcess& child) {
   PredictionHeader header;
   if (child.socket().read_all(&header, sizeof header)) {
-    std::string error(header.error_size, ' ');
-    if (child.socket().read_all(error.data(), error.size())) {
-      return {header.seconds, header.peak_bytes, header.speedup, error};
+    std::string texts(header.error_size + header.read_as_size, ' ');
+    if (child.socket().read_all(texts.data(), texts.size())) {
+      return {header.seconds, header.peak_bytes, header.speedup, texts.substr(0, header.error_size),
+              texts.substr(header.error_size)};
     }
   }
   return {.error = "the simulation " + child.cause_of_death()};

@@ -150,6 +150,7 @@ Json validation_json(const std::vector<RunOutcome>& runs, const std::vector<Accu
                     {"measured_speedup", number_or_null(run.speedup)},
                     {"set", run.set},
                     {"stack", run.stack},
+                    {"read_as", predicted.seconds ? Json(predicted.read_as) : Json()},
                     {"error", predicted.seconds ? Json() : Json(predicted.error)}});
   }
   Json sets = Json::array();

@@ -58,13 +58,6 @@ void set_cuts(const RunRow& row, std::int64_t stages, Options& options) {
   options.set("cuts", join(cuts, ","));
 }
 
-/// Megatron waits for its messages, except in the zero-bubble schedules. Its tensor-parallel groups divide a message
-/// among their GPUs, whereas a simulated group sends it whole from each; overlapping comes nearer to that short wait.
-std::string megatron_transfers(const RunRow& row) {
-  const bool sent_whole = row.integer("tp", 1) > 1 && !row.flag("seq_parallel", false);
-  return sent_whole || row.mentions("schedule", "zb") ? "overlap" : "rendezvous";
-}
-
 void set_schedule(const RunRow& row, Options& options) {
   static constexpr Named<std::string_view> schedules[] = {
       {"gpipe", "gpipe"},       {"1f1b", "1f1b"},         {"1f1b-i", "interleaved"}, {"interleaved", "interleaved"},
@@ -81,8 +74,30 @@ void set_schedule(const RunRow& row, Options& options) {
   options.set("strategy", strategy);
   options.set("chunks", std::to_string(chunks), row.place("chunks"));
   if (runs_without_barrier(row)) options.set("in-flight", std::to_string(2 * pp));
-  options.set("transfers", megatron_transfers(row));
+  // Megatron waits for its messages, except in the zero-bubble schedules.
+  options.set("transfers", row.mentions("schedule", "zb") ? "overlap" : "rendezvous");
   set_cuts(row, pp * chunks, options);
+}
+
+void set_tensor_parallelism(const RunRow& row, Options& options) {
+  if (row.flag("seq_parallel", false)) return options.set("sequence-parallel", "on");
+  // The runs of this early version take as long as whole messages do.
+  if (!row.mentions("framework", "8aa4619")) options.set("scatter-gather", "on");
+}
+
+std::string data_parallel_strategy(const RunRow& row) {
+  // The first that the cell mentions.
+  static constexpr Named<std::string_view> words[] = {{"grad_op", "zero2"}, {"no_shard", "ddp"}, {"full", "zero3"},
+                                                      {"fsdp", "zero3"},    {"1", "zero1"},      {"2", "zero2"},
+                                                      {"3", "zero3"},       {"ddp", "ddp"},      {"none", "ddp"}};
+  if (row.text("sharding").empty()) return "ddp";
+  for (const auto& [word, strategy] : words) {
+    if (row.mentions("sharding", std::string(word)) && !row.mentions("sharding", "hybrid"))
+      return std::string(strategy);
+  }
+  throw InputError(row.place("sharding"),
+                   unknown_name("sharding", row.text("sharding"),
+                                {"DDP", "ZeRO 1", "ZeRO 2", "ZeRO 3", "SHARD_GRAD_OP", "FULL_SHARD"}));
 }
 
 void set_asyncdiff(const RunRow& row, Options& options) {
@@ -95,6 +110,14 @@ void set_asyncdiff(const RunRow& row, Options& options) {
 void set_parallel_method(const RunRow& row, Options& options) {
   const auto method = [&](const char* word) { return row.mentions("method", word); };
   if (method("async")) return set_asyncdiff(row, options);
+  if (method("hybrid")) return options.set("strategy", "hybrid-cfg");
+  const std::vector<std::string> methods{"xdit", "distri", "pipe", "ulysses", "cfg"};
+  if (!row.text("method").empty() &&
+      std::ranges::none_of(methods, [&](const std::string& word) { return row.mentions("method", word); })) {
+    throw InputError(row.place("method"),
+                     unknown_name("method", row.text("method"),
+                                  {"AsyncDiff", "CFG", "DistriFusion", "Hybridiff", "PipeFusion", "Ulysses", "xDiT"}));
+  }
   const int halves = row.integer("cfg", 1);
   const bool patches = row.integer("patch", 1) > 1;
   if (patches && row.integer("ulysses", 1) > 1) {
@@ -126,7 +149,7 @@ Options transformer_training_question(const RunRow& row) {
   set_schedule(row, options);
   options.set("pp", "1");
   for (const char* same : {"tp", "pp", "dp", "recompute"}) copy_cell(row, same, same, options);
-  if (row.flag("seq_parallel", false) && row.integer("tp", 1) > 1) options.set("sequence-parallel", "on");
+  if (row.integer("tp", 1) > 1) set_tensor_parallelism(row, options);
 
   options.set("kernels", "fused");
   // Gradients are reduced after the last backward, all at once.
@@ -144,12 +167,7 @@ Options diffusion_training_question(const RunRow& row) {
   Options options;
   set_diffusion_model(row, options);
   set_batch_and_precision(row, options);
-  const auto sharded = [&](const char* word) { return row.mentions("sharding", word); };
-  options.set("strategy", sharded("grad_op") || sharded("2")                   ? "zero2"
-                          : sharded("1")                                       ? "zero1"
-                          : sharded("no_shard")                                ? "ddp"
-                          : sharded("fsdp") || sharded("full") || sharded("3") ? "zero3"
-                                                                               : "ddp");
+  options.set("strategy", data_parallel_strategy(row));
   options.set("dp", row.required("gpus"), row.place("gpus"));
   if (row.mentions("attention", "plain") || row.mentions("attention", "math")) options.set("attention", "plain");
   return options;

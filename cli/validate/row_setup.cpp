@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <regex>
 
+#include "sim/core/limits.hpp"
 #include "sim/core/presets.hpp"
 #include "sim/core/units.hpp"
 
@@ -11,6 +13,8 @@ namespace {
 
 /// Assumed per GPU where a table does not give the network's rate: 200 Gb/s.
 constexpr double unstated_nic_rate = 25e9;
+/// Beyond this a cell is not searched, since std::regex recurses.
+constexpr std::size_t longest_description = 500;
 constexpr int pixels_per_latent = 8;
 /// Of the convolutions in the decoder of Stable Diffusion's autoencoder, whose shape the later models keep.
 constexpr double decoder_flops_per_pixel = 9.3e6;
@@ -21,16 +25,18 @@ std::string letters_and_digits(const std::string& text) {
   return kept;
 }
 
-/// The first word that starts with a digit and is followed by a unit of rate: "one 100 Gbit/s port".
+/// The first rate in the cell, times a count before it: "one 100 Gbit/s port", "8 x 25GbE".
 std::optional<double> rate_in(const RunRow& row, const std::string& column) {
-  const std::vector<std::string> words = split(row.text(column), " ,()");
-  const auto is_rate = [](const std::string& word) { return word.ends_with("/s") || lower(word).ends_with("bps"); };
-  for (std::size_t w = 0; w < words.size(); ++w) {
-    if (words[w].empty() || std::isdigit(static_cast<unsigned char>(words[w].front())) == 0) continue;
-    if (is_rate(words[w])) return parse_rate(words[w], row.place(column));
-    if (w + 1 < words.size() && is_rate(words[w + 1])) return parse_rate(words[w] + words[w + 1], row.place(column));
-  }
-  return std::nullopt;
+  static const std::regex rate(R"((?:(\d{1,4}) ?(?:x|\*|×) ?)?(\d[\d.,]{0,20} ?[MGT]i?)(bE|bit|b|byte)?(/s|ps)?\b)",
+                               std::regex::icase);
+  const std::string text = row.text(column).substr(0, longest_description);
+  std::smatch found;
+  if (!std::regex_search(text, found, rate)) return std::nullopt;
+  // Ethernet and InfiniBand are named by their bits: 25GbE, 200G.
+  const std::string unit = lower(found.str(3));
+  const std::string written =
+      found.str(2) + (unit.empty() || unit == "be" ? "bit" : found.str(3)) + (found[4].matched ? found.str(4) : "/s");
+  return (found[1].matched ? std::max(1, std::stoi(found.str(1))) : 1) * parse_rate(written, row.place(column));
 }
 
 GpuProfile stacked_profile(const RunRow& row, const std::string& stack) {
@@ -60,11 +66,13 @@ std::optional<IntraNode> row_wiring(const RunRow& row) {
 }  // namespace
 
 std::string row_profile(const RunRow& row) {
-  // The longest name all of whose words the cell has.
-  const std::string described = letters_and_digits(row.required("gpu"));
+  // The longest name all of whose words the cell has. A number must end where the word does: an A1000 is no A100.
+  const std::string described = lower(row.required("gpu")).substr(0, longest_description);
+  const auto has = [&](const std::string& word) {
+    return std::regex_search(described, std::regex(std::regex_replace(word, std::regex("\\B"), "[ _-]?") + "(?!\\d)"));
+  };
   std::string best;
   for (const std::string& name : profile_names()) {
-    const auto has = [&](const std::string& word) { return described.find(word) != std::string::npos; };
     if (name.size() > best.size() && std::ranges::all_of(split(name, "-"), has)) best = name;
   }
   if (best.empty()) throw InputError(row.place("gpu"), unknown_name("GPU", row.text("gpu"), profile_names()));
@@ -78,14 +86,16 @@ std::string row_stack(const RunRow& row) {
     const bool engine = std::ranges::count(words, "te") > 0 || row.mentions("framework", "engine");
     return engine ? "transformer-engine" : "megatron";
   }
-  if (row.mentions("engine", "compile")) return "compile";
+  if (row.mentions("engine", "compile") && !row.mentions("engine", "eager")) return "compile";
   if (row.mentions("engine", "graph")) return "cuda-graphs";
   return row.mentions("method", "xdit") ? "xdit" : "pytorch";
 }
 
 ClusterSpec row_cluster(const RunRow& row, const std::string& stack) {
   ClusterSpec cluster{.gpu = row_profile(row), .intra_node = row_wiring(row)};
-  const int gpus = row.integer("gpus", 1);
+  double degrees = 1;
+  for (const char* column : {"tp", "pp", "dp"}) degrees *= row.integer(column, 1);
+  const int gpus = row.integer("gpus", static_cast<int>(std::min<double>(degrees, limits::gpus)));
   cluster.gpus_per_node = std::min(gpus, row.integer("gpus_per_node", cluster.gpus_per_node));
   cluster.nodes = (gpus - 1) / cluster.gpus_per_node + 1;
 
@@ -101,23 +111,30 @@ ClusterSpec row_cluster(const RunRow& row, const std::string& stack) {
 }
 
 void set_diffusion_model(const RunRow& row, Options& options) {
-  static constexpr Named<std::string_view> presets[] = {{"sdxlrefiner", "sdxl-refiner"},
-                                                        {"sdxl", "sdxl"},
-                                                        {"sd1", "sd15"},
-                                                        {"sd2", "sd21"},
-                                                        {"sd35large", "sd35-large"},
-                                                        {"sd35medium", "sd35-medium"},
-                                                        {"sd3", "sd3"},
-                                                        {"flux", "flux"},
-                                                        {"pixart", "pixart"},
-                                                        {"hunyuandit", "hunyuan-dit"},
-                                                        {"uvith", "uvit-h"},
-                                                        {"svd", "svd"}};
+  // By their letters and digits. Any other name is left to --workload, which refuses what it does not know.
+  static constexpr Named<std::string_view> usual_names[] = {{"(sd|stablediffusion)xlrefiner(10)?", "sdxl-refiner"},
+                                                            {"(sd|stablediffusion)xl(base)?(10)?", "sdxl"},
+                                                            {"(sd|stablediffusion)v?1[1-5]?", "sd15"},
+                                                            {"(sd|stablediffusion)v?2[01]?(base|v|768)?", "sd21"},
+                                                            {"sd21?(4b6|46b)wide", "sd2-4.6b-wide"},
+                                                            {"sd21?(4b6|46b)deep", "sd2-4.6b-deep"},
+                                                            {"sd21?(4b6|46b)resnets", "sd2-4.6b-resnets"},
+                                                            {"(sd|stablediffusion)35l(arge)?", "sd35-large"},
+                                                            {"(sd|stablediffusion)35m(edium)?", "sd35-medium"},
+                                                            {"(sd|stablediffusion)3(medium)?", "sd3"},
+                                                            {"flux1?(dev|schnell)?", "flux"},
+                                                            {"pixart(sigma|alpha)?", "pixart"},
+                                                            {"hunyuandit(v1[012]?|15b)?", "hunyuan-dit"},
+                                                            {"hunyuan(dit)?3b", "hunyuan-3b"},
+                                                            {"uvith2?", "uvit-h"},
+                                                            {"uvit(27b|2b7)", "uvit-2.7b"},
+                                                            {"svd(xt)?", "svd"}};
   std::string model = row.required("model");
   const std::string spelled = letters_and_digits(model);
-  const auto preset = std::ranges::find_if(presets, [&](const auto& known) { return spelled.starts_with(known.name); });
+  const auto preset = std::ranges::find_if(
+      usual_names, [&](const auto& known) { return std::regex_match(spelled, std::regex(std::string(known.name))); });
   const bool exact = model.find('/') != std::string::npos || preset_text("workloads", model, ".json");
-  if (!exact && preset != std::end(presets)) model = preset->value;
+  if (!exact && preset != std::end(usual_names)) model = preset->value;
   options.set("workload", model, row.place("model"));
 
   if (row.text("resolution").empty()) return;

@@ -3,14 +3,14 @@ format: 1
 description: Megatron-LM
 gpus:
   a100:  # runs fitted: 14
-    matmul_efficiency: 0.718
-    memory_efficiency: 0.721
-    idle_tiles: 110
-    kernel_time: 3.08 us
+    matmul_efficiency: 0.719
+    memory_efficiency: 0.737
+    idle_tiles: 106
+    kernel_time: 3.34 us
     launch_time: 20 us
-    optimizer_passes: 1.58
-    backward_factor: 0.872
-    network_efficiency: 0.883
+    optimizer_passes: 1.6
+    backward_factor: 0.98
+    network_efficiency: 0.884
   v100:  # runs fitted: 9
     matmul_efficiency: 0.789
     memory_efficiency: 0.7
@@ -22,5 +22,5 @@ gpus:
     network_efficiency: 0.607
   other:  # no runs: the geometric mean of the fitted GPUs
     launch_time: 20 us
-    optimizer_passes: 2.05
-    backward_factor: 1.01
+    optimizer_passes: 2.06
+    backward_factor: 1.07

@@ -14,4 +14,3 @@ gpus:
   other:  # no runs: the geometric mean of the fitted GPUs
     launch_time: 122 us
     optimizer_passes: 2.23
-    backward_factor: 2

@@ -86,6 +86,27 @@ TEST(Validate, ClustersFollowTheirDescriptions) {
   EXPECT_EQ(described(2), std::tuple("a100-pcie-40gb", 2, 8, 12.5e9));
 }
 
+TEST(Validate, CellsAreUnderstoodOrRefused) {
+  const Json rows = predicted_rows(
+      "model,resolution,gpu,gpus,gpus_per_node,global_batch,sharding,inter_node\n"
+      "sd21_base,64,NVIDIA A100 80GB,2,1,2,FSDP2 FULL_SHARD,25GbE\n"
+      "Hunyuan-DiT 3B,64,RTX 3090,2,1,2,ZeRO-1,8 x 100 Gb/s NICs\n"
+      "FLUX.2-dev,64,A100,2,1,2,,\n"
+      "SD1.5,64,RTX A1000,2,1,2,,\n"
+      "SD1.5,64,A100,2,1,2,FSDP HYBRID_SHARD,\n"
+      "SD1.5,64,A100,2,1,2,,10gbps\n");
+  using ::testing::AllOf;
+  const auto text = [&](int row, const char* field) { return rows[row][field].get<std::string>(); };
+  EXPECT_THAT(text(0, "read_as"), AllOf(HasSubstr("2 nodes of 1 a100, each with 1 NIC of 2.81 GB/s"),
+                                        HasSubstr("=zero3"), HasSubstr("=sd21")));
+  EXPECT_THAT(text(1, "read_as"),
+              AllOf(HasSubstr("rtx3090, each with 1 NIC of 90.0 GB/s"), HasSubstr("=zero1"), HasSubstr("=hunyuan-3b")));
+  EXPECT_THAT(text(2, "error"), HasSubstr("model:"));
+  EXPECT_THAT(text(3, "error"), HasSubstr("gpu:"));
+  EXPECT_THAT(text(4, "error"), HasSubstr("sharding:"));
+  EXPECT_THAT(text(5, "error"), HasSubstr("bits or bytes"));
+}
+
 TEST(Validate, ErrorsAndOrderAreCountedPerSet) {
   std::vector<RunOutcome> runs = read_runs(parse_run_table(
       "model,gpu,gpus,use,latency_s\nm,g,1,fit,10\nm,g,2,held-out,5\nm,g,4,held-out,4\nm,g,8,,4.01", "t.csv"));
