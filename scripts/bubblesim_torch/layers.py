@@ -116,10 +116,21 @@ def holds_blocks(module: torch.nn.Module) -> bool:
     return any(weighted_parts(item) > 1 for part in module.modules() if isinstance(part, LISTS) for item in part)
 
 
+def recursive_modules(model: torch.nn.Module) -> set[torch.nn.Module]:
+    """Those that contain one of their own class, or lie in one, as the levels of a UNet may."""
+    found: set[torch.nn.Module] = set()
+    for module in model.modules():
+        if not type(module).__module__.startswith("torch.nn."):
+            levels = [part for part in module.modules() if type(part) is type(module)]
+            found.update(levels if len(levels) > 1 else ())
+    return found
+
+
 class Cutter:
     def __init__(self, graph: Graph, granularity: Granularity, starts: Collection[str]) -> None:
         self.graph = graph
         self.granularity = granularity
+        self.recursive = recursive_modules(graph.root.module)
         self.flops_before = list(itertools.accumulate((call.flops for call in graph.calls), initial=0))
         scopes = {scope.name: scope for scope in all_scopes(graph.root)}
         for pattern in (*granularity.split, *granularity.keep):
@@ -188,7 +199,8 @@ class Cutter:
         if matches(scope, self.granularity.keep):
             return False
         large = self._flops(scope) > LARGEST_LAYER * self.flops_before[-1]
-        return large or holds_blocks(scope.module) or matches(scope, self.granularity.split)
+        composite = scope.module in self.recursive or holds_blocks(scope.module)
+        return large or composite or matches(scope, self.granularity.split)
 
     def _cuts_across_writes(self) -> set[int]:
         """Tensors that share memory no longer do once sent, so no cut may come before a write that both must see."""

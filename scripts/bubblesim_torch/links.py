@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from enum import Enum
 
+import torch
+
 from .graph import Call, Graph, Value
-from .layers import Layer, all_values, made_at, main_stream
+from .layers import Layer, all_values, made_at, main_stream, recursive_modules
 
 ADDITIONS = {"add", "add_", "__add__", "__radd__", "__iadd__"}
 JOINS = {"cat", "concat", "concatenate", "stack"}
@@ -33,6 +35,7 @@ def find_links(graph: Graph, layers: list[Layer]) -> list[Link]:
     """A tensor that feeds both the next layer and a later one has a link to each."""
     layer_of = {call: index for index, layer in enumerate(layers) for call in layer.calls}
     stream = main_stream(graph)
+    recursive = recursive_modules(graph.root.module)
     results = set(graph.output_values)
     links: list[Link] = []
     for value in all_values(graph):
@@ -48,19 +51,21 @@ def find_links(graph: Graph, layers: list[Layer]) -> list[Link]:
         for user in users:
             between = layers[source + 1 : user]
             use = next((call for call in value.users if layer_of[call] == user), None)
-            kind = Kind.RESIDUAL if is_residual(value, use, between, stream) else Kind.SKIP
+            kind = Kind.RESIDUAL if is_residual(value, use, between, stream, recursive) else Kind.SKIP
             # The next layer hands a residual on, so that a cut before that layer sends the tensor only once.
             start = source + 1 if between and kind is Kind.RESIDUAL and source + 1 in users else source
             links.append(Link(kind if user > start + 1 else Kind.MAIN, value, start, (user,)))
     return with_uniform_main(links)
 
 
-def is_residual(value: Value, use: Call | None, between: list[Layer], stream: set[Value]) -> bool:
+def is_residual(
+    value: Value, use: Call | None, between: list[Layer], stream: set[Value], recursive: set[torch.nn.Module]
+) -> bool:
     if all(stream.isdisjoint(call.inputs) for layer in between for call in layer.calls):
         return True  # The main activation itself, passing work on the other inputs.
     # A norm, a layer or two, then the addition: a residual block that was written without a module.
     loose = len(between) < LONGEST_LOOSE_RESIDUAL and not any(call.flops for call in between[0].calls)
-    if use is None:
+    if use is None or (use.scopes[-1].module in recursive and made_at(value) < use.scopes[-1].start):
         return False
     return (
         closes_module(value, use) or (loose and use.name in ADDITIONS) or (len(between) == 1 and in_block(value, use))

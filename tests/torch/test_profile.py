@@ -58,6 +58,13 @@ def test_counts_a_plain_module_as_pytorch_does(tmp_path):
     assert ends(trace["skips"]) == [("first", "join"), ("second", "join")]
 
 
+@pytest.mark.parametrize("name", ["recursive_unet", "hourglass"])
+def test_finds_a_skip_at_each_level_of_a_recursive_unet(tmp_path, name):
+    trace = profile(tmp_path / "trace.yaml", toy(name))
+    assert [skip["bytes"] for skip in trace["skips"]] == [8 * side * side * 4 for side in (32, 16, 8, 4)]
+    assert "residuals" not in trace
+
+
 def test_notes_tied_and_frozen_weights(tmp_path):
     layers = {layer["name"]: layer for layer in profile(tmp_path / "trace.yaml", toy("awkward"))["layers"]}
     assert (layers["head"]["tied_to"], layers["head"]["tied_parameters"]) == ("embedding", 11 * 16)

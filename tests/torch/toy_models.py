@@ -32,6 +32,28 @@ def plain_unet():
     return PlainUNet(), torch.randn(1, 3, 8, 8)
 
 
+class Level(nn.Module):
+    def __init__(self, depth, adds):
+        super().__init__()
+        width = 8 if adds else 16
+        self.adds = adds
+        self.down = nn.Conv2d(8, 8, 4, 2, 1)
+        self.inner = Level(depth - 1, adds) if depth > 1 else nn.Conv2d(8, width, 1)
+        self.up = nn.ConvTranspose2d(width, 8, 4, 2, 1)
+
+    def forward(self, x):
+        y = self.up(self.inner(self.down(x).relu()))
+        return x + y if self.adds else torch.cat([x, y], dim=1)
+
+
+def recursive_unet():
+    return nn.Sequential(nn.Conv2d(3, 8, 1), Level(4, False), nn.Conv2d(16, 3, 1)), torch.randn(1, 3, 32, 32)
+
+
+def hourglass():
+    return nn.Sequential(nn.Conv2d(3, 8, 1), Level(4, True), nn.Conv2d(8, 3, 1)), torch.randn(1, 3, 32, 32)
+
+
 class Reversed(torch.autograd.Function):
     @staticmethod
     def forward(ctx, x):
