@@ -1,8 +1,8 @@
 """The rows of PULSE's throughput table (Sun et al., arXiv 2606.19163), and the settings fixed for them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from reproduction.simulator import Keys, Result, SimulationError, Simulator, grouped, largest_fitting
+from reproduction.simulator import Keys, Result, SimulationError, Simulator, fits, grouped, largest_fitting
 
 STRATEGIES = {"pulse": "PULSE", "hanayo": "Hanayo", "1f1b": "1F1B", "zero2": "ZeRO-2"}
 PLATFORMS = {"V100": "v100-2x8", "910A": "ascend910-8x8"}
@@ -13,6 +13,7 @@ WORKLOADS = {
     SD2: {"sd2-4.6b-wide": " wide", "sd2-4.6b-resnets": " resnets", "sd2-4.6b-deep": " deep"},
     "Hunyuan 3B": {"hunyuan-3b": ""},
 }
+DEEPEST = 8
 UNKNOWN_SHAPE = "The paper does not give the shape of its enlarged SD 2, and this depends on it."
 
 
@@ -65,15 +66,19 @@ class Case:
     pulse: Result
     baseline: Result
 
+    @property
+    def name_with_depth(self) -> str:
+        return f"{self.name}, pp {self.published.pp}"
+
     def is_row(self, cluster: str, model: str) -> bool:
-        return self.published == published_row(cluster, model)
+        return (self.published.cluster, self.published.model) == (cluster, model)
 
 
 def sized_case(simulator: Simulator, row: PublishedRow, workload: str) -> Case:
     name = f"{row.cluster}, {row.model}{WORKLOADS[row.model][workload]}"
     keys: Keys = {"workload": workload, "platform": PLATFORMS[row.cluster], "pp": row.pp, "microbatches": row.pp}
     rows = simulator.sweep("sizes", keys)
-    # Where the weights and the optimizer's state alone are too large, no size fits. Sharding then only picks the size.
+    # Where no size fits, sharding only picks the size: the case itself runs unsharded.
     fitting = largest_fitting(rows) or largest_fitting(simulator.sweep("sizes", {**keys, "sharding": "optimizer"}))
     if fitting is None:
         raise SimulationError(f"no microbatch fits {name}, even with a sharded optimizer")
@@ -84,3 +89,16 @@ def sized_case(simulator: Simulator, row: PublishedRow, workload: str) -> Case:
 
 def sized_cases(simulator: Simulator) -> list[Case]:
     return [sized_case(simulator, row, workload) for row in TABLE for workload in WORKLOADS[row.model]]
+
+
+def deeper_cases(simulator: Simulator, cases: list[Case]) -> list[Case]:
+    """Each case that does not fit, again at the deepest pp and with its microbatch chosen by the same rule."""
+    return [
+        sized_case(simulator, replace(case.published, pp=DEEPEST), str(case.keys["workload"]))
+        for case in cases
+        if not fits(case.pulse, case.baseline) and case.published.pp < DEEPEST
+    ]
+
+
+def marked(name: str, *rows: Result) -> str:
+    return name if fits(*rows) else f"{name} (does not fit)"

@@ -6,8 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from reproduction import ablations, adapipe, headline, hybridiff, pulse_table, traffic
-from reproduction.cases import sized_cases
+from reproduction import ablations, adapipe, fair, headline, hybridiff, pulse_table, traffic
+from reproduction.cases import deeper_cases, sized_cases
 from reproduction.page import Section
 from reproduction.render import page_files
 from reproduction.simulator import PROJECT, RESULTS, SimulationError, Simulator
@@ -15,12 +15,13 @@ from reproduction.simulator import PROJECT, RESULTS, SimulationError, Simulator
 
 def sections(simulator: Simulator) -> list[Section]:
     cases = sized_cases(simulator)
+    deeper = deeper_cases(simulator, cases)
     return [
-        traffic.section(simulator, cases),
+        traffic.section(simulator, cases, deeper),
         pulse_table.section(simulator, cases),
         ablations.section(simulator),
-        headline.speed_up_section(simulator, cases),
-        headline.fair_section(simulator, cases),
+        headline.section(simulator, cases, deeper),
+        fair.section(simulator, cases + deeper),
         adapipe.section(simulator),
         hybridiff.section(simulator),
     ]

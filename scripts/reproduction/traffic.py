@@ -1,9 +1,9 @@
 """PULSE's byte counts, and the abstract's 89%."""
 
-from reproduction.cases import SD2, UNKNOWN_SHAPE, Case, published_row
+from reproduction.cases import DEEPEST, SD2, UNKNOWN_SHAPE, Case, marked, published_row
 from reproduction.charts import comparison_chart
 from reproduction.page import SHAPES, Figure, Figures, Heading, Section, assumptions, quantity, span, tally
-from reproduction.simulator import Simulator, fewer_bytes, grouped, sent
+from reproduction.simulator import Simulator, fewer_bytes, fits, grouped, sent
 
 # The case in traffic.yaml, the strategy, and the published MiB per sample.
 BYTE_COUNTS = [
@@ -25,7 +25,12 @@ SKIP_SHARES = [
 ]
 
 
-def section(simulator: Simulator, cases: list[Case]) -> Section:
+def reduction_figure(case: Case) -> Figure:
+    name = marked(case.name_with_depth, case.pulse, case.baseline)
+    return Figure(name, case.published.fewer_bytes, fewer_bytes(case.pulse, case.baseline), "%", SHAPES, UNKNOWN_SHAPE)
+
+
+def section(simulator: Simulator, cases: list[Case], deeper: list[Case]) -> Section:
     pairs = grouped(simulator.sweep("traffic"), "case")
     figures = [
         Figure(f"{case}, {strategy}", published, sent(row), "MiB", SHAPES)
@@ -40,20 +45,19 @@ def section(simulator: Simulator, cases: list[Case]) -> Section:
 
     published = published_row("V100", "Hunyuan 3B").fewer_bytes
     hunyuan = Figure("Hunyuan 3B", published, fewer_bytes(*pairs["Hunyuan 3B, pp 8"]), "%", SHAPES)
-    enlarged = [
-        Figure(
-            case.name, case.published.fewer_bytes, fewer_bytes(case.pulse, case.baseline), "%", SHAPES, UNKNOWN_SHAPE
-        )
-        for case in cases
-        if case.is_row("V100", SD2)
-    ]
-    reductions = [hunyuan, *enlarged]
+    fixed, others = ([case for case in group if case.is_row("V100", SD2)] for group in (cases, deeper))
+    enlarged = [reduction_figure(case) for case in fixed]
+    reductions = [hunyuan, *enlarged, *map(reduction_figure, others)]
+    too_large = sum(not fits(case.pulse, case.baseline) for case in fixed)
+    caveat = f" at the fixed settings, where {too_large} of them do not fit in memory" if too_large else ""
+    if fitting := [fewer_bytes(case.pulse, case.baseline) for case in others if fits(case.pulse, case.baseline)]:
+        caveat += f", and {span(fitting, '%')} at pp {DEEPEST}, where {len(fitting)} fit"
     return Section(
         "PULSE's traffic and the 89%",
         f"{tally(figures)} byte counts and shares are within {SHAPES:.0%}. Hunyuan 3B sends "
         f"{quantity(hunyuan.simulated, '%')} fewer bytes than under 1F1B (published: {quantity(published, '%')}). The "
         f"89% is for an SD 2 whose shape is not published; three shapes give "
-        f"{span([figure.simulated for figure in enlarged], '%')}.",
+        f"{span([figure.simulated for figure in enlarged], '%')}{caveat}.",
         [
             "Bytes between stages per sample, forward and backward, with every hop counted (`traffic.yaml`). The 1F1B "
             "baseline is cut block-wise and passes every skip through every stage.",
@@ -68,8 +72,9 @@ def section(simulator: Simulator, cases: list[Case]) -> Section:
                 "The shapes. U-ViT 2.7B is taken as 2,048 wide and 48 deep, and Hunyuan 3B as 80 blocks. Both were "
                 "inferred from the published byte counts, as was each count's pp. So those counts test the accounting "
                 "less than Hunyuan 1.5B and U-ViT-H do, whose shapes are public.",
-                "PULSE's cuts of SD 2 depend on the layers' times, and so on the microbatch size, which is that of the "
-                "throughput table.",
+                "PULSE's cuts of SD 2, and so its bytes, depend on the layers' times. Here those are the preset's, "
+                "without calibration, at the microbatch size that the throughput table's rule gives. That table's "
+                "bytes are counted after calibration, which can move the cuts.",
             ),
         ],
     )
