@@ -10,6 +10,8 @@ SHAPES = 0.01
 HEADLINE = 0.05
 TIMES = 0.10
 THROUGHPUT = 0.20
+# Simulated throughputs closer than this are not ranked.
+TIE = 0.03
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,11 @@ def tally(figures: list[Figure]) -> str:
 def quantity(value: float, unit: str) -> str:
     digits = {"%": 1, "ms": 1, "samples/s": 1, "GiB": 3, "": 0}.get(unit, 2)
     return f"{value:.{digits}f}{unit if unit in '%×' else ' ' + unit}"
+
+
+def percent(difference: float) -> str:
+    """With its sign. Adding 0 turns -0.0 into 0.0."""
+    return f"{round(difference, 3) + 0:+.1%}"
 
 
 def span(values: list[float], unit: str) -> str:

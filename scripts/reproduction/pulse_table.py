@@ -3,13 +3,14 @@
 # The page is typeset with multiplication signs.
 # ruff: noqa: RUF001
 
-from dataclasses import dataclass
-
-from reproduction.cases import SD2, STRATEGIES, UNKNOWN_SHAPE, Case
+from reproduction import table_bytes
+from reproduction.calibration import FASTEST, Run, calibrated_run
+from reproduction.cases import SD2, STRATEGIES, UNKNOWN_SHAPE, Case, marked
 from reproduction.charts import comparison_chart
 from reproduction.page import (
     SHAPES,
     THROUGHPUT,
+    TIE,
     Block,
     Figure,
     Figures,
@@ -20,86 +21,58 @@ from reproduction.page import (
     quantity,
     tally,
 )
-from reproduction.simulator import MIB, Result, Simulator, fits, rate, sent, speed_up
+from reproduction.simulator import Simulator, fits, rate, speed_up
 
-MOST_STEPS = 6
-CLOSE_ENOUGH = 0.003
-FASTEST = 3.0  # Beyond this factor a GPU is no longer the one named.
 BASELINES = ["1f1b", "hanayo", "zero2"]
 # Published compute time per sample under PULSE on the 16 V100s.
 COMPUTE_MILLISECONDS = {"U-ViT 2.7B": 5.4, SD2: 1.8, "Hunyuan 3B": 40.9}
 
 
-@dataclass(frozen=True)
-class Run:
-    case: Case
-    speed: float
-    rows: dict[str, Result]
-
-
-def calibrated_speed(simulator: Simulator, case: Case) -> float:
-    """The factor on compute speed at which PULSE has its published throughput. No baseline is run."""
-    target = 1 / case.published.rate("pulse")
-    # The time per sample is nearly linear in the slowness, 1 / speed, so secants close in quickly.
-    tried = [(0.0, 0.0), (1.0, 1 / rate(case.pulse))]
-    for _ in range(MOST_STEPS):
-        (before, time_before), (slowness, time) = tried[-2:]
-        if abs(time / target - 1) <= CLOSE_ENOUGH or time == time_before:
-            break
-        slowness = round(max(1 / FASTEST, slowness + (target - time) * (slowness - before) / (time - time_before)), 4)
-        platform = simulator.variant_of(str(case.keys["platform"]), 1 / slowness)
-        (row,) = simulator.sweep("table", {**case.keys, "platform": platform, "strategies": "pulse"})
-        tried.append((slowness, 1 / rate(row)))
-    return 1 / min(tried[1:], key=lambda point: abs(point[1] - target))[0]
-
-
-def calibrated_run(simulator: Simulator, case: Case) -> Run:
-    speed = calibrated_speed(simulator, case)
-    platform = simulator.variant_of(str(case.keys["platform"]), speed)
-    rows = simulator.sweep("table", {**case.keys, "platform": platform})
-    return Run(case, speed, {row["strategy"]: row for row in rows})
-
-
-def mebibytes(row: Result) -> float:
-    """What the paper counts per sample: a pipeline's messages, or ZeRO's collectives."""
-    if row["strategy"] != "zero2":
-        return sent(row)
-    return float(row["collective_bytes"] / row["settings"]["global_batch"] / MIB)
+def bytes_reason(excess: float, too_fast: bool) -> str:
+    """What a baseline's bytes say about its being faster, or slower, than published."""
+    if abs(excess) <= SHAPES:
+        start = f"The bytes agree within {SHAPES:.0%}, but"
+    else:
+        start = (
+            f"The simulated baseline sends {abs(excess):.0%} {'more' if excess > 0 else 'fewer'} bytes than the paper's"
+        )
+        if too_fast == (excess < 0):
+            return f"{start}, so the paper probably ran it with other settings."
+        start += f" and is still {'faster' if too_fast else 'slower'}, so"
+    if too_fast:
+        return f"{start} the paper's baseline lost more time than its bytes take on links at the stated rates."
+    return f"{start} the paper's baseline lost less time to its bytes: its GPUs may not all share one link."
 
 
 def likely_reason(run: Run, baseline: str) -> str:
-    published, row = run.case.published, run.rows[baseline]
-    too_fast = speed_up(run.rows["pulse"], row) < published.speed_up(baseline)
-    ratio = mebibytes(row) / published.sent(baseline)
-    if baseline == "zero2" and not too_fast and ratio > 1 + THROUGHPUT:
+    published = run.case.published
+    too_fast = speed_up(run.rows["pulse"], run.rows[baseline]) < published.speed_up(baseline)
+    excess = table_bytes.excess(run, baseline)
+    if baseline == "zero2" and not too_fast and excess > SHAPES:
         return (
             "At PULSE's global batch, ZeRO-2 sends more per sample than the paper counts (see the table of bytes). "
             "The paper's ZeRO-2 probably ran a larger batch, over which its gradients and weights are spread."
         )
     if published.cluster == "910A" and run.speed < 0.5 and too_fast:
-        return (
-            "The calibration puts all the slowness of the 910A runs into compute, which then hides the transfers. If "
-            "the links were slow too, the baselines would lose more; PULSE's row alone cannot tell the two apart."
+        reason = (
+            "The calibration puts all the slowness of the 910A runs into compute, so transfers weigh less. If the "
+            "links were slow too, the baselines would lose more; PULSE's row alone cannot tell the two apart."
         )
-    if published.model == SD2:
-        return UNKNOWN_SHAPE
-    if abs(ratio - 1) > THROUGHPUT:
-        return "The baseline's bytes differ from the paper's too, so the paper probably ran it with other settings."
-    if too_fast:
-        return (
-            "The bytes agree, but the paper's baseline lost more time to them than links at the stated rates explain."
-        )
-    return "The bytes agree, but the paper's baseline lost less time to them: its GPUs may not all share one link."
+        if published.model == SD2:
+            return f"{reason} The shape of SD 2 is also a guess."
+        return f"{reason} {bytes_reason(excess, too_fast)}" if excess < -SHAPES else reason
+    return UNKNOWN_SHAPE if published.model == SD2 else bytes_reason(excess, too_fast)
 
 
 def speed_up_figure(run: Run, baseline: str) -> Figure:
     simulated = speed_up(run.rows["pulse"], run.rows[baseline])
     published = run.case.published.speed_up(baseline)
-    return Figure(run.case.name, published, simulated, "×", THROUGHPUT, likely_reason(run, baseline))
+    name = marked(run.case.name, run.rows["pulse"], run.rows[baseline])
+    return Figure(name, published, simulated, "×", THROUGHPUT, likely_reason(run, baseline))
 
 
 def rate_figure(run: Run, strategy: str) -> Figure:
-    name = f"{run.case.name}, {STRATEGIES[strategy]}"
+    name = marked(f"{run.case.name}, {STRATEGIES[strategy]}", run.rows[strategy])
     published, simulated = run.case.published.rate(strategy), rate(run.rows[strategy])
     if strategy != "pulse":
         return Figure(name, published, simulated, "samples/s", THROUGHPUT, likely_reason(run, strategy))
@@ -123,7 +96,7 @@ def settings_table(runs: list[Run]) -> Table:
     for run in runs:
         settings = run.rows["pulse"]["settings"]
         too_large = [
-            f"{STRATEGIES[strategy]} ({row['peak_memory_bytes'] / 2**30:.0f} GiB)"
+            f"{STRATEGIES[strategy]} ({row['peak_memory_bytes'] / 2**30:.1f} of {row['devices'][0]['usable_memory_bytes'] / 2**30:.1f} GiB)"
             for strategy, row in run.rows.items()
             if not fits(row)
         ]
@@ -133,21 +106,12 @@ def settings_table(runs: list[Run]) -> Table:
                 f"{settings['pp']} × {settings['dp']}",
                 str(settings["microbatch_size"]),
                 f"{rate(run.case.pulse):.1f}",
-                quantity(run.speed, "×"),
+                quantity(run.speed, "×") + (" (the limit)" if round(run.speed, 2) >= FASTEST else ""),
                 ", ".join(too_large),
             ]
         )
     head = ["Row", "pp × dp", "Microbatch", "PULSE's samples/s before calibration", "Compute speed", "Does not fit"]
     return Table(head, rows)
-
-
-def bytes_table(runs: list[Run]) -> Table:
-    def cell(run: Run, strategy: str) -> str:
-        published, simulated = run.case.published.sent(strategy), mebibytes(run.rows[strategy])
-        return f"{published:.1f} / {simulated:.1f} ({round(simulated / published - 1, 2) + 0:+.0%})"
-
-    rows = [[run.case.name, *(cell(run, strategy) for strategy in STRATEGIES)] for run in runs]
-    return Table(["MiB per sample: published / simulated", *STRATEGIES.values()], rows)
 
 
 def section(simulator: Simulator, cases: list[Case]) -> Section:
@@ -156,7 +120,9 @@ def section(simulator: Simulator, cases: list[Case]) -> Section:
     blocks: list[Block] = [
         "The settings were fixed in advance (`sizes.yaml`, `table.yaml`): pp 8, but pp 4 on V100 for U-ViT and SD 2; "
         "pp microbatches of the largest power-of-two size that fits PULSE and 1F1B; block-wise baselines with "
-        "`--skips stack`; two waves; `rendezvous`. In this section alone, one factor per row scales the GPU's "
+        "`--skips stack`; two waves; `rendezvous`. Where no size fits, a rule that was not fixed in advance takes the "
+        "largest that would with the optimizer's state sharded. The row still runs unsharded, and is marked.",
+        "In this section alone, one factor per row scales the GPU's "
         "arithmetic and memory bandwidth until PULSE has its published throughput. No baseline enters it.",
         settings_table(runs),
         "A factor far from 1 is itself a finding. Well above 1, the shape has more work than the paper's model, or "
@@ -173,17 +139,13 @@ def section(simulator: Simulator, cases: list[Case]) -> Section:
         "PULSE's mean compute time per GPU, over the global batch. The calibration does not see this figure, so it "
         "checks how the iteration divides into compute and waiting.",
         Figures([compute_figure(run) for run in runs if run.case.published.cluster == "V100"]),
-        Heading("Bytes"),
-        "No one setting gives all the published counts of a row. U-ViT's count for Hanayo is the same on both clusters "
-        "although that for 1F1B is not, and Hunyuan's on 910A is the same for Hanayo and ZeRO-2, which looks like a "
-        "copying slip.",
-        bytes_table(runs),
+        *table_bytes.blocks(runs),
         *assumptions(
             "pp, dp and the microbatch size of every row, and the number of microbatches.",
             "ZeRO-2's batch. It runs PULSE's global batch here, as one microbatch per GPU.",
             "Whether the stated rate between nodes is per node, as taken here, or per GPU.",
-            "How the model fitted. Where no size fits at 16 bytes a parameter, the size is the largest that would with "
-            "the optimizer's state sharded. The row still runs unsharded, and is listed as not fitting.",
+            "How the models fitted in memory. A parameter takes 16 bytes here, and the pipelines neither shard nor "
+            "recompute.",
             "The weight of transfers in the partitioner, here 1. PULSE's order is searched with real times, not "
             "stretched from equal slots.",
         ),
@@ -198,8 +160,11 @@ def section(simulator: Simulator, cases: list[Case]) -> Section:
         for figure in known
     )
     tallies = ", ".join(f"{tally(figures)} over {STRATEGIES[baseline]}" for baseline, figures in speed_ups.items())
+    behind = sum(figure.simulated < 1 - TIE for figure in speed_ups["zero2"])
+    order = f" ZeRO-2 beats PULSE in {behind} of {len(runs)} rows, and in none of the paper's." if behind else ""
     return Section(
         "PULSE's throughput table",
-        f"Speed-up over 1F1B on {examples}. Speed-ups within {THROUGHPUT:.0%}: {tallies}.",
+        f"With compute speed calibrated on PULSE's own throughput, the speed-up over 1F1B is, on {examples}. "
+        f"Speed-ups within {THROUGHPUT:.0%}: {tallies}.{order}",
         blocks,
     )

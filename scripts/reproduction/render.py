@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 from string import Template
 
-from reproduction.page import Block, Bullets, Chart, Figures, Heading, Section, Table, quantity
+from reproduction.page import Block, Bullets, Chart, Figures, Heading, Section, Table, percent, quantity
 
 TITLE = "Published figures beside simulated ones"
 INTRODUCTION = (
@@ -26,7 +26,7 @@ def figure_blocks(figures: Figures) -> list[Plain]:
             figure.name,
             quantity(figure.published, figure.unit),
             quantity(figure.simulated, figure.unit),
-            f"{round(figure.difference, 3) + 0:+.1%}",
+            percent(figure.difference),
             figure.verdict if figure.reached else f"**{figure.verdict}** ({reasons.index(figure.reason) + 1})",
         ]
         for figure in figures.rows
