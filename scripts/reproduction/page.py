@@ -40,7 +40,7 @@ class Figure:
             return "not reached"
         if self.calibrated:
             return "calibrated"
-        return f"within {self.tolerance:.0%}" if self.tolerance else "the same"
+        return f"within {self.tolerance:.0%}"
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def tally(figures: list[Figure]) -> str:
 
 
 def quantity(value: float, unit: str) -> str:
-    digits = {"%": 1, "ms": 1, "samples/s": 1, "GiB": 3, "": 0}.get(unit, 2)
+    digits = {"%": 1, "ms": 1, "samples/s": 1, "GiB": 3}.get(unit, 2)
     return f"{value:.{digits}f}{unit if unit in '%×' else ' ' + unit}"
 
 
