@@ -55,7 +55,7 @@ def section(simulator: Simulator) -> Section:
         "AdaPipe",
         f"It runs {span(list(speed_ups.values()), '×')} as fast as 1F1B with full recomputation (published: up to "
         f"{BEST_SPEED_UP}×). Its one fully given run takes {quantity(given[1].simulated, 's')} (published: "
-        f"{BOTH_SECONDS} s).",
+        f"{BOTH_SECONDS} s; {given[1].verdict}).",
         [
             "GPT-3 175B on 64 A100s and Llama 2 70B on 32, at pp 8, within 70 GiB (`adapipe.yaml`), and a GPT of 24 "
             "layers on 8 PCIe A100s (`adapipe-run.yaml`). Of the first two, only the best speed-up is at hand.",
@@ -64,6 +64,8 @@ def section(simulator: Simulator) -> Section:
                 ["Iteration, peak memory", "AdaPipe", "1F1B, full recomputation", "Speed-up"],
                 [[name, *map(run_cell, pair), quantity(speed_ups[name], "×")] for name, pair in pairs.items()],
             ),
+            "The published gain of the partition is less than the tolerance, so no gain at all would also count as "
+            "reached.",
             Figures([best, *given]),
             *assumptions(
                 "The network of the large runs, here the `a100-8x8` preset.",

@@ -12,11 +12,20 @@ from reproduction.simulator import PROJECT, Simulator
 SPEED_REASONS = {
     "single": "The GPU's speed is not calibrated on this paper, and text encoding and decoding are left out.",
     "cfg": "The published run loses more to the exchange at every step than PCIe's rate and latency explain.",
-    "hybrid-cfg": "Up to k = 20, the paper's SDXL gains more than the method allows if a batch of two is two passes.",
+    "hybrid-cfg": "The simulator halves the model at other layers than the authors' code, and other tensors cross.",
     "asyncdiff": "The warm-up is inferred, and the authors' cut of the model is not the simulator's.",
     "distrifusion": "With guidance on two GPUs it is the CFG split alone, yet the paper measures it well behind that.",
 }
+BEYOND_THE_METHOD = "The paper gains more than the method allows, even on free links, if a batch of two is two passes."
+CLAIM_ROW = "sdxl, hybrid-cfg"
+SPLIT_STEPS = 5
 BYTES_REASON = "The paper's code cuts or splits the model in another way, and other tensors cross."
+
+
+def most_allowed(strategy: str, steps: int) -> float:
+    """Hybridiff's speed-up on free links, where a split step takes half as long as one pass."""
+    split_steps = int(strategy.partition("split-steps=")[2] or SPLIT_STEPS)
+    return 2 * steps / (steps - split_steps / 2)
 
 
 def section(simulator: Simulator) -> Section:
@@ -31,20 +40,25 @@ def section(simulator: Simulator) -> Section:
                 times.append(Figure(name, row.seconds, result["latency_seconds"], "s", TIMES, reason))
                 continue
             tolerance = HEADLINE if row.strategy == "hybrid-cfg" else TIMES
-            speed_ups.append(Figure(name, rows[0].seconds / row.seconds, result["speedup"], "×", tolerance, reason))
+            published = inference["HEADLINE"] if name == CLAIM_ROW else rows[0].seconds / row.seconds
+            if result["strategy"] == "hybrid-cfg" and published > most_allowed(row.strategy, inference["STEPS"]):
+                reason = BEYOND_THE_METHOD
+            speed_ups.append(Figure(name, published, result["speedup"], "×", tolerance, reason))
             if row.gibibytes:
                 traffic.append(Figure(name, row.gibibytes, result["bytes"] / 2**30, "GiB", TIMES, BYTES_REASON))
-    claim = next(figure for figure in speed_ups if figure.name == "sdxl, hybrid-cfg")
+    claim = next(figure for figure in speed_ups if figure.name == CLAIM_ROW)
     return Section(
         "Hybridiff",
         f"SDXL on two RTX 3090s runs {quantity(claim.simulated, '×')} as fast as on one; the published "
         f"{inference['HEADLINE']}× is {claim.verdict}. {tally(speed_ups)} speed-ups are reached.",
         [
             "One 1024 px image in 50 steps on two RTX 3090s. [results/inference](../inference/README.md) has every "
-            "row's seconds, and works out what the method allows.",
+            "row's seconds, and works out what the method allows. The published speed-up of `hybrid-cfg` on SDXL is "
+            "the one that the paper prints. The others are ratios of its seconds.",
             comparison_chart("hybridiff", "Speed-up over one GPU", speed_ups),
             Figures(speed_ups),
             Heading("Seconds on one GPU, and bytes sent"),
+            "AsyncDiff's warm-ups are inferred from the published bytes, so where its bytes agree, that is no test.",
             Figures(times + traffic),
             *assumptions("They are listed with [the full table](../inference/README.md#assumptions)."),
         ],
