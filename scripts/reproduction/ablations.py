@@ -82,9 +82,9 @@ def section(simulator: Simulator) -> Section:
     return Section(
         "PULSE's ablations",
         f"The partitioner is {span(unets, '×')} as fast as block-wise folding on three shapes of SD 2 (published: "
-        f"up to {SD2_GAIN}×), and {span(transformers, '×')} on the transformers (1.01× to 1.02×). Of {len(best)} models, "
-        f"the paper's best depth is the fastest for {verdicts.count(AHEAD)}, ties with another within {TIE:.0%} for "
-        f"{verdicts.count(TIED)}, and is slower for {verdicts.count(BEHIND)}.",
+        f"up to {SD2_GAIN}×), and {span(transformers, '×')} on the transformers (1.01× to 1.02×). "
+        f"Of {len(best)} models, the paper's best depth is the fastest for {verdicts.count(AHEAD)}, ties with another "
+        f"within {TIE:.0%} for {verdicts.count(TIED)}, and is slower for {verdicts.count(BEHIND)}.",
         [
             Heading("The partitioner against block-wise folding"),
             "On 16 V100s, at the largest microbatch that fits both (`partitioner.yaml`). The transformers' published "

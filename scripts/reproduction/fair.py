@@ -12,13 +12,17 @@ from reproduction.simulator import Result, Simulator, fewer_bytes, fits, speed_u
 
 def gains_text(pairs: list[tuple[Result, Result]]) -> str:
     savings, speed_ups = [fewer_bytes(*pair) for pair in pairs], [speed_up(*pair) for pair in pairs]
-    return f"sends {span(savings, '%')} fewer bytes and runs {span(speed_ups, '×')} as fast"
+    fewer = span(savings, "%")
+    if min(savings) < 0 < max(savings):
+        fewer = f"from {quantity(-min(savings), '%')} more to {quantity(max(savings), '%')}"
+    return f"sends {fewer} fewer bytes and runs {span(speed_ups, '×')} as fast"
 
 
 def section(simulator: Simulator, cases: list[Case]) -> Section:
+    names = [case.name for case in cases]
     runs = {
         case.name_with_depth: {row["point"]["strategy"]: row for row in simulator.sweep("fair", case.keys)}
-        for case in sorted(cases, key=lambda case: case.published.cluster != "V100")
+        for case in sorted(cases, key=lambda case: names.index(case.name))
     }
     before = {name: (run["pulse"], run["as in the paper"]) for name, run in runs.items()}
     after = {name: (run["pulse overlapped"], run["direct"]) for name, run in runs.items()}

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from reproduction.cases import DEEPEST, SD2, STRATEGIES, UNKNOWN_SHAPE, Case, marked
 from reproduction.charts import rate_chart
-from reproduction.page import HEADLINE, Figure, Figures, Heading, Section, Table, quantity, span, tally
+from reproduction.page import HEADLINE, Figure, Figures, Heading, Section, Table, quantity, some_of, span, tally
 from reproduction.simulator import Keys, Result, Simulator, fits, grouped, speed_up
 
 CLAIM = 2.3
@@ -105,10 +105,10 @@ def unet_summary(claims: list[Claim]) -> str:
         f"under 1F1B at the fixed pp {fixed[0][0]['settings']['pp']}"
     )
     if too_large := sum(not fits(*pair) for pair in fixed):
-        text += f", but for {too_large} of the {len(fixed)} those plans do not fit in memory"
+        text += f", but for {some_of(too_large, len(fixed))} shapes those plans do not fit in memory"
     resized = [claim.by_assumption[RESIZED] for claim in claims if RESIZED in claim.by_assumption]
     if fitting := [speed_up(*pair) for pair in resized if fits(*pair)]:
-        text += f". At pp {DEEPEST}, {len(fitting)} fit and run {span(fitting, '×')} as fast"
+        text += f". At pp {DEEPEST}, {some_of(len(fitting), len(fixed))} fit and run {span(fitting, '×')} as fast"
     return (
         f"{text}. Over the open assumptions, whether or not the plans fit, the range is "
         f"{span([value for claim in claims for value in claim.speed_ups], '×')}. At the fixed settings the rates "

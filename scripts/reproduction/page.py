@@ -97,6 +97,10 @@ def tally(figures: list[Figure]) -> str:
     return f"{sum(figure.reached for figure in figures)} of {len(figures)}"
 
 
+def some_of(count: int, total: int) -> str:
+    return f"all {total}" if count == total else f"{count} of {total}"
+
+
 def quantity(value: float, unit: str) -> str:
     digits = {"%": 1, "ms": 1, "samples/s": 1, "GiB": 3}.get(unit, 2)
     return f"{value:.{digits}f}{unit if unit in '%×' else ' ' + unit}"

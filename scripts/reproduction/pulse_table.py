@@ -21,7 +21,7 @@ from reproduction.page import (
     quantity,
     tally,
 )
-from reproduction.simulator import Simulator, fits, rate, speed_up
+from reproduction.simulator import Result, Simulator, fits, rate, speed_up
 
 BASELINES = ["1f1b", "hanayo", "zero2"]
 # Published compute time per sample under PULSE on the 16 V100s.
@@ -91,14 +91,16 @@ def compute_figure(run: Run) -> Figure:
     return Figure(run.case.name, COMPUTE_MILLISECONDS[model], simulated, "ms", THROUGHPUT, reason)
 
 
+def memory_text(row: Result) -> str:
+    return f"{row['peak_memory_bytes'] / 2**30:.1f} of {row['devices'][0]['usable_memory_bytes'] / 2**30:.1f} GiB"
+
+
 def settings_table(runs: list[Run]) -> Table:
     rows = []
     for run in runs:
         settings = run.rows["pulse"]["settings"]
         too_large = [
-            f"{STRATEGIES[strategy]} ({row['peak_memory_bytes'] / 2**30:.1f} of {row['devices'][0]['usable_memory_bytes'] / 2**30:.1f} GiB)"
-            for strategy, row in run.rows.items()
-            if not fits(row)
+            f"{STRATEGIES[strategy]} ({memory_text(row)})" for strategy, row in run.rows.items() if not fits(row)
         ]
         rows.append(
             [
@@ -122,8 +124,9 @@ def section(simulator: Simulator, cases: list[Case]) -> Section:
         "pp microbatches of the largest power-of-two size that fits PULSE and 1F1B; block-wise baselines with "
         "`--skips stack`; two waves; `rendezvous`. Where no size fits, a rule that was not fixed in advance takes the "
         "largest that would with the optimizer's state sharded. The row still runs unsharded, and is marked.",
-        "In this section alone, one factor per row scales the GPU's "
-        "arithmetic and memory bandwidth until PULSE has its published throughput. No baseline enters it.",
+        "In this section alone, one factor per row scales the GPU's arithmetic and memory bandwidth until PULSE has "
+        "its published throughput. No baseline enters it. The microbatch is chosen before that, and memory is shown "
+        "after it, against what the reserve leaves of each GPU. PULSE's partitioner does not weigh memory.",
         settings_table(runs),
         "A factor far from 1 is itself a finding. Well above 1, the shape has more work than the paper's model, or "
         "the cost model underrates the GPU. Well below 1, the published run was far slower than the data sheet allows.",

@@ -61,9 +61,9 @@ def hanayo_blocks(runs: list[Run]) -> list[Block]:
     return [
         f"Hanayo's counts for the transformers on V100 are not within {SHAPES:.0%}:",
         Bullets(gaps),
-        "A whole number of hops suggests that the tensors' sizes are right, and that fewer or more skips cross the "
-        "paper's cuts. The blocks do not divide evenly among Hanayo's stages, and the paper does not say where it "
-        "cuts. No cuts were sought to match its counts.",
+        "A whole number of hops suggests that the tensors' sizes are right, and that another number of skips crosses "
+        "the paper's cuts. It may cut the model elsewhere, or leave out some skips that `stack` sends. It gives "
+        "neither its cuts nor a count by tensor, so the cause is not known.",
     ]
 
 

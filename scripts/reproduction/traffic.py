@@ -2,7 +2,7 @@
 
 from reproduction.cases import DEEPEST, SD2, UNKNOWN_SHAPE, Case, marked, published_row
 from reproduction.charts import comparison_chart
-from reproduction.page import SHAPES, Figure, Figures, Heading, Section, assumptions, quantity, span, tally
+from reproduction.page import SHAPES, Figure, Figures, Heading, Section, assumptions, quantity, some_of, span, tally
 from reproduction.simulator import Simulator, fewer_bytes, fits, grouped, sent
 
 # The case in traffic.yaml, the strategy, and the published MiB per sample.
@@ -49,9 +49,9 @@ def section(simulator: Simulator, cases: list[Case], deeper: list[Case]) -> Sect
     enlarged = [reduction_figure(case) for case in fixed]
     reductions = [hunyuan, *enlarged, *map(reduction_figure, others)]
     too_large = sum(not fits(case.pulse, case.baseline) for case in fixed)
-    caveat = f" at the fixed settings, where {too_large} of them do not fit in memory" if too_large else ""
+    caveat = f" at the fixed settings ({too_large} of them too large for memory)" if too_large else ""
     if fitting := [fewer_bytes(case.pulse, case.baseline) for case in others if fits(case.pulse, case.baseline)]:
-        caveat += f", and {span(fitting, '%')} at pp {DEEPEST}, where {len(fitting)} fit"
+        caveat += f", and {span(fitting, '%')} at pp {DEEPEST} ({some_of(len(fitting), len(fixed))} fit)"
     return Section(
         "PULSE's traffic and the 89%",
         f"{tally(figures)} byte counts and shares are within {SHAPES:.0%}. Hunyuan 3B sends "
