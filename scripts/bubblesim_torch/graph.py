@@ -8,6 +8,8 @@ import torch
 from torch.multiprocessing.reductions import StorageWeakRef
 from torch.utils._pytree import TreeSpec
 
+from .obstacles import Obstacle
+
 
 @dataclass
 class Op:
@@ -106,8 +108,10 @@ class Graph:
     inputs: list[Value]  # The tensors among the model's arguments.
     outputs: list[Any]  # The leaves of its result, with a Value for each tensor.
     output_spec: TreeSpec
-    # Why replaying the calls on other inputs might not do what the model does.
-    unreplayable: str | None
+    # Why replaying the calls might not do what the model does, with the first place where each happens.
+    unreplayable: dict[Obstacle, str]
+    attributes: list[tuple[torch.nn.Module, str]]  # Those that the pass reads, and so takes as they are now.
+    read_state: list[Value]  # State whose content it reads into Python.
 
     @property
     def output_values(self) -> list[Value]:

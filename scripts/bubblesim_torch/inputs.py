@@ -30,14 +30,22 @@ class Inputs:
     def map(self, change: Callable[[torch.Tensor], torch.Tensor]) -> "Inputs":
         return Inputs(*pytree.tree_map_only(torch.Tensor, change, (self.args, self.kwargs)))
 
-    def named_tensors(self) -> list[tuple[str, torch.Tensor]]:
+    def _named_leaves(self) -> list[tuple[str, Any]]:
         named = {f"input{index}": item for index, item in enumerate(self.args)} | self.kwargs
         return [
             (key + pytree.keystr(path), leaf)
             for key, item in named.items()
             for path, leaf in pytree.tree_leaves_with_path(item)
-            if isinstance(leaf, torch.Tensor)
         ]
+
+    def named_tensors(self) -> list[tuple[str, torch.Tensor]]:
+        return [(name, leaf) for name, leaf in self._named_leaves() if isinstance(leaf, torch.Tensor)]
+
+    def non_tensors(self) -> dict[str, Any]:
+        return {name: leaf for name, leaf in self._named_leaves() if not isinstance(leaf, torch.Tensor)}
+
+    def batched_names(self) -> set[str]:
+        return {name for name, tensor in self.named_tensors() if tensor.shape[:1] == (self.batch,)}
 
     def tensors(self) -> list[torch.Tensor]:
         return [tensor for _, tensor in self.named_tensors()]

@@ -19,6 +19,7 @@ from .plan import read_plan
 from .recorder import record
 from .replay import Tensors
 from .replicas import Copies
+from .snapshot import Snapshot
 from .stage import PlannedStage
 from .worker import Worker
 
@@ -26,10 +27,11 @@ from .worker import Worker
 class Pipeline:
     """This rank's share of a plan. Every rank constructs it, after `init_process_group`, from the whole model.
 
-    `example` holds inputs for the model, at any batch size: a tensor, a tuple or a dict. Their other dimensions, and
-    the model's training mode and frozen parameters, are fixed from now on. `loss(output, target)` gives the mean over
-    a microbatch. This rank's parameters move to `device`, and the others stay where they are. `schedule` is the
-    exported CSV, and `split` and `keep` are those that the model was profiled with.
+    `example` holds inputs for the model, at any batch size: a tensor, a tuple or a dict. Their other dimensions, the
+    inputs that are no tensors, and the model's attributes, training mode and frozen parameters are fixed from now on.
+    `loss(output, target)` gives the mean over a microbatch. This rank's parameters move to `device`, and the others
+    stay where they are. `schedule` is the exported CSV, and `split` and `keep` are those that the model was profiled
+    with.
 
     Raises InputError for a plan or model that it cannot run as planned.
     """
@@ -57,15 +59,18 @@ class Pipeline:
         self._targets: list[Any] = []
         self._losses: list[torch.Tensor] = []
 
-        self._graph = replayable_graph(model, Inputs.of(example).with_batch(self.plan.microbatch_size))
+        example = Inputs.of(example)
+        self._batched = example.batched_names()
+        self._graph = replayable_graph(model, example.with_batch(self.plan.microbatch_size))
         placement = place(self._graph, self.plan, Granularity(split, keep))
         self._worker = Worker(self._graph, placement, self.device, lambda layer: self._copies.layer_finished(layer))
-        self._copies: Copies = Copies(self.plan, self._worker.segments, placement.devices, self.position)
+        self._copies: Copies = Copies(self.plan, model, self._worker.segments, placement.devices, self.position)
         for tensor in self._copies.own:
             if tensor.is_meta:
                 raise InputError("the model is on the meta device; load or initialise its weights first")
             tensor.data = tensor.data.to(self.device)
         self._copies.share_weights()
+        self._snapshot = Snapshot(self._graph, example)
         self._runtime = self._make_runtime()
 
     @property
@@ -74,7 +79,7 @@ class Pipeline:
         return self.plan.microbatches * self.plan.microbatch_size
 
     def parameters(self) -> list[torch.nn.Parameter]:
-        """Those of this rank, for its optimizer."""
+        """Those of this rank, for its optimizer. The last stage has those that only the loss may use."""
         return [tensor for tensor in self._copies.own if isinstance(tensor, torch.nn.Parameter)]
 
     def step(self, inputs: Any, target: Any) -> torch.Tensor | None:
@@ -86,9 +91,11 @@ class Pipeline:
         """
         if torch.is_autocast_enabled(self.device.type):
             raise InputError("autocast would change what the stages exchange; cast the model itself instead")
+        self._snapshot.check_model()
         count = self.plan.microbatches
         if self.position == self.plan.stages[0].device:
             given = Inputs.of(inputs)
+            self._snapshot.check_arguments(given)
             self._worker.inputs = {index: self._inputs_of(given, index) for index in range(count)}
         if self.position == self.plan.stages[-1].device:
             self._targets = [self._target_of(target, index) for index in range(count)]
@@ -139,7 +146,7 @@ class Pipeline:
         tensors: Tensors = {}
         for value in self._graph.inputs:
             tensor = given[value.name]
-            batched = value.shape[:1] == (self.plan.microbatch_size,)
+            batched = value.name in self._batched
             expected = (self.batch_size, *value.shape[1:]) if batched else tuple(value.shape)
             if tensor.shape != expected or tensor.dtype != value.dtype:
                 raise InputError(
@@ -158,6 +165,7 @@ class Pipeline:
 
     def _loss_of(self, microbatch: int) -> torch.Tensor:
         loss = self._loss(self._worker.model_output(microbatch), self._targets[microbatch])
+        self._copies.check_loss(loss)
         self._losses.append(loss.detach())
         return loss / (self.plan.microbatches * self.plan.dp)
 
@@ -165,5 +173,6 @@ class Pipeline:
 def replayable_graph(model: torch.nn.Module, example: Inputs) -> Graph:
     graph = record(model, example)
     if graph.unreplayable:
-        raise InputError(f"{graph.unreplayable}; a pipeline needs a model that makes the same calls in every pass")
+        obstacle, cause = next(iter(graph.unreplayable.items()))
+        raise InputError(f"{cause}; {obstacle.remedy}")
     return graph

@@ -113,8 +113,9 @@ def profile(options: argparse.Namespace) -> Fields:
     torch.manual_seed(0)
     first = first_recording(options, device)
     subject, graph = first.subject, first.graph
-    if graph.unreplayable:
-        note(f"warning: {graph.unreplayable}, so the trace holds for this input only")
+    for obstacle, cause in graph.unreplayable.items():
+        if obstacle.for_trace:
+            note(f"warning: {cause}, so {obstacle.for_trace}")
     layers = find_layers(graph, subject.granularity)
     timings = [] if device.type == "meta" else time_batches(first, layers, options, device)
     trace: Fields = {"format": 1, "name": options.name or subject.name, "family": family_of(subject.model)}

@@ -13,13 +13,16 @@ from torch.overrides import TorchFunctionMode, redispatch_function
 from torch.utils import _pytree as pytree
 from torch.utils.weak import WeakIdKeyDictionary
 
+from . import obstacles
+from .attributes import watching_attributes, watching_global_generators
 from .errors import InputError, summary
 from .graph import Call, Graph, Like, Scope, Value, function_name, map_leaves, storage_of, tensors_in
 from .inputs import Inputs
 from .operations import KernelCounter, fused_attention
-from .replay import compute_constant
+from .replay import Tensors, compute_constant, state_behind
 
 READS_CONTENT = {"item", "tolist", "numpy", "__array__", "__bool__", "__int__", "__float__", "__index__", "equal"}
+REGISTERS_HOOK = {"register_hook", "register_post_accumulate_grad_hook"}
 SHAPED_BY_SECOND = {"to", "type_as", "expand_as", "view_as", "reshape_as"}
 
 
@@ -32,9 +35,21 @@ def record(model: torch.nn.Module, inputs: Inputs, *, meta: bool = True) -> Grap
         raise
     except Exception as error:
         where = recorder.failed_in or type(model).__name__
-        if recorder.unreplayable:
-            raise InputError(f"{recorder.unreplayable}, so its calls may change from pass to pass") from error
+        if cause := recorder.unreplayable.get(obstacles.VARYING_CALLS):
+            raise InputError(f"{cause}, so its calls may change from pass to pass") from error
         raise InputError(f"the model's forward pass failed in {where} ({summary(error)})") from error
+
+
+@contextmanager
+def autocast_on_meta() -> Iterator[None]:
+    """Models pass their input's device to autocast, mostly to switch it off, and PyTorch has none for meta."""
+    original = torch.autocast.__init__
+
+    def initialise(context: torch.autocast, device_type: str, *args: Any, **kwargs: Any) -> None:
+        original(context, "cpu" if device_type == "meta" else device_type, *args, **kwargs)
+
+    with mock.patch.object(torch.autocast, "__init__", initialise):
+        yield
 
 
 class Recorder(TorchFunctionMode):
@@ -47,11 +62,12 @@ class Recorder(TorchFunctionMode):
         self.runs: Counter[str] = Counter()
         self.values = WeakIdKeyDictionary()
         self.stand_ins: dict[Value, torch.Tensor] = {}
-        self.weights: set[StorageWeakRef] = set()
+        self.weights: dict[StorageWeakRef, str] = {}  # With their names.
         self.written: set[StorageWeakRef] = set()
         self.busy = False  # Inside a call that is being noted.
         self.allowed_weights: set[int] | None = None  # The arguments of the autograd function that is running.
-        self.unreplayable: str | None = None
+        self.unreplayable: dict[obstacles.Obstacle, str] = {}
+        self.read_state: Tensors = {}
         self.failed_in = ""
         for name, tensor in (*model.named_parameters(), *model.named_buffers()):
             self._add_state(tensor, name)
@@ -59,7 +75,15 @@ class Recorder(TorchFunctionMode):
     def run(self, inputs: Inputs) -> Graph:
         given = inputs.map(lambda tensor: (tensor.to("meta") if self.meta else tensor).detach().clone())
         values = [self._add(tensor, name=name) for name, tensor in given.named_tensors()]
-        with self._watching_modules(), self._watching_autograd_functions(), torch.enable_grad(), self:
+        with (
+            self._watching_modules(),
+            self._watching_autograd_functions(),
+            watching_global_generators(self._cannot_replay),
+            watching_attributes(self.model, self._cannot_replay) as attributes,
+            autocast_on_meta(),
+            torch.enable_grad(),
+            self,
+        ):
             result = self.model(*given.args, **given.kwargs)
         leaves, spec = pytree.tree_flatten(result)
         outputs = [self._value(leaf) if isinstance(leaf, torch.Tensor) else leaf for leaf in leaves]
@@ -67,7 +91,9 @@ class Recorder(TorchFunctionMode):
             raise InputError("the model computes no tensor; return one, or a tuple, list or dict of them")
         self.scopes[0].stop = len(self.calls)
         self._mark_constants()
-        return Graph(self.calls, self.scopes[0], values, outputs, spec, self.unreplayable)
+        return Graph(
+            self.calls, self.scopes[0], values, outputs, spec, self.unreplayable, attributes, [*self.read_state]
+        )
 
     def __torch_function__(self, func: Any, types: Any, args: tuple[Any, ...] = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
@@ -90,7 +116,7 @@ class Recorder(TorchFunctionMode):
         self.values[tensor] = value
         self.stand_ins[value] = stand_in
         if value.is_parameter:
-            self.weights.add(value.storage)
+            self.weights[value.storage] = name or "of another module"
         return value
 
     def _value(self, tensor: torch.Tensor) -> Value:
@@ -99,8 +125,12 @@ class Recorder(TorchFunctionMode):
             self._cannot_replay("uses a tensor that was computed outside its forward pass, or by TorchScript")
         return value or self._add_state(tensor)
 
-    def _cannot_replay(self, what: str) -> None:
-        self.unreplayable = self.unreplayable or f"{self.scopes[-1].name or 'the model'} {what}"
+    def _cannot_replay(self, what: str, obstacle: obstacles.Obstacle = obstacles.VARYING_CALLS) -> None:
+        self.unreplayable.setdefault(obstacle, f"{self.scopes[-1].name or 'the model'} {what}")
+
+    def _check_autocast(self) -> None:
+        if torch._C._is_any_autocast_enabled():
+            self._cannot_replay("runs under autocast", obstacles.AUTOCAST)
 
     def _with_stand_ins(self, arguments: Any) -> Any:
         values = [self.values.get(tensor) for tensor in tensors_in(arguments)]
@@ -118,6 +148,7 @@ class Recorder(TorchFunctionMode):
         return map_leaves(arguments, swap)
 
     def _run_unnoted(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        self._check_autocast()
         for tensor in tensors_in((args, kwargs)):
             hidden = self.allowed_weights is not None and id(tensor) not in self.allowed_weights
             if hidden and isinstance(tensor, torch.nn.Parameter):
@@ -139,8 +170,14 @@ class Recorder(TorchFunctionMode):
 
     def _run_noted(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         given = [self._value(tensor) for tensor in tensors_in((args, kwargs))]
+        if function_name(function) in REGISTERS_HOOK:
+            self._cannot_replay("registers a hook on a tensor", obstacles.BACKWARD_HOOK)
+        if function_name(function) == "__set__" and getattr(function, "__self__", None) is torch.Tensor.data:
+            self._cannot_replay(f"assigns to the data of {given[0].name or 'a tensor'}", obstacles.DATA_ASSIGNMENT)
         if function_name(function) in READS_CONTENT:
             if all(map(self._is_fixed, given)):
+                for value in given:
+                    self.read_state |= state_behind(value)
                 args = map_leaves(args, lambda x: compute_constant(self._value(x)) if torch.is_tensor(x) else x)
                 return function(*args, **kwargs)
             self._cannot_replay("decides by the content of a tensor")
@@ -170,6 +207,7 @@ class Recorder(TorchFunctionMode):
         return result
 
     def _add_call(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call:
+        self._check_autocast()
         name = function_name(function)
         shaped_by = 0 if name.startswith("new_") or name.endswith("_like") else 1 if name in SHAPED_BY_SECOND else None
         if shaped_by is not None and len(args) > shaped_by and isinstance(tensor := args[shaped_by], torch.Tensor):
@@ -186,6 +224,8 @@ class Recorder(TorchFunctionMode):
     def _add_outputs(self, call: Call, returned: list[torch.Tensor], written: list[torch.Tensor]) -> None:
         call.writes = {storage_of(tensor) for tensor in written}
         self.written |= call.writes
+        for storage in call.writes & self.weights.keys():
+            self._cannot_replay(f"writes to the parameter {self.weights[storage]}", obstacles.PARAMETER_WRITE)
         unreturned = [tensor for tensor in written if not any(tensor is other for other in returned)]
         call.rewritten = [self._value(tensor) for tensor in unreturned]
         constant = not call.random and not call.writes and all(map(self._is_fixed, call.inputs))
@@ -226,6 +266,8 @@ class Recorder(TorchFunctionMode):
             for module, name in names.items():
                 if isinstance(module, torch.jit.ScriptModule):
                     raise InputError(f"{name or 'the model'} is TorchScript, whose calls are hidden; use the original")
+                if module._backward_hooks or module._backward_pre_hooks:
+                    self._cannot_replay(f"has a backward hook on {name or 'itself'}", obstacles.BACKWARD_HOOK)
                 undo.callback(self._restore, module, name, dict(vars(module)), dict(module._buffers))
                 if name:
                     undo.enter_context(module.register_forward_pre_hook(enter, prepend=True))

@@ -42,10 +42,13 @@ def with_constants(calls: list[Call], outputs: list[Value]) -> list[Call]:
     return sorted(chosen, key=lambda call: call.index)
 
 
+def state_behind(constant: Value) -> Tensors:
+    used = [constant] + [argument for call in with_constants([], [constant]) for argument in call.inputs]
+    return {value: value.state for value in used if value.state is not None}
+
+
 def compute_constant(value: Value) -> torch.Tensor:
-    calls = with_constants([], [value])
-    used = [value] + [argument for call in calls for argument in call.inputs]
-    known = {v: v.state if v.state.is_meta else v.state.cpu() for v in used if v.state is not None}
-    for call in calls:
+    known = {v: tensor if tensor.is_meta else tensor.cpu() for v, tensor in state_behind(value).items()}
+    for call in with_constants([], [value]):
         run_call(call, known, torch.device("cpu"))
     return known[value]

@@ -90,6 +90,11 @@ class Segment:
             for value in self.finished[call]:
                 if value.state is None:
                     del known[value]
+        for value in self.outputs:
+            if weight_uses is not None and value.is_parameter and value.requires_grad:
+                # To return a parameter is one more use of it.
+                known[value] = self.state[value].detach().requires_grad_()
+                weight_uses.append(WeightUse([self.state[value]], [known[value]], [], deferred=False))
         return {value: known[value] for value in self.outputs}
 
 

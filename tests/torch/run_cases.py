@@ -5,13 +5,14 @@ import copy
 import datetime
 import json
 import sys
+from functools import partial
 from pathlib import Path
 
 import torch
 import torch.distributed as dist
 from torch.utils import _pytree as pytree
 
-from bubblesim_torch import Pipeline
+from bubblesim_torch import InputError, Pipeline
 from bubblesim_torch.model_options import add_model_options, load_subject
 
 sent = []
@@ -28,8 +29,9 @@ def count_sends():
     dist.ProcessGroup.send = counted
 
 
-def loss_of(output, target):
-    return sum((tensor.flatten(1) - target).square().mean() for tensor in pytree.tree_leaves(output))
+def loss_of(model, output, target):
+    loss = sum((tensor.flatten(1) - target).square().mean() for tensor in pytree.tree_leaves(output))
+    return loss / model.log_variance.exp() + model.log_variance if hasattr(model, "log_variance") else loss
 
 
 def random_batch(example, size):
@@ -40,7 +42,18 @@ def random_batch(example, size):
 
 
 def difference(ours, theirs):
-    return float((ours - theirs).abs().max()) if ours is not None else float("inf")
+    if ours is None or theirs is None:
+        return 0.0 if ours is theirs else float("inf")
+    return float((ours - theirs).abs().max())
+
+
+def refusal(pipeline, parameter):
+    """What this rank says to a loss that uses the parameter. A refusal in a step would leave the others waiting."""
+    try:
+        pipeline._copies.check_loss(parameter.sum())
+    except InputError as error:
+        return str(error)
+    return ""
 
 
 def run_case(case):
@@ -49,7 +62,7 @@ def run_case(case):
     torch.manual_seed(dist.get_rank())  # The pipeline must make the ranks' weights agree.
     subject = load_subject(parser.parse_args(case["model"]), meta=False)
     model = subject.model
-    pipeline = Pipeline(model, subject.inputs, case["plan"], loss_of, schedule=case["schedule"])
+    pipeline = Pipeline(model, subject.inputs, case["plan"], partial(loss_of, model), schedule=case["schedule"])
     alone = copy.deepcopy(model)
     twins = dict(zip(model.parameters(), alone.parameters(), strict=True))
     optimizers = [torch.optim.SGD(parameters, lr=0.01) for parameters in (pipeline.parameters(), alone.parameters())]
@@ -60,7 +73,7 @@ def run_case(case):
         torch.manual_seed(100 + step)
         inputs, target = random_batch(subject.inputs, size * pipeline.plan.dp), torch.randn(size * pipeline.plan.dp, 1)
         alone.zero_grad()
-        expected = loss_of(alone(*inputs.args, **inputs.kwargs), target)
+        expected = loss_of(alone, alone(*inputs.args, **inputs.kwargs), target)
         expected.backward()
 
         rows = slice(pipeline.replica * size, (pipeline.replica + 1) * size)
@@ -78,6 +91,8 @@ def run_case(case):
 
     pipeline.gather_weights()
     report["weight_error"] = max(difference(ours.detach(), theirs.detach()) for ours, theirs in twins.items())
+    if loss is not None and hasattr(model, "log_variance"):
+        report["refusals"] = [refusal(pipeline, p) for p in (model.blocks[0].weight, alone.log_variance)]
     return report
 
 

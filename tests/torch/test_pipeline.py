@@ -1,7 +1,9 @@
 """The pipeline in one process: recomputation, and what it refuses."""
 
 import copy
+import random
 
+import numpy
 import pytest
 import torch
 import torch.distributed as dist
@@ -93,3 +95,130 @@ def test_refuses_a_batch_of_another_size(tmp_path):
     pipeline = Pipeline(*toy_models.noisy(), write_plan(tmp_path), loss_of)
     with pytest.raises(InputError, match=r"give torch.float32 \(4, 4, 5\)"):
         pipeline.step(torch.randn(6, 4, 5), None)
+
+
+def habit_pipeline(folder, habit, **more):
+    model = toy_models.Habit(habit)
+    return model, Pipeline(model, {"x": torch.ones(1, 4), **more}, write_plan(folder), loss_of)
+
+
+def assert_steps_as_one_process(model, pipeline, **more):
+    inputs = {"x": torch.randn(4, 4), **more}
+    expected = torch.autograd.grad(loss_of(model(**inputs), None), list(model.parameters()))
+    pipeline.step(inputs, None)
+    torch.testing.assert_close([p.grad for p in model.parameters()], expected)
+
+
+def hooking(_, x):
+    x.register_hook(lambda grad: grad / 2)
+    return x
+
+
+def autocasting(model, x):
+    with torch.autocast("cpu"):
+        return model[1](x).float()
+
+
+def normalising(model, x):
+    with torch.no_grad():
+        model[1].weight.copy_(torch.nn.functional.normalize(model[1].weight))
+    return x
+
+
+def assigning(model, x):
+    model[1].weight.data = model[1].weight.data / 2
+    return x
+
+
+def counting(model, x):
+    model.passes += 1
+    return x / model.passes
+
+
+@pytest.mark.parametrize(
+    ("habit", "message"),
+    [
+        (hooking, "registers a hook on a tensor; .* torch.autograd.Function"),
+        (lambda _, x: x * random.random(), "draws from Python's random; .* torch.rand"),
+        (lambda _, x: x * numpy.random.rand(), "draws from numpy.random"),
+        (lambda model, x: x * model.generator.random(), "draws from model.generator"),
+        (autocasting, "1 runs under autocast; cast"),
+        (normalising, "writes to the parameter 1.weight; .* after the optimizer's step"),
+        (lambda model, x: x + model[1].bias.data.mul_(2), "writes to the parameter 1.bias"),
+        (assigning, "assigns to the data of 1.weight"),
+        (counting, "changes model.passes in its forward pass"),
+    ],
+)
+def test_refuses_what_a_replay_would_not_repeat(tmp_path, habit, message):
+    with pytest.raises(InputError, match=message):
+        habit_pipeline(tmp_path, habit)
+
+
+def test_refuses_a_modules_backward_hook(tmp_path):
+    model, example = toy_models.noisy()
+    model[1].register_full_backward_hook(lambda *_: None)
+    with pytest.raises(InputError, match="backward hook on 1"):
+        Pipeline(model, example, write_plan(tmp_path), loss_of)
+
+
+def test_a_model_may_switch_autocast_off(tmp_path):
+    def exact(_, x):
+        with torch.autocast(x.device.type, enabled=False):
+            return x.cos()
+
+    assert_steps_as_one_process(*habit_pipeline(tmp_path, exact))
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        ({"time": 900}, "time differs from the example's.* give it as a tensor"),
+        ({"time": 10.5}, "time differs"),
+        ({}, "time is not given as in the example"),
+        ({"time": 10, "shift": 1}, "shift is not given as in the example"),
+    ],
+)
+def test_only_tensors_may_differ_from_the_example(tmp_path, more, message):
+    model, pipeline = habit_pipeline(tmp_path, lambda _, x, time=0, shift=0: x * time + shift, time=10)
+    with pytest.raises(InputError, match=message):
+        pipeline.step({"x": torch.ones(4, 4), **more}, None)
+    assert_steps_as_one_process(model, pipeline, time=10)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda model: setattr(model, "scale", 2.0), "model.scale has changed"),
+        (lambda model: model.sizes.append(3), "model.sizes has changed"),
+        (lambda model: setattr(model[1], "bias", torch.nn.Parameter(torch.ones(4))), "1.bias has changed"),
+        (lambda model: model.gain.fill_(2), "gain, which the model reads into Python"),
+        (lambda model: model[2].eval(), r"training mode of 2 .* call train\(\)"),
+        (lambda model: model[0].requires_grad_(False), "requires_grad of 0.weight"),
+        (lambda model: model[1].register_forward_hook(lambda *_: None), "hooks on 1"),
+    ],
+)
+def test_refuses_a_model_that_has_changed(tmp_path, change, message):
+    model, pipeline = habit_pipeline(tmp_path, lambda m, x: x * m.scale * sum(m.sizes) * float(m.gain))
+    assert_steps_as_one_process(model, pipeline)
+    change(model)
+    with pytest.raises(InputError, match=message):
+        pipeline.step({"x": torch.ones(4, 4)}, None)
+
+
+def test_buffers_caches_and_unread_attributes_may_change(tmp_path):
+    def caching(model, x):
+        if getattr(model, "table", None) is None:
+            model.table = torch.arange(4, device=x.device)
+        model.last = x.tanh()
+        return model.last * model.gain + model.table
+
+    model, pipeline = habit_pipeline(tmp_path, caching)
+    model.gain.fill_(3)
+    model.passes = 7
+    model.eval().train()
+    assert_steps_as_one_process(model, pipeline)
+
+
+def test_a_shared_input_may_be_as_long_as_a_microbatch(tmp_path):
+    model, pipeline = habit_pipeline(tmp_path, lambda _, x, table: x * table.sum(0), table=torch.ones(2, 4))
+    assert_steps_as_one_process(model, pipeline, table=torch.randn(2, 4))

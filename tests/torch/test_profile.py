@@ -101,6 +101,11 @@ def test_a_model_that_reads_its_data_needs_a_device(tmp_path, capsys):
     assert "holds for this input only" in capsys.readouterr().err
 
 
+def test_warns_of_a_draw_from_pythons_random(tmp_path, capsys):
+    assert len(profile(tmp_path / "trace.yaml", toy("drawing"))["layers"]) == 3
+    assert "warning: the model draws from Python's random" in capsys.readouterr().err
+
+
 def test_figures_are_per_sample_where_one_sample_cannot_run(tmp_path):
     first = profile(tmp_path / "trace.yaml", toy("needs_two_samples"))["layers"][0]
     assert (first["output_bytes"], first["ops"][0]["flops"], first["parameters"]) == (4 * 4, 2 * 6 * 4, 7 * 4)

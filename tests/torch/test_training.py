@@ -13,6 +13,7 @@ UNET = (SMALL_UNET, "--latent", "8", "--context", "5", "--dtype", "float64")
 AWKWARD = (toy("awkward"), "--dtype", "float64")
 PLAIN = (toy("plain_unet"), "--dtype", "float64")
 HALF_FROZEN = (toy("half_frozen"), "--dtype", "float64")
+WEIGHTED = (toy("weighted"), "--dtype", "float64")
 # Planned on the simulator's own model of the config, whose widest type is this.
 BUILT_IN = (SMALL_UNET, "--latent", "8", "--context", "5", "--dtype", "float32")
 
@@ -32,6 +33,8 @@ CASES = {
     "ddp": (AWKWARD, "--pp 1 --dp 2 --strategy ddp"),
     "replicas inside": (AWKWARD, "--pp 2 --dp 2 --strategy zero-bubble"),
     "stages inside": (PLAIN, "--pp 2 --dp 2 --strategy pulse --layout pp-inside"),
+    "trained by the loss": (WEIGHTED, "--pp 2 --strategy zbv"),
+    "trained by the loss, replicas": (WEIGHTED, "--pp 2 --dp 2 --strategy 1f1b"),
     "relayed twice": (PLAIN, "--pp 4 --strategy 1f1b"),
 }
 
@@ -92,6 +95,13 @@ def test_bytes_sent_equal_the_simulators(outcomes, name):
     result, reports = outcomes[name]
     samples = result["settings"]["dp"] * result["settings"]["microbatches"] * result["settings"]["microbatch_size"]
     assert sum(report["bytes"] for report in reports) == result["pipeline_bytes_per_sample"]["total"] * samples
+
+
+def test_the_loss_may_use_only_parameters_whose_gradients_are_kept(outcomes):
+    earlier, outside = outcomes["trained by the loss, replicas"][1][-1]["refusals"]
+    assert "blocks.0.weight, which another rank trains" in earlier
+    assert "outside the model" in outside
+    assert outcomes["trained by the loss"][1][0]["refusals"] == ["", ""]
 
 
 def test_the_fold_keeps_its_skips(outcomes):

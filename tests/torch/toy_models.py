@@ -1,5 +1,7 @@
 """Small models, each with habits that could break a tracer."""
 
+import random
+
 import torch
 from torch import nn
 from torch.nn import functional
@@ -106,6 +108,45 @@ def half_frozen():
     model = nn.Sequential(*(nn.Linear(8, 8) for _ in range(4)))
     model[:2].requires_grad_(False)
     return model, torch.randn(1, 8)
+
+
+class Weighted(nn.Module):
+    """Only the loss uses `log_variance`, and nothing uses `idle`. It returns `offset`, which it also uses."""
+
+    def __init__(self):
+        super().__init__()
+        self.blocks = nn.Sequential(*(nn.Linear(8, 8) for _ in range(4)))
+        self.log_variance = nn.Parameter(torch.randn(()))
+        self.offset = nn.Parameter(torch.randn(1, 1))
+        self.idle = nn.Linear(3, 3)
+
+    def forward(self, x):
+        return self.blocks(x + self.offset), self.offset
+
+
+def weighted():
+    return Weighted(), torch.randn(1, 8)
+
+
+class Habit(nn.Sequential):
+    """Three layers, and `habit(model, x, **more)` after the first."""
+
+    scale = 1.0
+
+    def __init__(self, habit):
+        super().__init__(*(nn.Linear(4, 4) for _ in range(3)))
+        self.habit = habit
+        self.passes = 0
+        self.sizes = [1, 2]
+        self.generator = random.Random(0)
+        self.register_buffer("gain", torch.ones(()))
+
+    def forward(self, x, **more):
+        return self[2](self[1](self.habit(self, self[0](x), **more)))
+
+
+def drawing():
+    return Habit(lambda _, x: x * random.random()), torch.ones(1, 4)
 
 
 class Branching(nn.Sequential):
