@@ -14,6 +14,7 @@ INTRODUCTION = (
     "`scripts/reproduce` writes this page from the sweeps in [studies](studies). Every simulated figure and every "
     "verdict comes from that run. [docs/papers.md](../../docs/papers.md) gives the sources and the rules."
 )
+NO_BREAK = "\N{NO-BREAK SPACE}"
 
 Plain = str | Heading | Bullets | Table | Chart
 
@@ -41,10 +42,12 @@ def plain_blocks(blocks: list[Block]) -> list[Plain]:
 
 
 def wrapped(text: str, first: str = "") -> str:
+    """A range stays on one line, so that a search for it as the project's README quotes it succeeds."""
     indent = " " * len(first)
+    text = re.sub(r"(\d\S?) to (?=-?\d)", rf"\1{NO_BREAK}to{NO_BREAK}", text)
     return textwrap.fill(
         text, 120, initial_indent=first, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-    )
+    ).replace(NO_BREAK, " ")
 
 
 def markdown_block(block: Plain) -> str:
