@@ -90,6 +90,11 @@ def table(program: Path, workload: str) -> str:
     return "\n".join(lines)
 
 
+def most_allowed(split_steps: int) -> float:
+    """Hybridiff's speed-up on free links, where a split step takes half as long as one pass."""
+    return 2 * STEPS / (STEPS - split_steps / 2)
+
+
 def headline_section(program: Path) -> str:
     # With the cap at 0, every step but the first can be split.
     by_k = infer(program, "sdxl", [f"hybrid-cfg:tau-cap=0:split-steps={k}" for k in range(STEPS)])
@@ -108,7 +113,7 @@ The paper reports {HEADLINE}× for SDXL with k = 5 split steps. The simulation g
 there, and {answer}.
 
 - If a batch of two costs two passes and links cost nothing, the method gives 2·steps / (steps − k/2). That is
-  {2 * STEPS / (STEPS - 2.5):.3f}× at k = 5, and first reaches {HEADLINE}× at k = {on_free_links}.
+  {most_allowed(5):.3f}× at k = 5, and first reaches {HEADLINE}× at k = {on_free_links}.
 - The paper's own CFG split takes {split} s. Even if five of its steps took no time, that would give
   {single / (split * (STEPS - 5) / STEPS):.2f}×.
 - From k = 10 to 30, a split step saves {1000 * saved_in_paper:.0f} ms in the paper and

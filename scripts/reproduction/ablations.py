@@ -3,7 +3,7 @@
 # The page is typeset with multiplication signs.
 # ruff: noqa: RUF001
 
-from reproduction.cases import UNKNOWN_SHAPE
+from reproduction.cases import UNKNOWN_SHAPE, marked
 from reproduction.charts import comparison_chart
 from reproduction.page import (
     HEADLINE,
@@ -34,10 +34,9 @@ def busiest_seconds(row: Result) -> float:
 
 
 def partitioner_figure(model: str, rows: list[Result]) -> Figure:
-    pair = largest_fitting(rows)
     # Without a size that fits, the smallest comes closest.
-    ours, blockwise = pair or rows[:2]
-    name = f"{model}, microbatches of {ours['settings']['microbatch_size']}{'' if pair else ' (does not fit)'}"
+    ours, blockwise = largest_fitting(rows) or rows[:2]
+    name = marked(f"{model}, microbatches of {ours['settings']['microbatch_size']}", ours, blockwise)
     if model.startswith("SD 2"):
         reason = f"{UNKNOWN_SHAPE} The published gain is also the largest of several runs."
         load = busiest_seconds(ours) / busiest_seconds(blockwise) - 1

@@ -3,9 +3,10 @@
 # The page is typeset with multiplication signs.
 # ruff: noqa: RUF001
 
+from reproduction.cases import marked
 from reproduction.charts import COLOURS, bar_chart
 from reproduction.page import HEADLINE, TIMES, Figure, Figures, Section, Table, assumptions, quantity, span
-from reproduction.simulator import Result, Simulator, fits, grouped, speed_up
+from reproduction.simulator import Result, Simulator, grouped, speed_up
 
 BEST_SPEED_UP = 1.32
 KNAPSACK_SECONDS = 40.4
@@ -14,7 +15,7 @@ BOTH_SECONDS = 39.1
 
 def run_cell(row: Result) -> str:
     peak = f"{row['peak_memory_bytes'] / 2**30:.1f} GiB"
-    return f"{row['iteration_seconds']:.1f} s, {peak}{'' if fits(row) else ' (does not fit)'}"
+    return marked(f"{row['iteration_seconds']:.1f} s, {peak}", row)
 
 
 def given_run_figures(simulator: Simulator) -> list[Figure]:

@@ -18,18 +18,12 @@ SPEED_REASONS = {
 }
 BEYOND_THE_METHOD = "The paper gains more than the method allows, even on free links, if a batch of two is two passes."
 CLAIM_ROW = "sdxl, hybrid-cfg"
-SPLIT_STEPS = 5
 BYTES_REASON = "The paper's code cuts or splits the model in another way, and other tensors cross."
-
-
-def most_allowed(strategy: str, steps: int) -> float:
-    """Hybridiff's speed-up on free links, where a split step takes half as long as one pass."""
-    split_steps = int(strategy.partition("split-steps=")[2] or SPLIT_STEPS)
-    return 2 * steps / (steps - split_steps / 2)
 
 
 def section(simulator: Simulator) -> Section:
     inference = runpy.run_path(str(PROJECT / "results" / "inference" / "regenerate.py"))
+    most_allowed = inference["most_allowed"]
     speed_ups, times, traffic = [], [], []
     for workload, table in inference["TABLES"].items():
         rows = [row for row in table if row.seconds]
@@ -41,7 +35,7 @@ def section(simulator: Simulator) -> Section:
                 continue
             tolerance = HEADLINE if row.strategy == "hybrid-cfg" else TIMES
             published = inference["HEADLINE"] if name == CLAIM_ROW else rows[0].seconds / row.seconds
-            if result["strategy"] == "hybrid-cfg" and published > most_allowed(row.strategy, inference["STEPS"]):
+            if result["strategy"] == "hybrid-cfg" and published > most_allowed(result["settings"]["split_steps"]):
                 reason = BEYOND_THE_METHOD
             speed_ups.append(Figure(name, published, result["speedup"], "×", tolerance, reason))
             if row.gibibytes:
