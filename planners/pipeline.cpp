@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "planners/bounds.hpp"
+#include "planners/partition/blockwise.hpp"
 #include "planners/partition/chain.hpp"
 #include "planners/partition/fold.hpp"
 #include "planners/partition/layer_sums.hpp"
@@ -22,11 +23,7 @@ Outcome<Cuts> choose_cuts(Draft& draft, const PipelineRecipe& recipe, const std:
   const int layers = draft.job.workload.layer_count();
   const int stages = static_cast<int>(devices.size());
   if (stages > layers) return too_few_layers(stages, layers);
-  if (settings.cuts.empty()) {
-    if (stages == 1) return Cuts{};
-    if (settings.partition == PartitionRule::blockwise) return blockwise_cuts(draft.job.workload, stages);
-    return recipe.partition(draft, devices);
-  }
+  if (settings.cuts.empty()) return partition_by_rule(draft, devices, recipe.partition);
   if (std::ssize(settings.cuts) + 1 != stages) {
     return Infeasible{fmt::format("it has {}, and --cuts makes {}; give {}", counted(stages, "stage"),
                                   settings.cuts.size() + 1, counted(stages - 1, "cut"))};
@@ -109,12 +106,16 @@ Hop slowest_neighbour_hop(const JobCosts& costs, Engine& engine) {
   return slowest;
 }
 
-Outcome<Cuts> skip_aware_partition(Draft& draft, const std::vector<int>& /*devices*/) {
+Outcome<Cuts> skip_aware_partition(Draft& draft, const std::vector<int>& devices) {
+  if (devices.size() % 2 != 0) {
+    return Infeasible{fmt::format("{} stages cannot be mirrored in pairs; use an even number, or --partition balanced",
+                                  devices.size())};
+  }
   const Job& job = draft.job;
   const JobCosts& costs = draft.costs;
   FoldCosts fold_costs;
+  for (const int device : devices) fold_costs.kind_of.push_back(costs.speed_class(device));
   for (int device = 0; device < costs.devices(); ++device) {
-    fold_costs.kind_of.push_back(costs.speed_class(device));
     if (costs.speed_class(device) < std::ssize(fold_costs.sums)) continue;
     std::vector<double>& sums = fold_costs.sums.emplace_back(1);
     for (const LayerTime& time : costs.layers(device)) sums.push_back(sums.back() + time.forward);
@@ -123,12 +124,29 @@ Outcome<Cuts> skip_aware_partition(Draft& draft, const std::vector<int>& /*devic
   for (double bytes : crossing_bytes(job.workload, {EdgeKind::residual})) {
     fold_costs.sending.push_back(job.settings.communication_weight * hop.seconds(bytes * job.settings.microbatch_size));
   }
+  const SkipEnds ends = job.settings.partition == PartitionRule::mirrored ? SkipEnds::mirrored : SkipEnds::same_pair;
   const Outcome<Fold> fold =
-      fold_partition(job.workload, cut_points(job.workload, job.settings.exportable), fold_costs);
+      fold_partition(job.workload, cut_points(job.workload, job.settings.exportable), fold_costs, ends);
   if (!fold) return fold.why();
   if (!fold->exact)
     draft.planned.notes.emplace_back("The model has too many layers for an exact fold, so only some cuts were tried.");
   return fold->cuts;
+}
+
+Outcome<Cuts> partition_by_rule(Draft& draft, const std::vector<int>& devices, const Partitioner& own) {
+  const int stages = static_cast<int>(devices.size());
+  if (stages == 1) return Cuts{};
+  switch (draft.job.settings.partition) {
+    case PartitionRule::blockwise:
+      return blockwise_cuts(draft.job.workload, stages);
+    case PartitionRule::unet_blocks:
+      return unet_block_cuts(draft.job.workload, stages);
+    case PartitionRule::mirrored:
+      return skip_aware_partition(draft, devices);
+    case PartitionRule::balanced:
+      break;
+  }
+  return own(draft, devices);
 }
 
 Infeasible cannot_beat(double bound) {

@@ -29,11 +29,14 @@ using Scheduler = std::function<Orders(Draft& draft, const ScheduleProblem& prob
 Outcome<Cuts> balanced_partition(Draft& draft, const std::vector<int>& devices);
 /// The paper's inter-node latency and rate: the worst between neighbouring devices, for a flow that is alone.
 Hop slowest_neighbour_hop(const JobCosts& costs, Engine& engine);
-/// PULSE's, for one wave.
+/// PULSE's, for an even number of stages. The rule `mirrored` makes it strict.
 Outcome<Cuts> skip_aware_partition(Draft& draft, const std::vector<int>& devices);
 
 /// AdaPipe's, for one stage per device.
 Outcome<Cuts> memory_aware_partition(Draft& draft, const std::vector<int>& devices);
+
+/// The cuts that the job's rule gives, where `balanced` stands for a strategy's `own` partitioner.
+Outcome<Cuts> partition_by_rule(Draft& draft, const std::vector<int>& devices, const Partitioner& own);
 
 struct PipelineRecipe {
   int stages_per_device = 1;

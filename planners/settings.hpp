@@ -11,9 +11,11 @@
 
 namespace bubblesim {
 
-enum class PartitionRule : std::uint8_t { balanced, blockwise };
-constexpr std::array<Named<PartitionRule>, 2> partition_rules{
-    {{"balanced", PartitionRule::balanced}, {"blockwise", PartitionRule::blockwise}}};
+enum class PartitionRule : std::uint8_t { balanced, blockwise, unet_blocks, mirrored };
+constexpr std::array<Named<PartitionRule>, 4> partition_rules{{{"balanced", PartitionRule::balanced},
+                                                               {"blockwise", PartitionRule::blockwise},
+                                                               {"unet-blocks", PartitionRule::unet_blocks},
+                                                               {"mirrored", PartitionRule::mirrored}}};
 
 enum class RecomputeRule : std::uint8_t { none, full, selective, adaptive };
 constexpr std::array<Named<RecomputeRule>, 4> recompute_rules{{{"none", RecomputeRule::none},

@@ -5,6 +5,7 @@
 
 #include "cli/inputs/strategy_options.hpp"
 #include "cli/inputs/variants.hpp"
+#include "planners/inference/parts.hpp"
 #include "planners/inference/strategies.hpp"
 #include "sim/inference/footprint.hpp"
 #include "sim/inference/tensors.hpp"
@@ -56,11 +57,11 @@ void add_latency_fields(Json& fields, const InferencePlan& plan, const Metrics& 
   fields["exposed_communication_seconds"] = metrics.exposed_seconds;
 }
 
-/// What the parts of a cut model give to later ones, in one pass of one sample.
-double cut_bytes(const Workload& workload, const std::vector<LayerRange>& parts) {
+/// What the parts of a cut model give out in one pass of one sample, besides the prediction.
+double cut_bytes(const Workload& workload, const std::vector<ModelPart>& parts) {
   double bytes = 0;
-  for (std::size_t part = 0; part + 1 < parts.size(); ++part) bytes += tensors_leaving(workload, parts[part]).total();
-  return bytes;
+  for (const ModelPart& part : parts) bytes += payload_bytes(workload, part.layers, payload_of(parts)).total();
+  return bytes - workload.layers.back().output_bytes;
 }
 
 std::vector<std::string> result_notes(const Options& options, const Workload& workload,
@@ -83,9 +84,7 @@ Result answer_variant(const Variant& variant, Resources& resources) {
   const auto detail = std::make_shared<Detail>(
       Detail{.workload = &workload, .engine = &engine, .simulation = std::move(run->simulation), .reserve = reserve});
   detail->inputs = given_inputs(variant.options);
-  for (const LayerRange& part : planned.parts) {
-    detail->stages.push_back({part.first, part.last, static_cast<int>(detail->stages.size())});
-  }
+  for (const ModelPart& part : planned.parts) detail->stages.push_back({part.layers.first, part.layers.last, part.gpu});
 
   Json fields = variant_fields(variant, planned.settings, reserve);
   add_status_fields(fields, *detail);

@@ -48,6 +48,8 @@ OptionGroup image_options() {
        {"warmup", "N", "Exact steps at the start (default: asyncdiff 3, distrifusion 5, pipefusion 1)"},
        {"stride", "1|2", "Steps per round of asyncdiff; 2 takes one of the GPUs (default 1)"},
        {"patches", "N", "Patches of pipefusion (default: one per stage)"},
+       {"split", choices(splits),
+        "hybrid-cfg and asyncdiff cut the model into consecutive parts (default), or a UNet as their authors do"},
        {"cuts", "I,J,...", "The first layer of each part after the first (default: balanced)"}}};
   for (Option& shared : only_options(strategy_options(), {"reserve"}).options)
     group.options.push_back(std::move(shared));
@@ -120,6 +122,7 @@ InferenceRequest inference_request(const Options& options, const Workload& workl
                              .warmup = options.integer("warmup", 1, most_denoising_steps),
                              .stride = options.integer("stride", 1, 2),
                              .patches = options.integer("patches", 1, most_patches),
+                             .split = options.choice("split", splits),
                              .cuts = shared.cuts};
   settings.steps = options.integer("steps", 1, most_denoising_steps).value_or(settings.steps);
   read_image_groups(options, platform, settings);
@@ -146,6 +149,7 @@ Json inference_settings_json(const InferenceSettings& settings) {
           {"warmup", or_null(settings.warmup)},
           {"stride", or_null(settings.stride)},
           {"patches", or_null(settings.patches)},
+          {"split", settings.split ? Json(name_of(splits, *settings.split)) : Json(nullptr)},
           {"cuts", settings.cuts.empty() ? Json(nullptr) : Json(settings.cuts)},
           {"window", or_null(settings.window)},
           {"threshold", or_null(settings.threshold)},

@@ -46,9 +46,11 @@ std::string switch_line(const Result& result) {
   if (!result.fields.contains("tau1")) return "";
   const int tau1 = result.fields.at("tau1");
   const int tau2 = result.fields.at("tau2");
-  const std::string split = tau1 == tau2 ? "no step is split"
-                                         : fmt::format("steps {} to {} are split, with {} across the cuts in each",
-                                                       tau1 + 1, tau2, format_bytes(result.fields.at("cut_bytes")));
+  const int count = result.fields.at("approximate_steps");
+  const std::string split = count == 0
+                                ? "no step is split"
+                                : fmt::format("steps {} to {} are split, with {} across the cuts in each",
+                                              tau2 - count + 1, tau2, format_bytes(result.fields.at("cut_bytes")));
   return fmt::format("{}: tau1 is {} and tau2 is {}: {}.\n", printable(result.label()), tau1, tau2, split);
 }
 

@@ -73,7 +73,9 @@ Json name_or_null(const Rows& rows, const std::optional<E>& value) {
 OptionGroup strategy_options() {
   return {
       "Strategy",
-      {{"partition", choices(partition_rules), "Cut by time (default), or into equal numbers of whole blocks"},
+      {{"partition", choices(partition_rules),
+        "Cut by time (default), into equal numbers of blocks, or of a UNet's whole down and up blocks, or so that each "
+        "skip joins two mirrored stages"},
        {"cuts", "I,J,...", "The first layer of each stage after the first; after a strategy's colon, write I+J"},
        {"chunks", "N", "Stages per GPU for interleaved (default 2)"},
        {"waves", "N", "Waves for hanayo (default 2)"},

@@ -44,6 +44,7 @@ OptionGroup workload_options() {
           {"workload", "X", "A preset, a Hugging Face config.json or its folder, or a trace"},
           {"latent", "H[xW]", "Latent height and width (default: the model's own)"},
           {"context", "N", "Text tokens, or a language model's sequence length"},
+          {"context-gradient", "", "The text embedding needs a gradient, which is sent back through the stages"},
           {"frames", "N", "Frames of a video model"},
           {"set", "KEY=VALUE", "A change to the model's config", true},
           {"sequence-parallel", "", "With --tp, also split the norms and residuals by tokens"},
@@ -80,6 +81,7 @@ WorkloadRequest workload_request(const Options& options, int tensor_parallel) {
       .lora_rank = options.integer("lora", 0, max_model_dimension).value_or(0),
       .lora_targets = options.choice("lora-targets", lora_target_names).value_or(LoraTargets::attention),
       .freeze = repeated_texts(options, "freeze"),
+      .context_gradient = options.enabled("context-gradient"),
   };
   if (options.has("lora-targets") && !options.has("lora")) {
     throw InputError(options.place("lora-targets"), "there are no adapters; add --lora RANK");

@@ -13,6 +13,10 @@
 
 namespace bubblesim {
 
+/// Plans whose times differ by less than this share count as a tie. Rounding alone has moved a heavily contended
+/// simulation by as much.
+constexpr double tie_margin = 0.03;
+
 /// What lies behind a result's figures, for traces, reports and saved plans. Points into the Resources that made it.
 struct Detail {
   const Workload* workload = nullptr;

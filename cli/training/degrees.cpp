@@ -68,8 +68,9 @@ void resolve_batch(const Options& options, Settings& settings) {
 }
 
 void check_contradictions(const Options& options, const Platform& platform, const Settings& settings) {
-  if (!settings.cuts.empty() && settings.partition == PartitionRule::blockwise && !is_override(options.place("cuts"))) {
-    throw InputError(options.place("cuts"), "contradicts --partition blockwise; give one of the two");
+  if (!settings.cuts.empty() && settings.partition != PartitionRule::balanced && !is_override(options.place("cuts"))) {
+    throw InputError(options.place("cuts"), fmt::format("contradicts --partition {}; give one of the two",
+                                                        name_of(partition_rules, settings.partition)));
   }
   for (const GpuProfile& gpu : platform.types) {
     if (settings.reserve.usable(gpu.memory_bytes) > 0) return;

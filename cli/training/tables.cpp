@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "cli/frame/output.hpp"
 #include "cli/results/planning_details.hpp"
@@ -50,6 +51,30 @@ std::string comparison_heading(const std::vector<Result>& results) {
   if (headings.empty()) return "";
   if (std::equal(headings.begin() + 1, headings.end(), headings.begin())) return headings.front();
   return "These rows differ in their workload, GPUs, links or global batch.\n\n";
+}
+
+/// Of exactly two plans that fit: how much faster one is and, if both are pipelines, how their traffic compares.
+std::string lead_text(const std::vector<Result>& results) {
+  if (results.size() != 2 || !std::ranges::all_of(results, &Result::ok)) return "";
+  const auto samples = [](const Result& result) { return static_cast<double>(result.detail->plan->global_batch()); };
+  const auto rate = [&](const Result& result) { return samples(result) / result.detail->simulation.metrics.seconds; };
+  const auto sent = [&](const Result& result) {
+    return result.detail->simulation.metrics.traffic.total() / samples(result);
+  };
+  const bool first_leads = rate(results[0]) >= rate(results[1]);
+  const Result& faster = results[first_leads ? 0 : 1];
+  const Result& slower = results[first_leads ? 1 : 0];
+  const double lead = rate(faster) / rate(slower);
+  std::string text =
+      fmt::format("{} {} {}", faster.label(),
+                  lead < 1 + tie_margin ? "ties with" : fmt::format("is {:.2f}× as fast as", lead), slower.label());
+  if (sent(faster) > 0 && sent(slower) > 0) {
+    const double change = 100 * (sent(faster) / sent(slower) - 1);
+    if (std::abs(change) >= 0.05)
+      text +=
+          fmt::format(", and sends {:.1f}% {} bytes between stages", std::abs(change), change < 0 ? "fewer" : "more");
+  }
+  return printable(text) + ".\n\n";
 }
 
 std::string stages_text(const Detail& detail) {
@@ -122,7 +147,7 @@ std::string comparison_text(const std::vector<Result>& results) {
                {"peak\nmemory"},
                {"fits", flush_left}});
   for (const Result& result : results) table.add(comparison_row(result));
-  return comparison_heading(results) + table.text() + '\n' + explanation_text(results);
+  return comparison_heading(results) + table.text() + '\n' + lead_text(results) + explanation_text(results);
 }
 
 std::string breakdown_text(const Result& result) {

@@ -9,10 +9,6 @@
 
 namespace bubblesim {
 
-/// Plans whose times differ by less than this share count as a tie. Rounding alone has moved a heavily contended
-/// simulation by as much.
-constexpr double tie_margin = 0.03;
-
 struct Tuning {
   std::vector<Result> results;  ///< Best first, and never empty (docs/tuning.md).
   SearchCounts counts;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "planners/partition/chain.hpp"
+#include "sim/workload/unet_outline.hpp"
 
 namespace bubblesim {
 namespace {
@@ -63,12 +64,18 @@ std::vector<std::vector<int>> starting_placements(const Draft& draft) {
   return placements;
 }
 
+/// These rules say where each cut lies, and not only where one may.
+bool rule_fixes_cuts(const Settings& settings) {
+  return settings.partition == PartitionRule::unet_blocks || settings.partition == PartitionRule::mirrored;
+}
+
 Freedom freedom_of(const Draft& draft, const Estimator& estimator) {
   const Settings& settings = draft.job.settings;
   const Workload& workload = draft.job.workload;
   Freedom freedom{cut_points(workload, settings.exportable),
                   settings.cuts.empty() && settings.uses(Idea::device_balance), settings.uses(Idea::free_placement),
                   estimator.can_recompute()};
+  if (rule_fixes_cuts(settings)) freedom.cuts = false;
   if (settings.partition == PartitionRule::blockwise) {
     const std::vector<int> starts = block_starts(workload);
     std::erase_if(freedom.points, [&](int point) {
@@ -93,6 +100,11 @@ std::vector<std::vector<Stage>> starting_stages(const Draft& draft, const Freedo
       add(settings.cuts);
       continue;
     }
+    Draft scratch = draft;
+    if (rule_fixes_cuts(settings)) {
+      add(partition_by_rule(scratch, devices, balanced_partition));
+      continue;
+    }
     const int count = static_cast<int>(devices.size());
     add(balanced_cuts(freedom.points, count, [&](int stage, int first, int end) {
       const LayerTime time = sums.time(devices[stage], first, end);
@@ -105,7 +117,6 @@ std::vector<std::vector<Stage>> starting_stages(const Draft& draft, const Freedo
       }));
     }
     if (devices == wave_placement(settings.pp, 1) && settings.partition == PartitionRule::balanced) {
-      Draft scratch = draft;
       add(skip_aware_partition(scratch, devices));
     }
   }

@@ -47,6 +47,39 @@ int InferenceDraft::whole_pass(int step, std::vector<int> gpus, Branches branche
                .context = context});
 }
 
+bool InferenceDraft::is_whole_pass(int operation) const {
+  return plan_.operations[operation].layers == LayerRange{0, job_.workload.layer_count() - 1};
+}
+
+int InferenceDraft::part_pass(int step, const std::vector<ModelPart>& parts, int index, int gpu, Branches branches,
+                              std::optional<int> latent, const std::vector<int>& before) {
+  std::vector<int> reads = reads_of(latent);
+  if (index > 0 && is_whole_pass(before.front())) {
+    reads = {before[gpu < std::ssize(before) ? gpu : 0]};
+  } else if (index > 0) {
+    reads.assign(before.begin(), before.begin() + index);
+  }
+  return pass({.step = step,
+               .gpus = {gpu},
+               .reads = std::move(reads),
+               .layers = parts[index].layers,
+               .stage = index,
+               .branches = branches});
+}
+
+std::vector<int> InferenceDraft::parts_at_once(int step, const std::vector<ModelPart>& parts, Branches branches,
+                                               std::optional<int> latent, const std::vector<int>& before) {
+  std::vector<int> passes;
+  for (int index = 0; index < std::ssize(parts); ++index) {
+    std::vector<int> sources = before;
+    for (int earlier = 0; earlier < index && !is_whole_pass(before.front()); ++earlier) {
+      if (parts[earlier].gpu == parts[index].gpu) sources[earlier] = passes[earlier];
+    }
+    passes.push_back(part_pass(step, parts, index, parts[index].gpu, branches, latent, sources));
+  }
+  return passes;
+}
+
 int InferenceDraft::update(std::vector<int> gpus, std::vector<int> predictions, Patch patch) {
   last_updater_ = gpus.front();
   const int step = plan_.operations[predictions.front()].step;
@@ -57,13 +90,17 @@ int InferenceDraft::update(std::vector<int> gpus, std::vector<int> predictions, 
               .patch = patch});
 }
 
-void InferenceDraft::broadcast(std::vector<int> gpus, std::vector<int> sources) {
+void InferenceDraft::broadcast(std::vector<int> gpus, std::vector<int> sources, Payload payload) {
   if (gpus.size() == 1) return;
   const int step = plan_.operations[sources.front()].step;
-  add({.kind = Operation::Kind::broadcast, .step = step, .gpus = std::move(gpus), .reads = std::move(sources)});
+  add({.kind = Operation::Kind::broadcast,
+       .step = step,
+       .gpus = std::move(gpus),
+       .reads = std::move(sources),
+       .payload = payload});
 }
 
-PlannedInference InferenceDraft::finish(std::vector<LayerRange> parts) && {
+PlannedInference InferenceDraft::finish(std::vector<ModelPart> parts) && {
   const InferenceSettings& asked = job_.settings;
   if (asked.decode_seconds > 0) {
     add({.kind = Operation::Kind::fixed,
@@ -77,8 +114,8 @@ PlannedInference InferenceDraft::finish(std::vector<LayerRange> parts) && {
                          .guidance = asked.guidance,
                          .encode_seconds = asked.encode_seconds,
                          .decode_seconds = asked.decode_seconds};
-  if (parts.empty()) parts = {{0, job_.workload.layer_count() - 1}};
-  for (std::size_t part = 1; part < parts.size(); ++part) used.cuts.push_back(parts[part].first);
+  if (parts.empty()) parts = {{.layers = {0, job_.workload.layer_count() - 1}}};
+  for (std::size_t part = 1; part < parts.size(); ++part) used.cuts.push_back(parts[part].layers.first);
   return {.plan = std::move(plan_), .settings = std::move(used), .parts = std::move(parts)};
 }
 

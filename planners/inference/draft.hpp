@@ -19,14 +19,22 @@ class InferenceDraft {
   /// A pass of the whole model from `latent`, which is empty in the first step.
   int whole_pass(int step, std::vector<int> gpus, Branches branches, std::optional<int> latent,
                  Context context = Context::local);
+  /// A pass of part `index` on `gpu`, fed by `before`: the passes of all parts, or else a whole pass on each of the
+  /// first GPUs. A GPU without a whole pass reads that of GPU 0. Part 0 reads `latent` instead.
+  int part_pass(int step, const std::vector<ModelPart>& parts, int index, int gpu, Branches branches,
+                std::optional<int> latent, const std::vector<int>& before);
+  /// A pass of every part on its GPU. What other GPUs give to it is a step old, from `before`.
+  std::vector<int> parts_at_once(int step, const std::vector<ModelPart>& parts, Branches branches,
+                                 std::optional<int> latent, const std::vector<int>& before);
   int update(std::vector<int> gpus, std::vector<int> predictions, Patch patch = {});
-  void broadcast(std::vector<int> gpus, std::vector<int> sources);
+  void broadcast(std::vector<int> gpus, std::vector<int> sources, Payload payload = Payload::crossing);
 
   /// With only the settings that concern every strategy. No `parts` means that the model is not cut.
-  PlannedInference finish(std::vector<LayerRange> parts = {}) &&;
+  PlannedInference finish(std::vector<ModelPart> parts = {}) &&;
 
  private:
   int add(Operation operation);
+  bool is_whole_pass(int operation) const;
 
   const InferenceJob& job_;
   InferencePlan plan_;

@@ -16,31 +16,16 @@ std::optional<Infeasible> refuse_without_pair(const InferenceSettings& settings)
   return std::nullopt;
 }
 
-/// A split step's conditional pass, with a part on each GPU. `before` holds the passes of the step before.
-std::vector<int> split_passes(InferenceDraft& draft, int step, const std::vector<LayerRange>& parts,
-                              const std::vector<int>& before, bool before_was_split, std::optional<int> latent) {
-  std::vector<int> passes;
-  for (int part = 0; part < static_cast<int>(parts.size()); ++part) {
-    std::vector<int> reads = reads_of(latent);
-    if (part > 0 && before_was_split) reads.assign(before.begin(), before.begin() + part);
-    // GPU 1 has just run the whole model itself, and GPU 0 feeds any further ones.
-    if (part > 0 && !before_was_split) reads = {before[part == 1 ? 1 : 0]};
-    passes.push_back(draft.pass({.step = step, .gpus = {part}, .reads = reads, .layers = parts[part], .stage = part}));
-  }
-  return passes;
-}
-
-PlannedInference plan_phases(const InferenceJob& job, const SwitchPoints& points,
-                             const std::vector<LayerRange>& parts) {
+PlannedInference plan_phases(const InferenceJob& job, const SwitchPoints& points, const std::vector<ModelPart>& parts) {
   const std::vector<int> pair{0, 1};
-  const int gpus = std::max(2, static_cast<int>(parts.size()));
+  const int gpus = parts.empty() ? 2 : job.settings.gpus;
   InferenceDraft draft(job, gpus, gpus);
   std::optional<int> latent;
   std::vector<int> passes;
   for (int step = 0; step < job.settings.steps; ++step) {
     if (points.splits(step)) {
-      passes = split_passes(draft, step, parts, passes, points.splits(step - 1), latent);
-      draft.broadcast(gpu_range(0, gpus), passes);
+      passes = draft.parts_at_once(step, parts, Branches::conditional, latent, passes);
+      draft.broadcast(gpu_range(0, gpus), passes, payload_of(parts));
       latent = draft.update({0}, {passes.back()});
     } else {
       passes = {draft.whole_pass(step, {0}, Branches::conditional, latent),
@@ -89,7 +74,8 @@ Outcome<PlannedInference> plan_cfg(const InferenceJob& job) {
 Outcome<PlannedInference> plan_hybrid_cfg(const InferenceJob& job) {
   const InferenceSettings& settings = job.settings;
   if (const auto refusal = refuse_without_pair(settings)) return *refusal;
-  const auto parts = cut_model(job, {.parts = settings.gpus, .samples = 1, .broadcast = true});
+  const Split split = settings.split.value_or(Split::balanced);
+  const auto parts = cut_model(job, {.gpus = settings.gpus, .samples = 1, .broadcast = true, .split = split});
   if (!parts) return parts.why();
   const SwitchRule usual = default_switch_rule(job.workload.family);
   const SwitchRule rule{settings.window.value_or(usual.window), settings.threshold.value_or(usual.threshold),
@@ -97,6 +83,7 @@ Outcome<PlannedInference> plan_hybrid_cfg(const InferenceJob& job) {
   const SwitchPoints points = choose_switch(settings.discrepancy, rule, settings.steps);
 
   PlannedInference planned = plan_phases(job, points, *parts);
+  planned.settings.split = split;
   planned.settings.window = rule.window;
   planned.settings.threshold = rule.threshold;
   planned.settings.tau_cap = rule.cap;

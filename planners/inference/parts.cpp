@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "planners/inference/inner_outer.hpp"
 #include "planners/partition/chain.hpp"
 #include "sim/core/text.hpp"
 #include "sim/cost/layer_time.hpp"
@@ -32,8 +33,8 @@ std::vector<double> crossing_bytes(const Workload& workload) {
 /// Per layer, the seconds for which a part that ends there waits for its broadcast.
 std::vector<double> sending_seconds(const InferenceJob& job, const CutRequest& request) {
   double rate = HUGE_VAL;
-  for (int gpu = 1; gpu < request.parts; ++gpu) rate = std::min(rate, job.engine.route(gpu - 1, gpu).rate);
-  const double copies = request.broadcast ? request.samples * (request.parts - 1) : 0;
+  for (int gpu = 1; gpu < request.gpus; ++gpu) rate = std::min(rate, job.engine.route(gpu - 1, gpu).rate);
+  const double copies = request.broadcast ? request.samples * (request.gpus - 1) : 0;
   std::vector<double> seconds = crossing_bytes(job.workload);
   for (double& each : seconds) each *= copies / rate;
   return seconds;
@@ -55,49 +56,63 @@ std::vector<int> useful_cut_points(const std::vector<double>& sums, const std::v
   return points;
 }
 
-Cuts balanced_part_cuts(const InferenceJob& job, const CutRequest& request) {
-  const Platform& platform = job.engine.platform();
-  std::vector<std::vector<double>> sums;  // By type of GPU.
-  for (const GpuProfile& type : platform.types) {
+/// By type of GPU, the running sums of the layers' forward times.
+std::vector<std::vector<double>> forward_sums(const InferenceJob& job, double samples) {
+  std::vector<std::vector<double>> sums;
+  for (const GpuProfile& type : job.engine.platform().types) {
     std::vector<double> seconds(job.workload.layers.size());
     for (int layer = 0; layer < job.workload.layer_count(); ++layer) {
-      seconds[layer] = layer_time(job.workload, layer, type, request.samples).forward;
+      seconds[layer] = layer_time(job.workload, layer, type, samples).forward;
     }
     sums.push_back(running_sums(seconds));
   }
-  const StageCost computing = [&](int part, int first, int end) {
-    const std::vector<double>& of_type = sums[platform.gpus[part].type];
+  return sums;
+}
+
+Outcome<Cuts> choose_part_cuts(const InferenceJob& job, const CutRequest& request) {
+  const Platform& platform = job.engine.platform();
+  const std::vector<std::vector<double>> sums = forward_sums(job, request.samples);
+  const StageCost computing = [&](int gpu, int first, int end) {
+    const std::vector<double>& of_type = sums[platform.gpus[gpu].type];
     return of_type[end] - of_type[first];
   };
+  if (request.split == Split::inner_outer) return inner_outer_cuts(job.workload, request.gpus, computing);
   const std::vector<double> sending = sending_seconds(job, request);
   const StageCost with_sending = [&](int part, int first, int end) {
     return computing(part, first, end) + sending[end - 1];
   };
   const Outcome<Cuts> cuts =
-      balanced_cuts(useful_cut_points(sums[platform.gpus[0].type], sending), request.parts, with_sending);
+      balanced_cuts(useful_cut_points(sums[platform.gpus[0].type], sending), request.gpus, with_sending);
   // On links so slow that too few points are left, only the compute is balanced.
-  return cuts ? *cuts : *balanced_cuts(cut_points(job.workload, false), request.parts, computing);
+  return cuts ? cuts : balanced_cuts(cut_points(job.workload, false), request.gpus, computing);
 }
 
 }  // namespace
 
-Outcome<std::vector<LayerRange>> cut_model(const InferenceJob& job, const CutRequest& request) {
+Outcome<std::vector<ModelPart>> cut_model(const InferenceJob& job, const CutRequest& request) {
   const int layers = job.workload.layer_count();
-  if (request.parts > layers) {
-    return Infeasible{
-        fmt::format("{} cannot be cut into {} parts; use fewer GPUs", counted(layers, "layer"), request.parts)};
+  const bool wraps = request.split == Split::inner_outer && request.gpus > 1;
+  const int count = request.gpus + (wraps ? 1 : 0);
+  if (count > layers) {
+    return Infeasible{fmt::format("{} cannot be cut into {} parts; use fewer GPUs", counted(layers, "layer"), count)};
   }
-  std::vector<int> cuts = job.settings.cuts;
-  if (cuts.empty() && request.parts > 1) cuts = balanced_part_cuts(job, request);
-  if (static_cast<int>(cuts.size()) != request.parts - 1) {
+  Outcome<Cuts> cuts = job.settings.cuts.empty() && count > 1 ? choose_part_cuts(job, request) : job.settings.cuts;
+  if (!cuts) return cuts.why();
+  if (std::ssize(*cuts) != count - 1) {
     return Infeasible{
-        fmt::format("on these GPUs it takes {}, and --cuts gives {}", counted(request.parts - 1, "cut"), cuts.size())};
+        fmt::format("on these GPUs it takes {}, and --cuts gives {}", counted(count - 1, "cut"), cuts->size())};
   }
-  cuts.push_back(layers);
-  std::vector<LayerRange> parts;
-  parts.reserve(cuts.size());
-  for (const int end : cuts) parts.push_back({parts.empty() ? 0 : parts.back().last + 1, end - 1});
+  if (const auto refusal = wraps ? refuse_cuts_inside_modules(job.workload, *cuts) : std::nullopt) return *refusal;
+  std::vector<int> gpus = looped_placement(request.gpus, 1);
+  if (wraps) gpus.insert(gpus.begin(), request.gpus - 1);
+  std::vector<ModelPart> parts;
+  for (const Stage& stage : stages_from(*cuts, gpus, layers))
+    parts.push_back({{stage.first_layer, stage.last_layer}, stage.device});
   return parts;
+}
+
+Payload payload_of(const std::vector<ModelPart>& parts) {
+  return parts.size() > 1 && parts.front().gpu == parts.back().gpu ? Payload::module_outputs : Payload::crossing;
 }
 
 }  // namespace bubblesim

@@ -7,14 +7,21 @@
 namespace bubblesim {
 
 struct CutRequest {
-  int parts = 1;       ///< Part i runs on GPU i.
+  int gpus = 1;
   double samples = 1;  ///< In each pass of a part.
-  bool broadcast =
-      false;  ///< A part waits while its outputs go to every other. If not, they flow while it computes on.
+  /// A part waits while its outputs go to every other. If not, they flow while it computes on.
+  bool broadcast = false;
+  Split split = Split::balanced;
 };
 
-/// The job's own cuts, or else the contiguous parts whose slowest is fastest. A part costs its forward time, and
-/// with `broadcast` the sending of every tensor that crosses its cut, skips included.
-Outcome<std::vector<LayerRange>> cut_model(const InferenceJob& job, const CutRequest& request);
+/// The parts between the job's own cuts, or else those that make the slowest GPU fastest.
+///
+/// A `balanced` part costs its forward time, and with `broadcast` the sending of every tensor that crosses its cut,
+/// skips included. `inner_outer` makes one part more, since the last GPU has the first and the last; only compute
+/// counts there. Returns why not if the model cannot be cut so.
+Outcome<std::vector<ModelPart>> cut_model(const InferenceJob& job, const CutRequest& request);
+
+/// What the GPUs broadcast of these parts. Those of an inner-outer split give out what the authors' code sends.
+Payload payload_of(const std::vector<ModelPart>& parts);
 
 }  // namespace bubblesim

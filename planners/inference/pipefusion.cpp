@@ -6,7 +6,7 @@ namespace bubblesim {
 namespace {
 
 /// Sends a patch down one branch's pipeline, and returns the last stage's pass.
-int pipeline_passes(InferenceDraft& draft, const BranchGroup& group, const std::vector<LayerRange>& parts, int step,
+int pipeline_passes(InferenceDraft& draft, const BranchGroup& group, const std::vector<ModelPart>& parts, int step,
                     Patch patch, std::optional<int> latent) {
   std::vector<int> passes;
   passes.reserve(parts.size());
@@ -15,7 +15,7 @@ int pipeline_passes(InferenceDraft& draft, const BranchGroup& group, const std::
                                  .gpus = {group.gpus[stage]},
                                  .reads = stage == 0 ? reads_of(latent) : passes,
                                  .patch = patch,
-                                 .layers = parts[stage],
+                                 .layers = parts[stage].layers,
                                  .stage = stage,
                                  .branches = group.branches,
                                  .context = patch.count > 1 ? Context::stale : Context::local}));
@@ -34,7 +34,7 @@ Outcome<PlannedInference> plan_pipefusion(const InferenceJob& job) {
   const int stages = static_cast<int>(groups->front().gpus.size());
   const int patches = settings.patches.value_or(stages);
   const int warmup = settings.warmup.value_or(1);
-  const auto parts = cut_model(job, {.parts = stages, .samples = 1.0 * batch_of(groups->front().branches) / patches});
+  const auto parts = cut_model(job, {.gpus = stages, .samples = 1.0 * batch_of(groups->front().branches) / patches});
   if (!parts) return parts.why();
 
   // The last stage of each pipeline keeps the latent, and sends each new patch of it back to its first.

@@ -1,12 +1,23 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <vector>
+
+#include "sim/core/names.hpp"
 
 namespace bubblesim {
 
 constexpr int most_denoising_steps = 10'000;
 constexpr int most_patches = 1024;
+
+/// How a model is shared among GPUs that run their parts at once.
+enum class Split : std::uint8_t {
+  balanced,     ///< Consecutive parts, one per GPU.
+  inner_outer,  ///< The last GPU has both ends of a UNet, and the others share its inside.
+};
+constexpr std::array<Named<Split>, 2> splits{{{"balanced", Split::balanced}, {"inner-outer", Split::inner_outer}}};
 
 /// What the user asked of an inference strategy. An empty optional leaves the choice to it, and a strategy ignores
 /// what does not concern it.
@@ -23,7 +34,8 @@ struct InferenceSettings {
   std::optional<int> warmup;
   std::optional<int> stride;   ///< Steps per round of AsyncDiff: 1, or 2 with one of `gpus` for the second.
   std::optional<int> patches;  ///< Of PipeFusion.
-  std::vector<int> cuts;       ///< The first layer of each part after the first; ascending, and within the model.
+  std::optional<Split> split;
+  std::vector<int> cuts;  ///< The first layer of each part after the first; ascending, and within the model.
 
   // Those of SwitchRule.
   std::optional<int> window;

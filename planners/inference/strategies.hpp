@@ -20,11 +20,17 @@ struct InferenceJob {
   InferenceSettings settings;
 };
 
+/// A piece of a cut model.
+struct ModelPart {
+  LayerRange layers;
+  int gpu = 0;  ///< Position among the GPUs that share the model.
+};
+
 struct PlannedInference {
   InferencePlan plan;
   /// What the strategy used, with its own choices filled in. What does not concern it is empty, as is the curve.
   InferenceSettings settings;
-  std::vector<LayerRange> parts;  ///< The pieces into which the model is cut; one if it is not.
+  std::vector<ModelPart> parts;  ///< In the model's order; one if it is not cut.
   std::optional<SwitchPoints> switch_points;
   std::vector<std::string> notes;  ///< Assumptions that the user should know of.
 };

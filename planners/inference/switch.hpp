@@ -26,12 +26,14 @@ enum class SwitchCause : std::uint8_t { curve, cap, no_curve };
 constexpr std::array<Named<SwitchCause>, 3> switch_causes{
     {{"curve", SwitchCause::curve}, {"cap", SwitchCause::cap}, {"cap, no curve", SwitchCause::no_curve}}};
 
-/// Steps `tau1` + 1 to `tau2` are split. Neither lies past the last step.
+/// Steps `tau1` + 1 to `tau2` are split. Neither lies past the last step. The curve shows that it is flat only once
+/// step `tau1` is over and its modules' outputs are gone, so then the first of these steps is a full pass that keeps
+/// them.
 struct SwitchPoints {
   int tau1 = 0, tau2 = 0;
   SwitchCause cause = SwitchCause::no_curve;
 
-  bool splits(int step) const { return tau1 < step && step <= tau2; }
+  bool splits(int step) const { return tau1 + (cause == SwitchCause::curve ? 1 : 0) < step && step <= tau2; }
 };
 
 /// τ1 is the first step i ≥ L at which 0 ≤ (M[i − L] − M[i]) / L < threshold, or the cap if that comes first.

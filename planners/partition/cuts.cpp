@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "sim/core/text.hpp"
 #include "sim/plan/exportable.hpp"
 
 namespace bubblesim {
@@ -48,35 +47,6 @@ std::vector<int> cut_points(const Workload& workload, bool exportable) {
   }
   points.push_back(workload.layer_count());
   return points;
-}
-
-std::vector<int> block_starts(const Workload& workload) {
-  std::vector<int> starts;
-  int block = -1;
-  for (int layer = 0; layer < workload.layer_count(); ++layer) {
-    if (workload.layers[layer].block <= block) continue;
-    block = workload.layers[layer].block;
-    starts.push_back(layer);
-  }
-  if (starts.empty()) {
-    starts = cut_points(workload, false);
-    starts.pop_back();
-  }
-  return starts;
-}
-
-Outcome<Cuts> blockwise_cuts(const Workload& workload, int stages) {
-  const std::vector<int> starts = block_starts(workload);
-  const auto blocks = static_cast<std::int64_t>(starts.size());
-  if (blocks < stages && stages > 1) {
-    return Infeasible{fmt::format("{} stages cannot be made of {}; use --partition balanced or fewer stages", stages,
-                                  counted(blocks, "whole block"))};
-  }
-  Cuts cuts;
-  for (std::int64_t k = 1; k < blocks; ++k) {
-    if ((2 * k + 1) * stages / (2 * blocks) > std::ssize(cuts)) cuts.push_back(starts[k]);
-  }
-  return cuts;
 }
 
 Infeasible too_few_layers(std::int64_t stages, int pieces) {

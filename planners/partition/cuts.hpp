@@ -25,13 +25,6 @@ std::vector<int> wave_placement(int devices, int waves);
 /// PyTorch can cut.
 std::vector<int> cut_points(const Workload& workload, bool exportable);
 
-/// The first layer of each block. In a workload without blocks, every layer is one.
-std::vector<int> block_starts(const Workload& workload);
-
-/// Block k of K goes to stage ⌊(k + ½) · stages / K⌋, and other layers stay with the block before them.
-/// Returns why not if there are fewer blocks than stages.
-Outcome<Cuts> blockwise_cuts(const Workload& workload, int stages);
-
 /// Why `pieces` layers, or runs of layers that cannot be cut, do not make that many stages.
 Infeasible too_few_layers(std::int64_t stages, int pieces);
 

@@ -27,12 +27,26 @@ std::vector<std::uint64_t> severed_skips(const Workload& workload) {
   return signatures;
 }
 
-/// About `count` of the points, evenly spread, together with partners that sever the same skips.
+/// Per layer, the latest end of a stage that starts there.
+std::vector<int> latest_stage_ends(const Workload& workload, SkipEnds ends) {
+  std::vector<int> latest(workload.layers.size() + 1, workload.layer_count());
+  if (ends == SkipEnds::same_pair) return latest;
+  for (const Edge& edge : workload.edges) {
+    if (edge.kind == EdgeKind::skip && !edge.to.empty())
+      latest[edge.from] = std::min(latest[edge.from], edge.to.back());
+  }
+  for (int layer = workload.layer_count() - 1; layer >= 0; --layer)
+    latest[layer] = std::min(latest[layer], latest[layer + 1]);
+  return latest;
+}
+
+/// About `count` of the points, evenly spread, together with partners that sever the same skips, and the first one
+/// after which a stage may have any length.
 std::vector<int> thinned_points(const std::vector<int>& points, const std::vector<std::uint64_t>& severed,
-                                std::size_t count) {
+                                const std::vector<int>& latest_ends, std::size_t count) {
   std::map<std::uint64_t, std::pair<int, int>> extremes;
   for (int point : points) extremes.try_emplace(severed[point], point, point).first->second.second = point;
-  std::set<int> kept;
+  std::set<int> kept{*std::ranges::find(points, points.back(), [&](int point) { return latest_ends[point]; })};
   for (std::size_t i = 0; i <= count / 2; ++i) {
     const int point = points[i * (points.size() - 1) / (count / 2)];
     const auto [first, last] = extremes[severed[point]];
@@ -44,11 +58,13 @@ std::vector<int> thinned_points(const std::vector<int>& points, const std::vecto
 /// Grows a prefix and a suffix of the layers, by one stage at a time and each in turn.
 class FoldProgram {
  public:
-  FoldProgram(std::vector<int> points, const std::vector<std::uint64_t>& severed, const FoldCosts& costs)
+  FoldProgram(std::vector<int> points, const std::vector<std::uint64_t>& severed, const std::vector<int>& latest_ends,
+              const FoldCosts& costs)
       : points_(std::move(points)),
         severed_(severed),
+        latest_ends_(latest_ends),
         costs_(costs),
-        stages_(2 * static_cast<int>(costs.kind_of.size())),
+        stages_(static_cast<int>(costs.kind_of.size())),
         least_(severed.size()) {
     for (std::size_t layer = 0; layer + 1 < least_.size(); ++layer) {
       double fastest = HUGE_VAL;
@@ -95,14 +111,14 @@ class FoldProgram {
 
   void grow(int step, int from) {
     const State state = steps_[step][from];
-    const std::vector<double>& sums = costs_.sums[costs_.kind_of[step / 2]];
+    const bool prefix = step % 2 == 0;
+    const std::vector<double>& sums = costs_.sums[costs_.kind_of[prefix ? step / 2 : stages_ - 1 - step / 2]];
     const int stages_left = stages_ - 1 - step;
     const int widest = state.right - state.left - stages_left;
-    const bool prefix = step % 2 == 0;
     for (int width = stages_left == 0 ? widest : 1; width <= widest; ++width) {
       const int first = points_[prefix ? state.left : state.right - width];
       const int end = points_[prefix ? state.left + width : state.right];
-      if (sums[end] - sums[first] > cap_) break;
+      if (sums[end] - sums[first] > cap_ || end > latest_ends_[first]) break;
       State next{state.left + (prefix ? width : 0), state.right - (prefix ? 0 : width), 0, from};
       const int left = points_[next.left];
       const int right = points_[next.right];
@@ -127,6 +143,7 @@ class FoldProgram {
 
   std::vector<int> points_;
   const std::vector<std::uint64_t>& severed_;
+  const std::vector<int>& latest_ends_;
   const FoldCosts& costs_;
   int stages_;
   std::vector<double> least_;  ///< Running sums of each layer's time on the device where it is fastest.
@@ -138,14 +155,15 @@ class FoldProgram {
 
 }  // namespace
 
-Outcome<Fold> fold_partition(const Workload& workload, const std::vector<int>& points, const FoldCosts& costs) {
-  const std::size_t devices = costs.kind_of.size();
-  if (points.size() <= 2 * devices)
-    return too_few_layers(2 * std::ssize(costs.kind_of), static_cast<int>(points.size()) - 1);
+Outcome<Fold> fold_partition(const Workload& workload, const std::vector<int>& points, const FoldCosts& costs,
+                             SkipEnds ends) {
+  const std::size_t stages = costs.kind_of.size();
+  if (points.size() <= stages) return too_few_layers(std::ssize(costs.kind_of), static_cast<int>(points.size()) - 1);
   const std::vector<std::uint64_t> severed = severed_skips(workload);
-  const std::size_t most = std::max<std::size_t>(most_fold_points, 8 * devices);
+  const std::size_t most = std::max<std::size_t>(most_fold_points, 4 * stages);
+  const std::vector<int> latest_ends = latest_stage_ends(workload, ends);
   const bool exact = points.size() <= most + 1;
-  FoldProgram program(exact ? points : thinned_points(points, severed, most), severed, costs);
+  FoldProgram program(exact ? points : thinned_points(points, severed, latest_ends, most), severed, latest_ends, costs);
 
   // A low cap leaves few states, so it is raised only as far as needed.
   std::optional<Fold> fold;
@@ -153,11 +171,17 @@ Outcome<Fold> fold_partition(const Workload& workload, const std::vector<int>& p
     if (!fold) fold = program.solve(slack * program.mean_stage(), false);
   }
   if (!fold) fold = program.solve(HUGE_VAL, false);
+  if (!fold && ends == SkipEnds::mirrored) {
+    return Infeasible{
+        fmt::format("no {} stages have the ends of every skip in two mirrored stages, as the skips cross or leave too "
+                    "few layers between them; use fewer stages, or --partition balanced",
+                    stages)};
+  }
   if (!fold) {
     return Infeasible{
         fmt::format("no fold onto {} GPUs keeps both ends of every skip together, as the skips cross or leave too few "
                     "layers between them; use a smaller pp, or auto",
-                    devices)};
+                    stages / 2)};
   }
   Fold even = program.solve(fold->slowest_stage * (1 + 1e-12), true).value_or(*fold);
   return Fold{std::move(even.cuts), fold->slowest_stage, exact};

@@ -47,6 +47,11 @@ def library(name: str) -> ModuleType:
 
 def build_model(config: dict[str, Any]) -> torch.nn.Module:
     """With random weights. Nothing is downloaded, and no code named by the config is run."""
+    if config.get("inner_block_pairs"):
+        raise InputError(
+            "inner_block_pairs: diffusers would leave these blocks out; give the config to bubblesim itself, "
+            "or profile your own module as MODULE:FACTORY"
+        )
     if "_class_name" in config:
         diffusers = library("diffusers")
         kind: Any = getattr(diffusers, str(config["_class_name"]), None)

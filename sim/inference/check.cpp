@@ -7,6 +7,8 @@
 #include <functional>
 #include <set>
 
+#include "sim/workload/unet_outline.hpp"
+
 namespace bubblesim {
 namespace {
 
@@ -19,7 +21,8 @@ class OperationChecker {
       : plan_(plan),
         model_{0, workload.layer_count() - 1},
         joined_by_(plan.operations.size(), nullptr),
-        updated_(plan.steps) {}
+        updated_(plan.steps),
+        unet_(static_cast<bool>(unet_outline(workload))) {}
 
   const char* check(int index) {
     const Operation& operation = plan_.operations[index];
@@ -112,6 +115,7 @@ class OperationChecker {
   }
 
   const char* check_broadcast(const Operation& broadcast) {
+    if (broadcast.payload == Payload::module_outputs && !unet_) return "it sends a UNet's modules, and there are none";
     for (const int read : broadcast.reads) {
       const Operation& source = plan_.operations[read];
       if (source.kind != Kind::pass && source.kind != Kind::update) return "it can only send from passes and updates";
@@ -125,6 +129,7 @@ class OperationChecker {
   LayerRange model_;
   std::vector<const Operation*> joined_by_;             ///< Per operation, the broadcast of its outputs.
   std::vector<std::set<std::pair<int, int>>> updated_;  ///< Per step, each patch's count and index.
+  bool unet_;
 };
 
 }  // namespace

@@ -165,27 +165,38 @@ class InferenceLowering {
 
   /// Has no compute, so it returns no runs.
   std::vector<TaskRun> broadcast(const Operation& operation) {
+    std::map<int, TaskId> ready;  // By GPU. Its tasks are numbered in the order in which it runs them.
+    for (const int read : operation.reads) {
+      const std::vector<int>& gpus = plan_.operations[read].gpus;
+      for (std::size_t rank = 0; rank < gpus.size(); ++rank)
+        ready[gpus[rank]] = std::max(ready[gpus[rank]], done_[read].runs[rank].last);
+    }
     for (const int read : operation.reads) {
       const Operation& source = plan_.operations[read];
       if (source.kind == Kind::update) {
         // Every GPU of an update has the whole result.
         std::vector<int> others;
         std::ranges::set_difference(operation.gpus, source.gpus, std::back_inserter(others));
-        spread(read, 0, others, {.main = latent_bytes(workload_) / source.patch.count});
+        spread(read, {source.gpus.front(), ready[source.gpus.front()]}, others,
+               {.main = latent_bytes(workload_) / source.patch.count});
         continue;
       }
-      const Traffic traffic = share_of(tensors_leaving(workload_, source.layers), source);
-      for (int rank = 0; rank < static_cast<int>(source.gpus.size()); ++rank)
-        spread(read, rank, operation.gpus, traffic);
+      const Traffic traffic = share_of(given_out(source.layers, operation.payload), source);
+      for (const int gpu : source.gpus) spread(read, {gpu, ready[gpu]}, operation.gpus, traffic);
     }
     return {};
   }
 
+  Traffic given_out(LayerRange layers, Payload payload) {
+    const auto [known, fresh] = given_out_.try_emplace({layers, payload});
+    if (fresh) known->second = payload_bytes(workload_, layers, payload);
+    return known->second;
+  }
+
   /// From one GPU of operation `read` to each other one of `gpus`. As in NCCL it enters a node only once, and the GPU
   /// that gets it there passes it on.
-  void spread(int read, int rank, const std::vector<int>& gpus, const Traffic& traffic) {
+  void spread(int read, const Holder& root, const std::vector<int>& gpus, const Traffic& traffic) {
     const Operation& source = plan_.operations[read];
-    const Holder root{source.gpus[rank], done_[read].runs[rank].last};
     std::map<int, Holder> by_node{{node(root.gpu), root}};
     TaskId last_from_root = no_task;
     for (const int to : gpus) {
@@ -208,6 +219,7 @@ class InferenceLowering {
   WorkerQueues queues_;
   PassLowering passes_;
   std::map<std::pair<LayerRange, LayerRange>, std::optional<Traffic>> between_;
+  std::map<std::pair<LayerRange, Payload>, Traffic> given_out_;
   int image_ = 0;
   std::vector<Lowered> done_;  ///< The image's operations so far.
 };

@@ -29,6 +29,12 @@ enum class Context : std::uint8_t {
   stale,
 };
 
+/// What a broadcast sends of a pass.
+enum class Payload : std::uint8_t {
+  crossing,        ///< The tensors that later layers use.
+  module_outputs,  ///< The output of each of its modules, used or not. Only for a UNet, cut between modules.
+};
+
 /// Layers `first` to `last`, both included.
 struct LayerRange {
   int first = 0, last = 0;
@@ -48,7 +54,8 @@ struct Operation {
     pass,
     /// Each GPU turns the predictions of the passes that it reads into the next latent. Takes no time.
     update,
-    /// Every GPU gets all that the operations in `reads` give out, and waits for what it sends and receives.
+    /// Every GPU gets all that the operations in `reads` give out, and waits for what it sends and receives. A GPU
+    /// sends once the last of its own among them is done.
     /// Any other read between two GPUs is a message that the sender does not wait for.
     broadcast,
     /// Each GPU is busy for `seconds`, as when it encodes text or decodes the image.
@@ -67,6 +74,7 @@ struct Operation {
   Context context = Context::local;
 
   double seconds = 0;
+  Payload payload = Payload::crossing;  ///< Of a broadcast.
 };
 
 struct InferencePlan {

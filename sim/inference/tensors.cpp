@@ -2,12 +2,42 @@
 
 #include <algorithm>
 
+#include "sim/workload/unet_outline.hpp"
+
 namespace bubblesim {
 namespace {
 
 double Traffic::*traffic_kind(EdgeKind kind) {
   if (kind == EdgeKind::skip) return &Traffic::skip;
   return kind == EdgeKind::residual ? &Traffic::main : &Traffic::conditioning;
+}
+
+/// As AsyncDiff's and Hybridiff's code has it. A block that lies wholly in `layers` is one module, and a down block
+/// returns its skips beside its output, though one of them is that output. Of any other block, each resnet, attention
+/// module and sampler counts. Every GPU makes the conditioning itself.
+Traffic module_outputs(const Workload& workload, const UNetOutline& outline, LayerRange layers) {
+  Traffic traffic;
+  const auto add_module_before = [&](int end) {
+    if (layers.contains(end - 1)) traffic.main += workload.layers[end - 1].output_bytes;
+  };
+  std::vector<bool> returns_skips(workload.layers.size());
+  add_module_before(outline.down.front().first);
+  for (const WholeBlock& block : outline.blocks()) {
+    add_module_before(block.end);
+    if (!layers.contains(block.first) || !layers.contains(block.end - 1)) {
+      std::for_each(block.modules.begin() + 1, block.modules.end(), add_module_before);
+    } else if (block.end <= outline.down.back().end) {
+      std::fill(returns_skips.begin() + block.first, returns_skips.begin() + block.end, true);
+    }
+  }
+  for (const Edge& edge : workload.edges) {
+    if (edge.kind == EdgeKind::skip && returns_skips[edge.from]) traffic.skip += edge.bytes;
+  }
+  if (const int head = outline.up.back().end; head < workload.layer_count()) {
+    if (outline.head_norm && layers.contains(head)) traffic.main += workload.layers[head - 1].output_bytes;
+    add_module_before(workload.layer_count());
+  }
+  return traffic;
 }
 
 }  // namespace
@@ -30,6 +60,11 @@ std::optional<Traffic> tensors_between(const Workload& workload, LayerRange from
 Traffic tensors_leaving(const Workload& workload, LayerRange layers) {
   // A range that starts one past the end uses nothing but the last layer's output.
   return tensors_between(workload, layers, {layers.last + 1, workload.layer_count()}).value_or(Traffic{});
+}
+
+Traffic payload_bytes(const Workload& workload, LayerRange layers, Payload payload) {
+  if (payload == Payload::crossing) return tensors_leaving(workload, layers);
+  return module_outputs(workload, *unet_outline(workload), layers);
 }
 
 double latent_bytes(const Workload& workload) {

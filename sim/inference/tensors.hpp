@@ -17,6 +17,9 @@ std::optional<Traffic> tensors_between(const Workload& workload, LayerRange from
 /// What `layers` give to all later layers; if there are none, the prediction.
 Traffic tensors_leaving(const Workload& workload, LayerRange layers);
 
+/// What a broadcast sends of a pass of `layers`.
+Traffic payload_bytes(const Workload& workload, LayerRange layers, Payload payload);
+
 /// The model's input. For a trace that gives none, its prediction, which has the same shape.
 double latent_bytes(const Workload& workload);
 

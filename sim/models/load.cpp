@@ -42,6 +42,19 @@ void apply_optimizer(const WorkloadRequest& request, std::optional<Optimizer> op
   if (request.ema) bytes.optimizer += full_precision;
 }
 
+/// A trace's text embedding goes by the name that saved traces give it, or that profiled ones do.
+void add_context_gradient(Workload& trace, const Place& place) {
+  bool found = false;
+  for (Edge& edge : trace.edges) {
+    if (edge.kind == EdgeKind::conditioning && (edge.name == "text" || edge.name == "encoder_hidden_states"))
+      found = edge.gradient = true;
+  }
+  if (found) return;
+  throw InputError(place,
+                   "the trace has no conditioning tensor named text or encoder_hidden_states; drop this option, and "
+                   "write 'gradient: true' on the tensor that you mean");
+}
+
 Outcome<Workload> adapt_trace(Workload trace, const WorkloadRequest& request) {
   const std::pair<const char*, bool> rebuilding[] = {
       {"latent", request.latent.has_value()},
@@ -66,6 +79,7 @@ Outcome<Workload> adapt_trace(Workload trace, const WorkloadRequest& request) {
     return Infeasible{fmt::format("the trace is written for tp {}, and does not say how to split its layers for tp {}",
                                   trace.tensor_parallel, request.tensor_parallel)};
   }
+  if (request.context_gradient) add_context_gradient(trace, request.place_of("context-gradient"));
   trace.scatter_gather |= request.scatter_gather && trace.tensor_parallel > 1;
   apply_optimizer(request, request.optimizer, trace.parameter_bytes);
   return trace;

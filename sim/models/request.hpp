@@ -62,6 +62,8 @@ struct WorkloadRequest {
   /// Where options were given, by their names without dashes.
   std::map<std::string, Place> places;
 
+  bool context_gradient = false;  ///< The text embedding needs a gradient, which goes back to the first layer.
+
   Place place_of(const std::string& option) const {
     const auto found = places.find(option);
     return found == places.end() ? Place{.key = "--" + option} : found->second;

@@ -95,6 +95,9 @@ Outcome<Workload> Tape::finish(const Tensor& output) {
                      fmt::format("{} matches no layer; 'bubblesim workload' shows their names, such as '{}'",
                                  in_quotes(request_.freeze[i]), workload_.layers[layer_index() / 2].name));
   }
+  if (request_.context_gradient && !has_context_) {
+    throw InputError(request_.place_of("context-gradient"), "this model reads no text embedding; drop the option");
+  }
   if (parameter_count(workload_) > max_model_parameters) {
     throw InputError(
         place_, fmt::format("the model is over the limit of {:g} parameters; check its sizes", max_model_parameters));
@@ -130,6 +133,13 @@ Tensor Tape::allocate(Tensor like, int step) {
 
 Tensor Tape::input(double rows, double width, double element_bytes) {
   return allocate({rows, width, element_bytes > 0 ? element_bytes : this->element_bytes()}, -1);
+}
+
+Tensor Tape::context(double rows, double width) {
+  has_context_ = true;
+  Tensor embedding = input(rows, width);
+  embedding.gradient = request_.context_gradient;
+  return embedding;
 }
 
 Tensor Tape::conditioning(const std::string& name, const Tensor& tensor) {

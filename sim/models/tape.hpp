@@ -68,8 +68,12 @@ class Tape {
 
   /// A tensor that no operation made, and that needs no gradient.
   Tensor input(double rows, double width, double element_bytes = 0);
+  /// The input that an encoder made of the text or image. It needs a gradient if the request says so.
+  Tensor context(double rows, double width);
   /// Lets later layers use `tensor`; those that do become the users of a conditioning edge.
   Tensor conditioning(const std::string& name, const Tensor& tensor);
+  /// The open layer's `input` as if that layer had made it, so that a skip of it starts there.
+  Tensor handed_on(const Tensor& input) { return allocate(input, -1); }
   /// `tensor` as it arrives in the open layer: over a skip from the layer that made it, or as a residual from `from`.
   Tensor skip(const Tensor& tensor);
   Tensor residual(const Tensor& tensor, int from);
@@ -117,6 +121,7 @@ class Tape {
   std::vector<Storage> storages_;
   std::vector<bool> frozen_, glob_matched_;
   int blocks_ = 0;
+  bool has_context_ = false;
 
   std::vector<Tensor> inputs_;  ///< These and the rest are of the open layer.
   std::vector<Step> steps_;

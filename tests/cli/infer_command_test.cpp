@@ -71,7 +71,26 @@ TEST_F(InferCommand, TakesTau1FromACurveOrSaysThatItIsTheCap) {
   EXPECT_EQ(result["tau1"], 4);
   EXPECT_EQ(result["tau2"], 7);
   EXPECT_EQ(result["tau1_from"], "curve");
+  EXPECT_EQ(result["approximate_steps"], 2);
+  EXPECT_THAT(testing::program(with({"--discrepancy", curve, "--window", "2", "--split-steps", "3"})).out,
+              HasSubstr("steps 6 to 7 are split"));
   EXPECT_THAT(testing::program(with({})).out, HasSubstr("no discrepancy curve was given, so tau1 is the cap"));
+}
+
+TEST_F(InferCommand, ShowsAnInnerOuterSplitAndTakesItsCutsBack) {
+  const std::vector<std::string> job{"infer",     "--workload", "sd15",       "--platform",
+                                     "rtx3090-2", "--split",    "inner-outer"};
+  const Json rows = testing::program_json(job).at("results");
+  EXPECT_EQ(rows[1]["settings"]["split"], nullptr);
+  const Json& hybrid = rows[2];
+  EXPECT_EQ(hybrid["settings"]["split"], "inner-outer");
+  std::vector<int> gpus;
+  for (const Json& stage : hybrid["stages"]) gpus.push_back(stage["device"]);
+  EXPECT_THAT(gpus, ::testing::ElementsAre(1, 0, 1));
+
+  std::vector<std::string> with_cuts = job;
+  with_cuts.insert(with_cuts.end(), {"--cuts", hybrid["settings"]["cuts"].dump()});
+  EXPECT_EQ(testing::program_json(with_cuts).at("results")[2], hybrid);
 }
 
 TEST_F(InferCommand, WhatDoesNotFitOrSuitIsAnAnswer) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "planners/partition/blockwise.hpp"
 #include "planners/partition/chain.hpp"
 #include "planners/partition/fold.hpp"
 #include "planners/partition/memory_aware.hpp"
@@ -34,7 +35,7 @@ using Evenness = std::pair<double, double>;
 Evenness evenness(const std::vector<Stage>& stages, const FoldCosts& costs) {
   Evenness result;
   for (const Stage& stage : stages) {
-    const std::vector<double>& sums = costs.sums[costs.kind_of[stage.device]];
+    const std::vector<double>& sums = costs.sums[costs.kind_of[&stage - stages.data()]];
     const double cost = sums[stage.last_layer + 1] - sums[stage.first_layer] + costs.sending[stage.last_layer];
     result = {std::max(result.first, cost), result.second + cost * cost};
   }
@@ -42,13 +43,13 @@ Evenness evenness(const std::vector<Stage>& stages, const FoldCosts& costs) {
 }
 
 /// Whole numbers, so that ties are exact, on two kinds of device.
-FoldCosts random_costs(Dice& dice, int layers, int devices, int most_sending) {
+FoldCosts random_costs(Dice& dice, int layers, int stages, int most_sending) {
   FoldCosts costs{{{0}, {0}}};
   for (int layer = 0; layer < layers; ++layer) {
     for (std::vector<double>& sums : costs.sums) sums.push_back(sums.back() + dice.below(dice.below(5) == 0 ? 60 : 9));
     costs.sending.push_back(dice.below(most_sending + 1));
   }
-  for (int device = 0; device < devices; ++device) costs.kind_of.push_back(dice.below(2));
+  for (int stage = 0; stage < stages; ++stage) costs.kind_of.push_back(dice.below(2));
   return costs;
 }
 
@@ -70,35 +71,55 @@ TEST(Partition, ChainEqualsBruteForceOnUnequalDevices) {
   }
 }
 
-bool keeps_skips_together(const Workload& workload, const std::vector<Stage>& stages) {
+bool keeps_skips_together(const Workload& workload, const std::vector<Stage>& stages, SkipEnds ends) {
   const Plan plan{stages};
   return std::all_of(workload.edges.begin(), workload.edges.end(), [&](const Edge& edge) {
-    return edge.kind != EdgeKind::skip || plan.device_of(edge.from) == plan.device_of(edge.to.front());
+    const int from = plan.stage_of(edge.from);
+    const int to = plan.stage_of(edge.to.front());
+    return edge.kind != EdgeKind::skip || from + to == plan.stage_count() - 1 ||
+           (ends == SkipEnds::same_pair && from == to);
   });
 }
 
 TEST(Partition, FoldEqualsBruteForceOnRandomGraphs) {
   Dice dice;
   int infeasible = 0;
-  for (int round = 0; round < 200; ++round) {
+  for (int round = 0; round < 400; ++round) {
+    const SkipEnds ends = round % 2 == 0 ? SkipEnds::same_pair : SkipEnds::mirrored;
     const int layers = 4 + dice.below(8);
     const int devices = 1 + dice.below(4);
     const Workload workload = random_workload(dice, layers);
-    const FoldCosts costs = random_costs(dice, layers, devices, 6);
+    const FoldCosts costs = random_costs(dice, layers, 2 * devices, 6);
     Evenness best{HUGE_VAL, 0};
     for (const std::vector<Stage>& stages : all_partitions(layers, wave_placement(devices, 1))) {
-      if (keeps_skips_together(workload, stages)) best = std::min(best, evenness(stages, costs));
+      if (keeps_skips_together(workload, stages, ends)) best = std::min(best, evenness(stages, costs));
     }
-    const Outcome<Fold> fold = fold_partition(workload, cut_points(workload, false), costs);
+    const Outcome<Fold> fold = fold_partition(workload, cut_points(workload, false), costs, ends);
     ASSERT_EQ(static_cast<bool>(fold), best.first < HUGE_VAL) << round;
     infeasible += fold ? 0 : 1;
     if (!fold) continue;
     const std::vector<Stage> stages = stages_from(fold->cuts, wave_placement(devices, 1), layers);
-    ASSERT_TRUE(keeps_skips_together(workload, stages)) << round;
+    ASSERT_TRUE(keeps_skips_together(workload, stages, ends)) << round;
     ASSERT_EQ(evenness(stages, costs), best) << round;
   }
-  EXPECT_GT(infeasible, 10);
-  EXPECT_LT(infeasible, 100);
+  EXPECT_GT(infeasible, 20);
+  EXPECT_LT(infeasible, 200);
+}
+
+TEST(Partition, MirroredHoldsForEveryPlacementAndForLongModels) {
+  Engine engine(switched(4));
+  for (const int layers : {24, 2000}) {
+    // The way down takes nearly all the time, so a free fold would put the turn inside the first of the middle stages.
+    Workload workload = unet(layers, 1e-4, 1e3);
+    for (int layer = layers / 2; layer < layers; ++layer) workload.layers[layer].timings = {{1, 1e-6, 2e-6, 1e-6}};
+    const Settings settings{.pp = 4, .partition = PartitionRule::mirrored, .effort = 0.01};
+    for (const char* name : {"pulse", "1f1b", "hanayo", "auto"})
+      EXPECT_TRUE(keeps_skips_together(workload, plan_named(name, {workload, engine, settings})->plan.stages,
+                                       SkipEnds::mirrored))
+          << name;
+    EXPECT_THAT(plan_named("1f1b", {workload, engine, {.pp = 3, .partition = PartitionRule::mirrored}}).why().reason,
+                HasSubstr("3 stages cannot be mirrored"));
+  }
 }
 
 TEST(Partition, LambdaMovesACutOffALargeTensor) {

@@ -31,7 +31,7 @@ Settings random_settings(Dice& dice, int round) {
   if (round % 4 > 0) settings.skips = skip_routings[round % 4 - 1].value;
   if (dice.below(3) == 0) settings.sharding = shardings[dice.below(4)].value;
   if (dice.below(2) == 0) settings.recompute = recompute_rules[dice.below(4)].value;
-  if (dice.below(4) == 0) settings.partition = PartitionRule::blockwise;
+  if (dice.below(4) == 0) settings.partition = partition_rules[1 + round / 3 % 3].value;
   if (dice.below(3) == 0) settings.in_flight = 1 + dice.below(8);
   if (dice.below(4) == 0) settings.ordering = Ordering::slots;
   return settings;

@@ -128,6 +128,7 @@ def test_inputs_can_be_given_by_shape(tmp_path):
         ([toy("plain_unet"), "--batch-sizes", "2"], "give --device too"),
         ([toy("plain_unet"), "--device", "abacus"], "try cpu or cuda"),
         ([SMALL_UNET, "--set", "layers_per_blok=2"], "no key 'layers_per_blok'"),
+        ([SMALL_UNET, "--set", "inner_block_pairs=2"], "diffusers would leave these blocks out"),
     ],
 )
 def test_bad_input_gets_one_line(arguments, message, capsys):

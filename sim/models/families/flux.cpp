@@ -53,7 +53,7 @@ Outcome<Workload> build_flux(Config& config, Tape& tape) {
   Tensor time = embed_step_and_pooled_text(tape, config.size("pooled_projection_dim", 768), width);
   if (config.flag("guidance_embeds", false)) time = add(tape, time, embed_step(tape, width));
   tape.conditioning("time", time);
-  const Tensor text = tape.input(read_context(tape.request(), 512), config.size("joint_attention_dim", 4096));
+  const Tensor text = tape.context(read_context(tape.request(), 512), config.size("joint_attention_dim", 4096));
   x.text = scatter_rows(tape, linear(tape, text, width));
 
   const int double_blocks = config.count("num_layers", 19, 0);

@@ -39,7 +39,7 @@ HunyuanConditions embed_hunyuan_conditions(Config& config, Tape& tape, double wi
   // Another length changes the T5 tokens, or both kinds if it is too short for all of CLIP's.
   const double tokens = read_context(tape.request(), clip_positions + t5_positions);
   const double t5_tokens = tokens > clip_positions ? tokens - clip_positions : std::ceil(tokens / 2);
-  const Tensor t5 = tape.input(t5_tokens, t5_width);
+  const Tensor t5 = tape.context(t5_tokens, t5_width);
 
   Tensor extra = attention_pool(tape, t5, t5_positions, config.size("pooled_projection_dim", 1024));
   if (config.flag("use_style_cond_and_image_meta_size", true)) {
@@ -50,7 +50,7 @@ HunyuanConditions embed_hunyuan_conditions(Config& config, Tape& tape, double wi
   const Tensor step = embed_step(tape, width);
   const Tensor time = add(tape, step, float_silu_projection(tape, extra, 4 * width, width));
 
-  const Tensor clip = tape.input(tokens - t5_tokens, text_width);
+  const Tensor clip = tape.context(tokens - t5_tokens, text_width);
   Tensor text = join_rows(tape, clip, float_silu_projection(tape, t5, 4 * t5_width, text_width));
   text = add_weights(tape, text, (clip_positions + t5_positions) * text_width);  // Learned padding.
   return {tape.conditioning("time", time), tape.conditioning("text", text)};

@@ -66,8 +66,8 @@ Outcome<Workload> build_pixart(Config& config, Tape& tape) {
   const bool projects = config.has("caption_channels");
   if (!reads_text) reject_context(tape.request());
   if (reads_text && projects) require_width(config, "cross_attention_dim", 1152, width);
-  Tensor text = tape.input(reads_text ? read_context(tape.request(), 300) : 1,
-                           config.size(projects ? "caption_channels" : "cross_attention_dim", 1152));
+  const double text_width = config.size(projects ? "caption_channels" : "cross_attention_dim", 1152);
+  Tensor text = reads_text ? tape.context(read_context(tape.request(), 300), text_width) : tape.input(1, text_width);
   if (projects) text = two_layers(tape, text, width, width);
   tape.conditioning("text", text);
 

@@ -27,7 +27,7 @@ Outcome<Workload> build_sd3(Config& config, Tape& tape) {
   Streams x{.image = scatter_rows(tape, copy(tape, embed_patches(tape, "pos_embed", latent, channels, patch, width)))};
   const Tensor time =
       tape.conditioning("time", embed_step_and_pooled_text(tape, config.size("pooled_projection_dim", 2048), width));
-  const Tensor text = tape.input(read_context(tape.request(), 333), config.size("joint_attention_dim", 4096));
+  const Tensor text = tape.context(read_context(tape.request(), 333), config.size("joint_attention_dim", 4096));
   x.text = scatter_rows(tape, linear(tape, text, width));
 
   const int blocks = config.count("num_layers", 18);

@@ -109,8 +109,8 @@ Tensor embed_text(Config& config, Tape& tape, const UNet& unet) {
   const double tokens = read_context(tape.request(), 77);
   const double width = read_context_width(config, unet, 1280);
   const bool projects = !config.one_of("encoder_hid_dim_type", {"", "text_proj"}).empty();
-  if (!config.has("encoder_hid_dim") && !projects) return tape.input(tokens, width);
-  return linear(tape, tape.input(tokens, config.size("encoder_hid_dim")), width);
+  if (!config.has("encoder_hid_dim") && !projects) return tape.context(tokens, width);
+  return linear(tape, tape.context(tokens, config.size("encoder_hid_dim")), width);
 }
 
 }  // namespace
@@ -130,7 +130,9 @@ Outcome<Workload> build_unet_2d_condition(Config& config, Tape& tape) {
       start_unet(tape, read_latent(config, tape.request(), "sample_size", std::nullopt), config.size("in_channels", 4));
   unet.style.time = tape.conditioning("time", embed_conditions(config, tape, unet));
   unet.style.context = tape.conditioning("text", embed_text(config, tape, unet));
-  return k_blocks ? finish_k_unet(config, tape, unet, latent) : finish_unet(tape, unet, latent);
+  if (k_blocks) return finish_k_unet(config, tape, unet, latent);
+  read_inner_blocks(config, unet);
+  return finish_unet(tape, unet, latent);
 }
 
 }  // namespace bubblesim::models

@@ -52,7 +52,7 @@ Outcome<Workload> build_unet_video(Config& config, Tape& tape) {
   config.ignore({"addition_time_embed_dim"});
   unet.style.time = tape.conditioning("time", for_each_frame(add(tape, step, two_layers(tape, motion, width, width))));
 
-  const Tensor image = tape.input(read_context(request, 1), read_context_width(config, unet, 1024));
+  const Tensor image = tape.context(read_context(request, 1), read_context_width(config, unet, 1024));
   unet.style.context = tape.conditioning("image", for_each_frame(image));
   return finish_unet(tape, unet, latent);
 }

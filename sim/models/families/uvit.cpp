@@ -19,7 +19,7 @@ Tensor embed_uvit_tokens(Config& config, Tape& tape, const Tensor& patches) {
   }
   if (config.word("name") == "uvit_t2i" || config.has("clip_dim") || config.has("num_clip_token")) {
     const double tokens = read_context(tape.request(), config.size("num_clip_token", 77));
-    x = join_rows(tape, x, linear(tape, tape.input(tokens, config.size("clip_dim", 768)), width));
+    x = join_rows(tape, x, linear(tape, tape.context(tokens, config.size("clip_dim", 768)), width));
   } else {
     reject_context(tape.request());
   }

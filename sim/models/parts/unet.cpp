@@ -96,6 +96,7 @@ UNet read_unet(Config& config, const WorkloadRequest& request, const UNetDefault
     const std::size_t mirror = levels - 1 - i;
     unet.down.push_back({.type = down[i], .channels = channels[i], .resnets = static_cast<int>(resnets[i])});
     unet.up.push_back({.type = up[i], .channels = channels[mirror], .resnets = static_cast<int>(resnets[mirror]) + 1});
+    unet.down.back().resamples = unet.up.back().resamples = i + 1 < levels;
   }
   return unet;
 }
@@ -157,6 +158,13 @@ void read_transformers(Config& config, UNet& unet, const std::string& heads_key,
   }
 }
 
+void read_inner_blocks(Config& config, UNet& unet) {
+  const int pairs = config.count("inner_block_pairs", 0, 0);
+  const UNetBlock last = unet.down.back();
+  unet.down.insert(unet.down.end(), pairs, {.channels = last.channels, .resnets = last.resnets, .skips_input = true});
+  unet.up.insert(unet.up.begin(), pairs, {.channels = last.channels, .resnets = last.resnets + 1});
+}
+
 void set_head_width(const Config& config, UNetBlock& block, double head_width) {
   if (block.type.mixer == Mixer::attention && head_width > block.channels) {
     config.fail("attention_head_dim", fmt::format("a head of {} is wider than the {} channels; make it narrower",
@@ -183,11 +191,12 @@ Outcome<Workload> finish_unet(Tape& tape, const UNet& unet, const Image& latent)
     const UNetBlock& block = unet.down[level];
     const std::string path = fmt::format("down_blocks.{}", level);
     for (int i = 0; i < block.resnets; ++i) {
-      x = block_resnet(tape, style, block, fmt::format("{}.resnets.{}", path, i), x);
+      const Image input = x;
+      x = block_resnet(tape, style, block, fmt::format("{}.resnets.{}", path, i), input);
+      if (i == 0 && block.skips_input) skips.push_back(input.with(tape.handed_on(input.tensor)));
       x = skips.emplace_back(mix(tape, style, block, path, i, x));
     }
-    if (level + 1 < unet.down.size())
-      x = skips.emplace_back(downsample(tape, unet, block, path + ".downsamplers.0", x));
+    if (block.resamples) x = skips.emplace_back(downsample(tape, unet, block, path + ".downsamplers.0", x));
   }
 
   for (int i = 0; unet.middle && i < unet.middle->resnets; ++i) {
@@ -203,17 +212,18 @@ Outcome<Workload> finish_unet(Tape& tape, const UNet& unet, const Image& latent)
       skips.pop_back();
       x = mix(tape, style, block, path, i, x);
     }
-    if (!skips.empty()) x = upsample(tape, unet, block, path + ".upsamplers.0", x, skips.back());
+    if (block.resamples) x = upsample(tape, unet, block, path + ".upsamplers.0", x, skips.back());
   }
 
   return finish_with_convolution(tape, unet, x);
 }
 
 void reject_latent(const UNet& unet) {
+  const auto halvings = std::ranges::count(unet.down, true, &UNetBlock::resamples);
   throw InputError(
       unet.size_place,
-      fmt::format("this UNet cannot halve the latent {} times and return to its size; give a multiple of {}",
-                  unet.down.size() - 1, std::int64_t{1} << (unet.down.size() - 1)));
+      fmt::format("this UNet cannot halve the latent {} times and return to its size; give a multiple of {}", halvings,
+                  std::int64_t{1} << halvings));
 }
 
 Outcome<Workload> finish_with_convolution(Tape& tape, const UNet& unet, Image x) {

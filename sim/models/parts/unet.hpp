@@ -23,6 +23,8 @@ struct UNetBlock {
   double channels = 0;
   int resnets = 0;
   bool activates_time = true;
+  bool resamples = false;    ///< Ends with a downsampler, or an upsampler.
+  bool skips_input = false;  ///< Makes a skip of its input too.
 
   double head_width = 0;  ///< These two are for `Mixer::attention`.
   double attention_groups = 0;
@@ -60,6 +62,10 @@ void read_resnet_options(Config& config, UNet& unet);
 /// Reads the depths of the transformer stacks, and gives every block its heads. Call it once the middle is known.
 void read_transformers(Config& config, UNet& unet, const std::string& heads_key, const std::vector<double>& heads,
                        bool may_reverse);
+
+/// Reads `inner_block_pairs`, by which the PULSE paper enlarges SD 2 (docs/workloads.md), and puts that many blocks of
+/// bare resnets on each side of the middle. Call it once the other blocks are complete.
+void read_inner_blocks(Config& config, UNet& unet);
 
 /// Sets the head width of `block` if it has bare attention.
 void set_head_width(const Config& config, UNetBlock& block, double head_width);

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -57,6 +58,23 @@ TEST(Compare, GivesTheSameBytesEveryTimeAndEachRowAsItWouldAlone) {
   EXPECT_EQ(program_json(words(main_job)).at("results").at(3), first_result(words(main_job + " --strategy pulse")));
 }
 
+TEST(Compare, OfTwoPlansThatFitSaysWhichLeads) {
+  const auto printed = [](const std::string& strategies) {
+    return program(words(main_job + " --strategies " + strategies)).out;
+  };
+  const Json pair = program_json(words(main_job + " --strategies 1f1b,pulse")).at("results");
+  const auto ratio = [&](const char* field) {
+    return pair[1].at(Json::json_pointer(field)).get<double>() / pair[0].at(Json::json_pointer(field)).get<double>();
+  };
+  EXPECT_THAT(
+      printed("1f1b,pulse"),
+      HasSubstr(fmt::format("pulse is {:.2f}× as fast as 1f1b, and sends {:.1f}% fewer bytes between stages.",
+                            ratio("/samples_per_second"), 100 * (1 - ratio("/pipeline_bytes_per_sample/total")))));
+  EXPECT_THAT(printed("ddp,pulse"), HasSubstr("as fast as ddp.\n"));
+  EXPECT_THAT(printed("1f1b,1f1b:waves=1"), HasSubstr("1f1b ties with 1f1b:waves=1.\n"));
+  EXPECT_THAT(printed("1f1b:reserve=90%,pulse"), ::testing::Not(HasSubstr("as fast as")));
+}
+
 TEST(Run, ResolvesTheBatchFromAnyTwoOfItsThreeOptions) {
   const auto batch = [](const std::string& flags) {
     const Json settings = first_result(words(small_job + " --pp 2" + flags)).at("settings");
@@ -93,7 +111,8 @@ TEST(Run, RefusesBadInputOnOneLine) {
       {words(small_job + " --global-batch 64 --microbatches 4 --microbatch-size 2"), "contradicts"},
       {words(small_job + " --pp 2 --cuts 900"), "no layer 900"},
       {words(small_job + " --pp 4 --cuts 9"), "give 3 cuts"},
-      {words(small_job + " --cuts 9 --partition blockwise"), "contradicts --partition"},
+      {words(small_job + " --cuts 9 --partition blockwise"), "contradicts --partition blockwise"},
+      {words(small_job + " --cuts 9 --partition mirrored"), "contradicts --partition mirrored"},
       {words(small_job + " --strategy ddp --sharding weights"), "contradicts ddp"},
       {words(small_job + " --reserve 100GB"), "leaves no memory"},
       {words(small_job + " --trace same --save-plan ./same"), "would replace"},

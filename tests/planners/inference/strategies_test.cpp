@@ -64,6 +64,12 @@ TEST_F(Inference, HybridCfgMeetsItsCeilingOnAFreeNetwork) {
   }
 }
 
+TEST_F(Inference, HybridCfgSpendsOneOfItsStepsOnAFullPassWhereTheCurveFlattens) {
+  const InferenceSettings settings{.gpus = 2, .split_steps = 5, .discrepancy = std::vector(50, 0.1)};
+  EXPECT_DOUBLE_EQ(seconds("hybrid-cfg", settings), (46 + 4 / 2.0) * pass_seconds);
+  EXPECT_EQ(approximate("hybrid-cfg", settings), 4);
+}
+
 TEST_F(Inference, HybridCfgWithMoreGpusCutsMorePartsOrRunsAnImagePerPair) {
   EXPECT_DOUBLE_EQ(seconds("hybrid-cfg", {.gpus = 4}), (45 + 5 / 4.0) * pass_seconds);
   EXPECT_DOUBLE_EQ(seconds("hybrid-cfg", {.gpus = 2, .images = 4}), 47.5 * pass_seconds);

@@ -25,6 +25,16 @@ std::string config_error(const std::string& text) {
 
 const std::string small_unet = R"({"_class_name": "UNet2DConditionModel", "sample_size": 8)";
 
+TEST(ModelConfig, RefusesAContextGradientThatHasNowhereToGo) {
+  const testing::Scratch folder;
+  const std::string trace = folder.write("plain.yaml", "layers: [{name: a, forward_time: 1ms}]");
+  EXPECT_THAT(request_error({.source = "gpt2-large", .context_gradient = true}), HasSubstr("reads no text embedding"));
+  EXPECT_THAT(request_error({.source = trace, .context_gradient = true}),
+              HasSubstr("no conditioning tensor named text"));
+  EXPECT_THAT(request_error({.source = "sd21", .freeze = {"*"}, .context_gradient = true}),
+              HasSubstr("no weight is left"));
+}
+
 TEST(ModelConfig, IsFoundInAModelsOrAPipelinesFolder) {
   const testing::Scratch folder;
   const std::string file = folder.write("my model/unet/config.json", small_unet + "}");

@@ -252,6 +252,44 @@ TEST(TrainingOptions, LoraTrainsOnlyItsAdapters) {
   EXPECT_EQ(trained_parameters(all), adapters + 32 * 8 * 3 * (4096 + 14336));
 }
 
+TEST(ModelGraph, EachPairOfInnerBlocksAddsFiveResnetsAndThreeSkips) {
+  const Workload plain = built({.source = "sd21", .latent = Latent{32, 32}});
+  for (const auto& [preset, pairs] : {std::pair{"sd2-1.7b", 4}, {"sd2-2.5b", 8}, {"sd2-4.6b", 18}, {"sd2-7.2b", 30}}) {
+    const Workload enlarged = built({.source = preset});
+    EXPECT_EQ(parameter_count(enlarged), 865'910'724 + pairs * 209'771'520.0);
+    EXPECT_EQ(enlarged.layer_count(), plain.layer_count() + 5 * pairs);
+    const std::vector<Edge> skips = edges_of(enlarged, EdgeKind::skip);
+    EXPECT_EQ(std::ssize(skips), 12 + 3 * pairs);
+    EXPECT_EQ(skips.back().bytes, 4 * 4 * 1280 * 2);
+    EXPECT_EQ(parse_trace(trace_text(enlarged), "saved.yaml"), enlarged);
+  }
+}
+
+TEST(TrainingOptions, TheTextsGradientGoesBackOnlyIfAskedFor) {
+  const auto text_gradient = [](const Workload& workload) {
+    return std::ranges::find(workload.edges, "text", &Edge::name)->gradient;
+  };
+  const auto backward_flops = [](const Workload& workload) {
+    double flops = 0;
+    for (const Layer& layer : workload.layers) {
+      for (const Op& op : layer.ops) flops += op.flops * (op.input_grad + op.weight_grad);
+    }
+    return flops;
+  };
+  const Workload plain = built({.source = "sd21"});
+  const Workload asked = built({.source = "sd21", .context_gradient = true});
+  EXPECT_FALSE(text_gradient(plain));
+  EXPECT_TRUE(text_gradient(asked));
+  // The input gradients of a key and a value projection in each of 16 cross-attentions.
+  constexpr double widths = 5 * 320 + 5 * 640 + 6 * 1280;
+  EXPECT_DOUBLE_EQ(backward_flops(asked) - backward_flops(plain), 2 * (2 * 77 * 1024 * widths));
+  for (const char* preset : {"flux", "sd3", "pixart", "hunyuan-dit", "svd"})
+    EXPECT_GT(backward_flops(built({.source = preset, .context_gradient = true})),
+              backward_flops(built({.source = preset})))
+        << preset;
+  EXPECT_TRUE(text_gradient(built({.source = "tiny-unet", .context_gradient = true})));
+}
+
 TEST(TrainingOptions, AFrozenEncoderHasNoBackward) {
   const Workload sd15 = built({.source = "sd15", .freeze = {"conv_in", "down_blocks"}});
   for (const Layer& layer : sd15.layers) {
