@@ -4,8 +4,9 @@
 
 build_packages=(g++ cmake ninja-build pkg-config libsimgrid-dev libboost-graph-dev libglpk-dev libyaml-cpp-dev
   libpugixml-dev nlohmann-json3-dev libcli11-dev libfmt-dev libjs-d3)
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev openmpi-bin chromium python3 git file
-  dpkg-dev)
+page_packages=(python3 python3-matplotlib python3-markdown)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev openmpi-bin chromium git file dpkg-dev
+  "${page_packages[@]}")
 lint_packages=(clang-format clang-tidy shellcheck git)
 clang_packages=(clang libclang-rt-dev)
 

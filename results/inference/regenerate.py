@@ -1,9 +1,6 @@
 #!/usr/bin/env python3
 """Writes README.md beside this script from `bubblesim infer`. With --check, fails if that page is out of date."""
 
-# The page is typeset with multiplication and minus signs.
-# ruff: noqa: RUF001
-
 import argparse
 import json
 import math
@@ -15,39 +12,48 @@ from typing import Any
 
 FOLDER = Path(__file__).resolve().parent
 STEPS = 50
+SDXL_LATENT_BYTES = 4 * 128 * 128 * 2
 Result = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Row:
-    """A strategy, with the seconds and GiB sent that Jung et al. (arXiv 2602.21760) measured, where they did."""
+    """A strategy, with the seconds and GiB sent that Jung et al. (arXiv 2602.21760) measured, where they did.
+    `identified` marks a row whose settings were worked out from those bytes."""
 
+    name: str
     strategy: str
     seconds: float | None = None
     gibibytes: float | None = None
+    identified: bool = False
 
 
 HEADLINE = 2.31
+CURVE = "discrepancy=flat-curve.txt"
+HYBRIDIFF = f"hybrid-cfg:split=inner-outer:{CURVE}"
 TABLES = {
     "sdxl": [
-        Row("single", 16.49),
-        Row("cfg", 9.24),
-        Row("hybrid-cfg", 7.12, 0.516),
-        Row("hybrid-cfg:split-steps=10", 6.89),
-        Row("hybrid-cfg:split-steps=20", 6.44),
-        Row("hybrid-cfg:split-steps=30", 5.94),
-        Row("asyncdiff:warmup=9", 12.54, 9.830),
-        Row("distrifusion", 13.53, 0.525),
-        Row("distrifusion:cfg-split=off"),
+        Row("One GPU", "single", 16.49),
+        Row("CFG split", "cfg", 9.24),
+        Row("Hybridiff", HYBRIDIFF, 7.12, 0.516, identified=True),
+        Row("Hybridiff, k = 10", f"{HYBRIDIFF}:split-steps=10", 6.89),
+        Row("Hybridiff, k = 20", f"{HYBRIDIFF}:split-steps=20", 6.44),
+        Row("Hybridiff, k = 30", f"{HYBRIDIFF}:split-steps=30", 5.94),
+        Row("Hybridiff, switched by the cap", "hybrid-cfg:split=inner-outer"),
+        Row("The same, balanced cut", "hybrid-cfg"),
+        Row("AsyncDiff", "asyncdiff:split=inner-outer:warmup=9", 12.54, 9.830, identified=True),
+        Row("The same, balanced cut", "asyncdiff:warmup=9"),
+        Row("DistriFusion", "distrifusion", 13.53, 0.525),
+        Row("DistriFusion, a patch per GPU", "distrifusion:cfg-split=off"),
     ],
     "sd3": [
-        Row("single", 19.36),
-        Row("cfg"),
-        Row("hybrid-cfg", 9.33, 0.189),
-        Row("asyncdiff:warmup=1", 9.82, 1.290),
-        Row("distrifusion:cfg-split=off"),
-        Row("pipefusion"),
-        Row("ulysses"),
+        Row("One GPU", "single", 19.36),
+        Row("CFG split", "cfg"),
+        Row("Hybridiff", "hybrid-cfg", 9.33, 0.189),
+        Row("AsyncDiff", "asyncdiff:warmup=1", 9.82, 1.290, identified=True),
+        Row("DistriFusion, a patch per GPU", "distrifusion:cfg-split=off"),
+        Row("PipeFusion", "pipefusion"),
+        Row("Ulysses", "ulysses"),
     ],
 }
 
@@ -55,7 +61,8 @@ TABLES = {
 def infer(program: Path, workload: str, strategies: list[str]) -> list[Result]:
     command = [str(program), "infer", "--workload", workload, "--platform", "rtx3090-2", "--steps", str(STEPS)]
     command += ["--strategies", ",".join(strategies), "--json"]
-    results: list[Result] = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)["results"]
+    finished = subprocess.run(command, check=True, stdout=subprocess.PIPE, cwd=FOLDER)
+    results: list[Result] = json.loads(finished.stdout)["results"]
     return results
 
 
@@ -70,12 +77,13 @@ def published(workload: str, strategy: str) -> float:
 def table(program: Path, workload: str) -> str:
     rows = TABLES[workload]
     lines = [
-        "| Strategy | Seconds | Paper | Speed-up | Paper | GiB sent | Paper | Idle | Approximate steps | Peak GiB |",
-        "|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|",
+        "| Run | Seconds | Paper | Speed-up | Paper | GiB sent | Paper | Idle | Approximate steps | Peak GiB "
+        "| Strategy |",
+        "|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|",
     ]
     for row, result in zip(rows, infer(program, workload, [row.strategy for row in rows]), strict=True):
         cells = [
-            f"`{row.strategy}`",
+            row.name,
             cell(result["latency_seconds"], 2),
             cell(row.seconds, 2),
             cell(result["speedup"], 2, "×"),
@@ -85,6 +93,7 @@ def table(program: Path, workload: str) -> str:
             cell(100 * result["idle_fraction"], 1, "%"),
             str(result["approximate_steps"]),
             cell(result["peak_memory_bytes"] / 2**30, 1),
+            f"`{row.strategy}`",
         ]
         lines.append("| " + " | ".join(cells) + " |")
     return "\n".join(lines)
@@ -96,8 +105,8 @@ def most_allowed(split_steps: int) -> float:
 
 
 def headline_section(program: Path) -> str:
-    # With the cap at 0, every step but the first can be split.
-    by_k = infer(program, "sdxl", [f"hybrid-cfg:tau-cap=0:split-steps={k}" for k in range(STEPS)])
+    # With a window of 1, the curve is flat from step 1 on.
+    by_k = infer(program, "sdxl", [f"{HYBRIDIFF}:window=1:split-steps={k}" for k in range(STEPS - 1)])
     needed = next((k for k, result in enumerate(by_k) if result["speedup"] >= HEADLINE), None)
     answer = f"it stays below {HEADLINE}× at every k"
     if needed is not None:
@@ -105,11 +114,11 @@ def headline_section(program: Path) -> str:
     single, split = published("sdxl", "single"), published("sdxl", "cfg")
     saved = (by_k[10]["latency_seconds"] - by_k[30]["latency_seconds"]) / 20
     saved_in_paper = (
-        published("sdxl", "hybrid-cfg:split-steps=10") - published("sdxl", "hybrid-cfg:split-steps=30")
+        published("sdxl", f"{HYBRIDIFF}:split-steps=10") - published("sdxl", f"{HYBRIDIFF}:split-steps=30")
     ) / 20
     on_free_links = math.ceil(2 * STEPS * (1 - 2 / HEADLINE))
     return f"""\
-The paper reports {HEADLINE}× for SDXL with k = 5 split steps. The simulation gives **{by_k[5]["speedup"]:.2f}×**
+The paper reports {HEADLINE}× for SDXL with k = 5. The simulation gives **{by_k[5]["speedup"]:.2f}×**
 there, and {answer}.
 
 - If a batch of two costs two passes and links cost nothing, the method gives 2·steps / (steps − k/2). That is
@@ -121,11 +130,12 @@ there, and {answer}.
 
 
 def page(program: Path) -> str:
+    twice = STEPS * SDXL_LATENT_BYTES / 2**30
     return f"""\
 # SDXL and SD3 on two RTX 3090s
 
 Simulated latency of one 1024 px image, {STEPS} steps with guidance, on PCIe 3, beside the measurements of Hybridiff
-(Jung et al., arXiv 2602.21760). `results/inference/regenerate.py` writes this page from
+(Jung et al., arXiv 2602.21760). `results/inference/regenerate.py` writes this page by running, in this folder,
 
     bubblesim infer --workload sdxl --platform rtx3090-2 --steps {STEPS} --strategies STRATEGY,...
 
@@ -146,10 +156,13 @@ Simulated latency of one 1024 px image, {STEPS} steps with guidance, on PCIe 3, 
 ## Assumptions
 
 - The simulated times leave out text encoding and decoding. A time that every row shares would lower the speed-ups.
-- No discrepancy curve is used, so τ1 is the cap. Where the split steps lie does not change the latency.
+- The paper's discrepancy curves are not at hand. Its SDXL bytes are those of four split steps, which is what k = 5
+  gives when the curve sets τ1. `flat-curve.txt` is made up to have that effect; where the split steps lie changes
+  neither latency nor bytes. SD3 runs without a curve, so its τ1 is the cap.
 - AsyncDiff's warm-ups are inferred from the paper's byte counts.
-- The partitioner cuts SDXL once, into a first and a second half, and only the tensors that cross that cut are sent. The
-  authors' code cuts it into an inner and an outer half, which exchange 128.6 MB a step. So the simulation sends less.
+- The authors' code sends the latent twice in each step, and the simulation once. That is {twice:.3f} GiB more for SDXL.
+- The balanced cut makes a first and a second half, and sends only the tensors that cross it. SD3 is cut so in the
+  authors' code too.
 - With guidance on two GPUs, DistriFusion is the CFG split alone. The paper measures it well behind that split, and
   nothing in the simulation accounts for the difference. `cfg-split=off` gives each GPU a patch instead.
 - The paper's speed-ups in the tables are ratios of its seconds, so their last digit may differ from the one it prints.

@@ -1,109 +1,92 @@
-"""PULSE's two ablations: its partitioner, and the pipeline's depth."""
+"""PULSE's two ablations: its partitioner, and the pipeline's depth. Nothing is calibrated."""
 
-# The page is typeset with multiplication signs.
-# ruff: noqa: RUF001
+from reproduction.figures import HEADLINE, THROUGHPUT, TIE, Figure, Kind, percent, tally, times
+from reproduction.page import Page, figure_table, table
+from reproduction.simulator import Result, Simulator, grouped, largest_fitting, marked, rate, speed_up
 
-from reproduction.cases import UNKNOWN_SHAPE, marked
-from reproduction.charts import comparison_chart
-from reproduction.page import (
-    HEADLINE,
-    THROUGHPUT,
-    TIE,
-    Figure,
-    Figures,
-    Heading,
-    Section,
-    Table,
-    assumptions,
-    percent,
-    span,
-)
-from reproduction.simulator import Result, Simulator, grouped, largest_fitting, rate, speed_up
-
-# Throughput over block-wise folding: "up to 85.5% more" on SD 2, and the middle of "1 to 2%" on the transformers.
-SD2_GAIN = 1.855
-TRANSFORMER_GAIN = 1.015
-# The pp with the highest throughput on 8 V100s. For the transformers it falls as pp grows.
-SD2_BEST_DEPTH = 4
-TRANSFORMER_BEST_DEPTH = 2
+# By case of partitioner.yaml, the published throughput over block-wise folding, its tolerance and its kind. The
+# transformers' is the middle of "1 to 2%" more.
+GAINS = {
+    "SD 2, pp 2": (1.11, THROUGHPUT, Kind.IDENTIFIED),
+    "SD 2 1.7B, pp 2": (1.24, THROUGHPUT, Kind.IDENTIFIED),
+    "SD 2 2.5B, pp 4": (1.855, THROUGHPUT, Kind.IDENTIFIED),
+    "U-ViT 2.7B, pp 4": (1.015, HEADLINE, Kind.PREDICTED),
+    "Hunyuan 3B, pp 8": (1.015, HEADLINE, Kind.PREDICTED),
+}
+SD2 = "SD 2 1.7B"
+# The depth with the highest published throughput on 8 V100s.
+BEST_DEPTHS = {SD2: "pp 4", "U-ViT 2.7B": "pp 2", "Hunyuan 1.5B": "pp 2"}
+# The paper's microbatches for SD 2. It gives none for pp 8, which keeps that of pp 4 here.
+SD2_SIZES = {"pp 2": 16, "pp 4": 32, "pp 8": 32}
 AHEAD, TIED, BEHIND = "the fastest", "a tie", "**not reached**"
 
 
-def busiest_seconds(row: Result) -> float:
-    return max(float(device["busy_seconds"]) for device in row["devices"])
-
-
-def partitioner_figure(model: str, rows: list[Result]) -> Figure:
-    # Without a size that fits, the smallest comes closest.
-    ours, blockwise = largest_fitting(rows) or rows[:2]
-    name = marked(f"{model}, microbatches of {ours['settings']['microbatch_size']}", ours, blockwise)
-    if model.startswith("SD 2"):
-        reason = f"{UNKNOWN_SHAPE} The published gain is also the largest of several runs."
-        load = busiest_seconds(ours) / busiest_seconds(blockwise) - 1
-        if speed_up(ours, blockwise) < 1 - TIE and load > 0:
-            reason += (
-                f" Here the partitioner loses: its busiest GPU computes {load:.0%} longer than under block-wise "
-                "folding. It balances stages and not GPUs, and must keep both ends of each skip on one GPU."
-            )
-        return Figure(name, SD2_GAIN, speed_up(ours, blockwise), "×", THROUGHPUT, reason)
-    reason = "The paper's partitioner may cut only between whole blocks, and this one also cuts inside them."
-    return Figure(name, TRANSFORMER_GAIN, speed_up(ours, blockwise), "×", HEADLINE, reason)
-
-
-def depth_verdict(model: str, by_depth: dict[str, Result | None]) -> list[str]:
-    """The paper's best depth, its simulated lead over the best of the others, and the verdict."""
-    published = f"pp {SD2_BEST_DEPTH if model.startswith('SD 2') else TRANSFORMER_BEST_DEPTH}"
+def depth_row(name: str, published: str, by_depth: dict[str, Result | None]) -> list[str]:
+    """It ends with the paper's best depth, that depth's simulated lead over the best other one, and the verdict."""
+    cells = [
+        marked(f"{rate(result):.1f} ({result['settings']['microbatch_size']})", result) if result else "does not fit"
+        for result in by_depth.values()
+    ]
     ours = by_depth[published]
-    others = [row for depth, row in by_depth.items() if row and depth != published]
+    others = [result for depth, result in by_depth.items() if result and depth != published]
     if not ours or not others:
-        return [published, "", AHEAD if ours else BEHIND]
+        return [name, *cells, published, "", AHEAD if ours else BEHIND]
     lead = speed_up(ours, max(others, key=rate)) - 1
-    return [published, percent(lead), TIED if abs(lead) < TIE else AHEAD if lead > 0 else BEHIND]
+    return [name, *cells, published, percent(lead), TIED if abs(lead) < TIE else AHEAD if lead > 0 else BEHIND]
 
 
-def depth_cell(row: Result | None) -> str:
-    return f"{rate(row):.1f} ({row['settings']['microbatch_size']})" if row else "does not fit"
-
-
-def section(simulator: Simulator) -> Section:
-    by_model = grouped(simulator.sweep("partitioner"), "model")
-    gains = [partitioner_figure(model, rows) for model, rows in by_model.items()]
-    depths = {
-        model: {
-            depth: next(iter(largest_fitting(sizes) or []), None) for depth, sizes in grouped(rows, "depth").items()
-        }
-        for model, rows in grouped(simulator.sweep("depth"), "model").items()
+def depth_rows(simulator: Simulator) -> list[list[str]]:
+    by_model = {
+        model: grouped(results, "depth") for model, results in grouped(simulator.sweep("depth"), "model").items()
     }
-    best = {model: depth_verdict(model, by_depth) for model, by_depth in depths.items()}
-    verdicts = [cells[-1] for cells in best.values()]
-    unets = [figure.simulated for figure in gains if figure.published == SD2_GAIN]
-    transformers = [figure.simulated for figure in gains if figure.published == TRANSFORMER_GAIN]
-    return Section(
+    rows = [
+        depth_row(model, BEST_DEPTHS[model], {depth: largest_fitting(sizes) for depth, sizes in by_depth.items()})
+        for model, by_depth in by_model.items()
+    ]
+    as_published: dict[str, Result | None] = {
+        depth: grouped(by_model[SD2][depth], "microbatch-size")[str(size)][0] for depth, size in SD2_SIZES.items()
+    }
+    return [depth_row(f"{SD2}, the paper's microbatches", BEST_DEPTHS[SD2], as_published), *rows]
+
+
+def page(simulator: Simulator) -> Page:
+    pairs = grouped(simulator.sweep("partitioner"), "case")
+    reason = "The gain turns on the depth, which the paper does not give, and on the blocks' relative times."
+    gains = [
+        Figure(marked(case, *pairs[case]), published, speed_up(*pairs[case]), "×", tolerance, reason, kind)
+        for case, (published, tolerance, kind) in GAINS.items()
+    ]
+    other_depths = " and ".join(
+        f"{times(speed_up(*pair))} for {case}" for case, pair in pairs.items() if case not in GAINS
+    )
+    return Page(
+        "ablations",
         "PULSE's ablations",
-        f"The partitioner is {span(unets, '×')} as fast as block-wise folding on three shapes of SD 2 (published: "
-        f"up to {SD2_GAIN}×), and {span(transformers, '×')} on the transformers (1.01× to 1.02×). "
-        f"Of {len(best)} models, the paper's best depth is the fastest for {verdicts.count(AHEAD)}, ties with another "
-        f"within {TIE:.0%} for {verdicts.count(TIED)}, and is slower for {verdicts.count(BEHIND)}.",
+        f"The partitioner's gains are reached in {tally(gains)} cases, at depths of our choice. The best depth turns "
+        "on the microbatch.",
         [
-            Heading("The partitioner against block-wise folding"),
-            "On 16 V100s, at the largest microbatch that fits both (`partitioner.yaml`). The transformers' published "
-            "gain is the middle of the paper's 1% to 2%. That is less than the tolerance, so no gain at all also "
-            "counts as reached.",
-            comparison_chart("partitioner", "Throughput over block-wise folding", gains),
-            Figures(gains),
-            Heading("Throughput against depth"),
-            "On 8 V100s, at the largest microbatch that fits (`depth.yaml`). In the paper throughput falls with pp for "
-            "U-ViT and Hunyuan. For SD 2 1.7B it peaks at pp 4, where the microbatch can be 32 and not 16. The lead is "
-            f"that of the paper's best depth over the fastest of the others. Under {TIE:.0%} either way is a tie, "
-            "which neither confirms nor contradicts the paper.",
-            Table(
-                ["Samples/s (microbatch)", *next(iter(depths.values())), "The paper's best", "Its lead", "Verdict"],
-                [[model, *map(depth_cell, by_depth.values()), *best[model]] for model, by_depth in depths.items()],
+            "Both run on one node of 8 V100s, with as many microbatches as pp. Nothing is calibrated.",
+            "## The partitioner against block-wise folding",
+            "A figure is the throughput of PULSE over that of a fold whose stages have equal numbers of blocks "
+            "(`partitioner.yaml`). A skip whose ends that fold puts on two GPUs is relayed. SD 2 has microbatches of "
+            "32, and the transformers those of [the table](settings.md).",
+            figure_table(gains),
+            "SD 2's depths are our choice, made with the published gains in view, so its three figures count as "
+            f"identified and not as predicted. The depth matters: the gain is {other_depths}. The transformers' "
+            "figures are predictions. Their published gain is the middle of 1% to 2%, which is less than the "
+            "tolerance, so no gain at all also counts as reached.",
+            "## Throughput against depth",
+            "In the paper, throughput falls with pp for U-ViT and Hunyuan. For SD 2 it peaks at pp 4, because "
+            "microbatches of 32 fit there and only 16 at pp 2. The first row takes those sizes, with 32 at "
+            "pp 8 too. The others take the "
+            "largest power of two that fits in the simulation (`depth.yaml`). Where a larger size fits here than in "
+            "the paper, its runs needed more memory than the simulated ones, and the best depth can differ.",
+            table(
+                ["Samples/s (microbatch)", *SD2_SIZES, "The paper's best", "Its lead", "Verdict"],
+                depth_rows(simulator),
+                "lrrrrrl",
             ),
-            *assumptions(
-                "The shapes of SD 2 2.5B and 1.7B, and the sizes of the transformers in these two experiments.",
-                "The route of a skip whose ends block-wise folding puts on two GPUs. It is relayed here.",
-                "The depths tried, here 2, 4 and 8, and the microbatch at each, on which their order turns.",
-            ),
+            f"A lead under {TIE:.0%} either way is a tie, which neither confirms nor contradicts the paper.",
         ],
+        gains,
     )

@@ -1,89 +1,52 @@
-"""Charts as plain SVG, which a Git host shows inside Markdown."""
+"""Bar charts as SVG, which a Git host shows inside Markdown."""
 
-# The page is typeset with multiplication signs.
-# ruff: noqa: RUF001
+import io
+from dataclasses import dataclass
 
-import math
-from html import escape
+import matplotlib
+from matplotlib.figure import Figure
 
-from reproduction.page import Chart, Figure, quantity
+from reproduction.figures import quantity
 
-WIDTH = 820
-INK, SOFT, RULE = "#1b2433", "#5d6879", "#e2e6ec"
-PUBLISHED = "#a9b2c1"
-COLOURS = ["#2f6fd0", "#e58a1f", "#2a9d78", "#9459c9"]
+PUBLISHED, SIMULATED = "#a9b2c1", "#2f6fd0"
 
 
-def text(x: float, y: float, content: str, anchor: str = "start", colour: str = SOFT) -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" fill="{colour}">{escape(content)}</text>'
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    value: float
+    published: bool = False
 
 
-def box(x: float, y: float, width: float, height: float, colour: str) -> str:
-    return f'<rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" fill="{colour}"/>'
+@dataclass(frozen=True)
+class Panel:
+    """`mark` is a value at which to draw a dashed line."""
+
+    title: str
+    axis: str
+    unit: str
+    bars: list[Bar]
+    mark: float | None = None
 
 
-def line(points: list[tuple[float, float]], colour: str, style: str = "") -> str:
-    path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
-    return f'<polyline points="{path}" fill="none" stroke="{colour}" {style}/>'
-
-
-def framed(name: str, title: str, height: float, shapes: list[str]) -> Chart:
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" viewBox="0 0 {WIDTH} {height:.0f}" role="img" '
-        'font-family="system-ui, sans-serif" font-size="12">',
-        box(0, 0, WIDTH, height, "#fff"),
-        f'<text x="12" y="22" font-size="14" font-weight="600" fill="{INK}">{escape(title)}</text>',
-        *shapes,
-        "</svg>\n",
-    ]
-    return Chart(name, title, "\n".join(parts))
-
-
-def bar_chart(name: str, title: str, series: dict[str, str], groups: dict[str, list[float]], unit: str) -> Chart:
-    """Per group, a bar for each of `series`, which maps names to colours."""
-    left, right, thickness = 330, WIDTH - 90, 12
-    shapes = []
-    for index, (label, colour) in enumerate(series.items()):
-        shapes += [box(left + 230 * index, 35, 10, 10, colour), text(left + 230 * index + 15, 44, label)]
-    scale = (right - left) / max(max(values) for values in groups.values())
-    y = 56
-    for label, values in groups.items():
-        shapes.append(text(left - 8, y + thickness * len(values) / 2 + 4, label, "end", INK))
-        for value, colour in zip(values, series.values(), strict=True):
-            shapes.append(box(left, y, value * scale, thickness - 1, colour))
-            shapes.append(text(left + value * scale + 5, y + 10, quantity(value, unit)))
-            y += thickness
-        y += 9
-    return framed(name, title, y + 4, shapes)
-
-
-def comparison_chart(name: str, title: str, figures: list[Figure]) -> Chart:
-    """The figures share one unit."""
-    groups = {figure.name: [figure.published, figure.simulated] for figure in figures}
-    return bar_chart(name, title, {"published": PUBLISHED, "simulated": COLOURS[0]}, groups, figures[0].unit)
-
-
-def rate_chart(name: str, title: str, rates: list[float], curves: dict[str, list[float]], mark: float) -> Chart:
-    """Speed-ups against rates in GB/s, both on logarithmic axes, with a dashed line at the speed-up `mark`."""
-    left, right, top, bottom = 50, WIDTH - 30, 80, 340
-    values = [mark, *(value for curve in curves.values() for value in curve)]
-    low, high = math.floor(math.log2(min(values))), math.ceil(math.log2(max(values)))
-
-    def x_of(rate: float) -> float:
-        return left + (right - left) * math.log(rate / rates[0]) / math.log(rates[-1] / rates[0])
-
-    def y_of(value: float) -> float:
-        return bottom - (bottom - top) * (math.log2(value) - low) / (high - low)
-
-    shapes = [text(x_of(rate), bottom + 18, f"{rate:g}", "middle") for rate in rates]
-    shapes.append(text((left + right) / 2, bottom + 36, "GB/s of each node's link", "middle"))
-    for tick in (2.0**power for power in range(low, high + 1)):
-        shapes.append(line([(left, y_of(tick)), (right, y_of(tick))], RULE))
-        shapes.append(text(left - 8, y_of(tick) + 4, f"{tick:g}×", "end"))
-    shapes.append(line([(left, y_of(mark)), (right, y_of(mark))], INK, 'stroke-dasharray="4 3"'))
-    shapes.append(text(right, y_of(mark) - 5, f"published: {mark}×", "end", INK))
-    for index, ((label, curve), colour) in enumerate(zip(curves.items(), COLOURS, strict=False)):
-        x, y = left + 380 * (index % 2), 35 + 17 * (index // 2)
-        points = [(x_of(rate), y_of(value)) for rate, value in zip(rates, curve, strict=True)]
-        shapes += [box(x, y, 10, 10, colour), text(x + 15, y + 9, label), line(points, colour, 'stroke-width="2"')]
-    return framed(name, title, bottom + 46, shapes)
+def bar_chart(panels: list[Panel]) -> str:
+    """The panels stand side by side. Published figures are grey, which their labels should say too."""
+    # Text stays text, and the same figures give the same file.
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "bubblesim", "font.size": 9}):
+        figure = Figure(figsize=(9, 2.7), layout="constrained")
+        for index, panel in enumerate(panels):
+            axes = figure.add_subplot(1, len(panels), index + 1)
+            values = [bar.value for bar in panel.bars]
+            colours = [PUBLISHED if bar.published else SIMULATED for bar in panel.bars]
+            bars = axes.barh(range(len(values)), values, color=colours, tick_label=[bar.label for bar in panel.bars])
+            labels = [quantity(value, panel.unit) for value in values]
+            axes.bar_label(bars, labels, padding=3, bbox={"color": "white", "pad": 0.5})
+            if panel.mark is not None:
+                axes.axvline(panel.mark, color="#1b2433", linewidth=0.8, linestyle="--", zorder=0)
+            axes.set_title(panel.title, loc="left", fontweight="bold")
+            axes.set(xlabel=panel.axis, xlim=(0, 1.2 * max(values)))
+            axes.invert_yaxis()
+            axes.spines[["top", "right"]].set_visible(False)
+        text = io.StringIO()
+        figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
+    return text.getvalue()

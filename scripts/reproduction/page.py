@@ -1,116 +1,65 @@
-"""What the page is made of. Text is plain, but for `code` and [links](target)."""
+"""A page, and the pieces of Markdown that it is made of."""
 
-# The page is typeset with multiplication signs.
-# ruff: noqa: RUF001
+import textwrap
+from dataclasses import dataclass, field
 
-from dataclasses import dataclass
-
-# The relative difference up to which a figure counts as reached.
-SHAPES = 0.01
-HEADLINE = 0.05
-TIMES = 0.10
-THROUGHPUT = 0.20
-# Simulated throughputs closer than this are not ranked.
-TIE = 0.03
+from reproduction.figures import Figure, percent
 
 
 @dataclass(frozen=True)
-class Figure:
-    """A published figure beside the simulated one. `reason` shows only if it is not reached."""
+class Page:
+    """`name` is that of its file, and `summary` its line on the first page. `blocks` are paragraphs or Markdown."""
 
     name: str
-    published: float
-    simulated: float
-    unit: str
-    tolerance: float
-    reason: str = ""
-    calibrated: bool = False
-
-    @property
-    def difference(self) -> float:
-        return self.simulated / self.published - 1
-
-    @property
-    def reached(self) -> bool:
-        return abs(self.difference) <= self.tolerance
-
-    @property
-    def verdict(self) -> str:
-        if not self.reached:
-            return "not reached"
-        if self.calibrated:
-            return "calibrated"
-        return f"within {self.tolerance:.0%}"
-
-
-@dataclass(frozen=True)
-class Figures:
-    rows: list[Figure]
-
-
-@dataclass(frozen=True)
-class Table:
-    """The first column names the row, and the others hold figures."""
-
-    head: list[str]
-    rows: list[list[str]]
-
-
-@dataclass(frozen=True)
-class Chart:
-    name: str
-    title: str
-    svg: str
-
-
-@dataclass(frozen=True)
-class Heading:
-    text: str
-
-
-@dataclass(frozen=True)
-class Bullets:
-    items: list[str]
-
-
-Block = str | Heading | Bullets | Figures | Table | Chart
-
-
-@dataclass(frozen=True)
-class Section:
-    """`summary` is its line at the top of the page."""
-
     title: str
     summary: str
-    blocks: list[Block]
+    blocks: list[str]
+    figures: list[Figure] = field(default_factory=list)
+    charts: dict[str, str] = field(default_factory=dict)  # SVG text, by file name.
 
     @property
-    def figures(self) -> list[Figure]:
-        return [figure for block in self.blocks if isinstance(block, Figures) for figure in block.rows]
+    def markdown(self) -> str:
+        blocks = [block if "\n" in block else wrapped(block) for block in self.blocks if block]
+        return "\n\n".join([f"# {self.title}", *(block.rstrip() for block in blocks)]) + "\n"
 
 
-def assumptions(*items: str) -> list[Block]:
-    return [Heading("What the paper leaves open"), Bullets(list(items))]
+def wrapped(text: str, first: str = "") -> str:
+    indent = " " * len(first)
+    return textwrap.fill(
+        text, 120, initial_indent=first, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
 
 
-def tally(figures: list[Figure]) -> str:
-    return f"{sum(figure.reached for figure in figures)} of {len(figures)}"
+def bullets(*items: str) -> str:
+    return "".join(wrapped(item, "- ") + "\n" for item in items if item)
 
 
-def some_of(count: int, total: int) -> str:
-    return f"all {total}" if count == total else f"{count} of {total}"
+def command(*lines: str) -> str:
+    return "```sh\n" + " \\\n  ".join(lines) + "\n```"
 
 
-def quantity(value: float, unit: str) -> str:
-    digits = {"%": 1, "ms": 1, "samples/s": 1, "GiB": 3}.get(unit, 2)
-    return f"{value:.{digits}f}{unit if unit in '%×' else ' ' + unit}"
+def table(head: list[str], rows: list[list[str]], align: str = "") -> str:
+    """`align` has an l or an r for each column. By default all but the first hold figures, and are flush right."""
+    rule = ["---" if side == "l" else "--:" for side in align or "l".ljust(len(head), "r")]
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in [head, rule, *rows])
 
 
-def percent(difference: float) -> str:
-    """With its sign. Adding 0 turns -0.0 into 0.0."""
-    return f"{round(difference, 3) + 0:+.1%}"
+def verdict(figure: Figure) -> str:
+    return figure.verdict if figure.reached else f"**{figure.verdict}**"
 
 
-def span(values: list[float], unit: str) -> str:
-    low, high = quantity(min(values), unit), quantity(max(values), unit)
-    return low if low == high else f"{low} to {high}"
+def figure_table(figures: list[Figure]) -> str:
+    """Under the table, each distinct reason stands once, by number."""
+    reasons = list(dict.fromkeys(figure.reason for figure in figures if not figure.reached))
+    rows = [
+        [
+            figure.name,
+            figure.published_text,
+            figure.simulated_text,
+            percent(figure.difference),
+            verdict(figure) + ("" if figure.reached else f" ({reasons.index(figure.reason) + 1})"),
+        ]
+        for figure in figures
+    ]
+    notes = "".join(wrapped(reason, f"{number}. ") + "\n" for number, reason in enumerate(reasons, 1))
+    return table(["Figure", "Published", "Simulated", "Difference", "Verdict"], rows, "lrrrl") + "\n" + notes

@@ -56,6 +56,9 @@ class Simulator:
                 raise SimulationError(f"{study}.yaml has no figure for {row['point']}: {row['reason']}")
         return rows
 
+    def parameters(self, workload: str) -> int:
+        return int(json.loads(self.run("workload", workload, "--json"))["parameters"])
+
     def generate(self, *flags: str) -> str:
         """The path of a new platform."""
         path = str(self.new_folder("platform") / "platform.xml")
@@ -100,12 +103,15 @@ def fits(*rows: Result) -> bool:
     return all(row["status"] == "ok" for row in rows)
 
 
-def largest_fitting(rows: list[Result]) -> list[Result] | None:
-    """The rows of the largest microbatch size at which all fit."""
-    groups = list(grouped(rows, "microbatch-size").values())
-    if fits(*groups[-1]):
-        raise SimulationError(f"even the largest size fits at {groups[-1][0]['point']}; add a larger one to its study")
-    return next((group for group in reversed(groups) if fits(*group)), None)
+def marked(name: str, *rows: Result) -> str:
+    return name if fits(*rows) else f"{name} (does not fit)"
+
+
+def largest_fitting(rows: list[Result]) -> Result | None:
+    """Of rows in ascending order of their microbatch size."""
+    if fits(rows[-1]):
+        raise SimulationError(f"even the largest size fits at {rows[-1]['point']}; add a larger one to its study")
+    return next((row for row in reversed(rows) if fits(row)), None)
 
 
 def rate(row: Result) -> float:
@@ -114,6 +120,11 @@ def rate(row: Result) -> float:
 
 def speed_up(row: Result, baseline: Result) -> float:
     return rate(row) / rate(baseline)
+
+
+def first_gpu_milliseconds(row: Result) -> float:
+    """Its compute time per sample of the global batch."""
+    return float(1000 * row["devices"][0]["busy_seconds"] / row["settings"]["global_batch"])
 
 
 def sent(row: Result, kind: str = "total") -> float:

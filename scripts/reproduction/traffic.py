@@ -1,80 +1,114 @@
 """PULSE's byte counts, and the abstract's 89%."""
 
-from reproduction.cases import DEEPEST, SD2, UNKNOWN_SHAPE, Case, marked, published_row
-from reproduction.charts import comparison_chart
-from reproduction.page import SHAPES, Figure, Figures, Heading, Section, assumptions, quantity, some_of, span, tally
-from reproduction.simulator import Simulator, fewer_bytes, fits, grouped, sent
+from reproduction.cases import HUNYUAN, SD2, STRATEGIES, UVIT, WORKLOADS, Case, case_of
+from reproduction.figures import SHAPES, Figure, Kind, tally
+from reproduction.page import Page, command, figure_table
+from reproduction.simulator import MIB, Simulator, fewer_bytes, grouped, sent
 
-# The case in traffic.yaml, the strategy, and the published MiB per sample.
-BYTE_COUNTS = [
-    ("U-ViT 2.7B, pp 8", "pulse", published_row("910A", "U-ViT 2.7B").sent("pulse")),
-    ("U-ViT 2.7B, pp 4", "1f1b", published_row("V100", "U-ViT 2.7B").sent("1f1b")),
-    ("Hunyuan 3B, pp 8", "pulse", published_row("V100", "Hunyuan 3B").sent("pulse")),
-    ("Hunyuan 3B, pp 8", "1f1b", published_row("V100", "Hunyuan 3B").sent("1f1b")),
-    ("Hunyuan 1.5B, pp 2", "pulse", 13.6),
-    ("Hunyuan 1.5B, pp 8", "pulse", 95.3),
-]
-# The case, the published percentage of a relaying chain's bytes that are skips, and why it might differ.
-SKIP_SHARES = [
-    ("U-ViT-H, pp 4", 90.3, ""),
-    (
-        "SD 2, pp 4",
-        85.5,
-        "This SD 2's size is assumed, and so is what counts as a block of it, which sets the cuts.",
-    ),
-]
+# The cases of traffic.yaml, with PULSE's published MiB per sample, or the percentage of 1F1B's bytes that are skips.
+PULSE_BYTES = {"Hunyuan 1.5B, pp 2": 13.6, "Hunyuan 1.5B, pp 8": 95.3}
+SKIP_SHARES = {
+    "SD 2, pp 4": (85.5, Kind.IDENTIFIED),
+    "SD 2 2.5B, pp 4": (95.0, Kind.PREDICTED),
+    "U-ViT-H, pp 4": (90.3, Kind.PREDICTED),
+}
+# All three of the paper's counts for ZeRO-2 on the 910A carry this factor, which it does not explain.
+ZERO2_FACTORS = {"V100": 1, "910A": 25 / 32}
+GRADIENT_BYTES = 2
+
+OTHER_CUTS = "PULSE's bytes turn on where its cuts fall, and so on a weight λ that the paper does not give."
+OTHER_SKIPS = (
+    "The tensors have the right size, but another number of skips crosses the paper's cuts, which it does not give. "
+    "The number of waves is the one that comes nearest."
+)
+REPEATED = "The paper prints the same count for another row or column that cannot have it, so it may be a slip."
+UNEXPLAINED = "No setting that was tried gives the published count."
+REASONS = {
+    ("V100", SD2, "pulse"): OTHER_CUTS,
+    ("910A", SD2, "pulse"): OTHER_CUTS,
+    ("V100", UVIT, "hanayo"): OTHER_SKIPS,
+    ("V100", HUNYUAN, "hanayo"): OTHER_SKIPS,
+    ("910A", UVIT, "hanayo"): REPEATED,
+    ("910A", HUNYUAN, "hanayo"): REPEATED,
+}
+# The counts of the table that took no part in identifying a setting.
+PREDICTIONS = {
+    ("V100", UVIT, "pulse"),
+    ("V100", SD2, "pulse"),
+    ("910A", SD2, "pulse"),
+    ("910A", UVIT, "1f1b"),
+    ("910A", SD2, "1f1b"),
+}
 
 
-def reduction_figure(case: Case) -> Figure:
-    name = marked(case.name_with_depth, case.pulse, case.baseline)
-    return Figure(name, case.published.fewer_bytes, fewer_bytes(case.pulse, case.baseline), "%", SHAPES, UNKNOWN_SHAPE)
+def reduction(case: Case) -> Figure:
+    """Hunyuan's two counts identified its shape and depth. For SD 2, PULSE's count identified nothing."""
+    published = 100 * (1 - case.row.sent("pulse") / case.row.sent("1f1b"))
+    simulated = fewer_bytes(case.results["pulse"], case.results["1f1b"])
+    kind = Kind.PREDICTED if case.row.model == SD2 else Kind.IDENTIFIED
+    return Figure(f"{case.row.name}, fewer bytes than 1F1B", published, simulated, "%", SHAPES, OTHER_CUTS, kind)
 
 
-def section(simulator: Simulator, cases: list[Case], deeper: list[Case]) -> Section:
+def table_figure(simulator: Simulator, case: Case, strategy: str) -> Figure:
+    row = case.row
+    simulated = sent(case.results[strategy])
+    if strategy == "zero2":
+        gradients = GRADIENT_BYTES * simulator.parameters(WORKLOADS[row.model])
+        simulated = gradients * ZERO2_FACTORS[row.cluster] / row.microbatch_size / MIB
+    key = (row.cluster, row.model, strategy)
+    kind = Kind.PREDICTED if key in PREDICTIONS else Kind.IDENTIFIED
+    name = f"{row.name}, {STRATEGIES[strategy]}"
+    return Figure(name, row.sent(strategy), simulated, "MiB", SHAPES, REASONS.get(key, UNEXPLAINED), kind)
+
+
+def other_figures(simulator: Simulator) -> list[Figure]:
     pairs = grouped(simulator.sweep("traffic"), "case")
     figures = [
-        Figure(f"{case}, {strategy}", published, sent(row), "MiB", SHAPES)
-        for case, strategy, published in BYTE_COUNTS
-        for row in pairs[case]
-        if row["strategy"] == strategy
+        Figure(f"{case}, PULSE", count, sent(pairs[case][0]), "MiB", SHAPES) for case, count in PULSE_BYTES.items()
     ]
-    for case, share, reason in SKIP_SHARES:
+    for case, (share, kind) in SKIP_SHARES.items():
         chain = pairs[case][1]
         simulated = 100 * sent(chain, "skip") / sent(chain)
-        figures.append(Figure(f"{case}, skips' share under 1f1b", share, simulated, "%", SHAPES, reason))
+        figures.append(Figure(f"{case}, skips' share under 1F1B", share, simulated, "%", SHAPES, kind=kind))
+    return figures
 
-    published = published_row("V100", "Hunyuan 3B").fewer_bytes
-    hunyuan = Figure("Hunyuan 3B", published, fewer_bytes(*pairs["Hunyuan 3B, pp 8"]), "%", SHAPES)
-    fixed, others = ([case for case in group if case.is_row("V100", SD2)] for group in (cases, deeper))
-    enlarged = [reduction_figure(case) for case in fixed]
-    reductions = [hunyuan, *enlarged, *map(reduction_figure, others)]
-    too_large = sum(not fits(case.pulse, case.baseline) for case in fixed)
-    caveat = f" at the fixed settings ({too_large} of them too large for memory)" if too_large else ""
-    if fitting := [fewer_bytes(case.pulse, case.baseline) for case in others if fits(case.pulse, case.baseline)]:
-        caveat += f", and {span(fitting, '%')} at pp {DEEPEST} ({some_of(len(fitting), len(fixed))} fit)"
-    return Section(
+
+def page(simulator: Simulator, cases: list[Case]) -> Page:
+    reductions = [reduction(case_of(cases, "V100", model)) for model in (HUNYUAN, SD2)]
+    counts = other_figures(simulator)
+    counts += [table_figure(simulator, case, strategy) for case in cases for strategy in STRATEGIES]
+    predicted, identified = (
+        [figure for figure in counts if figure.kind is kind] for kind in (Kind.PREDICTED, Kind.IDENTIFIED)
+    )
+    zero2 = case_of(cases, "V100", SD2).results["zero2"]
+    really_sent = zero2["collective_bytes"] / zero2["settings"]["global_batch"] / MIB
+    return Page(
+        "traffic",
         "PULSE's traffic and the 89%",
-        f"{tally(figures)} byte counts and shares are within {SHAPES:.0%}. Hunyuan 3B sends "
-        f"{quantity(hunyuan.simulated, '%')} fewer bytes than under 1F1B (published: {quantity(published, '%')}). The "
-        f"89% is for an SD 2 whose shape is not published; three shapes give "
-        f"{span([figure.simulated for figure in enlarged], '%')}{caveat}.",
+        f"Of the paper's byte counts, {tally(predicted)} predicted ones and {tally(identified)} that identified a "
+        f"setting are within {SHAPES:.0%}.",
         [
-            "Bytes between stages per sample, forward and backward, with every hop counted (`traffic.yaml`). The 1F1B "
-            "baseline is cut block-wise and passes every skip through every stage.",
-            Figures(figures),
-            Heading("Fewer bytes than 1F1B"),
-            "The abstract's 89% is from SD 2 4.6B on V100. The paper does not say how SD 2 was enlarged, so three ways "
-            "to that size are simulated: wider layers, more resnets, and deeper transformers. None is known to be the "
-            "paper's, so one that agrees proves little.",
-            comparison_chart("traffic", "Fewer bytes than 1F1B", reductions),
-            Figures(reductions),
-            *assumptions(
-                "The shapes. U-ViT 2.7B is taken as 2,048 wide and 48 deep, and Hunyuan 3B as 80 blocks. Both were "
-                "inferred from the published byte counts, as was each count's pp. So those counts test the accounting "
-                "less than Hunyuan 1.5B and U-ViT-H do, whose shapes are public.",
-                "PULSE's cuts of SD 2, and so its bytes, depend on the layers' times. Here those are the preset's, "
-                "without calibration, at the microbatch size that the throughput table's rule gives. That table's "
-                "bytes are counted after calibration, which can move the cuts.",
+            "Traffic is the bytes that pass between stages for one sample, forward and backward, with every hop "
+            "counted. The abstract's 89% is that of SD 2 on V100, and Hunyuan's row gives nearly the same. Both of "
+            "Hunyuan's counts helped to identify its shape, so its agreement shows that the paper's count is "
+            "consistent, and is no prediction. SD 2's is a prediction, and [moves with λ](speed-up.md).",
+            figure_table(reductions),
+            "This command gives Hunyuan's figure, and [that of the speed-up](speed-up.md) gives SD 2's:",
+            command(
+                "bubblesim compare --workload hunyuan-3b --platform v100-2x8",
+                "--pp 8 --microbatches 8 --microbatch-size 2 --transfers rendezvous",
+                "--strategies pulse:partition=mirrored,1f1b:partition=blockwise:skips=stack",
             ),
+            "## Predicted counts",
+            "These took no part in choosing a setting (`traffic.yaml`, `table.yaml`).",
+            figure_table(predicted),
+            "## Counts that identified a setting",
+            "[The settings](settings.md) were chosen to give these, so their agreement is no test of the simulator.",
+            "ZeRO-2 is counted as the paper counts it: 2 bytes a parameter, once per microbatch. On the 910A all three "
+            "of its counts are 25/32 of that, for no stated reason, and that factor is applied here. The collectives "
+            f"really send more, such as {really_sent:.2f} MiB per sample for SD 2 on V100, and the simulated "
+            "throughputs pay for what is really sent.",
+            figure_table(identified),
         ],
+        [*reductions, *counts],
     )

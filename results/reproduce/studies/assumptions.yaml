@@ -1,23 +1,26 @@
-# What the paper leaves open, changed one at a time.
-# scripts/reproduce replaces the five keys from 'workload' on for each row of the paper's table.
+# What the paper leaves open for SD 2 on V100, changed one at a time.
 format: 1
 name: PULSE's speed-up under other assumptions
-workload: uvit-2.7b
+workload: sd2-4.6b
+context-gradient: true
 platform: v100-2x8
-pp: 4
-microbatches: 4
-microbatch-size: 16
+pp: 8
+microbatches: 8
+microbatch-size: 32
 transfers: rendezvous
-strategies: pulse,1f1b:partition=blockwise:skips=stack
+partition: mirrored
+strategies: pulse,1f1b:partition=unet-blocks:skips=stack
 grid:
   assumption:
-    - {name: the fixed settings}
-    - {name: pp 4, pp: 4, microbatches: 4}
-    - {name: pp 8, pp: 8, microbatches: 8}
+    - {name: None}
     - {name: 16 microbatches, microbatches: 16}
-    - {name: microbatches of 2, microbatch-size: 2}
-    - {name: microbatches of 32, microbatch-size: 32}
-    - {name: partitioner ignores transfers, lambda: 0}
-    - {name: order from equal slots, ordering: slots}
-    - {name: attention that stores its scores, attention: plain}
-    - {name: full recomputation, recompute: full}
+    - {name: 32 microbatches, microbatches: 32}
+    - {name: Microbatches of 16, microbatch-size: 16}
+    - {name: A skip may lie inside one stage, partition: balanced}
+    - {name: λ = 0, lambda: 0}
+    - {name: λ = 4, lambda: 4}
+    - {name: λ = 16, lambda: 16}
+    - {name: The order comes from equal slots, ordering: slots}
+    - {name: Attention stores its scores, attention: plain}
+    - {name: Full recomputation, recompute: full}
+    - {name: Each pipeline lies inside a node, layout: pp-inside}

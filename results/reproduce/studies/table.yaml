@@ -1,11 +1,14 @@
-# One row of PULSE's throughput table.
-# scripts/reproduce replaces the five keys from 'workload' on for each row of the paper's table.
+# One row of PULSE's throughput table; as written, SD 2 on V100.
+# scripts/reproduce replaces the keys from 'workload' on for each row.
 format: 1
 name: PULSE's throughput table
-workload: uvit-2.7b
-platform: v100-2x8
-pp: 4
-microbatches: 4
-microbatch-size: 16
+strategies: pulse:partition=mirrored,hanayo:skips=stack,1f1b:skips=stack,zero2
 transfers: rendezvous
-strategies: pulse,hanayo:waves=2:partition=blockwise:skips=stack,1f1b:partition=blockwise:skips=stack,zero2
+workload: sd2-4.6b
+context-gradient: true
+platform: v100-2x8
+pp: 8
+microbatches: 8
+microbatch-size: 32
+partition: unet-blocks
+waves: 1
