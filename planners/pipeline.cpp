@@ -57,6 +57,32 @@ void adapt_draft(Draft& draft, const PipelineRecipe& recipe, const ScheduleProbl
     draft.planned = std::move(second.planned);
 }
 
+Outcome<Cuts> folded_partition(Draft& draft, const std::vector<int>& devices, SkipEnds ends) {
+  if (devices.size() % 2 != 0) {
+    return Infeasible{fmt::format("{} stages cannot be mirrored in pairs; use an even number, or --partition balanced",
+                                  devices.size())};
+  }
+  const Job& job = draft.job;
+  const JobCosts& costs = draft.costs;
+  FoldCosts fold_costs;
+  for (const int device : devices) fold_costs.kind_of.push_back(costs.speed_class(device));
+  for (int device = 0; device < costs.devices(); ++device) {
+    if (costs.speed_class(device) < std::ssize(fold_costs.sums)) continue;
+    std::vector<double>& sums = fold_costs.sums.emplace_back(1);
+    for (const LayerTime& time : costs.layers(device)) sums.push_back(sums.back() + time.forward);
+  }
+  const Hop hop = slowest_neighbour_hop(costs, job.engine);
+  for (double bytes : crossing_bytes(job.workload, {EdgeKind::residual})) {
+    fold_costs.sending.push_back(job.settings.communication_weight * hop.seconds(bytes * job.settings.microbatch_size));
+  }
+  const Outcome<Fold> fold =
+      fold_partition(job.workload, cut_points(job.workload, job.settings.exportable), fold_costs, ends);
+  if (!fold) return fold.why();
+  if (!fold->exact)
+    draft.planned.notes.emplace_back("The model has too many layers for an exact fold, so only some cuts were tried.");
+  return fold->cuts;
+}
+
 }  // namespace
 
 Draft::Draft(const Job& asked)
@@ -107,30 +133,7 @@ Hop slowest_neighbour_hop(const JobCosts& costs, Engine& engine) {
 }
 
 Outcome<Cuts> skip_aware_partition(Draft& draft, const std::vector<int>& devices) {
-  if (devices.size() % 2 != 0) {
-    return Infeasible{fmt::format("{} stages cannot be mirrored in pairs; use an even number, or --partition balanced",
-                                  devices.size())};
-  }
-  const Job& job = draft.job;
-  const JobCosts& costs = draft.costs;
-  FoldCosts fold_costs;
-  for (const int device : devices) fold_costs.kind_of.push_back(costs.speed_class(device));
-  for (int device = 0; device < costs.devices(); ++device) {
-    if (costs.speed_class(device) < std::ssize(fold_costs.sums)) continue;
-    std::vector<double>& sums = fold_costs.sums.emplace_back(1);
-    for (const LayerTime& time : costs.layers(device)) sums.push_back(sums.back() + time.forward);
-  }
-  const Hop hop = slowest_neighbour_hop(costs, job.engine);
-  for (double bytes : crossing_bytes(job.workload, {EdgeKind::residual})) {
-    fold_costs.sending.push_back(job.settings.communication_weight * hop.seconds(bytes * job.settings.microbatch_size));
-  }
-  const SkipEnds ends = job.settings.partition == PartitionRule::mirrored ? SkipEnds::mirrored : SkipEnds::same_pair;
-  const Outcome<Fold> fold =
-      fold_partition(job.workload, cut_points(job.workload, job.settings.exportable), fold_costs, ends);
-  if (!fold) return fold.why();
-  if (!fold->exact)
-    draft.planned.notes.emplace_back("The model has too many layers for an exact fold, so only some cuts were tried.");
-  return fold->cuts;
+  return folded_partition(draft, devices, SkipEnds::same_pair);
 }
 
 Outcome<Cuts> partition_by_rule(Draft& draft, const std::vector<int>& devices, const Partitioner& own) {
@@ -142,7 +145,7 @@ Outcome<Cuts> partition_by_rule(Draft& draft, const std::vector<int>& devices, c
     case PartitionRule::unet_blocks:
       return unet_block_cuts(draft.job.workload, stages);
     case PartitionRule::mirrored:
-      return skip_aware_partition(draft, devices);
+      return folded_partition(draft, devices, SkipEnds::mirrored);
     case PartitionRule::balanced:
       break;
   }

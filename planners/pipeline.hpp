@@ -29,7 +29,7 @@ using Scheduler = std::function<Orders(Draft& draft, const ScheduleProblem& prob
 Outcome<Cuts> balanced_partition(Draft& draft, const std::vector<int>& devices);
 /// The paper's inter-node latency and rate: the worst between neighbouring devices, for a flow that is alone.
 Hop slowest_neighbour_hop(const JobCosts& costs, Engine& engine);
-/// PULSE's, for an even number of stages. The rule `mirrored` makes it strict.
+/// PULSE's, for one wave.
 Outcome<Cuts> skip_aware_partition(Draft& draft, const std::vector<int>& devices);
 
 /// AdaPipe's, for one stage per device.

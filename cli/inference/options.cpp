@@ -50,7 +50,7 @@ OptionGroup image_options() {
        {"patches", "N", "Patches of pipefusion (default: one per stage)"},
        {"split", choices(splits),
         "hybrid-cfg and asyncdiff cut the model into consecutive parts (default), or a UNet as their authors do"},
-       {"cuts", "I,J,...", "The first layer of each part after the first (default: balanced)"}}};
+       {"cuts", "I,J,...", "The first layer of each part after the first (default: chosen by --split)"}}};
   for (Option& shared : only_options(strategy_options(), {"reserve"}).options)
     group.options.push_back(std::move(shared));
   return group;
@@ -67,7 +67,9 @@ OptionGroup switch_options() {
        {"window", "N", "Steps over which the curve's fall is taken" + defaults(&SwitchRule::window)},
        {"threshold", "X", "The fall per step below which the curve is flat" + defaults(&SwitchRule::threshold)},
        {"tau-cap", "N", "The latest tau1" + defaults(&SwitchRule::cap)},
-       {"split-steps", "K", fmt::format("Steps split after tau1 (default {})", SwitchRule{}.split_steps)}}};
+       {"split-steps", "K",
+        fmt::format("Steps from tau1 to tau2, all split but the first after a curve (default {})",
+                    SwitchRule{}.split_steps)}}};
 }
 
 void read_image_groups(const Options& options, const Platform& platform, InferenceSettings& settings) {

@@ -53,6 +53,10 @@ std::vector<std::string> switch_notes(const InferenceSettings& settings, const S
     notes.push_back(fmt::format("{}, so tau1 is the cap of {}{}", why, rule.cap,
                                 points.tau1 < rule.cap ? ", cut back to the last step" : ""));
   }
+  if (points.tau2 > points.tau1 && !points.splits(points.tau1 + 1)) {
+    notes.push_back(
+        fmt::format("the curve sets tau1, so step {} is a full pass that feeds the split steps", points.tau1 + 1));
+  }
   if (recorded > rule.window && recorded != settings.steps) {
     notes.push_back(
         fmt::format("the discrepancy curve has {} and the run {}", counted(recorded, "step"), settings.steps));

@@ -1,17 +1,17 @@
 """PULSE's two ablations: its partitioner, and the pipeline's depth. Nothing is calibrated."""
 
-from reproduction.figures import HEADLINE, THROUGHPUT, TIE, Figure, Kind, percent, tally, times
+from reproduction.figures import HEADLINE, TIE, Figure, Kind, percent, tally, times
 from reproduction.page import Page, figure_table, table
 from reproduction.simulator import Result, Simulator, grouped, largest_fitting, marked, rate, speed_up
 
-# By case of partitioner.yaml, the published throughput over block-wise folding, its tolerance and its kind. The
-# transformers' is the middle of "1 to 2%" more.
+# By case of partitioner.yaml, the published throughput over block-wise folding. The transformers' is the middle of
+# "1 to 2%" more.
 GAINS = {
-    "SD 2, pp 2": (1.11, THROUGHPUT, Kind.IDENTIFIED),
-    "SD 2 1.7B, pp 2": (1.24, THROUGHPUT, Kind.IDENTIFIED),
-    "SD 2 2.5B, pp 4": (1.855, THROUGHPUT, Kind.IDENTIFIED),
-    "U-ViT 2.7B, pp 4": (1.015, HEADLINE, Kind.PREDICTED),
-    "Hunyuan 3B, pp 8": (1.015, HEADLINE, Kind.PREDICTED),
+    "SD 2, pp 2": (1.11, Kind.IDENTIFIED),
+    "SD 2 1.7B, pp 2": (1.24, Kind.IDENTIFIED),
+    "SD 2 2.5B, pp 4": (1.855, Kind.IDENTIFIED),
+    "U-ViT 2.7B, pp 4": (1.015, Kind.PREDICTED),
+    "Hunyuan 3B, pp 8": (1.015, Kind.PREDICTED),
 }
 SD2 = "SD 2 1.7B"
 # The depth with the highest published throughput on 8 V100s.
@@ -53,8 +53,8 @@ def page(simulator: Simulator) -> Page:
     pairs = grouped(simulator.sweep("partitioner"), "case")
     reason = "The gain turns on the depth, which the paper does not give, and on the blocks' relative times."
     gains = [
-        Figure(marked(case, *pairs[case]), published, speed_up(*pairs[case]), "×", tolerance, reason, kind)
-        for case, (published, tolerance, kind) in GAINS.items()
+        Figure(marked(case, *pairs[case]), published, speed_up(*pairs[case]), "×", HEADLINE, reason, kind)
+        for case, (published, kind) in GAINS.items()
     ]
     other_depths = " and ".join(
         f"{times(speed_up(*pair))} for {case}" for case, pair in pairs.items() if case not in GAINS
@@ -62,8 +62,8 @@ def page(simulator: Simulator) -> Page:
     return Page(
         "ablations",
         "PULSE's ablations",
-        f"The partitioner's gains are reached in {tally(gains)} cases, at depths of our choice. The best depth turns "
-        "on the microbatch.",
+        f"On SD 2, {tally([gain for gain in gains if gain.kind is Kind.IDENTIFIED])} gains of the partitioner are "
+        "reached, at depths chosen with them in view. The best depth turns on the microbatch.",
         [
             "Both run on one node of 8 V100s, with as many microbatches as pp. Nothing is calibrated.",
             "## The partitioner against block-wise folding",

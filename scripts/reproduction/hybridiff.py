@@ -11,7 +11,7 @@ AT_THE_CEILING = "The published figure needs nearly free links and two equal hal
 REASONS = {
     "single": "The GPU's speed is not calibrated on this paper, and text encoding and decoding are left out.",
     "cfg": "The published run loses more to the exchange at every step than PCIe's rate and latency explain.",
-    "asyncdiff": "The authors' code packs and broadcasts each module's output in turn, which is not priced here.",
+    "asyncdiff": "The authors' code broadcasts module by module once both GPUs are done; here sends start sooner.",
     "distrifusion": "With guidance on two GPUs it is the CFG split alone, yet the paper measures it well behind that.",
 }
 BYTES_REASONS = {
@@ -41,7 +41,7 @@ def page(simulator: Simulator) -> Page:
                 ceiling = inference["most_allowed"](split_steps)
                 if published > ceiling:
                     reason = (
-                        f"If a batch of two costs two passes, {split_steps} split steps allow at most "
+                        f"If a batch of two costs two passes, k = {split_steps} allows at most "
                         f"{times(ceiling)}, even on free links."
                     )
             tolerance = HEADLINE if row.name == "Hybridiff" else TIMES
@@ -49,12 +49,16 @@ def page(simulator: Simulator) -> Page:
             if row.gibibytes:
                 kind = Kind.IDENTIFIED if row.identified else Kind.PREDICTED
                 reason = BYTES_REASONS.get(strategy, "The warm-up is inferred.")
-                traffic.append(Figure(name, row.gibibytes, result["bytes"] / 2**30, "GiB", HEADLINE, reason, kind))
+                traffic.append(
+                    Figure(f"{name}, sent", row.gibibytes, result["bytes"] / 2**30, "GiB", HEADLINE, reason, kind)
+                )
     predicted = [figure for figure in traffic if figure.kind is Kind.PREDICTED]
+    identified = [figure for figure in traffic if figure.kind is Kind.IDENTIFIED]
     return Page(
         "hybridiff",
         "Hybridiff",
-        f"On two RTX 3090s, {tally(speed_ups)} speed-ups and {tally(traffic)} byte counts are reached.",
+        f"{tally(speed_ups)} predicted speed-ups are reached, and of the byte counts {tally(predicted)} predicted "
+        f"ones and {tally(identified)} that identified a setting.",
         [
             "One 1024 px image takes 50 steps on two RTX 3090s. Hybridiff and AsyncDiff cut SDXL as their authors' "
             "code does (`--split inner-outer`). [results/inference](../inference/README.md) has every row's seconds "
@@ -68,7 +72,7 @@ def page(simulator: Simulator) -> Page:
             "## Bytes that identified a setting",
             "The cut and the size of what crosses it come from the authors' code. These counts then gave the number of "
             "steps that send it: AsyncDiff's warm-up, and that Hybridiff's switch came from its curve and not its cap.",
-            figure_table([figure for figure in traffic if figure.kind is Kind.IDENTIFIED]),
+            figure_table(identified),
         ],
         speed_ups + seconds + traffic,
     )

@@ -56,8 +56,8 @@ def page(cases: list[Case], study: SpeedUp, zero2_claim: Figure, details: list[P
     headlines = [
         ("2.3× the throughput of 1F1B: SD 2 on V100", "speed-up", study.figure),
         ("2.3× the throughput of ZeRO-2: U-ViT on 910A", "throughput", zero2_claim),
-        ("89% less traffic: Hunyuan", "traffic", hunyuan),
         ("89% less traffic: SD 2", "traffic", sd2),
+        ("89% less traffic: Hunyuan", "traffic", hunyuan),
     ]
     others = [
         ("AdaPipe's best speed-up", "adapipe", named(pages["adapipe"], adapipe.BEST)),
@@ -70,15 +70,18 @@ def page(cases: list[Case], study: SpeedUp, zero2_claim: Figure, details: list[P
         "Are PULSE's 89% and 2.3× true?",
         "",
         [
-            f"**The 2.3× {comes_out[study.figure.reached]} on the paper's SD 2 without calibration, and is mostly "
-            f"its baseline's {study.main_cause}.** Against a balanced 1F1B with direct sends, "
-            f"{times(study.over('direct'))} remains. **The 89% {comes_out[hunyuan.reached]} on Hunyuan, and "
-            f"{comes_out[sd2.reached]} on SD 2**, where PULSE sends {sd2.simulated_text} fewer bytes.",
+            f"**The 2.3× over 1F1B {comes_out[study.figure.reached]} on the paper's SD 2 without calibration, mostly "
+            f"through that baseline's {study.main_cause}.** Against a 1F1B with stages of equal time and direct "
+            f"sends, {study.remainder_text}. The paper's other 2.3×, over ZeRO-2 on Ascend 910A, "
+            f"{comes_out[zero2_claim.reached]}. **The 89% {comes_out[sd2.reached]} on SD 2**, where PULSE sends "
+            f"{sd2.simulated_text} fewer bytes. It {comes_out[hunyuan.reached]} on Hunyuan-DiT, but that model's "
+            "shape was worked out from those very bytes.",
             claims_table(headlines),
             "![PULSE's speed-up over several baselines, and its saving in bytes](charts/headlines.svg)\n",
-            f"Over [what is still assumed](speed-up.md), the speed-up is {study.assumed_range}, so any closer "
-            "agreement is chance. It is that of the paper's strict fold; bubblesim's default `pulse` gives "
-            f"{times(speed_up(*study.by_assumption[LOOSE_FOLD]))}. What is not reached has these likely reasons:",
+            f"Over [the assumptions that were tried](speed-up.md), the speed-up on SD 2 is {study.assumed_range}, so "
+            "any closer agreement is chance. These pages cut the model by the paper's strict rule, under which every "
+            "skip joins two mirrored stages; bubblesim's default `pulse` is looser, and gives "
+            f"{times(speed_up(*study.by_assumption[LOOSE_FOLD]))}. This is what is known of the misses:",
             reasons(headlines),
             "## The other papers",
             claims_table(others),
@@ -98,5 +101,5 @@ def page(cases: list[Case], study: SpeedUp, zero2_claim: Figure, details: list[P
             "`scripts/reproduce` writes these pages from the sweeps in [studies](studies). "
             "[docs/papers.md](../../docs/papers.md) gives the sources and the rules.",
         ],
-        charts={"headlines.svg": chart(study, {"Hunyuan": hunyuan, "SD 2": sd2})},
+        charts={"headlines.svg": chart(study, {"SD 2": sd2, "Hunyuan": hunyuan})},
     )

@@ -17,7 +17,8 @@ def page(cases: list[Case]) -> Page:
         [
             "The PULSE paper (Sun et al., arXiv 2606.19163) gives neither the shapes of its enlarged models nor the "
             "depth and batch of its runs, and its code was not found. They were worked out from its counts of "
-            "parameters, blocks and [bytes](traffic.md), and never from a throughput in its table.",
+            "parameters, blocks and [bytes](traffic.md), and never from a throughput in its table. Only the "
+            "strict fold rests on a published gain, that of its ablation.",
             table(["Row", "Workload", "Platform", "pp", "dp", "Microbatch", "Hanayo's waves"], rows, "lllrrrr"),
             "## Identified",
             table(
@@ -33,6 +34,10 @@ def page(cases: list[Case]) -> Page:
                         "The skips' share of the bytes in plain SD 2",
                     ],
                     [
+                        "Where the blocks do not divide evenly, earlier stages take the remainder.",
+                        "1F1B's bytes on V100",
+                    ],
+                    [
                         "SD 2 runs at pp 8, and its text embedding has a gradient (`--context-gradient`).",
                         "1F1B's bytes on V100",
                     ],
@@ -46,7 +51,7 @@ def page(cases: list[Case]) -> Page:
                         "Its bytes. For SD 2 one wave matches them; elsewhere the nearer of one and two is taken.",
                     ],
                     [
-                        "A skip's ends lie in two mirrored stages, never in one (`--partition mirrored`).",
+                        "The fold is strict: a skip joins two mirrored stages (`--partition mirrored`).",
                         "With two stages, the partitioner gains nothing in the paper's figure 7.",
                     ],
                 ],
@@ -70,6 +75,6 @@ def page(cases: list[Case]) -> Page:
                 "recompute.",
                 "The layers' times are those of [the cost model](../../docs/costs.md).",
             ),
-            "[The page on the speed-up](speed-up.md) shows how far these move it.",
+            "[The page on the speed-up](speed-up.md) varies most of these, and says what it leaves out.",
         ],
     )

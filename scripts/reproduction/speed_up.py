@@ -36,12 +36,13 @@ LOOSE_FOLD = "A skip may lie inside one stage"
 @dataclass(frozen=True)
 class SpeedUp:
     """SD 2 on V100. `real` and `free` hold the plans of baselines.yaml on those links, and each assumption holds
-    PULSE and the paper's 1F1B."""
+    PULSE and the paper's 1F1B. `remainders` are the speed-ups over the best 1F1B, by the number of microbatches."""
 
     case: Case
     real: dict[str, Result]
     free: dict[str, Result]
     by_assumption: dict[str, list[Result]]
+    remainders: dict[str, float]
 
     def over(self, baseline: str, free_links: bool = False) -> float:
         plans = self.free if free_links else self.real
@@ -56,6 +57,11 @@ class SpeedUp:
     @property
     def assumed_range(self) -> str:
         return span([speed_up(*pair) for name, pair in self.by_assumption.items() if name != STATED], "×")
+
+    @property
+    def remainder_text(self) -> str:
+        (fewest, most_left), *_, (most, least_left) = self.remainders.items()
+        return f"{times(most_left)} remains at the assumed {fewest} microbatches, and {times(least_left)} at {most}"
 
     @property
     def main_cause(self) -> str:
@@ -74,7 +80,8 @@ def simulate(simulator: Simulator, case: Case) -> SpeedUp:
     results = {result["strategy"]: result for result in simulator.sweep("table", {"platform": own_links})}
     by_assumption["Each GPU has a link of its own"] = [results["pulse"], results["1f1b"]]
     by_assumption[STATED] = by_assumption.pop(STATED)
-    return SpeedUp(case, real, free, by_assumption)
+    by_count = grouped(simulator.sweep("microbatches"), "microbatches")
+    return SpeedUp(case, real, free, by_assumption, {count: speed_up(*pair) for count, pair in by_count.items()})
 
 
 def imbalance(result: Result) -> float:
@@ -90,7 +97,7 @@ def baselines_table(study: SpeedUp) -> str:
 
     head = ["Plan", "Samples/s", "Busiest GPU over the mean", "MiB per sample", "PULSE's speed-up", "On free links"]
     rows = [row(name, plan, study.over(plan), study.over(plan, True)) for plan, (name, _) in BASELINES.items()]
-    return table(head, [row("PULSE", "pulse"), *rows])
+    return table(head, [row("PULSE", "pulse"), row("PULSE, with sends that overlap", "pulse overlapped"), *rows])
 
 
 def assumptions_table(study: SpeedUp) -> str:
@@ -143,23 +150,34 @@ def page(study: SpeedUp) -> Page:
             f"The {times(whole)} is the product of three factors:",
             bullets(
                 f"**Imbalance, {times(whole / balanced)}.** The baseline gains this from balanced cuts alone.",
-                f"**Traffic, {times(balanced / direct)}.** The balanced baseline gains this on PULSE from direct, "
-                "overlapped sends. The paper's own baseline hides its transfers behind its slowest stage, so free "
-                f"links still leave {times(study.over('paper', True))} over it.",
-                f"**The fold, {times(direct)}.** This remains against a balanced 1F1B with direct sends. Stages of "
-                "half the size fill and drain the pipeline sooner.",
+                f"**Traffic, {times(balanced / direct)}.** Direct sends that overlap with compute shrink PULSE's lead "
+                "over the balanced baseline by this much. The paper's own baseline hides its transfers behind its "
+                f"slowest stage, so free links still leave {times(study.over('paper', True))} over it.",
+                f"**The fold, {times(direct)}.** This remains against a balanced 1F1B with direct sends, because "
+                "stages of half the size fill and drain the pipeline sooner.",
+            ),
+            "The last factor rests on the assumed number of microbatches, since filling and draining matter less in a "
+            "longer iteration (`microbatches.yaml`):",
+            table(
+                ["Microbatches", *study.remainders],
+                [["PULSE over a balanced 1F1B with direct sends", *map(times, study.remainders.values())]],
             ),
             "Built-in models pay nothing for splitting a backward, so the row of ZB-V is the most that it can give.",
             "## What is still assumed",
-            f"With one assumption changed at a time (`assumptions.yaml`), the speed-up is {study.assumed_range}. "
-            "λ is the weight of transfers in PULSE's partitioner, which the paper does not give and which is 1 here. "
-            "A large λ buys fewer bytes with uneven stages; choosing it to match the published bytes would be a fit. "
-            "The last row is outside the range, because the paper says that its pipelines cross the nodes.",
+            f"With one setting changed at a time, the speed-up over the paper's 1F1B is {study.assumed_range} "
+            "(`assumptions.yaml`, and `table.yaml` on a platform with a link per GPU). The rows include two settings "
+            "that were identified only indirectly: the size of a microbatch, and the strict fold. The last row is "
+            "left out of the range, because the paper says that its pipelines cross the nodes.",
             assumptions_table(study),
+            "λ is the weight of transfers against compute in PULSE's partitioner. The paper does not give it, and it "
+            "is 1 here. A large λ buys fewer bytes with uneven stages, and one above those shown can lower the "
+            "speed-up further. Choosing λ to match the published bytes would be a fit.",
             "## How far to trust the ratio",
             f"The throughputs behind it are off by {errors[0]} for PULSE and {errors[1]} for 1F1B, and the two errors "
             "largely cancel. Agreement closer than the range above is therefore chance. The imbalance rests on the "
-            "cost model's times for the blocks. The paper's compute time per sample on the first GPU checks those:",
+            "cost model's times for the blocks, which the range varies only through the choice of kernels. If the "
+            "real blocks are more even, the baseline's imbalance is smaller. The paper's compute time per sample on "
+            "the first GPU is a check of those times:",
             figure_table(checks),
         ],
         [study.figure, *checks],

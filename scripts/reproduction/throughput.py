@@ -16,12 +16,12 @@ def rate_figure(case: Case, strategy: str, kind: Kind) -> Figure:
     fitted = kind is Kind.CALIBRATED and strategy == "pulse"
     published, simulated = case.row.rate(strategy), rate(case.results[strategy])
     tolerance = SHAPES if fitted else THROUGHPUT
-    name = f"{case.row.name}, {STRATEGIES[strategy]}"
+    name = f"{case.row.name}, {STRATEGIES[strategy]}, {kind.value}"
     return Figure(name, published, simulated, "samples/s", tolerance, kind=kind, fitted=fitted)
 
 
 def speed_up_figure(case: Case, baseline: str, kind: Kind) -> Figure:
-    name = f"{case.row.name}, over {STRATEGIES[baseline]}"
+    name = f"{case.row.name}, over {STRATEGIES[baseline]}, {kind.value}"
     return Figure(name, case.row.speed_up(baseline), case.speed_up(baseline), "×", THROUGHPUT, kind=kind)
 
 
@@ -68,11 +68,11 @@ def zero2_claim(simulator: Simulator, cases: list[Case]) -> Figure:
         for link, pair in grouped(simulator.sweep("zero2"), "link").items()
     }
     reason = (
-        f"At the identified batch, links of {min(by_rate):g} to {max(by_rate):g} GB/s give "
-        f"{span(list(by_rate.values()), '×')}; the paper states 19 GB/s."
+        f"No cause is known. A slow network does not explain it: links of {min(by_rate):g} to {max(by_rate):g} GB/s "
+        f"give {span(list(by_rate.values()), '×')}, and the paper states 19 GB/s."
     )
     figure = speed_up_figure(case_of(cases, "910A", UVIT), "zero2", Kind.PREDICTED)
-    return replace(figure, name=f"{figure.name}, as a headline", tolerance=HEADLINE, reason=reason)
+    return replace(figure, name=f"910A, {UVIT}, over ZeRO-2", tolerance=HEADLINE, reason=reason)
 
 
 def page(simulator: Simulator, cases: list[Case], claim: Figure) -> Page:
@@ -81,15 +81,17 @@ def page(simulator: Simulator, cases: list[Case], claim: Figure) -> Page:
     compute = [compute_figure(case) for case in calibrated if case.row.cluster == "V100"]
     speeds = {name: [case.speed for case in calibrated if case.row.cluster == name] for name in ("V100", "910A")}
     behind = sum(case.speed_up("zero2") < 1 - TIE for case in calibrated)
+    all_fit = all(fits(*case.results.values()) for case in cases + calibrated)
+    rates = rate_figures(cases, Kind.PREDICTED)
     return Page(
         "throughput",
         "PULSE's throughput table",
-        f"Its speed-ups are within {THROUGHPUT:.0%} in {tally(before)} cases as predicted, and in {tally(after)} "
-        "after a calibration.",
+        f"As predicted, {tally(rates)} throughputs and {tally(before)} speed-ups are within {THROUGHPUT:.0%}. After a "
+        f"calibration, {tally(after)} speed-ups are.",
         [
             "Each row runs on its [identified settings](settings.md) (`table.yaml`). A cell holds the simulated figure "
             f"and, in brackets, the published one. A **bold** figure is not reached: it is over {THROUGHPUT:.0%} off. "
-            "With †, a plan does not fit in memory and is timed as if it did.",
+            + ("Every plan fits in memory." if all_fit else "With †, a plan does not fit, and is timed as if it did."),
             "## Predicted",
             "These come from the presets of the paper's hardware, with nothing fitted to the paper.",
             rates_table(cases, Kind.PREDICTED),
@@ -122,7 +124,7 @@ def page(simulator: Simulator, cases: list[Case], claim: Figure) -> Page:
             ),
         ],
         [
-            *rate_figures(cases, Kind.PREDICTED),
+            *rates,
             *before,
             claim,
             *rate_figures(calibrated, Kind.CALIBRATED),

@@ -1,8 +1,8 @@
 """PULSE's byte counts, and the abstract's 89%."""
 
 from reproduction.cases import HUNYUAN, SD2, STRATEGIES, UVIT, WORKLOADS, Case, case_of
-from reproduction.figures import SHAPES, Figure, Kind, tally
-from reproduction.page import Page, command, figure_table
+from reproduction.figures import SHAPES, Figure, Kind, quantity, tally
+from reproduction.page import Page, command, figure_table, table
 from reproduction.simulator import MIB, Simulator, fewer_bytes, grouped, sent
 
 # The cases of traffic.yaml, with PULSE's published MiB per sample, or the percentage of 1F1B's bytes that are skips.
@@ -16,7 +16,10 @@ SKIP_SHARES = {
 ZERO2_FACTORS = {"V100": 1, "910A": 25 / 32}
 GRADIENT_BYTES = 2
 
-OTHER_CUTS = "PULSE's bytes turn on where its cuts fall, and so on a weight λ that the paper does not give."
+OTHER_CUTS = (
+    "PULSE's bytes turn on where its cuts fall, and so on the weight λ that its partitioner "
+    "gives to transfers, which is not published."
+)
 OTHER_SKIPS = (
     "The tensors have the right size, but another number of skips crosses the paper's cuts, which it does not give. "
     "The number of waves is the one that comes nearest."
@@ -73,8 +76,17 @@ def other_figures(simulator: Simulator) -> list[Figure]:
     return figures
 
 
+def direct_sends_row(simulator: Simulator, case: Case) -> list[str]:
+    """How many fewer bytes PULSE sends than 1F1B with direct sends, under the paper's cuts and under balanced ones."""
+    baselines = simulator.sweep(
+        "table", {**case.row.keys, "strategies": "1f1b:skips=direct,1f1b:skips=direct:partition=balanced"}
+    )
+    return [case.row.name, *(quantity(fewer_bytes(case.results["pulse"], baseline), "%") for baseline in baselines)]
+
+
 def page(simulator: Simulator, cases: list[Case]) -> Page:
-    reductions = [reduction(case_of(cases, "V100", model)) for model in (HUNYUAN, SD2)]
+    headline_cases = [case_of(cases, "V100", model) for model in (SD2, HUNYUAN)]
+    reductions = [reduction(case) for case in headline_cases]
     counts = other_figures(simulator)
     counts += [table_figure(simulator, case, strategy) for case in cases for strategy in STRATEGIES]
     predicted, identified = (
@@ -98,6 +110,14 @@ def page(simulator: Simulator, cases: list[Case]) -> Page:
                 "bubblesim compare --workload hunyuan-3b --platform v100-2x8",
                 "--pp 8 --microbatches 8 --microbatch-size 2 --transfers rendezvous",
                 "--strategies pulse:partition=mirrored,1f1b:partition=blockwise:skips=stack",
+            ),
+            "## Against direct sends",
+            "The paper's 1F1B passes every skip through every stage between its ends. One that sends each skip "
+            "straight to its consumer leaves PULSE less to save. The paper has no such baseline, so these figures are "
+            "simulated only.",
+            table(
+                ["PULSE's saving over 1F1B with direct sends", "The paper's cuts", "Balanced cuts"],
+                [direct_sends_row(simulator, case) for case in headline_cases],
             ),
             "## Predicted counts",
             "These took no part in choosing a setting (`traffic.yaml`, `table.yaml`).",

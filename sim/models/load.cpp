@@ -42,17 +42,24 @@ void apply_optimizer(const WorkloadRequest& request, std::optional<Optimizer> op
   if (request.ema) bytes.optimizer += full_precision;
 }
 
-/// A trace's text embedding goes by the name that saved traces give it, or that profiled ones do.
+/// A trace's context goes by a name that saved traces give it, or that profiled ones do.
 void add_context_gradient(Workload& trace, const Place& place) {
-  bool found = false;
-  for (Edge& edge : trace.edges) {
-    if (edge.kind == EdgeKind::conditioning && (edge.name == "text" || edge.name == "encoder_hidden_states"))
-      found = edge.gradient = true;
+  constexpr std::string_view names[] = {"text", "image", "encoder_hidden_states"};
+  const auto context = std::ranges::find_if(trace.edges, [&](const Edge& edge) {
+    return edge.kind == EdgeKind::conditioning && std::ranges::count(names, edge.name) > 0;
+  });
+  if (context == trace.edges.end()) {
+    throw InputError(place,
+                     "the trace has no conditioning tensor named text, image or encoder_hidden_states; rename the one "
+                     "that you mean, give a preset or a config, or drop this option");
   }
-  if (found) return;
-  throw InputError(place,
-                   "the trace has no conditioning tensor named text or encoder_hidden_states; drop this option, and "
-                   "write 'gradient: true' on the tensor that you mean");
+  for (const int user : context->to) {
+    if (trace.layers[user].output_gradient) continue;
+    throw InputError(place, fmt::format("layer {} reads {}, but has no backward in this trace; give a preset or a "
+                                        "config, or drop this option",
+                                        in_quotes(trace.layers[user].name), in_quotes(context->name)));
+  }
+  context->gradient = true;
 }
 
 Outcome<Workload> adapt_trace(Workload trace, const WorkloadRequest& request) {

@@ -72,6 +72,7 @@ TEST_F(InferCommand, TakesTau1FromACurveOrSaysThatItIsTheCap) {
   EXPECT_EQ(result["tau2"], 7);
   EXPECT_EQ(result["tau1_from"], "curve");
   EXPECT_EQ(result["approximate_steps"], 2);
+  EXPECT_THAT(result["notes"][0].get<std::string>(), HasSubstr("step 5 is a full pass"));
   EXPECT_THAT(testing::program(with({"--discrepancy", curve, "--window", "2", "--split-steps", "3"})).out,
               HasSubstr("steps 6 to 7 are split"));
   EXPECT_THAT(testing::program(with({})).out, HasSubstr("no discrepancy curve was given, so tau1 is the cap"));

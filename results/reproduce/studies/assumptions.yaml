@@ -1,4 +1,4 @@
-# What the paper leaves open for SD 2 on V100, changed one at a time.
+# The settings of SD 2 on V100, changed one at a time.
 format: 1
 name: PULSE's speed-up under other assumptions
 workload: sd2-4.6b
@@ -22,5 +22,7 @@ grid:
     - {name: λ = 16, lambda: 16}
     - {name: The order comes from equal slots, ordering: slots}
     - {name: Attention stores its scores, attention: plain}
+    - {name: Fused kernels, kernels: fused}
     - {name: Full recomputation, recompute: full}
+    - {name: A sharded optimizer, sharding: optimizer}
     - {name: Each pipeline lies inside a node, layout: pp-inside}
