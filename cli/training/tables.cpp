@@ -56,10 +56,9 @@ std::string comparison_heading(const std::vector<Result>& results) {
 /// Of exactly two plans that fit: how much faster one is and, if both are pipelines, how their traffic compares.
 std::string lead_text(const std::vector<Result>& results) {
   if (results.size() != 2 || !std::ranges::all_of(results, &Result::ok)) return "";
-  const auto samples = [](const Result& result) { return static_cast<double>(result.detail->plan->global_batch()); };
-  const auto rate = [&](const Result& result) { return samples(result) / result.detail->simulation.metrics.seconds; };
-  const auto sent = [&](const Result& result) {
-    return result.detail->simulation.metrics.traffic.total() / samples(result);
+  const auto rate = [](const Result& result) { return result.fields.at("samples_per_second").get<double>(); };
+  const auto sent = [](const Result& result) {
+    return result.fields.at("pipeline_bytes_per_sample").at("total").get<double>();
   };
   const bool first_leads = rate(results[0]) >= rate(results[1]);
   const Result& faster = results[first_leads ? 0 : 1];

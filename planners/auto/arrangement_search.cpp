@@ -100,8 +100,8 @@ std::vector<std::vector<Stage>> starting_stages(const Draft& draft, const Freedo
       add(settings.cuts);
       continue;
     }
-    Draft scratch = draft;
     if (rule_fixes_cuts(settings)) {
+      Draft scratch = draft;
       add(partition_by_rule(scratch, devices, balanced_partition));
       continue;
     }
@@ -117,6 +117,7 @@ std::vector<std::vector<Stage>> starting_stages(const Draft& draft, const Freedo
       }));
     }
     if (devices == wave_placement(settings.pp, 1) && settings.partition == PartitionRule::balanced) {
+      Draft scratch = draft;
       add(skip_aware_partition(scratch, devices));
     }
   }

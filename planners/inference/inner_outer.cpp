@@ -49,13 +49,9 @@ Outcome<Cuts> inner_outer_cuts(const Workload& workload, int gpus, const StageCo
   }
   if (inside.empty()) return cannot_split_inner_outer({fmt::format("the UNet has too few modules for {} GPUs", gpus)});
 
-  const int first = inside.front();
-  for (int& point : inside) point -= first;
-  Cuts cuts = *balanced_cuts(inside, inner_gpus,
-                             [&](int gpu, int from, int to) { return seconds(gpu, first + from, first + to); });
-  cuts.insert(cuts.begin(), 0);
+  Cuts cuts = *balanced_cuts(inside, inner_gpus, seconds);
+  cuts.insert(cuts.begin(), inside.front());
   cuts.push_back(inside.back());
-  for (int& cut : cuts) cut += first;
   return cuts;
 }
 

@@ -7,35 +7,20 @@
 
 #include "planners/inference/inner_outer.hpp"
 #include "planners/partition/chain.hpp"
+#include "planners/partition/layer_sums.hpp"
 #include "sim/core/text.hpp"
 #include "sim/cost/layer_time.hpp"
 
 namespace bubblesim {
 namespace {
 
-/// Per layer, the bytes of one sample that cross a cut after it.
-std::vector<double> crossing_bytes(const Workload& workload) {
-  std::vector<double> change(workload.layers.size());
-  for (const Edge& edge : workload.edges) {
-    if (edge.to.empty()) continue;
-    change[edge.from] += edge.bytes;
-    change[edge.to.back()] -= edge.bytes;
-  }
-  std::vector<double> bytes;
-  double open = 0;
-  for (int layer = 0; layer < workload.layer_count(); ++layer) {
-    open += change[layer];
-    bytes.push_back(open + workload.layers[layer].output_bytes);
-  }
-  return bytes;
-}
-
 /// Per layer, the seconds for which a part that ends there waits for its broadcast.
 std::vector<double> sending_seconds(const InferenceJob& job, const CutRequest& request) {
   double rate = HUGE_VAL;
   for (int gpu = 1; gpu < request.gpus; ++gpu) rate = std::min(rate, job.engine.route(gpu - 1, gpu).rate);
   const double copies = request.broadcast ? request.samples * (request.gpus - 1) : 0;
-  std::vector<double> seconds = crossing_bytes(job.workload);
+  std::vector<double> seconds =
+      crossing_bytes(job.workload, {EdgeKind::skip, EdgeKind::residual, EdgeKind::conditioning});
   for (double& each : seconds) each *= copies / rate;
   return seconds;
 }

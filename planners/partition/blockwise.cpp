@@ -8,6 +8,28 @@
 #include "sim/workload/unet_outline.hpp"
 
 namespace bubblesim {
+namespace {
+
+/// The first layer of each block of a UNet as the PULSE paper counts them: a whole down
+/// or up block, where a downsampler opens the next block and the middle closes the last one of the encoder.
+struct UNetBlockStarts {
+  std::vector<int> encoder, decoder;
+};
+
+Outcome<UNetBlockStarts> unet_block_starts(const Workload& workload) {
+  const Outcome<UNetOutline> outline = unet_outline(workload);
+  if (!outline) return Infeasible{outline.why().reason + "; use --partition blockwise"};
+  UNetBlockStarts starts;
+  std::optional<int> downsampler;
+  for (const WholeBlock& block : outline->down) {
+    starts.encoder.push_back(downsampler.value_or(block.first));
+    downsampler = block.sampler == block.first ? std::nullopt : block.sampler;
+  }
+  for (const WholeBlock& block : outline->up) starts.decoder.push_back(block.first);
+  return starts;
+}
+
+}  // namespace
 
 Outcome<Cuts> blockwise_cuts(const Workload& workload, int stages) {
   const std::vector<int> starts = block_starts(workload);
@@ -21,19 +43,6 @@ Outcome<Cuts> blockwise_cuts(const Workload& workload, int stages) {
     if ((2 * k + 1) * stages / (2 * blocks) > std::ssize(cuts)) cuts.push_back(starts[k]);
   }
   return cuts;
-}
-
-Outcome<UNetBlockStarts> unet_block_starts(const Workload& workload) {
-  const Outcome<UNetOutline> outline = unet_outline(workload);
-  if (!outline) return Infeasible{outline.why().reason + "; use --partition blockwise"};
-  UNetBlockStarts starts;
-  std::optional<int> downsampler;
-  for (const WholeBlock& block : outline->down) {
-    starts.encoder.push_back(downsampler.value_or(block.first));
-    downsampler = block.sampler == block.first ? std::nullopt : block.sampler;
-  }
-  for (const WholeBlock& block : outline->up) starts.decoder.push_back(block.first);
-  return starts;
 }
 
 Outcome<Cuts> unet_block_cuts(const Workload& workload, int stages) {

@@ -14,7 +14,7 @@ class ChainProgram {
  public:
   ChainProgram(const std::vector<int>& points, int stages, const StageCost& cost, Combine combine)
       : points_(points), cost_(cost), combine_(combine), spare_(static_cast<int>(points.size()) - 1 - stages) {
-    for (int k = 0; k <= spare_; ++k) best_.push_back(combine(0.0, cost(0, 0, points[k + 1])));
+    for (int k = 0; k <= spare_; ++k) best_.push_back(combine(0.0, cost(0, points.front(), points[k + 1])));
     for (int stage = 1; stage < stages; ++stage) {
       before_ = best_;
       starts_.emplace_back(spare_ + 1);

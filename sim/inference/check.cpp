@@ -22,7 +22,8 @@ class OperationChecker {
         model_{0, workload.layer_count() - 1},
         joined_by_(plan.operations.size(), nullptr),
         updated_(plan.steps),
-        unet_(static_cast<bool>(unet_outline(workload))) {}
+        lacks_modules_(std::ranges::count(plan.operations, Payload::module_outputs, &Operation::payload) > 0 &&
+                       !unet_outline(workload)) {}
 
   const char* check(int index) {
     const Operation& operation = plan_.operations[index];
@@ -115,7 +116,8 @@ class OperationChecker {
   }
 
   const char* check_broadcast(const Operation& broadcast) {
-    if (broadcast.payload == Payload::module_outputs && !unet_) return "it sends a UNet's modules, and there are none";
+    if (broadcast.payload == Payload::module_outputs && lacks_modules_)
+      return "it sends a UNet's modules, and there are none";
     for (const int read : broadcast.reads) {
       const Operation& source = plan_.operations[read];
       if (source.kind != Kind::pass && source.kind != Kind::update) return "it can only send from passes and updates";
@@ -129,7 +131,7 @@ class OperationChecker {
   LayerRange model_;
   std::vector<const Operation*> joined_by_;             ///< Per operation, the broadcast of its outputs.
   std::vector<std::set<std::pair<int, int>>> updated_;  ///< Per step, each patch's count and index.
-  bool unet_;
+  bool lacks_modules_;                                  ///< The plan sends some, and the model is no UNet.
 };
 
 }  // namespace
