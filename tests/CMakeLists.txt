@@ -30,7 +30,7 @@ foreach(folder IN LISTS folders)
   target_compile_options(${target} PRIVATE -O0)
   # The sanitizer run leaves out the slow ones: they repeat whole studies or installs through code that it covers anyway.
   set(label quick)
-  if(folder MATCHES "^(results|install|manual)")
+  if(folder MATCHES "^(results|install|manual|release/package)")
     set(label slow)
   endif()
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 900 LABELS ${label})
