@@ -39,7 +39,8 @@ file(GLOB_RECURSE presets CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} platf
 bubblesim_embed(bubblesim_sim preset_files ${presets})
 target_link_libraries(bubblesim_sim
   PUBLIC fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-  PRIVATE PkgConfig::SimGrid $<BUILD_INTERFACE:Boost::headers> ${BUBBLESIM_YAML} pugixml::pugixml)
+  PRIVATE PkgConfig::SimGrid $<BUILD_INTERFACE:Boost::headers> ${BUBBLESIM_YAML} pugixml::pugixml
+          ${CSV_LIBRARY} ${UNISTRING_LIBRARY})
 
 bubblesim_library(planners)
 target_link_libraries(bubblesim_planners PUBLIC bubblesim_sim PRIVATE ${GLPK_LIBRARY})

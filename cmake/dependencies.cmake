@@ -6,6 +6,8 @@ pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET simgrid)
 find_package(fmt REQUIRED)
 find_package(pugixml REQUIRED)
 find_library(GLPK_LIBRARY glpk REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+find_library(UNISTRING_LIBRARY unistring REQUIRED)
 
 find_package(yaml-cpp REQUIRED)
 if(TARGET yaml-cpp::yaml-cpp)

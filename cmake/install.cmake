@@ -53,6 +53,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "cmake, pkg-config, libsimgrid-dev, libglpk-dev, libyaml-cpp-dev, libpugixml-dev, libfmt-dev")
+    "cmake, pkg-config, libsimgrid-dev, libglpk-dev, libyaml-cpp-dev, libpugixml-dev, libfmt-dev, libcsv-dev, libunistring-dev")
 set(CPACK_STRIP_FILES ON)
 include(CPack)

@@ -3,7 +3,7 @@
 # shellcheck disable=SC2034
 
 build_packages=(g++ cmake ninja-build pkg-config libsimgrid-dev libboost-graph-dev libglpk-dev libyaml-cpp-dev
-  libpugixml-dev nlohmann-json3-dev libcli11-dev libfmt-dev libjs-d3)
+  libpugixml-dev nlohmann-json3-dev libcli11-dev libfmt-dev libcsv-dev libunistring-dev libjs-d3)
 page_packages=(python3 python3-matplotlib python3-markdown)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev openmpi-bin chromium git file dpkg-dev
   "${page_packages[@]}")

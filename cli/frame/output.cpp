@@ -1,5 +1,7 @@
 #include "cli/frame/output.hpp"
 
+#include <uniwidth.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <set>
@@ -9,14 +11,8 @@
 namespace bubblesim {
 namespace {
 
-/// Columns that UTF-8 `text` takes. Lead bytes E3 to ED and F0 start the wide East Asian and emoji ranges.
 std::size_t display_width(std::string_view text) {
-  std::size_t width = 0;
-  for (char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if ((byte & 0xc0) != 0x80) width += (byte >= 0xe3 && byte <= 0xed) || byte == 0xf0 ? 2 : 1;
-  }
-  return width;
+  return u8_width(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(), "UTF-8");
 }
 
 }  // namespace

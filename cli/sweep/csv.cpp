@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "sim/core/csv.hpp"
 #include "sim/core/text.hpp"
 
 namespace bubblesim {
@@ -11,11 +12,7 @@ namespace {
 std::string text_cell(const std::string& raw) {
   std::string text = printable(raw);
   if (trim(text).find_first_of("=+-@") == 0) text.insert(0, "'");
-  // Spreadsheets in many languages split at semicolons.
-  if (text.find_first_of(",;\"") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+  return csv_cell(text);
 }
 
 std::string value_cell(const Json& value) {

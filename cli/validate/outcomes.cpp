@@ -1,15 +1,11 @@
 #include "cli/validate/outcomes.hpp"
 
-#include <poll.h>
-
-#include <cerrno>
 #include <filesystem>
-#include <list>
-#include <system_error>
+#include <numeric>
 
 #include "cli/frame/output.hpp"
 #include "cli/validate/row_setup.hpp"
-#include "sim/core/child_process.hpp"
+#include "sim/core/process_pool.hpp"
 #include "sim/core/units.hpp"
 
 namespace bubblesim {
@@ -27,58 +23,13 @@ std::optional<double> measured_cell(const RunRow& row, const std::string& column
   }
 }
 
-/// What a row's process sends back, followed by its two texts.
-struct PredictionHeader {
-  std::optional<double> seconds, peak_bytes, speedup;
-  std::size_t error_size = 0, read_as_size = 0;
-};
-
-void send_prediction(const RunOutcome& run, const std::string& stack_folder, const Descriptor& socket) {
-  Prediction prediction;
+Prediction predict_run(const RunOutcome& run, const std::string& stack_folder) {
   try {
     const std::filesystem::path file = std::filesystem::path(stack_folder) / (run.stack + ".yaml");
     const bool replaced = !stack_folder.empty() && std::filesystem::exists(file);
-    prediction = run.layout->predict(run.row, replaced ? file.string() : run.stack);
+    return run.layout->predict(run.row, replaced ? file.string() : run.stack);
   } catch (const std::exception& error) {
-    prediction.error = error.what();
-  }
-  const PredictionHeader header{prediction.seconds, prediction.peak_bytes, prediction.speedup, prediction.error.size(),
-                                prediction.read_as.size()};
-  socket.write_all(std::string(reinterpret_cast<const char*>(&header), sizeof header) + prediction.error +
-                   prediction.read_as);
-}
-
-Prediction receive_prediction(ChildProcess& child) {
-  PredictionHeader header;
-  if (child.socket().read_all(&header, sizeof header)) {
-    std::string texts(header.error_size + header.read_as_size, ' ');
-    if (child.socket().read_all(texts.data(), texts.size())) {
-      return {header.seconds, header.peak_bytes, header.speedup, texts.substr(0, header.error_size),
-              texts.substr(header.error_size)};
-    }
-  }
-  return {.error = "the simulation " + child.cause_of_death()};
-}
-
-struct RunningRow {
-  RunningRow(RunOutcome& outcome, const std::string& stack_folder)
-      : run(outcome), child([&](const Descriptor& socket) { send_prediction(outcome, stack_folder, socket); }) {}
-
-  RunOutcome& run;
-  ChildProcess child;
-};
-
-void collect_finished(std::list<RunningRow>& running) {
-  std::vector<pollfd> sockets;
-  sockets.reserve(running.size());
-  for (const RunningRow& row : running) sockets.push_back({row.child.socket().get(), POLLIN, 0});
-  if (poll(sockets.data(), sockets.size(), -1) < 0 && errno != EINTR) {
-    throw std::system_error(errno, std::generic_category(), "cannot wait for the workers");
-  }
-  auto row = running.begin();
-  for (const pollfd& socket : sockets) {
-    if (socket.revents != 0) row->run.predicted = receive_prediction(row->child);
-    row = socket.revents != 0 ? running.erase(row) : std::next(row);
+    return {.error = error.what()};
   }
 }
 
@@ -103,12 +54,20 @@ std::string job_of(const RunOutcome& run) {
 }
 
 void predict_runs(std::vector<RunOutcome>& runs, int jobs, const std::string& stack_folder) {
-  std::list<RunningRow> running;
-  for (RunOutcome& run : runs) {
-    while (std::ssize(running) >= jobs) collect_finished(running);
-    running.emplace_back(run, stack_folder);
-  }
-  while (!running.empty()) collect_finished(running);
+  const auto answer = [&](int run, Channel& channel) {
+    const auto [seconds, peak_bytes, speedup, error, read_as] = predict_run(runs[run], stack_folder);
+    channel.send(seconds, peak_bytes, speedup, error, read_as);
+  };
+  const auto collect = [&](int run, Channel& channel) {
+    auto& [seconds, peak_bytes, speedup, error, read_as] = runs[run].predicted;
+    channel.receive(seconds, peak_bytes, speedup, error, read_as);
+  };
+  const auto lost = [&](int run, const std::string& cause) {
+    runs[run].predicted = {.error = "the simulation " + cause};
+  };
+  std::vector<int> all(runs.size());
+  std::iota(all.begin(), all.end(), 0);
+  run_in_pool(all, jobs, {answer, collect, lost});
 }
 
 void add_speedups(std::vector<RunOutcome>& runs) {

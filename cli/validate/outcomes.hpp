@@ -25,7 +25,7 @@ std::vector<RunOutcome> read_runs(const RunTable& table);
 /// Equal for the rows of one set that do the same job.
 std::string job_of(const RunOutcome& run);
 
-/// Predicts each run in a process of its own, `jobs` at a time. A run that fails gets an `error`, and the others go on.
+/// Predicts the runs in up to `jobs` worker processes. A run that fails gets an `error`, and the others go on.
 /// Stack files in `stack_folder`, if it is not empty, replace the built-in ones.
 void predict_runs(std::vector<RunOutcome>& runs, int jobs, const std::string& stack_folder);
 

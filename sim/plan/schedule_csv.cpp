@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "sim/core/csv.hpp"
 #include "sim/core/limits.hpp"
 #include "sim/core/text.hpp"
 #include "sim/plan/check.hpp"
@@ -55,24 +56,19 @@ std::string order_text(const std::vector<Action>& order) {
 Schedule parse_schedule(const std::string& text, const std::string& file) {
   Plan plan{.microbatches = 0};
   std::vector<int> lines;
-  std::string_view rest = text;
-  for (int line = 1; !rest.empty(); ++line) {
-    const std::size_t end = std::min(rest.find('\n'), rest.size());
-    const std::string_view row = trim(rest.substr(0, end));
-    rest.remove_prefix(std::min(end + 1, rest.size()));
-    if (row.starts_with('#') || row.starts_with("sep=")) continue;
-    std::vector<Action> order = parse_order(row, {file, line});
-    if (order.empty()) continue;
-    if (plan.pp() == limits::gpus)
-      throw InputError({file, line}, fmt::format("over the limit of {} devices", limits::gpus));
+  read_csv(text, file, limits::tasks, [&](const std::vector<std::string>& cells, const Place& place) {
+    if (cells.front().starts_with("sep=")) return;
+    std::vector<Action> order = parse_order(join(cells, ","), place);
+    if (order.empty()) return;
+    if (plan.pp() == limits::gpus) throw InputError(place, fmt::format("over the limit of {} devices", limits::gpus));
     for (const Action& action : order) {
       if (action.stage >= plan.stage_count()) plan.stages.resize(action.stage + 1, {.device = -1});
       if (plan.stages[action.stage].device < 0) plan.stages[action.stage].device = plan.pp();
       plan.microbatches = std::max(plan.microbatches, action.microbatch + 1);
     }
     plan.orders.push_back(std::move(order));
-    lines.push_back(line);
-  }
+    lines.push_back(place.line);
+  });
   if (plan.orders.empty()) throw InputError({file}, "the schedule has no actions; give a row per device, like 0F0,0B0");
 
   Schedule schedule{.microbatches = plan.microbatches};
