@@ -11,13 +11,41 @@ namespace bubblesim::testing {
 /// A layer and block per entry, with that measured forward time and a backward of twice that, split evenly.
 Workload chain(const std::vector<double>& forward_seconds, double output_bytes = 0);
 
+struct ToyUNet {
+  int layers = 0;
+  double forward_seconds = 0;
+  double output_bytes = 0;
+};
+
 /// A chain of equal layers with a skip from layer i to layer `layers` - 1 - i, for every i in the first half.
-Workload unet(int layers, double forward_seconds, double output_bytes);
+Workload unet(const ToyUNet& shape);
 
-/// GPUs in one node, each behind a full-duplex link of `rate` to a switch. Any route takes `latency`.
-Platform switched(int gpus, double rate = 1e15, double latency = 0, double memory_bytes = 1e15);
+struct ToyNode {
+  double rate = 1e15;
+  double latency = 0;  ///< Of any route.
+  double memory_bytes = 1e15;
+};
 
-/// `nodes` of `gpus` each, with links of `inner_rate` inside and one NIC of `nic_rate` per node, without latency.
-Platform shared_nic(int nodes, int gpus, double nic_rate, double inner_rate = 1e15);
+/// GPUs in one node, each behind a full-duplex link to a switch.
+Platform switched(int gpus, const ToyNode& node = {});
+
+struct ToyCluster {
+  int nodes = 0;
+  int gpus_per_node = 0;
+  double nic_rate = 0;
+  double inner_rate = 1e15;
+};
+
+/// Nodes with one NIC each, without latency.
+Platform shared_nic(const ToyCluster& cluster);
+
+/// The same by position.
+inline Workload unet(int layers, double seconds, double bytes) { return unet({layers, seconds, bytes}); }
+inline Platform switched(int gpus, double rate, double latency = 0, double memory_bytes = 1e15) {
+  return switched(gpus, {rate, latency, memory_bytes});
+}
+inline Platform shared_nic(int nodes, int gpus, double nic_rate, double inner_rate = 1e15) {
+  return shared_nic({nodes, gpus, nic_rate, inner_rate});
+}
 
 }  // namespace bubblesim::testing

@@ -28,39 +28,42 @@ std::string all_forwards_first(const std::vector<int>& devices, int microbatches
   return schedule_text(orders);
 }
 
-int draw(std::mt19937& random, int least, int most) { return least + static_cast<int>(random() % (most - least + 1)); }
-
-Workload random_workload(std::mt19937& random, int layers) {
+Workload draw_workload(int layers) {
   std::vector<double> seconds(layers);
-  for (double& time : seconds) time = draw(random, 1000, 9000) * 1e-6;
+  for (double& time : seconds) time = draw(1000, 9000) * 1e-6;
   Workload workload = chain(seconds);
-  workload.edges.push_back({EdgeKind::conditioning, "text", 0, {layers / 2, layers - 1}, 2e5, draw(random, 0, 1) == 1});
+  workload.edges.push_back({.kind = EdgeKind::conditioning,
+                            .name = "text",
+                            .from = 0,
+                            .to = {layers / 2, layers - 1},
+                            .bytes = 2e5,
+                            .gradient = one_in(2)});
   for (int l = 0; l < layers; ++l) {
-    workload.layers[l].output_bytes = draw(random, 0, 30) * 1e5;
-    workload.layers[l].saved_bytes = draw(random, 0, 50) * 1e5;
-    workload.layers[l].parameters = draw(random, 0, 10) * 1e5;
-    if (l + 2 >= layers || draw(random, 0, 1) == 0) continue;
-    workload.edges.push_back({l == 1 ? EdgeKind::residual : EdgeKind::skip,
-                              "",
-                              l,
-                              {draw(random, l + 2, layers - 1)},
-                              draw(random, 1, 30) * 1e5});
+    workload.layers[l].output_bytes = draw(0, 30) * 1e5;
+    workload.layers[l].saved_bytes = draw(0, 50) * 1e5;
+    workload.layers[l].parameters = draw(0, 10) * 1e5;
+    if (l + 2 >= layers || !one_in(2)) continue;
+    workload.edges.push_back({.kind = l == 1 ? EdgeKind::residual : EdgeKind::skip,
+                              .from = l,
+                              .to = {draw(l + 2, layers - 1)},
+                              .bytes = draw(1, 30) * 1e5});
   }
   return workload;
 }
 
-Plan random_plan(std::mt19937& random, const Workload& workload, int devices) {
-  Plan plan{.orders = Orders(devices), .microbatch_size = draw(random, 1, 2), .microbatches = draw(random, 1, 5)};
-  plan.layout = layouts[draw(random, 0, 1)].value;
-  plan.skips = skip_routings[draw(random, 0, 2)].value;
-  plan.transfers = transfer_rules[draw(random, 0, 2)].value;
-  const int stages = draw(random, devices, std::min(2 * devices + 1, workload.layer_count()));
+Plan draw_plan(const Workload& workload, int devices) {
+  Plan plan{.orders = Orders(devices), .microbatch_size = draw(1, 2), .microbatches = draw(1, 5)};
+  plan.layout = draw_from(layouts).value;
+  plan.skips = draw_from(skip_routings).value;
+  plan.transfers = draw_from(transfer_rules).value;
+  const int stages = draw(devices, std::min(2 * devices + 1, workload.layer_count()));
   std::set<int> ends{workload.layer_count()};
-  while (static_cast<int>(ends.size()) < stages) ends.insert(draw(random, 1, workload.layer_count()));
+  while (static_cast<int>(ends.size()) < stages) ends.insert(draw(1, workload.layer_count()));
   for (int end : ends) {
     const int s = plan.stage_count();
-    plan.stages.push_back(
-        {s == 0 ? 0 : plan.stages.back().last_layer + 1, end - 1, s < devices ? s : draw(random, 0, devices - 1)});
+    plan.stages.push_back({.first_layer = s == 0 ? 0 : plan.stages.back().last_layer + 1,
+                           .last_layer = end - 1,
+                           .device = s < devices ? s : draw(0, devices - 1)});
   }
 
   // Any sequence in which actions become ready is free of deadlock.
@@ -68,11 +71,11 @@ Plan random_plan(std::mt19937& random, const Workload& workload, int devices) {
   ready.reserve(plan.microbatches);
   for (int m = 0; m < plan.microbatches; ++m) ready.push_back({ActionKind::forward, 0, m});
   while (!ready.empty()) {
-    std::swap(ready[draw(random, 0, static_cast<int>(ready.size()) - 1)], ready.back());
+    std::swap(ready[draw(0, static_cast<int>(ready.size()) - 1)], ready.back());
     const auto [kind, stage, m] = ready.back();
     plan.orders[plan.stages[stage].device].push_back(ready.back());
     ready.pop_back();
-    const ActionKind backward = draw(random, 0, 1) == 0 ? ActionKind::backward : ActionKind::input_grad;
+    const ActionKind backward = one_in(2) ? ActionKind::input_grad : ActionKind::backward;
     if (kind == ActionKind::forward)
       ready.push_back(stage + 1 < stages ? Action{kind, stage + 1, m} : Action{backward, stage, m});
     if (kind == ActionKind::input_grad) ready.push_back({ActionKind::weight_grad, stage, m});

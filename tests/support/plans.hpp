@@ -1,10 +1,10 @@
 #pragma once
 
-#include <random>
 #include <string>
 
 #include "sim/plan/plan.hpp"
 #include "sim/workload/workload.hpp"
+#include "tests/support/property.hpp"
 
 /// Plans made without any planner.
 namespace bubblesim::testing {
@@ -15,13 +15,10 @@ Plan plan_of(const std::string& csv, int layers);
 /// The CSV in which stage s lives on `devices[s]` and runs all its forwards, then all its backwards.
 std::string all_forwards_first(const std::vector<int>& devices, int microbatches);
 
-/// A whole number from `least` to `most`, the same with every standard library.
-int draw(std::mt19937& random, int least, int most);
+/// Within `for_all`: measured layers with parameters, crossing skips, a residual and conditioning. At least 3 layers.
+Workload draw_workload(int layers);
 
-/// Measured layers with parameters, crossing skips, a residual and conditioning.
-Workload random_workload(std::mt19937& random, int layers);
-
-/// Any cuts, placement, valid order, split backwards and rules, on `devices` devices.
-Plan random_plan(std::mt19937& random, const Workload& workload, int devices);
+/// Within `for_all`: any cuts, placement, valid order, split backwards and rules, on `devices` devices.
+Plan draw_plan(const Workload& workload, int devices);
 
 }  // namespace bubblesim::testing

@@ -29,7 +29,7 @@ std::vector<int> first_ranks(int count) {
 double end_seconds(const Timeline& timeline, TaskId task) { return to_seconds(timeline.spans[task].end); }
 
 TEST(Message, AloneTakesLatencyPlusBytesOverRate) {
-  Engine engine(switched(2, 1e9, 1e-6));
+  Engine engine(switched(2, {.rate = 1e9, .latency = 1e-6}));
   for (double bytes : {0.0, 1e4, 5e9}) {
     GraphBuilder builder = builder_for(engine);
     builder.message(0, 1, {}, {bytes});
@@ -38,7 +38,7 @@ TEST(Message, AloneTakesLatencyPlusBytesOverRate) {
 }
 
 TEST(Message, WaitsForEarlierOnesOnItsPairButNotForTheirLatency) {
-  Engine engine(switched(2, 1e9, 5e-3));
+  Engine engine(switched(2, {.rate = 1e9, .latency = 5e-3}));
   GraphBuilder builder = builder_for(engine);
   const TaskId first = builder.message(0, 1, {}, {1e6});
   const TaskId second = builder.message(0, 1, {}, {1e6});
@@ -50,7 +50,7 @@ TEST(Message, WaitsForEarlierOnesOnItsPairButNotForTheirLatency) {
 }
 
 TEST(Message, EightThroughOneNicTakeEightTimesAsLong) {
-  Engine engine(shared_nic(2, 8, 1e9));
+  Engine engine(shared_nic({.nodes = 2, .gpus_per_node = 8, .nic_rate = 1e9}));
   for (int flows : {1, 8}) {
     GraphBuilder builder = builder_for(engine);
     for (int gpu = 0; gpu < flows; ++gpu) builder.message(gpu, 8 + gpu, {}, {1e7});
@@ -83,7 +83,7 @@ TEST(Message, SharesALinkEquallyWhateverItsLatency) {
 TEST(Ring, AllReduceMatchesItsClosedForm) {
   const double rate = 1e10;
   const double latency = 4e-6;
-  Engine engine(switched(8, rate, latency));
+  Engine engine(switched(8, {.rate = rate, .latency = latency}));
   for (int n : {2, 3, 8}) {
     for (double bytes : {2.4e6, 2.4e9}) {
       for (Shortcuts shortcuts : {Shortcuts::on, Shortcuts::off}) {
@@ -107,10 +107,11 @@ double all_reduce_bus_rate(const Platform& platform, int gpus) {
 }
 
 TEST(Ring, CrossesASharedNicOnceAndUsesEveryNicOfANode) {
-  EXPECT_NEAR(all_reduce_bus_rate(shared_nic(3, 4, 1e9), 12), 1e9, 1e3);
+  EXPECT_NEAR(all_reduce_bus_rate(shared_nic({.nodes = 3, .gpus_per_node = 4, .nic_rate = 1e9}), /*gpus=*/12), 1e9,
+              1e3);
   Platform nic_per_gpu = load_platform("a100-8x8");
   nic_per_gpu.link_overrides.push_back({"nic*", 1e9});
-  EXPECT_NEAR(all_reduce_bus_rate(nic_per_gpu, 16), 8e9, 1e5);
+  EXPECT_NEAR(all_reduce_bus_rate(nic_per_gpu, /*gpus=*/16), 8e9, 1e5);
 }
 
 TEST(Ring, UsesAllOfACubeMeshAlsoBetweenNodes) {
@@ -123,21 +124,27 @@ TEST(Ring, UsesAllOfACubeMeshAlsoBetweenNodes) {
                                              .nic_rate = nic_rate}),
                           "mesh.xml");
   };
-  EXPECT_NEAR(all_reduce_bus_rate(mesh(1, 11e9), 8), 6 * 20e9, 1e8);
-  EXPECT_NEAR(all_reduce_bus_rate(mesh(1, 50e9), 16), 50e9, 1e8);
-  EXPECT_NEAR(all_reduce_bus_rate(mesh(4, 11e9), 16), 44e9, 1e8);
-  EXPECT_NEAR(all_reduce_bus_rate(mesh(8, 12e9), 16), 96e9, 1e8);
+  EXPECT_NEAR(all_reduce_bus_rate(mesh(/*nics=*/1, /*nic_rate=*/11e9), /*gpus=*/8), 6 * 20e9, 1e8);
+  EXPECT_NEAR(all_reduce_bus_rate(mesh(/*nics=*/1, /*nic_rate=*/50e9), /*gpus=*/16), 50e9, 1e8);
+  EXPECT_NEAR(all_reduce_bus_rate(mesh(/*nics=*/4, /*nic_rate=*/11e9), /*gpus=*/16), 44e9, 1e8);
+  EXPECT_NEAR(all_reduce_bus_rate(mesh(/*nics=*/8, /*nic_rate=*/12e9), /*gpus=*/16), 96e9, 1e8);
 }
+
+struct Contention {
+  double bytes = 0;          ///< Of each competing message.
+  double second_starts = 0;  ///< The first starts at once.
+};
+enum class RingAs { collective, messages };
 
 /// An all-reduce among GPUs 0 to 3, while GPUs 4 and 5 send to two of its members at different times.
 /// Returns when the all-reduce and the competing messages end.
-std::pair<double, double> contended_ring(bool step_by_step, double competing_bytes, double second_starts) {
+std::pair<double, double> contended_ring(RingAs form, const Contention& contention) {
   const int n = 4;
   const double bytes = 4e8;
-  Engine engine(switched(6, 1e9, 2e-6));
+  Engine engine(switched(6, {.rate = 1e9, .latency = 2e-6}));
   GraphBuilder builder = builder_for(engine);
   std::vector<TaskId> ends(n, no_task);
-  if (step_by_step) {
+  if (form == RingAs::messages) {
     for (int step = 0; step < 2 * (n - 1); ++step) {
       const std::vector<TaskId> before = ends;
       for (int gpu = 0; gpu < n; ++gpu) {
@@ -149,9 +156,9 @@ std::pair<double, double> contended_ring(bool step_by_step, double competing_byt
   } else {
     ends = {builder.collective(builder.pattern_across(Collective::all_reduce, first_ranks(n)), {}, bytes)};
   }
-  const TaskId first = builder.message(4, 1, {}, {competing_bytes});
-  const TaskId second = builder.message(5, 3, {}, {competing_bytes});
-  builder.after(builder.compute(5, {}, second_starts), second);
+  const TaskId first = builder.message(4, 1, {}, {contention.bytes});
+  const TaskId second = builder.message(5, 3, {}, {contention.bytes});
+  builder.after(builder.compute(5, {}, contention.second_starts), second);
   const Timeline timeline = engine.run(std::move(builder).finish());
   double ring_end = 0;
   for (TaskId task : ends) ring_end = std::max(ring_end, end_seconds(timeline, task));
@@ -159,8 +166,8 @@ std::pair<double, double> contended_ring(bool step_by_step, double competing_byt
 }
 
 TEST(Ring, EqualsAStepByStepRingUnderSteadyCompetingTraffic) {
-  const auto [ring, others] = contended_ring(false, 2e9, 0);
-  const auto [stepped_ring, stepped_others] = contended_ring(true, 2e9, 0);
+  const auto [ring, others] = contended_ring(RingAs::collective, {.bytes = 2e9});
+  const auto [stepped_ring, stepped_others] = contended_ring(RingAs::messages, {.bytes = 2e9});
   EXPECT_NEAR(stepped_ring, 1.2, 1e-4);  // Twice the time alone.
   EXPECT_NEAR(ring, stepped_ring, 1e-4);
   EXPECT_NEAR(others, stepped_others, 1e-4);
@@ -170,16 +177,17 @@ TEST(Ring, EqualsAStepByStepRingUnderSteadyCompetingTraffic) {
 TEST(Ring, StaysWithinAStepOfAStepByStepRingWhenTheContentionMoves) {
   const double step_seconds = 0.1;
   for (double second_starts : {0.1, 0.25, 0.4, 0.55}) {
-    const auto [ring, others] = contended_ring(false, 2e8, second_starts);
-    const auto [stepped_ring, stepped_others] = contended_ring(true, 2e8, second_starts);
+    const auto [ring, others] = contended_ring(RingAs::collective, {.bytes = 2e8, .second_starts = second_starts});
+    const auto [stepped_ring, stepped_others] =
+        contended_ring(RingAs::messages, {.bytes = 2e8, .second_starts = second_starts});
     EXPECT_NEAR(ring, stepped_ring, step_seconds + 1e-4) << second_starts;
     EXPECT_NEAR(others, stepped_others, step_seconds + 1e-4) << second_starts;
   }
 }
 
 TEST(Engine, AppliesLinkOverridesAndRefusesOneThatMatchesNothing) {
-  Platform platform = shared_nic(2, 1, 1e9);
-  platform.link_overrides = {{"nic*", 5e8}, {"nic1", 2e8}};
+  Platform platform = shared_nic({.nodes = 2, .gpus_per_node = 1, .nic_rate = 1e9});
+  platform.link_overrides = {{.glob = "nic*", .rate = 5e8}, {.glob = "nic1", .rate = 2e8}};
   EXPECT_EQ(Engine(platform).route(0, 1).rate, 2e8);
   platform.link_overrides.push_back({"ib*", 1e9, {.key = "--link"}});
   EXPECT_THAT(testing::input_error([&] { const Engine engine(platform); }),
@@ -187,7 +195,7 @@ TEST(Engine, AppliesLinkOverridesAndRefusesOneThatMatchesNothing) {
 }
 
 TEST(Engine, OutlivesItsWorkersClock) {
-  Engine engine(switched(2, 1e9));
+  Engine engine(switched(2, {.rate = 1e9}));
   for (int run = 0; run < 4; ++run) {
     GraphBuilder builder = builder_for(engine);
     const TaskId wait = builder.compute(0, {}, 40000);

@@ -15,9 +15,9 @@ namespace {
 
 /// A plain fluid simulation of a task graph that shares no code with the engine: at every event it shares the links
 /// afresh by progressive filling. Collectives must be small enough to run in one round.
-class Replay {
+class FluidReplay {
  public:
-  Replay(const TaskGraph& graph, Network& network)
+  FluidReplay(const TaskGraph& graph, Network& network)
       : ends(graph.tasks.size(), -1), graph_(graph), network_(network), waiting_(graph.tasks.size()) {
     for (TaskId next : graph.successors) ++waiting_[next];
     for (TaskId task = 0; task < graph.task_count(); ++task) {
@@ -107,44 +107,46 @@ class Replay {
   double now_ = 0;
 };
 
-Simulation random_simulation(unsigned seed, Engine& engine) {
-  std::mt19937 random(seed);
-  const Workload workload = testing::random_workload(random, 10);
-  Plan plan = testing::random_plan(random, workload, testing::draw(random, 2, 4));
-  plan.dp = testing::draw(random, 1, 3);
-  plan.sharding = shardings[testing::draw(random, 0, 3)].value;
+Plan draw_replicated_plan(const Workload& workload) {
+  Plan plan = testing::draw_plan(workload, /*devices=*/testing::draw(2, 4));
+  plan.dp = testing::draw(1, 3);
+  plan.sharding = testing::draw_from(shardings).value;
   plan.bucket_bytes = 2e6;
-  return simulate(plan, workload, engine);
+  return plan;
 }
 
 TEST(Engine, EqualsAnIndependentReplayOnRandomPlans) {
-  Engine shared(testing::shared_nic(4, 3, 0.7e9, 3.1e9));
-  Engine distant(testing::switched(12, 1.3e9, 0.4e-3));
-  for (unsigned seed = 0; seed < 120; ++seed) {
-    Engine& engine = seed % 2 == 0 ? shared : distant;
-    const auto [graph, timeline, metrics] = random_simulation(seed, engine);
-    const Replay replay(graph, engine);
+  Engine shared(testing::shared_nic({.nodes = 4, .gpus_per_node = 3, .nic_rate = 0.7e9, .inner_rate = 3.1e9}));
+  Engine distant(testing::switched(12, {.rate = 1.3e9, .latency = 0.4e-3}));
+  testing::for_all({.cases = 120}, [&] {
+    Engine& engine = testing::one_in(2) ? shared : distant;
+    const Workload workload = testing::draw_workload(/*layers=*/testing::draw(4, 10));
+    const auto [graph, timeline, metrics] = simulate(draw_replicated_plan(workload), workload, engine);
+    const FluidReplay replay(graph, engine);
     double worst = 0;
     for (TaskId task = 0; task < graph.task_count(); ++task) {
       worst = std::max(worst, std::abs(replay.ends[task] - to_seconds(timeline.spans[task].end)));
     }
-    EXPECT_LT(worst, 1e-6) << "seed " << seed;
-    EXPECT_NEAR(to_seconds(engine.run(graph, Shortcuts::off).makespan), metrics.seconds, 1e-6) << "seed " << seed;
+    EXPECT_LT(worst, 1e-6);
+    EXPECT_NEAR(to_seconds(engine.run(graph, Shortcuts::off).makespan), metrics.seconds, 1e-6);
     EXPECT_GE(timeline.makespan + graph.task_count(), longest_path(graph, NetworkModel::uncontended));
     EXPECT_NEAR(metrics.compute_seconds + metrics.bubble_seconds + metrics.exposed_seconds, metrics.seconds, 1e-12);
-  }
+  });
 }
 
 TEST(Engine, GivesTheSameTimelineWhateverRanBefore) {
-  const Platform platform = testing::shared_nic(4, 3, 0.3e9, 3.1e9);
+  const Platform platform =
+      testing::shared_nic({.nodes = 4, .gpus_per_node = 3, .nic_rate = 0.3e9, .inner_rate = 3.1e9});
   Engine used(platform);
-  for (unsigned seed = 0; seed < 40; ++seed) {
+  testing::for_all({.cases = 40}, [&] {
+    const Workload workload = testing::draw_workload(/*layers=*/testing::draw(4, 10));
+    const Plan plan = draw_replicated_plan(workload);
     Engine fresh(platform);
-    const Timeline first = random_simulation(seed, fresh).timeline;
-    const Timeline again = random_simulation(seed, used).timeline;
-    EXPECT_TRUE(first.spans == again.spans) << "seed " << seed;
+    const Timeline first = simulate(plan, workload, fresh).timeline;
+    const Timeline again = simulate(plan, workload, used).timeline;
+    EXPECT_TRUE(first.spans == again.spans);
     EXPECT_EQ(first.link_busy, again.link_busy);
-  }
+  });
 }
 
 }  // namespace

@@ -31,7 +31,8 @@ std::string fault_after(const Change& change) {
   static const Platform platform = testing::switched(2);
   InferencePlan plan = halves_in_turn();
   change(plan);
-  return check_inference_plan(plan, testing::unet(4, 1, 1), platform).value_or("none");
+  return check_inference_plan(plan, testing::unet({.layers = 4, .forward_seconds = 1, .output_bytes = 1}), platform)
+      .value_or("none");
 }
 
 TEST(InferencePlan, TheCheckerNamesTheOperationAtFault) {
@@ -44,7 +45,8 @@ TEST(InferencePlan, TheCheckerNamesTheOperationAtFault) {
   EXPECT_THAT(fault_after([](auto& plan) { plan.operations[4].reads = {0, 3}; }), HasSubstr("overlap"));
   EXPECT_THAT(fault_after([](auto& plan) { plan.operations[3].reads = {}; }), HasSubstr("must read the update"));
   EXPECT_THAT(fault_after([](auto& plan) { plan.operations[5].reads = {1}; }), HasSubstr("its own step"));
-  EXPECT_THAT(fault_after([](auto& plan) { plan.operations[0].patch = {0, 2}; }), HasSubstr("all the tokens"));
+  EXPECT_THAT(fault_after([](auto& plan) { plan.operations[0].patch = {.index = 0, .count = 2}; }),
+              HasSubstr("all the tokens"));
   EXPECT_THAT(fault_after([](auto& plan) { plan.operations[0].gpus = {0, 1}; }), HasSubstr("whole pass"));
   EXPECT_THAT(fault_after([](auto& plan) { plan.operations[0].branches = Branches::both; }), HasSubstr("guidance"));
   EXPECT_THAT(fault_after([](auto& plan) { plan.operations.pop_back(); }), HasSubstr("step 1 does not update"));
@@ -60,8 +62,8 @@ TEST(InferencePlan, AStaleReadOrAMissingBranchIsApproximate) {
 }
 
 TEST(InferenceLowering, ReadsAreMessagesOfTheTensorsThatCross) {
-  const Workload workload = testing::unet(4, 1, 1e9);
-  Engine engine(testing::switched(2, 1e9, 0.25));
+  const Workload workload = testing::unet({.layers = 4, .forward_seconds = 1, .output_bytes = 1e9});
+  Engine engine(testing::switched(2, {.rate = 1e9, .latency = 0.25}));
   InferencePlan plan = halves_in_turn();
   const Metrics exact = simulate(lower_inference_plan(plan, workload, engine), engine).metrics;
   // Each step sends the activation and two skips. The latent returns once.
@@ -77,7 +79,7 @@ TEST(InferenceLowering, ReadsAreMessagesOfTheTensorsThatCross) {
 }
 
 TEST(InferenceTensors, OnlyTensorsWithAUserInTheRangeCross) {
-  Workload workload = testing::chain({1, 1, 1, 1, 1, 1}, 1);
+  Workload workload = testing::chain({1, 1, 1, 1, 1, 1}, /*output_bytes=*/1);
   workload.edges = {{.kind = EdgeKind::conditioning, .from = 0, .to = {1, 4, 5}, .bytes = 10},
                     {.kind = EdgeKind::residual, .from = 1, .to = {3}, .bytes = 100},
                     {.from = 2, .to = {5}, .bytes = 1000}};
@@ -94,7 +96,7 @@ TEST(InferenceTensors, OnlyTensorsWithAUserInTheRangeCross) {
 }
 
 TEST(InferenceFootprint, SkipsWaitUntilTheirUser) {
-  const Workload workload = testing::unet(8, 1, 1);
+  const Workload workload = testing::unet({.layers = 8, .forward_seconds = 1, .output_bytes = 1});
   // In layer 4: the skips of layers 0 to 2, its input, which is also the skip of layer 3, and its output.
   EXPECT_EQ(working_bytes(workload, {0, 7}), 5);
   EXPECT_EQ(working_bytes(workload, {7, 7}), 3);

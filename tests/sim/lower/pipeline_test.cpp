@@ -51,38 +51,41 @@ TEST(Pipeline, EqualStagesTakeMPlusPMinusOneRounds) {
 // Makespans from sail-sg/zero-bubble-pipeline-parallelism's evaluator.
 TEST(Pipeline, UnequalStagesMatchAPeer) {
   const Workload workload = chain({0.010, 0.014, 0.008, 0.012});
-  const Plan plan = plan_of(one_forward_one_backward(4, 8), 4);
-  EXPECT_EQ(metrics_on(switched(4, 1e9, 0), plan, workload).seconds, 0.402);
-  EXPECT_EQ(metrics_on(switched(4, 1e9, 0.003), plan, workload).seconds, 0.432);
-  const Metrics slow = metrics_on(switched(4, 1e9, 0.025), plan, workload);
+  const Plan plan = plan_of(one_forward_one_backward(/*stages=*/4, /*microbatches=*/8), /*layers=*/4);
+  const auto with_latency = [](double seconds) { return switched(4, {.rate = 1e9, .latency = seconds}); };
+  EXPECT_EQ(metrics_on(with_latency(0), plan, workload).seconds, 0.402);
+  EXPECT_EQ(metrics_on(with_latency(0.003), plan, workload).seconds, 0.432);
+  const Metrics slow = metrics_on(with_latency(0.025), plan, workload);
   EXPECT_EQ(slow.seconds, 0.766);
   EXPECT_DOUBLE_EQ(slow.exposed_seconds, 0.766 - 0.402);
-  EXPECT_EQ(metrics_on(switched(4, 1e9, 0.025), plan_of(all_forwards_first({0, 1, 2, 3}, 8), 4), workload).seconds,
+  EXPECT_EQ(metrics_on(with_latency(0.025), plan_of(all_forwards_first({0, 1, 2, 3}, /*microbatches=*/8), /*layers=*/4),
+                       workload)
+                .seconds,
             0.576);
 
   Plan blocking = plan;
   blocking.transfers = Transfers::blocking;
-  EXPECT_EQ(metrics_on(switched(4, 1e9, 0.025), blocking, workload).seconds, 0.877);
+  EXPECT_EQ(metrics_on(with_latency(0.025), blocking, workload).seconds, 0.877);
 }
 
 TEST(Pipeline, RendezvousHoldsBothEnds) {
   // With 5 ms a message: F0 10, sent 15, F1 and the next stage's F0 25, its B0 45, both messages swapped 50, its F1 and
   // B1 80, sent 85, B1 105.
-  Plan plan = plan_of(one_forward_one_backward(2, 2), 2);
+  Plan plan = plan_of(one_forward_one_backward(/*stages=*/2, /*microbatches=*/2), /*layers=*/2);
   plan.transfers = Transfers::rendezvous;
-  EXPECT_EQ(metrics_on(switched(2, 1e9, 0.005), plan, chain({0.01, 0.01})).seconds, 0.105);
+  EXPECT_EQ(metrics_on(switched(2, {.rate = 1e9, .latency = 0.005}), plan, chain({0.01, 0.01})).seconds, 0.105);
 }
 
 TEST(Pipeline, RendezvousPostsAReceiveEarlyRatherThanDeadlock) {
   // Device 1 wants microbatch 1 first, so it takes microbatch 0 as well: 10, 15, 25, 30, then 60 of work there.
-  Plan plan = plan_of("0F0,0F1,0B1,0B0\n1F1,1F0,1B1,1B0", 2);
+  Plan plan = plan_of("0F0,0F1,0B1,0B0\n1F1,1F0,1B1,1B0", /*layers=*/2);
   plan.transfers = Transfers::rendezvous;
-  EXPECT_EQ(metrics_on(switched(2, 1e9, 0.005), plan, chain({0.01, 0.01})).seconds, 0.120);
+  EXPECT_EQ(metrics_on(switched(2, {.rate = 1e9, .latency = 0.005}), plan, chain({0.01, 0.01})).seconds, 0.120);
 }
 
 TEST(Pipeline, RendezvousKeepsALoopedPipelineBusy) {
   // The last device's results for the second lap are wanted much later than they are made.
-  Plan plan = plan_of(all_forwards_first({0, 1, 2, 3, 0, 1, 2, 3}, 16), 8);
+  Plan plan = plan_of(all_forwards_first({0, 1, 2, 3, 0, 1, 2, 3}, /*microbatches=*/16), /*layers=*/8);
   const Workload workload = chain(std::vector(8, 0.01));
   const double overlapped = metrics_on(switched(4), plan, workload).seconds;
   plan.transfers = Transfers::rendezvous;
@@ -98,9 +101,9 @@ TEST(Traffic, OfAFoldAndOfARelayingChainMatchTheirClosedForms) {
     std::iota(line.begin(), line.end(), 0);
     std::vector<int> fold = line;
     fold.insert(fold.end(), line.rbegin(), line.rend());
-    const Workload workload = testing::unet(blocks, 0.01, a);
+    const Workload workload = testing::unet({.layers = blocks, .forward_seconds = 0.01, .output_bytes = a});
     const auto forward_bytes = [&, layers = blocks](const std::vector<int>& devices, SkipRouting skips) {
-      Plan plan = plan_of(all_forwards_first(devices, 1), layers);
+      Plan plan = plan_of(all_forwards_first(devices, /*microbatches=*/1), layers);
       plan.skips = skips;
       return simulate(plan, workload, engine).metrics.traffic.total() / 2;
     };
@@ -113,10 +116,11 @@ TEST(Traffic, OfAFoldAndOfARelayingChainMatchTheirClosedForms) {
 
 TEST(Traffic, OfConditioningAndResiduals) {
   Workload workload = chain(std::vector(6, 0.01));
-  workload.edges = {{EdgeKind::conditioning, "text", 0, {2, 3, 4, 5}, 100, false},
-                    {EdgeKind::conditioning, "time", 0, {2}, 10, true},
-                    {EdgeKind::residual, "", 3, {5}, 1, true}};
-  Plan plan = plan_of(all_forwards_first({0, 1, 2, 2, 1, 0}, 1), 6);
+  workload.edges = {
+      {.kind = EdgeKind::conditioning, .name = "text", .from = 0, .to = {2, 3, 4, 5}, .bytes = 100, .gradient = false},
+      {.kind = EdgeKind::conditioning, .name = "time", .from = 0, .to = {2}, .bytes = 10},
+      {.kind = EdgeKind::residual, .from = 3, .to = {5}, .bytes = 1}};
+  Plan plan = plan_of(all_forwards_first({0, 1, 2, 2, 1, 0}, /*microbatches=*/1), /*layers=*/6);
   const Traffic relayed = metrics_on(switched(3), plan, workload).traffic;
   EXPECT_EQ(relayed.conditioning, 4 * 100 + 2 * 2 * 10);
   EXPECT_EQ(relayed.main, 2 * 2);
@@ -125,13 +129,17 @@ TEST(Traffic, OfConditioningAndResiduals) {
 }
 
 TEST(Layout, DecidesWhatCrossesNodes) {
-  Workload workload = chain({0.01, 0.01}, 1e6);
+  Workload workload = chain({0.01, 0.01}, /*output_bytes=*/1e6);
   for (Layer& layer : workload.layers) layer.parameters = 5e6;
-  Plan plan = plan_of(all_forwards_first({0, 1}, 3), 2);
+  Plan plan = plan_of(all_forwards_first({0, 1}, /*microbatches=*/3), /*layers=*/2);
   plan.dp = 2;
-  EXPECT_EQ(metrics_on(testing::shared_nic(2, 2, 1e9), plan, workload).inter_node_bytes, 2 * 3 * 2 * 1e6);
+  EXPECT_EQ(metrics_on(testing::shared_nic({.nodes = 2, .gpus_per_node = 2, .nic_rate = 1e9}), plan, workload)
+                .inter_node_bytes,
+            2 * 3 * 2 * 1e6);
   plan.layout = Layout::pp_inside;
-  EXPECT_EQ(metrics_on(testing::shared_nic(2, 2, 1e9), plan, workload).inter_node_bytes, 2 * 2 * 1e7);
+  EXPECT_EQ(metrics_on(testing::shared_nic({.nodes = 2, .gpus_per_node = 2, .nic_rate = 1e9}), plan, workload)
+                .inter_node_bytes,
+            2 * 2 * 1e7);
 }
 
 TEST(Memory, FollowsTheMicrobatchesInFlight) {
@@ -140,17 +148,19 @@ TEST(Memory, FollowsTheMicrobatchesInFlight) {
     layer.saved_bytes = 1e6;
     layer.parameters = 1000;
   }
-  Plan plan = plan_of(one_forward_one_backward(4, 8), 4);
+  Plan plan = plan_of(one_forward_one_backward(/*stages=*/4, /*microbatches=*/8), /*layers=*/4);
   plan.microbatch_size = 2;
   const Metrics metrics = metrics_on(switched(4), plan, workload);
   for (int gpu = 0; gpu < 4; ++gpu) EXPECT_EQ(metrics.gpus[gpu].peak.total, (4 - gpu) * 2e6 + 16 * 1000);
-  EXPECT_TRUE(tightest_fit(metrics, switched(4, 1e9, 0, 8.016e6), {.fraction = 0}).fits());
-  EXPECT_FALSE(tightest_fit(metrics, switched(4, 1e9, 0, 8.016e6), {}).fits());
+  const Platform just_enough = switched(4, {.memory_bytes = 8.016e6});
+  EXPECT_TRUE(tightest_fit(metrics, just_enough, {.fraction = 0}).fits());
+  EXPECT_FALSE(tightest_fit(metrics, just_enough, {}).fits());
 }
 
 TEST(Memory, OfAMessageIsHeldByItsSenderUntilItArrives) {
   const Metrics metrics =
-      metrics_on(switched(2, 1e6), plan_of(all_forwards_first({0, 1}, 4), 2), chain({0.01, 0.01}, 1e6));
+      metrics_on(switched(2, {.rate = 1e6}), plan_of(all_forwards_first({0, 1}, /*microbatches=*/4), /*layers=*/2),
+                 chain({0.01, 0.01}, /*output_bytes=*/1e6));
   EXPECT_EQ(metrics.gpus[0].peak.of(MemoryUse::messages), 4e6);
 }
 
@@ -159,21 +169,23 @@ TEST(Memory, OfASkipIsHeldOnceWhereTheNextLayerSavesIt) {
   workload.layers[0].output_bytes = 1e6;
   workload.layers[1].saved_bytes = 3e6;
   workload.edges = {{.from = 0, .to = {4}, .bytes = 1e6, .gradient = false}};
-  Plan plan = plan_of(all_forwards_first({0, 1, 0}, 2), 5);
-  plan.stages = {{0, 1, 0}, {2, 3, 1}, {4, 4, 0}};
+  Plan plan = plan_of(all_forwards_first({0, 1, 0}, /*microbatches=*/2), /*layers=*/5);
+  plan.stages = {{.first_layer = 0, .last_layer = 1, .device = 0},
+                 {.first_layer = 2, .last_layer = 3, .device = 1},
+                 {.first_layer = 4, .last_layer = 4, .device = 0}};
   EXPECT_EQ(metrics_on(switched(2), plan, workload).peak_memory_bytes, 2 * 4e6);
   workload.layers[1].saves_input = true;
   EXPECT_EQ(metrics_on(switched(2), plan, workload).peak_memory_bytes, 2 * 3e6);
 }
 
 TEST(Recomputation, TradesAForwardForAllButTheInputs) {
-  Workload workload = chain(std::vector(4, 0.01), 1e6);
+  Workload workload = chain(std::vector(4, 0.01), /*output_bytes=*/1e6);
   workload.input_bytes = 1e6;
   for (Layer& layer : workload.layers) {
     layer.saved_bytes = 10e6;
     layer.saves_input = true;
   }
-  Plan plan = plan_of("0F0,0F1,0B0,0B1", 4);
+  Plan plan = plan_of("0F0,0F1,0B0,0B1", /*layers=*/4);
   EXPECT_EQ(metrics_on(switched(1), plan, workload).peak_memory_bytes, 80e6);
   plan.recompute.assign(4, {.whole = true});
   const Metrics metrics = metrics_on(switched(1), plan, workload);
@@ -183,16 +195,16 @@ TEST(Recomputation, TradesAForwardForAllButTheInputs) {
 
 TEST(Bottleneck, NamesTheLinkTheStageOrTheWarmUp) {
   const auto bottleneck = [](const Workload& workload, int microbatches) {
-    Engine engine(testing::shared_nic(2, 2, 1e9));
+    Engine engine(testing::shared_nic({.nodes = 2, .gpus_per_node = 2, .nic_rate = 1e9}));
     const auto [graph, timeline, metrics] =
-        simulate(plan_of(one_forward_one_backward(4, microbatches), 4), workload, engine);
+        simulate(plan_of(one_forward_one_backward(/*stages=*/4, microbatches), /*layers=*/4), workload, engine);
     return find_bottleneck(graph, timeline, metrics, engine, "iteration").sentence;
   };
-  EXPECT_EQ(bottleneck(chain({0.01, 0.01, 0.1, 0.01}), 100),
+  EXPECT_EQ(bottleneck(chain({0.01, 0.01, 0.1, 0.01}), /*microbatches=*/100),
             "The bottleneck is compute of stage 2 on n1g0, at 100% of the iteration.");
-  EXPECT_TRUE(bottleneck(chain({0.01, 0.01, 0.01, 0.01}), 1)
+  EXPECT_TRUE(bottleneck(chain({0.01, 0.01, 0.01, 0.01}), /*microbatches=*/1)
                   .starts_with("The bottleneck is warm-up, drain and waiting for other GPUs' work, at 75%"));
-  EXPECT_TRUE(bottleneck(chain({0.01, 0.01, 0.01, 0.01}, 1e9), 4)
+  EXPECT_TRUE(bottleneck(chain({0.01, 0.01, 0.01, 0.01}, /*output_bytes=*/1e9), /*microbatches=*/4)
                   .starts_with("The bottleneck is sending tensors over link nic"));
 }
 

@@ -139,25 +139,25 @@ bool transfers_overlap_compute(const Simulation& simulation) {
 
 TEST(Rules, HoldOnRandomPlans) {
   Engine engine(private_links(4));
-  for (unsigned seed = 0; seed < 300; ++seed) {
-    std::mt19937 random(seed);
-    Workload workload = testing::random_workload(random, 12);
+  testing::for_all({.cases = 300}, [&] {
+    Workload workload = testing::draw_workload(/*layers=*/testing::draw(4, 12));
+    const double splitting = 1e-4 * testing::draw(0, 2);
     for (Layer& layer : workload.layers) {
       layer.parameters = 0;
-      layer.timings[0].splitting = 1e-4 * (seed % 3);
+      layer.timings[0].splitting = splitting;
     }
-    const Plan plan = testing::random_plan(random, workload, testing::draw(random, 1, 4));
+    const Plan plan = testing::draw_plan(workload, /*devices=*/testing::draw(1, 4));
     const Simulation simulation = simulate(plan, workload, engine);
     RuleBook rules(plan, workload);
     const double expected = rules.makespan();
-    EXPECT_EQ(simulation.metrics.traffic.total(), rules.bytes_sent) << "seed " << seed;
+    EXPECT_EQ(simulation.metrics.traffic.total(), rules.bytes_sent);
     if (plan.transfers == Transfers::rendezvous) {
-      EXPECT_GE(simulation.metrics.seconds, expected - 1e-9) << "seed " << seed;
-      EXPECT_FALSE(transfers_overlap_compute(simulation)) << "seed " << seed;
+      EXPECT_GE(simulation.metrics.seconds, expected - 1e-9);
+      EXPECT_FALSE(transfers_overlap_compute(simulation));
     } else {
-      EXPECT_NEAR(simulation.metrics.seconds, expected, 1e-9) << "seed " << seed;
+      EXPECT_NEAR(simulation.metrics.seconds, expected, 1e-9);
     }
-  }
+  });
 }
 
 }  // namespace

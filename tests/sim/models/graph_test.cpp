@@ -115,7 +115,9 @@ TEST(ModelGraph, JointBlocksPassOnBothStreams) {
   const Workload sd3 = built({.source = "sd3"});
   EXPECT_EQ(sd3.layers[24].output_bytes, (4096 + 333) * 1536 * 2);
   EXPECT_EQ(sd3.layers[47].output_bytes, 4096 * 1536 * 2);
-  EXPECT_EQ(sd3.layers[1].spatial, (SpatialTraffic{1, 24, 4429 * 1536 * 2, 4429 * 1536 * 4}));
+  EXPECT_EQ(sd3.layers[1].spatial,
+            (SpatialTraffic{
+                .attentions = 1, .heads = 24, .query_bytes = 4429 * 1536 * 2, .key_value_bytes = 4429 * 1536 * 4}));
   EXPECT_EQ(built({.source = "sd15"}).layers[1].spatial,
             (SpatialTraffic{.convolutions = 2, .border_bytes = 2 * 64 * 320 * 2}));
 }
@@ -230,13 +232,17 @@ TEST(TrainingOptions, SetTheBytesOfAParameter) {
     request.source = "uvit-h";
     return built(request).parameter_bytes;
   };
-  EXPECT_EQ(bytes({}), (ParameterBytes{2, 2, 12}));
-  EXPECT_EQ(bytes({.precision = 32}), (ParameterBytes{4, 4, 8}));
-  EXPECT_EQ(bytes({.gradient_precision = 32, .ema = true}), (ParameterBytes{2, 4, 16}));
-  EXPECT_EQ(bytes({.optimizer = Optimizer::adam_8bit}), (ParameterBytes{2, 2, 6}));
-  EXPECT_EQ(bytes({.optimizer = Optimizer::sgd_momentum}), (ParameterBytes{2, 2, 8}));
-  EXPECT_EQ(bytes({.precision = 32, .optimizer = Optimizer::sgd}), (ParameterBytes{4, 4, 0}));
-  EXPECT_EQ(built({.source = "tiny-unet", .optimizer = Optimizer::sgd}).parameter_bytes, (ParameterBytes{2, 2, 4}));
+  EXPECT_EQ(bytes({}), (ParameterBytes{.weight = 2, .gradient = 2, .optimizer = 12}));
+  EXPECT_EQ(bytes({.precision = 32}), (ParameterBytes{.weight = 4, .gradient = 4, .optimizer = 8}));
+  EXPECT_EQ(bytes({.gradient_precision = 32, .ema = true}),
+            (ParameterBytes{.weight = 2, .gradient = 4, .optimizer = 16}));
+  EXPECT_EQ(bytes({.optimizer = Optimizer::adam_8bit}), (ParameterBytes{.weight = 2, .gradient = 2, .optimizer = 6}));
+  EXPECT_EQ(bytes({.optimizer = Optimizer::sgd_momentum}),
+            (ParameterBytes{.weight = 2, .gradient = 2, .optimizer = 8}));
+  EXPECT_EQ(bytes({.precision = 32, .optimizer = Optimizer::sgd}),
+            (ParameterBytes{.weight = 4, .gradient = 4, .optimizer = 0}));
+  EXPECT_EQ(built({.source = "tiny-unet", .optimizer = Optimizer::sgd}).parameter_bytes,
+            (ParameterBytes{.weight = 2, .gradient = 2, .optimizer = 4}));
 }
 
 TEST(TrainingOptions, LoraTrainsOnlyItsAdapters) {

@@ -47,14 +47,13 @@ TEST(Schedule, ADeadlockIsToldAsItsCycle) {
 }
 
 TEST(PlanFile, ReadsBackWhatWasWritten) {
-  for (unsigned seed = 0; seed < 10; ++seed) {
-    std::mt19937 random(seed);
-    Workload workload = testing::random_workload(random, 9);
+  testing::for_all({.cases = 30}, [&] {
+    Workload workload = testing::draw_workload(/*layers=*/testing::draw(4, 9));
     workload.layers[3].units = {{"norm"}, {"query"}};
-    Plan plan = testing::random_plan(random, workload, 3);
-    plan.recompute.resize(9);
+    Plan plan = testing::draw_plan(workload, /*devices=*/testing::draw(1, 3));
+    plan.recompute.resize(workload.layers.size());
     plan.recompute[1].whole = true;
-    plan.recompute[3].units = 2;
+    plan.recompute[3].units = 0b10;  // The query alone.
     const PlanInputs inputs{{"link", {"a=1", "b=2"}}, {"workload", {"x y.yaml"}}};
     const Json document = plan_document(plan, workload, inputs);
     for (const std::string& text : {yaml_text(document), json_text(document)}) {
@@ -62,7 +61,7 @@ TEST(PlanFile, ReadsBackWhatWasWritten) {
       EXPECT_TRUE(file.plan_for(workload) == plan) << text;
       EXPECT_EQ(file.inputs(), inputs);
     }
-  }
+  });
 }
 
 // Stored plans must keep opening, so this text must never need a change.
@@ -81,8 +80,9 @@ TEST(PlanFile, OfFormatOneOpensButOnlyForItsOwnWorkload) {
   const Plan plan = file.plan_for(testing::chain({1, 2}));
   EXPECT_EQ(plan.transfers, Transfers::blocking);
   EXPECT_TRUE(plan.recompute_of(0).whole);
-  EXPECT_THAT(input_error([&] { file.plan_for(testing::unet(2, 1, 0)); }),
-              HasSubstr("p.yaml:2: workload: the plan was made for another workload"));
+  EXPECT_THAT(
+      input_error([&] { file.plan_for(testing::unet({.layers = 2, .forward_seconds = 1, .output_bytes = 0})); }),
+      HasSubstr("p.yaml:2: workload: the plan was made for another workload"));
   EXPECT_THAT(check_plan(plan, testing::chain({1, 2}), testing::switched(1)).value_or(PlanFault{}).message,
               HasSubstr("needs 2 GPUs"));
 }

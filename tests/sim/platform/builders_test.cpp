@@ -58,7 +58,7 @@ TEST(Generator, JoinsPairsByNvlinkAndTheRestByPcie) {
 TEST(Generator, GivesMeasuredAllReduceTimes) {
   for (const auto& [gpu, seconds] : {std::pair("v100", 13.969e-3), std::pair("a100", 8.193e-3)}) {
     Engine engine(generated({.gpu = gpu}));
-    EXPECT_NEAR(all_reduce_seconds(engine, 8, 0x1p30), seconds, 0.03 * seconds) << gpu;
+    EXPECT_NEAR(all_reduce_seconds(engine, /*gpus=*/8, /*bytes=*/0x1p30), seconds, 0.03 * seconds) << gpu;
   }
 }
 
@@ -78,9 +78,14 @@ TEST(Generator, KeepsNotesInsideTheirComment) {
   EXPECT_THAT(xml, HasSubstr("<!-- - -> <host/> - - - -->"));
 }
 
-/// A table of `gpus` GPUs and `nics` NICs, in the newer layout, whose cells `cell` gives.
+struct Devices {
+  int gpus = 0, nics = 0;
+};
+
+/// A table in the newer layout, whose cells `cell` gives.
 template <class Cell>
-std::string topo_table(int gpus, int nics, const Cell& cell) {
+std::string topo_table(const Devices& devices, const Cell& cell) {
+  const auto [gpus, nics] = devices;
   std::string text;
   for (int i = 0; i < gpus + nics; ++i) text += i < gpus ? fmt::format("\tGPU{}", i) : fmt::format("\tNIC{}", i - gpus);
   text += "\tCPU Affinity\tNUMA Affinity\tGPU NUMA ID\n";
@@ -94,7 +99,7 @@ std::string topo_table(int gpus, int nics, const Cell& cell) {
 }
 
 /// Eight GPUs on an NVSwitch. Each pair shares a PCIe switch with two NICs; the last NIC is for storage.
-const std::string nvswitch_table = topo_table(8, 9, [](int gpu, int column) {
+const std::string nvswitch_table = topo_table({.gpus = 8, .nics = 9}, [](int gpu, int column) {
   return column < 8 ? "NV12" : (column - 8) / 2 == gpu / 2 ? "PXB" : "SYS";
 });
 
@@ -128,7 +133,8 @@ TEST(Import, FindsAnNvswitchAndANicPerGpu) {
 }
 
 TEST(Import, TellsAFullMeshFromASwitch) {
-  Engine engine(imported(topo_table(4, 0, [](int, int) { return "NV4"; }), {.gpu = "a100", .intra_rate = 20e9}));
+  Engine engine(imported(topo_table({.gpus = 4, .nics = 0}, [](int, int) { return "NV4"; }),
+                         {.gpu = "a100", .intra_rate = 20e9}));
   EXPECT_EQ(links_on(engine, 1, 3), "nvlink-n0-g1-g3_UP");
   EXPECT_EQ(engine.route(1, 3).rate, 4 * 20e9);
 }
@@ -215,7 +221,8 @@ TEST(NcclLog, GivesTheRingThatMadeIt) {
 }
 
 TEST(NcclLog, IsWhatTheImportedPlatformSimulates) {
-  const std::string pcie_table = topo_table(8, 0, [](int a, int b) { return a / 4 == b / 4 ? "NODE" : "SYS"; });
+  const std::string pcie_table =
+      topo_table({.gpus = 8, .nics = 0}, [](int a, int b) { return a / 4 == b / 4 ? "NODE" : "SYS"; });
   const RingLog inside;
   const RingLog between{.ranks = 16};
   for (const std::string& table : {nvswitch_table, pcie_table}) {
@@ -230,7 +237,7 @@ TEST(NcclLog, IsWhatTheImportedPlatformSimulates) {
 }
 
 TEST(NcclLog, ThatIsTooFastForOneNicImpliesOnePerGpu) {
-  const std::string table = topo_table(8, 0, [](int, int) { return "NV12"; });
+  const std::string table = topo_table({.gpus = 8, .nics = 0}, [](int, int) { return "NV12"; });
   Engine engine(imported(table, {.gpu = "a100", .nodes = 2}, {RingLog{.ranks = 16}.text()}));
   EXPECT_NEAR(engine.route(0, 8).rate, 200e9 / 8, 0.5e9);
 }

@@ -3,14 +3,13 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include <random>
-
 #include "sim/core/text.hpp"
 #include "sim/engine/engine.hpp"
 #include "sim/platform/profile_file.hpp"
 #include "sim/platform/topology.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/property.hpp"
 
 namespace bubblesim {
 namespace {
@@ -189,7 +188,7 @@ TEST(PlatformXml, ChecksTheShapesOfClusters) {
 }
 
 /// Three zones of two GPUs and a router, with some of the one-way routes inside and between them.
-std::string random_zones(std::mt19937& random) {
+std::string draw_zones() {
   const std::string over_link = R"( symmetrical="NO"><link_ctn id="l"/>)";
   std::string body = R"(<link id="l" bandwidth="1GBps"/>)";
   for (int zone = 0; zone < 3; ++zone) {
@@ -197,25 +196,25 @@ std::string random_zones(std::mt19937& random) {
                            <router id="p{0}2"/><route src="p{0}0" dst="p{0}1"{1}</route>)",
                         zone, over_link);
     for (const char* ends : {"10", "02", "20", "12", "21"}) {
-      if (random() % 2 == 0) continue;
+      if (!testing::one_in(2)) continue;
       body += fmt::format(R"(<route src="p{0}{1}" dst="p{0}{2}"{3}</route>)", zone, ends[0], ends[1], over_link);
     }
     body += "</zone>";
   }
   for (const char* ends : {"01", "10", "02", "20", "12", "21"}) {
-    const auto gateways = random();
-    if (random() % 3 == 0) continue;
+    if (testing::draw(0, 2) == 0) continue;
+    const int from_gateway = testing::draw(0, 2);
+    const int to_gateway = testing::draw(0, 2);
     body += fmt::format(R"(<zoneRoute src="z{0}" dst="z{1}" gw_src="p{0}{2}" gw_dst="p{1}{3}"{4}</zoneRoute>)", ends[0],
-                        ends[1], gateways % 3, gateways / 3 % 3, over_link);
+                        ends[1], from_gateway, to_gateway, over_link);
   }
   return in_zone("Floyd", body);
 }
 
 TEST(PlatformRoutes, ExistExactlyWhereSimGridFindsThem) {
-  std::mt19937 random(1);
   std::array<int, 2> seen{};
-  for (int trial = 0; trial < 12; ++trial) {
-    const Platform checked = parse_platform(random_zones(random), "p.xml");
+  testing::for_all({.cases = 12}, [&] {
+    const Platform checked = parse_platform(draw_zones(), "p.xml");
     Platform unchecked = checked;
     unchecked.topology = nullptr;
     Engine engine(unchecked);
@@ -227,7 +226,7 @@ TEST(PlatformRoutes, ExistExactlyWhereSimGridFindsThem) {
       EXPECT_EQ(has_route(*checked.topology, from, to), found) << checked.xml << from << " to " << to;
       ++seen[found ? 1 : 0];
     }
-  }
+  });
   EXPECT_GT(seen[0], 50);
   EXPECT_GT(seen[1], 50);
 }

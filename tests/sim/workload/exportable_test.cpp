@@ -10,7 +10,10 @@ namespace {
 /// The verdict on two stages of one layer each, after `change`.
 std::string export_verdict(const std::function<void(Plan&, Layer&)>& change) {
   Workload workload{.layers = {{.name = "a", .module = "a"}, {.name = "b.ff", .module = "b", .units = {{"norm"}}}}};
-  Plan plan{.stages = {{0, 0, 0}, {1, 1, 1}}, .orders = Orders(2), .microbatches = 2};
+  Plan plan{
+      .stages = {{.first_layer = 0, .last_layer = 0, .device = 0}, {.first_layer = 1, .last_layer = 1, .device = 1}},
+      .orders = Orders(2),
+      .microbatches = 2};
   for (const int stage : {0, 1}) {
     for (const ActionKind kind : {ActionKind::forward, ActionKind::backward}) {
       plan.orders[stage].insert(plan.orders[stage].end(), {{kind, stage, 0}, {kind, stage, 1}});

@@ -28,14 +28,22 @@ conditioning: [{name: text, bytes: 100}]
 )",
                                         "some/net.yaml");
   EXPECT_EQ(workload.name, "net");
-  EXPECT_THAT(workload.layers[0].timings, ElementsAre(Timing{1, 0.01, 0.02, 0.01}));
+  EXPECT_THAT(workload.layers[0].timings,
+              ElementsAre(Timing{.batch = 1, .forward = 0.01, .backward = 0.02, .weight_grad = 0.01}));
   EXPECT_THAT(workload.layers[1].ops, ElementsAre(Op{.kind = OpKind::matmul, .flops = 2e9, .weight_grad = 1}));
-  EXPECT_THAT(workload.layers[2].timings, ElementsAre(Timing{1, 1, 3, 1.5}));
+  EXPECT_THAT(workload.layers[2].timings,
+              ElementsAre(Timing{.batch = 1, .forward = 1, .backward = 3, .weight_grad = 1.5}));
   EXPECT_TRUE(workload.layers[1].saves_input);
   EXPECT_FALSE(workload.layers[2].saves_input);
   EXPECT_EQ(workload.layers[2].block, 2);
-  EXPECT_THAT(workload.edges, ElementsAre(Edge{EdgeKind::skip, "", 0, {2}, 4e6, true},
-                                          Edge{EdgeKind::conditioning, "text", 0, {1, 2}, 100, false}));
+  EXPECT_THAT(workload.edges,
+              ElementsAre(Edge{.kind = EdgeKind::skip, .from = 0, .to = {2}, .bytes = 4e6, .gradient = true},
+                          Edge{.kind = EdgeKind::conditioning,
+                               .name = "text",
+                               .from = 0,
+                               .to = {1, 2},
+                               .bytes = 100,
+                               .gradient = false}));
 }
 
 TEST(Trace, FrozenLayersHaveLessBackward) {
@@ -46,8 +54,10 @@ layers:
   - {name: decoder, forward_time: 1, parameters: 5, frozen_parameters: all}
 )",
                                         "t.yaml");
-  EXPECT_THAT(workload.layers[0].timings, ElementsAre(Timing{1, 1, 0, 0}));
-  EXPECT_THAT(workload.layers[2].timings, ElementsAre(Timing{1, 1, 1, 0}));
+  EXPECT_THAT(workload.layers[0].timings,
+              ElementsAre(Timing{.batch = 1, .forward = 1, .backward = 0, .weight_grad = 0}));
+  EXPECT_THAT(workload.layers[2].timings,
+              ElementsAre(Timing{.batch = 1, .forward = 1, .backward = 1, .weight_grad = 0}));
 }
 
 TEST(Trace, EveryFieldSurvivesWriting) {
@@ -55,7 +65,7 @@ TEST(Trace, EveryFieldSurvivesWriting) {
                     .family = Family::language_model,
                     .input_bytes = 7,
                     .precision_bits = 32,
-                    .parameter_bytes = {4, 4, 8.5},
+                    .parameter_bytes = {.weight = 4, .gradient = 4, .optimizer = 8.5},
                     .tensor_parallel = 3,
                     .scatter_gather = true};
   workload.layers = {
@@ -63,22 +73,47 @@ TEST(Trace, EveryFieldSurvivesWriting) {
       {.name = "12",
        .module = "blocks.0",
        .block = 0,
-       .ops = {{OpKind::attention, 1e17, 2, 3, 4, 5, 6.5, 7, 2.5, 0.5, true, 1}, {.input_grad = 0}},
-       .timings = {{1, 0.1, 0.3, 0.1 / 3, 0.02}, {4, 1e-7, 2e-7, 0}},
+       .ops = {{.kind = OpKind::attention,
+                .flops = 1e17,
+                .activation_bytes = 2,
+                .weight_bytes = 3,
+                .rows = 4,
+                .depth = 5,
+                .columns = 6.5,
+                .kernels = 7,
+                .input_grad = 2.5,
+                .weight_grad = 0.5,
+                .causal = true,
+                .unit = 1},
+               {.input_grad = 0}},
+       .timings = {{.batch = 1, .forward = 0.1, .backward = 0.3, .weight_grad = 0.1 / 3, .splitting = 0.02},
+                   {.batch = 4, .forward = 1e-7, .backward = 2e-7, .weight_grad = 0}},
        .output_bytes = 0.1,
        .saved_bytes = 30,
        .loss_bytes = 8,
        .workspace_bytes = 9,
-       .units = {{"norm", 10, false}, {"on", 20, true}},
-       .collectives = {{Collective::all_to_all, 11, true}, {Collective::all_reduce, 12, false}},
-       .spatial = {1, 2, 3, 4, 5, 6}},
-      {.name = "b", .block = 0, .continues = true, .timings = {{2, 1, 2, 1}}, .saves_input = true},
-      {.name = "c", .block = 1, .timings = {{1, 0, 0, 0}}, .tied_parameters = 3, .tied_to = 0}};
-  workload.edges = {{EdgeKind::conditioning, "time", 0, {1, 3}, 5, true},
-                    {EdgeKind::skip, "", 0, {3}, 6, false},
-                    {EdgeKind::conditioning, "", 0, {1, 2, 3}, 0, false},
-                    {EdgeKind::residual, "around", 1, {3}, 0.1, true},
-                    {EdgeKind::skip, "", 1, {2}, 8, false}};
+       .units = {{.name = "norm", .saved_bytes = 10, .selective = false},
+                 {.name = "on", .saved_bytes = 20, .selective = true}},
+       .collectives = {{.kind = Collective::all_to_all, .bytes = 11, .backward = true},
+                       {.kind = Collective::all_reduce, .bytes = 12, .backward = false}},
+       .spatial =
+           {.attentions = 1, .heads = 2, .query_bytes = 3, .key_value_bytes = 4, .convolutions = 5, .border_bytes = 6}},
+      {.name = "b",
+       .block = 0,
+       .continues = true,
+       .timings = {{.batch = 2, .forward = 1, .backward = 2, .weight_grad = 1}},
+       .saves_input = true},
+      {.name = "c",
+       .block = 1,
+       .timings = {{.batch = 1, .forward = 0, .backward = 0, .weight_grad = 0}},
+       .tied_parameters = 3,
+       .tied_to = 0}};
+  workload.edges = {
+      {.kind = EdgeKind::conditioning, .name = "time", .from = 0, .to = {1, 3}, .bytes = 5, .gradient = true},
+      {.kind = EdgeKind::skip, .from = 0, .to = {3}, .bytes = 6, .gradient = false},
+      {.kind = EdgeKind::conditioning, .from = 0, .to = {1, 2, 3}, .bytes = 0, .gradient = false},
+      {.kind = EdgeKind::residual, .name = "around", .from = 1, .to = {3}, .bytes = 0.1, .gradient = true},
+      {.kind = EdgeKind::skip, .from = 1, .to = {2}, .bytes = 8, .gradient = false}};
   EXPECT_EQ(read_back(workload), workload) << trace_text(workload);
 }
 
