@@ -20,7 +20,7 @@ class TraceReader {
   Workload read(const Yaml& top) {
     top.format(trace_rules::format);
     top.allow_keys({"format", "name", "layers", "skips", "residuals", "conditioning", "family", "input_bytes",
-                    "precision_bits", "parameter_bytes", "tensor_parallel", "scatter_gather"});
+                    "precision_bits", "parameter_bytes", "tensor_parallel", "scatter_gather", "guidance_distilled"});
     read_header(top);
     read_layers(top.at("layers"));
     read_edges(top);
@@ -49,6 +49,7 @@ class TraceReader {
       workload_.tensor_parallel = width->integer(1, limits::gpus);
     }
     workload_.scatter_gather = trace_flag(top, "scatter_gather") && workload_.tensor_parallel > 1;
+    workload_.guidance_distilled = trace_flag(top, "guidance_distilled");
   }
 
   void read_layers(const Yaml& list) {

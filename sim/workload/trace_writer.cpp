@@ -200,6 +200,7 @@ std::string trace_text(const Workload& workload) {
   }
   top.unless("tensor_parallel", workload.tensor_parallel, plain.tensor_parallel);
   top.unless("scatter_gather", workload.scatter_gather);
+  top.unless("guidance_distilled", workload.guidance_distilled);
 
   std::map<int, int> block_sizes;
   for (const Layer& layer : workload.layers) ++block_sizes[layer.block];

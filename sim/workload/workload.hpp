@@ -152,6 +152,8 @@ struct Workload {
   int tensor_parallel = 1;  ///< The width of the group of which this is one GPU's share.
   /// Each GPU of the group sends an equal part of a message, and the receiving group gathers the parts.
   bool scatter_gather = false;
+  /// It was trained to make an image in one pass per step, without classifier-free guidance.
+  bool guidance_distilled = false;
 
   int layer_count() const { return static_cast<int>(layers.size()); }
   bool operator==(const Workload&) const = default;

@@ -64,7 +64,10 @@ Outcome<Workload> build_flux(Config& config, Tape& tape) {
   for (int i = 0; i < single_blocks; ++i) {
     x = single_block(tape, fmt::format("single_transformer_blocks.{}", i), attention, x, time);
   }
-  return finish_with_modulated_head(tape, x.image, time, patch * patch * config.size("out_channels", channels));
+  Outcome<Workload> model =
+      finish_with_modulated_head(tape, x.image, time, patch * patch * config.size("out_channels", channels));
+  if (model) model->guidance_distilled = true;
+  return model;
 }
 
 }  // namespace bubblesim::models
