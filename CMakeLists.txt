@@ -45,8 +45,11 @@ target_link_libraries(bubblesim_sim
 bubblesim_library(planners)
 target_link_libraries(bubblesim_planners PUBLIC bubblesim_sim PRIVATE ${GLPK_LIBRARY})
 
+bubblesim_library(study)
+target_link_libraries(bubblesim_study PUBLIC bubblesim_planners)
+
 bubblesim_library(cli)
-target_link_libraries(bubblesim_cli PUBLIC bubblesim_planners PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
+target_link_libraries(bubblesim_cli PUBLIC bubblesim_study PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 include(cmake/report.cmake)
 set_source_files_properties(cli/frame/command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS BUBBLESIM_VERSION="${PROJECT_VERSION}")

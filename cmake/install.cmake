@@ -31,7 +31,7 @@ foreach(header IN LISTS public_headers)
 endforeach()
 
 install(TARGETS bubblesim)
-install(TARGETS bubblesim_sim bubblesim_planners bubblesim_cli EXPORT bubblesim)
+install(TARGETS bubblesim_sim bubblesim_planners bubblesim_study bubblesim_cli EXPORT bubblesim)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/bubblesim)
 install(EXPORT bubblesim NAMESPACE bubblesim:: FILE targets.cmake DESTINATION ${package_folder})

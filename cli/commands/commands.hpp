@@ -13,4 +13,10 @@ Command validate_command();
 Command workload_command();
 Command platform_command();
 
+// The subcommands of `platform` that print XML.
+Command generate_command();
+Command import_command();
+
+inline Option json_option() { return {"json", "", "Print JSON instead of a table"}; }
+
 }  // namespace bubblesim

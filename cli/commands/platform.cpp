@@ -4,12 +4,11 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/commands.hpp"
-#include "cli/frame/output.hpp"
-#include "cli/inputs/platform_options.hpp"
-#include "cli/platforms/builders.hpp"
-#include "cli/platforms/summary.hpp"
+#include "cli/output/platform.hpp"
+#include "cli/output/terminal.hpp"
 #include "sim/core/units.hpp"
-#include "sim/engine/engine.hpp"
+#include "study/request/groups.hpp"
+#include "study/request/resources.hpp"
 
 namespace bubblesim {
 namespace {
@@ -52,7 +51,7 @@ void list_platforms(const Options& options) {
 
 void show_platform(const Options& options) {
   if (!options.has("platform")) return list_platforms(options);
-  const Platform platform = platform_from(options);
+  const Platform platform = requested_platform(read_request(options, input_groups()));
   std::vector<GpuPair> pairs = routes_asked(platform, options);
   Engine engine(platform);
   if (pairs.empty()) pairs = typical_routes(platform, engine);
@@ -70,7 +69,7 @@ Command platform_command() {
       .examples = {"bubblesim platform", "bubblesim platform a100-2x8-ethernet --link 'nic*=100Gbps' --route 0,8"},
       .arguments = {{"platform", "NAME|FILE", "A preset or a SimGrid platform XML file; without it, list the presets"}},
       .groups = {{"Options",
-                  {link_option(),
+                  {*find_option(input_groups(), "link"),
                    {"route", "FROM,TO", "Show the route between these hosts or ranks, and not the typical ones", true},
                    json_option()}}},
       .run = show_platform,

@@ -1,14 +1,14 @@
-#include "cli/sweep/sweep.hpp"
-
 #include <fmt/core.h>
 
 #include <fstream>
 
 #include "cli/commands/commands.hpp"
-#include "cli/frame/output.hpp"
-#include "cli/sweep/merge.hpp"
-#include "cli/sweep/study_check.hpp"
+#include "cli/frame/progress.hpp"
+#include "cli/output/sweep_files.hpp"
+#include "cli/output/terminal.hpp"
 #include "sim/core/files.hpp"
+#include "study/request/warnings.hpp"
+#include "study/sweep/sweep.hpp"
 
 namespace bubblesim {
 namespace {
@@ -31,6 +31,12 @@ void merge_only(const std::string& out, const Options& options) {
   print_merged(*merged, options);
 }
 
+bool run_with_progress(const Study& study, SweepRequest request) {
+  ProgressBar bar;
+  request.progress = [&bar](int done, int total) { bar.show(done, total); };
+  return run_shard(study, request);
+}
+
 void run_sweep(const Options& options) {
   if (const auto out = options.text("merge")) return merge_only(*out, options);
   const std::optional<std::string> file = options.text("study");
@@ -43,7 +49,7 @@ void run_sweep(const Options& options) {
   if (request.out.empty()) throw InputError(options.place("out"), "is empty; name a folder");
   const Study study = parse_study(read_text(*file), *file);
   check_study(study);
-  if (run_shard(study, request)) {
+  if (run_with_progress(study, request)) {
     const Outcome<Merged> merged = merge_sweep(request.out);
     if (merged) return print_merged(*merged, options);
     if (request.shard.count == 1) throw std::runtime_error(merged.why().reason);

@@ -4,9 +4,10 @@
 #include <thread>
 
 #include "cli/commands/commands.hpp"
-#include "cli/frame/output.hpp"
-#include "cli/validate/pages.hpp"
+#include "cli/output/terminal.hpp"
+#include "cli/output/validation.hpp"
 #include "sim/core/files.hpp"
+#include "study/request/warnings.hpp"
 
 namespace bubblesim {
 namespace {

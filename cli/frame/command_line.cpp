@@ -5,6 +5,8 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "cli/output/terminal.hpp"
+
 namespace bubblesim {
 namespace {
 
@@ -64,7 +66,7 @@ void dispatch(const CLI::App& app, const std::vector<Command>& commands, const C
 }
 
 int fail_with(int status, const std::string& message) {
-  std::fputs(fmt::format("bubblesim: {}\n", printable(message)).c_str(), stderr);
+  print_error(message);
   return status;
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/frame/options.hpp"
+#include "study/request/options.hpp"
 
 namespace bubblesim {
 

@@ -24,23 +24,19 @@ void StatusLine::show(const std::string& text) {
   if (shown_) std::fputs((wipe_line + text).c_str(), stderr);
 }
 
-ProgressBar::ProgressBar(int done, int total) : done_before_(done), done_(done), total_(total) {
-  if (done < total) draw();
-}
-
-void ProgressBar::advance() {
-  ++done_;
-  if (done_ == total_ || Clock::now() - drawn_ > std::chrono::milliseconds(100)) draw();
-}
-
-void ProgressBar::draw() {
+void ProgressBar::show(int done, int total) {
   constexpr std::size_t width = 30;
-  drawn_ = Clock::now();
-  std::string line =
-      fmt::format("[{:<{}}] {}/{} points", std::string(width * done_ / total_, '#'), width, done_, total_);
-  if (done_ > done_before_) {
-    const double spent = std::chrono::duration<double>(drawn_ - started_).count();
-    const auto left = std::lround(spent / (done_ - done_before_) * (total_ - done_));
+  const Clock::time_point now = Clock::now();
+  if (done_before_ < 0) {
+    done_before_ = done;
+    started_ = now;
+  }
+  if (done_before_ == total || (done < total && now - drawn_ < std::chrono::milliseconds(100))) return;
+  drawn_ = now;
+  std::string line = fmt::format("[{:<{}}] {}/{} points", std::string(width * done / total, '#'), width, done, total);
+  if (done > done_before_) {
+    const double spent = std::chrono::duration<double>(now - started_).count();
+    const auto left = std::lround(spent / (done - done_before_) * (total - done));
     line += fmt::format(", about {}:{:02} left", left / 60, left % 60);
   }
   line_.show(line);

@@ -23,18 +23,15 @@ class StatusLine {
 /// Of a sweep's points, with the time left.
 class ProgressBar {
  public:
-  ProgressBar(int done, int total);
-
-  void advance();
-  int done() const { return done_; }
+  /// The time left is judged by what has been done since the first call.
+  void show(int done, int total);
 
  private:
   using Clock = std::chrono::steady_clock;
-  void draw();
 
   StatusLine line_;
-  int done_before_, done_, total_;
-  Clock::time_point started_ = Clock::now(), drawn_;
+  int done_before_ = -1;
+  Clock::time_point started_, drawn_;
 };
 
 }  // namespace bubblesim

@@ -6,11 +6,13 @@
 
 #include <filesystem>
 #include <fstream>
+#include <nlohmann/json.hpp>
 
-#include "cli/training/answer.hpp"
 #include "sim/graph/dependencies.hpp"
 #include "sim/platform/generator.hpp"
 #include "sim/workload/trace.hpp"
+#include "study/answer/answer.hpp"
+#include "study/result/fields.hpp"
 #include "tests/support/examples.hpp"
 #include "tests/support/files.hpp"
 
@@ -30,17 +32,18 @@ struct Point {
       layer.parameters = 5e7;
       layer.saved_bytes = 2e8;
     }
-    options.set("workload", scratch.write("trace.yaml", trace_text(workload)));
-    options.set("platform", scratch.write("platform.xml",
-                                          generate_platform({.gpu = "a100", .nodes = (pp * dp + 7) / 8, .nics = 8})));
-    options.set("pp", std::to_string(pp));
-    options.set("microbatches", std::to_string(state.range(2)));
+    request.set(&WorkloadRequest::source, scratch.write("trace.yaml", trace_text(workload)));
+    request.set(
+        &PlatformRequest::source,
+        scratch.write("platform.xml", generate_platform({.gpu = "a100", .nodes = (pp * dp + 7) / 8, .nics = 8})));
+    request.set(&Degrees::pp, pp);
+    request.set(&Degrees::microbatches, static_cast<int>(state.range(2)));
   }
 
-  Result answer() { return answer_training(options, resources, "1f1b").front(); }
+  Result answer() { return answer_run(request, resources).front(); }
 
   testing::Scratch scratch;
-  Options options;
+  Request request;
   Resources resources;
 };
 
@@ -66,7 +69,7 @@ double peak_megabytes(const std::string& process = "self") {
 void whole_point(benchmark::State& state) {
   Point point(state);
   state.counters["tasks"] = point.answer().detail->simulation.graph.task_count();
-  for ([[maybe_unused]] auto round : state) benchmark::DoNotOptimize(point.answer());
+  for ([[maybe_unused]] auto round : state) benchmark::DoNotOptimize(result_json(point.answer()));
   state.counters["peak_MB"] = peak_megabytes();
 }
 
@@ -81,7 +84,7 @@ void longest_path_floor(benchmark::State& state) {
 void engine_without_shortcuts(benchmark::State& state) {
   Point point(state);
   const Result result = point.answer();
-  Engine& engine = point.resources.engine(point.options);
+  Engine& engine = point.resources.engine(point.request);
   for ([[maybe_unused]] auto round : state)
     benchmark::DoNotOptimize(engine.run(result.detail->simulation.graph, Shortcuts::off));
 }

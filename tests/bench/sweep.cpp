@@ -1,12 +1,11 @@
 // A whole sweep of small points, from the study's text to its three files, by number of jobs; and the same points in a
 // plain loop, whose difference from one job is the sweep's overhead. Read the Time column.
-#include "cli/sweep/sweep.hpp"
+#include "study/sweep/sweep.hpp"
 
 #include <benchmark/benchmark.h>
 
-#include "cli/sweep/merge.hpp"
-#include "cli/sweep/study_check.hpp"
-#include "cli/training/answer.hpp"
+#include "cli/output/sweep_files.hpp"
+#include "study/sweep/row.hpp"
 #include "tests/support/files.hpp"
 
 namespace bubblesim {
@@ -35,8 +34,7 @@ void points_in_a_loop(benchmark::State& state) {
   const Study study = small_points();
   Resources resources;
   while (state.KeepRunning()) {
-    for (int point = 0; point < study.points; ++point)
-      benchmark::DoNotOptimize(answer_training(point_options(study, point), resources, "1f1b"));
+    for (int point = 0; point < study.points; ++point) benchmark::DoNotOptimize(answer_point(study, point, resources));
   }
 }
 

@@ -3,7 +3,7 @@
 #include <benchmark/benchmark.h>
 #include <sys/resource.h>
 
-#include "cli/tune/answer.hpp"
+#include "study/answer/answer.hpp"
 
 namespace bubblesim {
 namespace {
@@ -21,15 +21,15 @@ double cpu_seconds_so_far() {
 }
 
 void tune_sdxl(benchmark::State& state, const char* platform, bool exhaustive) {
-  Options options;
-  options.set("workload", "sdxl");
-  options.set("platform", platform);
-  options.set("global-batch", "256");
-  if (exhaustive) options.set("exhaustive", "true");
+  Request request;
+  request.set(&WorkloadRequest::source, "sdxl");
+  request.set(&PlatformRequest::source, platform);
+  request.set(&Degrees::global_batch, 256);
+  request.set(&Request::exhaustive, exhaustive);
   const double before = cpu_seconds_so_far();
   while (state.KeepRunning()) {
     Resources resources;
-    const Tuning tuning = answer_tuning(options, resources);
+    const Tuning tuning = answer_tuning(request, resources);
     state.SetLabel(tuning.results.front().label());
     state.counters["simulated"] = tuning.counts.simulated;
     state.counters["candidates"] = tuning.counts.candidates();

@@ -41,6 +41,22 @@ layers:
 </platform>)");
 };
 
+TEST_F(InferCommand, AdvisesOnGuidanceByTheModelAndNotByItsName) {
+  const auto notes_for = [&](const std::string& workload) {
+    model = workload;
+    return results({"--strategy", "single", "--steps", "1"}).at(0).at("notes").dump();
+  };
+  const auto preset = [](const std::string& name) {
+    return read_text(testing::source_path("workloads/" + name + ".json"));
+  };
+  const std::string trace = scratch.path("saved.yaml");
+  testing::program_json({"workload", "flux", "--save-trace", trace});
+
+  EXPECT_EQ(notes_for(scratch.write("reflux.json", preset("sdxl"))), "[]");
+  EXPECT_THAT(notes_for(scratch.write("mine.json", preset("flux"))), HasSubstr("add --guidance off"));
+  EXPECT_THAT(notes_for(trace), HasSubstr("add --guidance off"));
+}
+
 TEST_F(InferCommand, AnswersForEveryStrategyOnAPlainTrace) {
   const Json all = results({"--gpus", "2"});
   ASSERT_EQ(all.size(), 7);

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/validate/accuracy.hpp"
-#include "cli/validate/row_setup.hpp"
+#include "study/validate/outcomes.hpp"
+#include "study/validate/row_setup.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"

@@ -2,11 +2,6 @@
 
 #include <array>
 
-#include "cli/inputs/variants.hpp"
-#include "cli/sweep/study.hpp"
-#include "cli/training/answer.hpp"
-#include "cli/training/degrees.hpp"
-#include "cli/validate/run_table.hpp"
 #include "planners/inference/switch.hpp"
 #include "planners/strategies.hpp"
 #include "sim/core/files.hpp"
@@ -19,6 +14,10 @@
 #include "sim/platform/profile_file.hpp"
 #include "sim/platform/topo_matrix.hpp"
 #include "sim/workload/trace.hpp"
+#include "study/answer/training.hpp"
+#include "study/request/groups.hpp"
+#include "study/sweep/study.hpp"
+#include "study/validate/run_table.hpp"
 #include "tests/support/examples.hpp"
 
 namespace bubblesim::testing {
@@ -42,9 +41,8 @@ void read_quantity(const std::string& text) {
 }
 
 void read_strategies(const std::string& text) {
-  static const std::vector<OptionGroup> groups = training_option_groups();
-  for (const Variant& variant : parse_variants({}, text, names_in(strategies()), groups)) {
-    training_settings(variant.options, small_platform(), true);
+  for (const Request& request : per_strategy({}, text, names_in(strategies()), training_groups())) {
+    training_settings(request, small_platform(), true);
   }
 }
 

@@ -1,8 +1,8 @@
-#include "cli/report/report.hpp"
+#include "cli/output/report/report.hpp"
 
 #include <gmock/gmock.h>
 
-#include "cli/report/lanes.hpp"
+#include "cli/output/report/lanes.hpp"
 #include "sim/core/files.hpp"
 #include "sim/metrics/memory.hpp"
 #include "tests/cli/report/browser.hpp"
@@ -87,28 +87,23 @@ TEST(Report, RanksInferenceByLatency) {
   EXPECT_EQ(page["lanes"], 2 + 1);
 }
 
-Json sweep_row(const std::string& strategy, const std::string& link, const std::string& status, const Json& rate) {
-  return {{"strategy", strategy},
-          {"status", status},
-          {"reason", hostile},
-          {"samples_per_second", rate},
-          {"point", {{"strategy", strategy}, {"link", link}}}};
-}
-
 TEST(Report, MarksWhereTheWinnerOfASweepChanges) {
   // The rates are out of order and in two units. The fastest row does not fit, so it wins nothing.
-  const std::vector<std::string> links{"nic*=100Gbps", "nic*=1Gbps", "nic*=1.25GB/s"};
-  const Json sweep{
-      {"name", hostile},
-      {"command", "run"},
-      {"axes", {{{"name", "strategy"}, {"values", {"a", "b", hostile}}}, {{"name", "link"}, {"values", links}}}},
-      {"results",
-       {sweep_row("a", links[0], "ok", 30), sweep_row("a", links[1], "ok", 10), sweep_row("a", links[2], "ok", 20),
-        sweep_row("b", links[0], "ok", 50), sweep_row("b", links[1], "ok", 1), sweep_row("b", links[2], "ok", 15),
-        sweep_row(hostile, links[0], "out_of_memory", 99), sweep_row(hostile, links[1], "infeasible", nullptr),
-        sweep_row(hostile, links[2], "error", nullptr)}}};
-  SweepData data(sweep, sweep["results"].size());
-  for (const Json& result : sweep["results"]) data.add(result);
+  const Manifest sweep{.points = 9,
+                       .name = hostile,
+                       .axes = {{"strategy", {{"a"}, {"b"}, {hostile}}},
+                                {"link", {{"nic*=100Gbps"}, {"nic*=1Gbps"}, {"nic*=1.25GB/s"}}}}};
+  using enum Status;
+  const std::pair<Status, std::optional<double>> rates[] = {
+      {ok, 30}, {ok, 10}, {ok, 20}, {ok, 50}, {ok, 1}, {ok, 15}, {out_of_memory, 99}, {infeasible, {}}, {failed, {}}};
+  SweepData data(sweep);
+  for (int point = 0; point < sweep.points; ++point) {
+    data.add({.coordinates = point_coordinates(sweep.axes, point),
+              .status = rates[point].first,
+              .label = sweep.axes[0].values[point / 3].text,
+              .reason = hostile,
+              .samples_per_second = rates[point].second});
+  }
   const Json page = inspect_page(sweep_report(data), R"js(
     return {changes: texts(".changes li"), marks: all("line.change").length, cells: texts(".heat-map td"),
             top: texts(".heat-map .top"), title: texts("h1")[0], images: all("img").length};)js");
@@ -116,7 +111,7 @@ TEST(Report, MarksWhereTheWinnerOfASweepChanges) {
               ElementsAre(HasSubstr("a wins at first"), HasSubstr("between 10 Gb/s and 100 Gb/s, to b")));
   EXPECT_EQ(page["marks"], 1);
   EXPECT_THAT(strings(page["cells"]),
-              ElementsAre("10.0", "20.0", "30.0", "1.00", "15.0", "50.0", "infeasible", "error", "does not fit"));
+              ElementsAre("10.0", "20.0", "30.0", "1.00", "15.0", "50.0", "infeasible", "failed", "does not fit"));
   EXPECT_THAT(strings(page["top"]), ElementsAre("50.0"));
   EXPECT_EQ(page["title"], hostile);
   EXPECT_EQ(page["images"], 0);

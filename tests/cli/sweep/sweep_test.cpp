@@ -4,8 +4,9 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "cli/sweep/journal.hpp"
+#include "cli/output/sweep_csv.hpp"
 #include "sim/core/files.hpp"
+#include "study/sweep/journal.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
 
@@ -180,6 +181,26 @@ TEST_F(Sweep, APointMayBeASearchOrAnImage) {
   ASSERT_EQ(script("sweep images").status, 0);
   // Two passes a step through four layers of 10 ms.
   EXPECT_NEAR(results_in("images")[1]["latency_seconds"].get<double>(), 20 * 2 * 0.04, 1e-6);
+}
+
+TEST(SweepCsv, FlattensFieldsAndKeepsNamesAsText) {
+  const std::vector<Axis> axes{{"strategy", {{"=cmd()"}, {"b"}}}};
+  const StoredResult refused = stored_result(
+      {0, Status::infeasible,
+       R"({"point": {}, "strategy": "a", "settings": {}, "status": "infeasible", "reason": "--pp: \"x\", y\nz", "bytes": null})"},
+      axes);
+  const StoredResult answered = stored_result(
+      {1, Status::ok,
+       R"({"point": {}, "strategy": "b", "settings": {"cuts": [3, 7]}, "status": "ok", "reason": "", "bytes": {"main": -1.5}})"},
+      axes);
+  CsvFields fields;
+  fields.add(refused);
+  fields.add(answered);
+  const SweepCsv csv(axes, fields);
+  EXPECT_EQ(csv.heading() + csv.line(refused) + csv.line(answered),
+            "strategy,result.strategy,status,reason,bytes.main,settings.cuts\n"
+            "'=cmd(),a,infeasible,\"'--pp: \"\"x\"\", y z\",,\n"
+            "b,b,ok,,-1.5,3 7\n");
 }
 
 }  // namespace

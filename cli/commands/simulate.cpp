@@ -1,0 +1,119 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/commands/commands.hpp"
+#include "cli/frame/progress.hpp"
+#include "cli/output/files.hpp"
+#include "cli/output/tables.hpp"
+#include "cli/output/terminal.hpp"
+#include "study/request/groups.hpp"
+#include "study/request/warnings.hpp"
+
+namespace bubblesim {
+namespace {
+
+std::vector<OptionGroup> with_outputs(std::vector<OptionGroup> groups, bool has_plans) {
+  groups.push_back({"Output",
+                    {json_option(),
+                     {"trace", "FILE.json", "Write a timeline for Perfetto or chrome://tracing"},
+                     {"report", "FILE.html", "Write a report with charts, which works offline"}}});
+  if (!has_plans) return groups;
+  std::vector<Option>& outputs = groups.back().options;
+  outputs.push_back({"save-plan", "FILE", "Save the plan (of several, the fastest that fits) as YAML or .json"});
+  outputs.push_back({"export-schedule", "FILE.csv", "Write that plan's order for PyTorch"});
+  return groups;
+}
+
+void deliver(const std::vector<Result>& results, const Options& options,
+             std::string (*text)(const std::vector<Result>&)) {
+  write_outputs(results, options);
+  if (options.enabled("json")) return print_json(results_document(results));
+  print(text(results));
+}
+
+void run_one(const Options& options) {
+  const Request request = read_request(options, training_groups());
+  if ((request.plan || request.schedule) && request.strategies) {
+    throw InputError(request.place(request.plan ? "plan" : "schedule"),
+                     "runs instead of a strategy; give one of the two, or use compare");
+  }
+  Resources resources;
+  deliver(answer_run(request, resources), options, run_text);
+}
+
+void run_compare(const Options& options) {
+  const Request request = read_request(options, training_groups());
+  Resources resources;
+  deliver(answer_training(request, resources, "gpipe,1f1b,1f1b:skips=direct,pulse,ddp"), options, comparison_text);
+}
+
+void run_infer(const Options& options) {
+  Resources resources;
+  deliver(answer_inference(read_request(options, inference_groups()), resources), options, inference_text);
+}
+
+Tuning tune_with_progress(const Request& request, Resources& resources) {
+  StatusLine status;
+  return answer_tuning(request, resources, [&status, tried = 0](const Candidate& candidate) mutable {
+    const Settings& s = candidate.job.settings;
+    status.show(fmt::format("Trying plan {}: {} at pp {}, dp {}, tp {}, size {}", ++tried, candidate.strategy->name,
+                            s.pp, s.dp, s.tp, s.microbatch_size));
+  });
+}
+
+void run_tune(const Options& options) {
+  check_output_paths(options);
+  Request request = read_request(options, tuning_groups());
+  if (options.has("export-schedule")) request.set(&Settings::exportable, true);
+  Resources resources;
+  const Tuning tuning = tune_with_progress(request, resources);
+  if (!tuning.error.empty()) warn("some candidates could not be tried; the first: " + tuning.error);
+  write_outputs(tuning.results, options);
+  if (options.enabled("json")) return print_json(tuning_document(tuning));
+  print(tuning_text(tuning));
+}
+
+}  // namespace
+
+Command run_command() {
+  return {
+      .name = "run",
+      .summary = "What does this one strategy (default 1f1b), schedule or saved plan do?",
+      .examples = {"bubblesim run --workload sd21 --platform v100-2x8 --strategy pulse --pp 4 --save-plan plan.yaml",
+                   "bubblesim run --plan plan.yaml --link 'nic*=10Gbps' --trace trace.json"},
+      .groups = with_outputs(training_groups(), true),
+      .run = run_one};
+}
+
+Command compare_command() {
+  return {.name = "compare",
+          .summary = "How do these strategies differ on the same work?",
+          .examples = {"bubblesim compare --workload sdxl --platform a100-2x8-ethernet --pp 4 --global-batch 128 "
+                       "--microbatch-size 2",
+                       "bubblesim compare --workload sd21 --platform v100-2x8 --strategies 1f1b:skips=stack,pulse"},
+          .groups = with_outputs(training_groups(), true),
+          .run = run_compare};
+}
+
+Command tune_command() {
+  return {.name = "tune",
+          .summary = "What should I run?",
+          .examples =
+              {"bubblesim tune --workload sdxl --platform a100-2x8-ethernet --global-batch 256 --save-plan plan.yaml",
+               "bubblesim tune --workload sd21 --platform v100-2x8 --global-batch 256 --strategies pulse"},
+          .groups = with_outputs(tuning_groups(), true),
+          .run = run_tune};
+}
+
+Command infer_command() {
+  return {.name = "infer",
+          .summary = "How long does one image take on several GPUs?",
+          .examples = {"bubblesim infer --workload sdxl --platform rtx3090-2 --steps 50",
+                       "bubblesim infer --workload flux --guidance off --platform h100-4x8 --gpus 4 --steps 28",
+                       "bubblesim infer --workload sd3 --platform a100-8x8 --strategies ulysses,ulysses:cfg-split=on"},
+          .groups = with_outputs(inference_groups(), false),
+          .run = run_infer};
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,78 @@
+#include "cli/output/files.hpp"
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "cli/output/report/report.hpp"
+#include "sim/core/files.hpp"
+#include "sim/plan/exportable.hpp"
+#include "sim/plan/schedule_csv.hpp"
+#include "study/answer/training.hpp"
+#include "study/request/warnings.hpp"
+#include "study/result/fields.hpp"
+
+namespace bubblesim {
+namespace {
+
+void write_plan_files(const std::vector<Result>& results, const Options& options) {
+  const Result& result = *fastest_first(results).front();
+  if (!result.detail) return warn("no strategy gave a plan, so none was written");
+  const Detail& detail = *result.detail;
+  if (const auto path = options.text("export-schedule")) {
+    if (const auto reason = why_not_exportable(*detail.plan, *detail.workload)) {
+      throw InputError(options.place("export-schedule"), "cannot export " + result.label() + ": " + *reason);
+    }
+    write_file(*path, schedule_text(detail.plan->orders));
+  }
+  if (const auto path = options.text("save-plan")) {
+    const Json document = plan_document(*detail.plan, *detail.workload, inputs_to_store(result.request, *path));
+    write_file(*path, lower(*path).ends_with(".json") ? json_text(document) + '\n' : yaml_text(document));
+  }
+  if (results.size() > 1 || !result.ok())
+    warn("wrote the plan of " + result.label() + (result.ok() ? "" : ", which does not fit in memory"));
+}
+
+}  // namespace
+
+Json results_document(const std::vector<Result>& results) {
+  Json document{{"format", 1}, {"results", Json::array()}};
+  for (const Result& result : results) document["results"].push_back(result_json(result));
+  return document;
+}
+
+Json tuning_document(const Tuning& tuning) {
+  Json document = results_document(tuning.results);
+  document["search"] = search_counts_json(tuning.counts);
+  if (tuning.asked_paper) document["paper_choice"] = tuning.paper_choice ? result_json(*tuning.paper_choice) : Json();
+  return document;
+}
+
+void check_output_paths(const Options& options) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const auto file_of = [&](const std::string& name) {
+    return fs::weakly_canonical(fs::absolute(options.required(name), ignored), ignored);
+  };
+  std::vector<std::string> taken{"workload", "platform", "schedule", "plan", "discrepancy"};
+  std::erase_if(taken,
+                [&](const std::string& name) { return !options.has(name) || !fs::exists(file_of(name), ignored); });
+  for (const std::string name : {"trace", "report", "save-plan", "export-schedule"}) {
+    if (!options.has(name) || fs::is_other(file_of(name), ignored)) continue;
+    for (const std::string& other : taken) {
+      // A plan or a schedule may be saved over itself.
+      if (file_of(name) == file_of(other) && !name.ends_with(other)) {
+        throw InputError(options.place(name), "would replace the file of --" + other + "; choose another path");
+      }
+    }
+    taken.push_back(name);
+  }
+}
+
+void write_outputs(const std::vector<Result>& results, const Options& options) {
+  check_output_paths(options);
+  if (options.has("save-plan") || options.has("export-schedule")) write_plan_files(results, options);
+  if (const auto path = options.text("trace")) write_file(*path, chrome_trace(results));
+  if (const auto path = options.text("report")) write_file(*path, results_report(results));
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "study/sweep/manifest.hpp"
+#include "study/sweep/row.hpp"
+
+namespace bubblesim {
+
+/// Gathers what the page of a sweep draws. A row is a short list, and each distinct text stands once in `texts`. An
+/// axis of link rates gets its `rates` in bytes per second.
+class SweepData {
+ public:
+  /// `sweep` must outlive this.
+  explicit SweepData(const Manifest& sweep);
+
+  void add(const StoredResult& result);
+  Json finish() &&;
+
+ private:
+  std::size_t text_index(const std::string& text);
+
+  const Manifest& sweep_;
+  bool with_sentences_;
+  std::vector<StoredFigure> figures_;
+  std::set<std::string> workloads_, platforms_;
+  std::map<std::string, std::size_t> text_indexes_;
+  std::vector<std::string> texts_;
+  Json rows_ = Json::array();
+};
+
+}  // namespace bubblesim

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "study/sweep/row.hpp"
+
+namespace bubblesim {
+
+/// Gathers the scalar fields of a sweep's results.
+class CsvFields {
+ public:
+  void add(const StoredResult& result);
+  /// In the order of the results that fit, which have the most fields, and with the settings last.
+  std::vector<std::string> names() const;
+
+ private:
+  struct Group {
+    std::vector<std::string> names;
+    std::unordered_set<std::string> seen;
+  };
+  Group fitting_, others_;
+};
+
+/// The lines of a sweep's CSV: a column per axis, then one per field. Text that a spreadsheet would run as a formula
+/// starts with an apostrophe.
+class SweepCsv {
+ public:
+  /// `axes` must outlive this.
+  SweepCsv(const std::vector<Axis>& axes, const CsvFields& fields);
+
+  std::string heading() const;
+  std::string line(const StoredResult& result) const;
+
+ private:
+  const std::vector<Axis>& axes_;
+  std::vector<std::string> headings_;
+  std::unordered_map<std::string, std::size_t> column_of_;
+};
+
+}  // namespace bubblesim

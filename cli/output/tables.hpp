@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "study/answer/answer.hpp"
+
+/// Results as text for people.
+namespace bubblesim {
+
+/// What was simulated, a row per result, and why each takes as long as it does.
+std::string comparison_text(const std::vector<Result>& results);
+
+/// The same, and of a lone result also its planning, stages, devices and busiest links.
+std::string run_text(const std::vector<Result>& results);
+
+/// The ranking, the verdict, how to run each plan again, and what the search did.
+std::string tuning_text(const Tuning& tuning);
+
+/// Inference results for people: a row each, then why, then the notes. A lone result also shows each GPU's memory.
+std::string inference_text(const std::vector<Result>& results);
+
+// Parts of those.
+
+/// The bottleneck or the reason of each result, and both for one that does not fit, as lines for under a table.
+std::string explanation_text(const std::vector<Result>& results);
+
+/// The heading that all simulated results share, or else that they differ in `aspects`.
+std::string shared_heading(const std::vector<Result>& results, std::string (*heading)(const Result&),
+                           const char* aspects);
+
+std::string samples_per_second_text(const Result& result);
+
+}  // namespace bubblesim

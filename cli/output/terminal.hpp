@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/core/json.hpp"
+
+namespace bubblesim {
+
+/// Aligned columns for a terminal.
+class Table {
+ public:
+  enum class Align { left, right };
+  struct Column {
+    std::string heading;  ///< May have several lines.
+    Align align = Align::right;
+  };
+
+  explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
+  /// Missing cells are blank.
+  void add(std::vector<std::string> cells);
+  std::string text() const;
+
+ private:
+  std::vector<Column> columns_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+constexpr Table::Align flush_left = Table::Align::left;
+
+/// To standard output.
+void print(std::string_view text);
+void print_json(const Json& value);
+/// To standard error, on one line.
+void print_error(std::string_view message);
+
+}  // namespace bubblesim

@@ -1,0 +1,212 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "cli/output/tables.hpp"
+#include "cli/output/terminal.hpp"
+#include "sim/core/units.hpp"
+
+namespace bubblesim {
+namespace {
+
+std::vector<std::string> comparison_row(const Result& result) {
+  if (!result.detail) return {result.label(), "", "", "", "", "", "", "", "", "", "", "", "infeasible"};
+  const Plan& plan = *result.detail->plan;
+  const Metrics& metrics = result.metrics();
+  const auto samples = static_cast<double>(plan.global_batch());
+  const auto megabytes = [&](double bytes) {
+    return fmt::format("{:.{}f}", bytes / samples / 1e6, bytes > 0 && bytes < samples * 1e6 ? 3 : 1);
+  };
+  return {result.label(),
+          fmt::format("{}×{}{}", plan.pp(), plan.dp, plan.tp > 1 ? fmt::format(" tp {}", plan.tp) : ""),
+          fmt::format("{}×{}", plan.microbatches, plan.microbatch_size),
+          samples_per_second_text(result),
+          format_seconds(metrics.seconds),
+          format_seconds(metrics.bubble_seconds),
+          format_seconds(metrics.exposed_seconds),
+          megabytes(metrics.traffic.main),
+          megabytes(metrics.traffic.skip),
+          megabytes(metrics.traffic.conditioning),
+          megabytes(metrics.collective_bytes),
+          format_memory(metrics.peak_memory_bytes),
+          result.ok() ? "yes" : "no"};
+}
+
+std::string comparison_heading(const Result& result) {
+  const Detail& detail = *result.detail;
+  return fmt::format("{}: {} of {}, global batch {}", subject_text(detail), result.metrics().gpus.size(),
+                     counted(detail.platform().gpu_count(), "GPU"), detail.plan->global_batch());
+}
+
+/// Of exactly two plans that fit: how much faster one is and, if both are pipelines, how their traffic compares.
+std::string lead_text(const std::vector<Result>& results) {
+  if (results.size() != 2 || !std::ranges::all_of(results, &Result::ok)) return "";
+  const auto rate = [](const Result& result) { return result.training.samples_per_second; };
+  const auto sent = [](const Result& result) { return result.training.total_bytes_per_sample; };
+  const bool first_leads = rate(results[0]) >= rate(results[1]);
+  const Result& faster = results[first_leads ? 0 : 1];
+  const Result& slower = results[first_leads ? 1 : 0];
+  const double lead = rate(faster) / rate(slower);
+  std::string text =
+      fmt::format("{} {} {}", faster.label(),
+                  lead < 1 + tie_margin ? "ties with" : fmt::format("is {:.2f}× as fast as", lead), slower.label());
+  if (sent(faster) > 0 && sent(slower) > 0) {
+    const double change = 100 * (sent(faster) / sent(slower) - 1);
+    if (std::abs(change) >= 0.05)
+      text +=
+          fmt::format(", and sends {:.1f}% {} bytes between stages", std::abs(change), change < 0 ? "fewer" : "more");
+  }
+  return printable(text) + ".\n\n";
+}
+
+std::string stages_text(const Detail& detail) {
+  Table table({{"stage"}, {"device"}, {"layers"}, {"parameters"}, {"starts at", flush_left}});
+  for (const Stage& stage : detail.stages) {
+    double parameters = 0;
+    for (int layer = stage.first_layer; layer <= stage.last_layer; ++layer)
+      parameters += detail.workload->layers[layer].parameters;
+    table.add({std::to_string(&stage - detail.stages.data()), std::to_string(stage.device),
+               fmt::format("{}-{}", stage.first_layer, stage.last_layer), format_count(parameters),
+               detail.workload->layers[stage.first_layer].name});
+  }
+  return table.text();
+}
+
+/// Of each device, the replica with the highest peak.
+std::string devices_text(const Detail& detail) {
+  const TaskGraph& graph = detail.simulation.graph;
+  const Metrics& metrics = detail.simulation.metrics;
+  std::vector<const GpuUse*> fullest(detail.plan->pp());
+  for (const GpuUse& use : metrics.gpus) {
+    const GpuUse*& chosen = fullest[graph.workers[use.worker].device];
+    if (chosen == nullptr || use.peak.total > chosen->peak.total) chosen = &use;
+  }
+  std::vector<Table::Column> columns{{"device"}, {"GPU", flush_left}, {"busy"}, {"usable"}, {"peak memory"}};
+  for (const auto& use : memory_uses) columns.push_back({std::string(use.name)});
+  Table table(columns);
+  for (const GpuUse* use : fullest) {
+    std::vector<std::string> row{std::to_string(graph.workers[use->worker].device),
+                                 detail.platform().gpus[use->gpu].host,
+                                 format_percent(use->busy_seconds / metrics.seconds),
+                                 format_memory(detail.usable_bytes(use->gpu)), format_memory(use->peak.total)};
+    for (double bytes : use->peak.by_use) row.push_back(format_memory(bytes));
+    table.add(row);
+  }
+  return table.text();
+}
+
+std::string links_text(const Detail& detail) {
+  constexpr std::size_t most_shown = 4;
+  const Metrics& metrics = detail.simulation.metrics;
+  const std::vector<Link>& links = detail.engine->links();
+  const auto load = [&](const LinkUse& use) { return use.bytes / links[use.link].rate / metrics.seconds; };
+  const std::vector<LinkUse> busiest = busiest_links(detail, most_shown);
+  Table table({{"busiest links", flush_left}, {"rate"}, {"carried"}, {"of capacity"}});
+  for (const LinkUse& use : busiest)
+    table.add(
+        {links[use.link].id, format_rate(links[use.link].rate), format_bytes(use.bytes), format_percent(load(use))});
+  return busiest.empty() ? "" : '\n' + table.text();
+}
+
+/// "norm 3/12, query 12/12".
+std::string recomputed_text(const StageRecomputation& stage) {
+  if (stage.recomputed.empty()) return "nothing";
+  if (stage.kept.empty()) return "everything";
+  std::vector<std::string> parts;
+  for (const auto& [name, count] : stage.recomputed) {
+    const auto kept = std::ranges::find(stage.kept, name, &UnitCounts::value_type::first);
+    parts.push_back(fmt::format("{} {}/{}", name, count, count + (kept == stage.kept.end() ? 0 : kept->second)));
+  }
+  return join(parts, ", ");
+}
+
+std::string recomputation_text(const std::vector<StageRecomputation>& stages) {
+  Table table({{"stage"}, {"kept"}, {"recomputed"}, {"extra time"}, {"units recomputed", flush_left}});
+  for (const StageRecomputation& stage : stages) {
+    table.add({std::to_string(&stage - stages.data()), format_memory(stage.kept_bytes),
+               format_memory(stage.recomputed_bytes), format_seconds(stage.seconds), recomputed_text(stage)});
+  }
+  return stages.empty() ? "" : "\nActivations per microbatch:\n" + table.text();
+}
+
+std::string quality_text(const ScheduleQuality& quality) {
+  if (quality.grade == Grade::optimal) return "proved optimal for these stages";
+  const std::string gap = format_percent(quality.gap);
+  if (quality.grade == Grade::gap)
+    return fmt::format("within {} of the best for these stages, by the ILP's bound", gap);
+  return fmt::format("heuristic; another order of these stages could save at most {}", gap);
+}
+
+std::string planning_text(const Result& result) {
+  const TrainingFigures& figures = result.training;
+  const Metrics& metrics = result.metrics();
+  std::string text = fmt::format(
+      "Lower bound: {} for any plan at these degrees and batch, so at most {} is left to gain.\nSchedule: {}.\n",
+      format_seconds(figures.lower_bound_seconds), format_percent(1 - figures.lower_bound_seconds / metrics.seconds),
+      quality_text(figures.quality));
+  if (figures.paper) {
+    text += fmt::format("The paper's formulas: {} and {} (simulated: {} and {}).\n",
+                        format_seconds(figures.paper->seconds), format_memory(figures.paper->memory_bytes),
+                        format_seconds(metrics.seconds), format_memory(metrics.peak_memory_bytes));
+  }
+  for (const std::string& note : result.notes) text += note + "\n";
+  return text + recomputation_text(figures.recomputation);
+}
+
+}  // namespace
+
+std::string comparison_text(const std::vector<Result>& results) {
+  Table table({{"strategy", flush_left},
+               {"pp×dp"},
+               {"micro-\nbatches"},
+               {"samples/s"},
+               {"iteration"},
+               {"bubble"},
+               {"exposed\ncomm."},
+               {"MB/sample:\nmain"},
+               {"skip"},
+               {"cond."},
+               {"collective"},
+               {"peak\nmemory"},
+               {"fits", flush_left}});
+  for (const Result& result : results) table.add(comparison_row(result));
+  return shared_heading(results, comparison_heading, "workload, GPUs, links or global batch") + table.text() + '\n' +
+         lead_text(results) + explanation_text(results);
+}
+
+std::string run_text(const std::vector<Result>& results) {
+  if (results.size() != 1 || !results.front().detail) return comparison_text(results);
+  const Detail& detail = *results.front().detail;
+  return comparison_text(results) + planning_text(results.front()) + '\n' + stages_text(detail) + '\n' +
+         devices_text(detail) + links_text(detail);
+}
+
+std::string explanation_text(const std::vector<Result>& results) {
+  std::string text;
+  for (const Result& result : results) {
+    std::string line = result.label() + ":";
+    if (!result.ok()) line += fmt::format(" {}: {}.", result.detail ? "Does not fit" : "Infeasible", result.reason);
+    if (result.detail) line += " " + result.bottleneck.sentence;
+    text += printable(line) + '\n';
+  }
+  return text;
+}
+
+std::string shared_heading(const std::vector<Result>& results, std::string (*heading)(const Result&),
+                           const char* aspects) {
+  std::set<std::string> headings;
+  for (const Result& result : results) {
+    if (result.detail) headings.insert(heading(result));
+  }
+  if (headings.size() > 1) return fmt::format("These rows differ in their {}.\n\n", aspects);
+  return headings.empty() ? "" : *headings.begin() + "\n\n";
+}
+
+std::string samples_per_second_text(const Result& result) {
+  const double rate = result.training.samples_per_second;
+  return fmt::format("{:.{}f}", rate, rate < 1 ? 4 : 2);
+}
+
+}  // namespace bubblesim

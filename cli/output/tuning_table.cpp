@@ -1,0 +1,118 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/output/tables.hpp"
+#include "cli/output/terminal.hpp"
+#include "sim/core/units.hpp"
+
+namespace bubblesim {
+namespace {
+
+/// The label without what the table's columns show.
+std::string short_label(const Result& result) {
+  std::vector<std::string> parts = split(result.label(), ":");
+  std::erase_if(parts, [](const std::string& part) {
+    return std::ranges::any_of(std::array{"pp=", "dp=", "tp=", "microbatch-size=", "layout=", "recompute="},
+                               [&](const char* shown) { return part.starts_with(shown); });
+  });
+  return join(parts, ":");
+}
+
+std::string rank_text(const Result& result) {
+  if (!result.rank) return "paper";
+  return result.ok() ? std::to_string(result.rank->place) + (result.rank->tie ? "=" : "") : "-";
+}
+
+std::vector<std::string> ranking_row(const Result& result, const Result& best) {
+  const Plan& plan = result.detail->plan.value();
+  const double seconds = result.metrics().seconds;
+  return {rank_text(result),
+          short_label(result),
+          std::to_string(plan.pp()),
+          std::to_string(plan.dp),
+          std::to_string(plan.tp),
+          fmt::format("{}×{}", plan.microbatches, plan.microbatch_size),
+          plan.pp() > 1 && plan.dp > 1 ? name_of(layouts, plan.layout) : "",
+          name_of(recompute_rules, result.request.training.recompute),
+          samples_per_second_text(result),
+          format_seconds(seconds),
+          &result == &best || !result.ok() || !best.ok()
+              ? ""
+              : fmt::format("{:+.1f}%", 100 * (seconds / best.metrics().seconds - 1)),
+          format_memory(result.metrics().peak_memory_bytes),
+          result.ok() ? "yes" : "no"};
+}
+
+std::string ranking_text(const std::vector<const Result*>& rows) {
+  Table table({{"rank", flush_left},
+               {"strategy", flush_left},
+               {"pp"},
+               {"dp"},
+               {"tp"},
+               {"micro-\nbatches"},
+               {"layout", flush_left},
+               {"recompute", flush_left},
+               {"samples/s"},
+               {"iteration"},
+               {"slower\nby"},
+               {"peak\nmemory"},
+               {"fits", flush_left}});
+  for (const Result* row : rows) table.add(ranking_row(*row, *rows.front()));
+  const Detail& detail = *rows.front()->detail;
+  return fmt::format("{}: {}, global batch {}\n\n{}\n", subject_text(detail),
+                     counted(detail.platform().gpu_count(), "GPU"), detail.plan.value().global_batch(), table.text());
+}
+
+std::string verdict_text(const std::vector<Result>& results) {
+  const Result& best = results.front();
+  const std::string name = printable(short_label(best));
+  if (!best.ok())
+    return fmt::format("Nothing fits. The closest of those tried is {}: {}.\n", name, printable(best.reason));
+  std::string text = fmt::format("The best is {}. {}\n", name, printable(best.bottleneck.sentence));
+  if (std::ranges::any_of(results, [](const Result& result) { return result.rank->tie; })) {
+    text += fmt::format("Ranks marked = are ties: within {:g}%, which is too close for the simulation to call.\n",
+                        100 * tie_margin);
+  }
+  for (const Result& result : results) {
+    if (!result.ok())
+      text += fmt::format("{} never fits. At its smallest, {}.\n", printable(short_label(result)),
+                          printable(result.reason));
+  }
+  return text;
+}
+
+std::string paper_text(const Tuning& tuning) {
+  if (!tuning.paper_choice) return tuning.asked_paper ? "By the formulas of PULSE's paper, nothing fits.\n" : "";
+  const PaperEstimates& expected = tuning.paper_choice->training.paper.value();
+  return fmt::format("The row 'paper' is what the formulas of PULSE's paper choose. They expect {} and {} of it.\n",
+                     format_seconds(expected.seconds), format_memory(expected.memory_bytes));
+}
+
+std::string counts_text(const SearchCounts& counts) {
+  std::string text = fmt::format("{}: {} simulated, {} pruned ({} too slow, {} too large), {} infeasible",
+                                 counted(counts.candidates(), "candidate"), counts.simulated, counts.pruned(),
+                                 counts.pruned_by_time, counts.pruned_by_memory, counts.infeasible);
+  if (counts.untried > 0) text += fmt::format(", {} of auto's untried (see --auto-tries)", counts.untried);
+  return text + ".\n";
+}
+
+}  // namespace
+
+std::string tuning_text(const Tuning& tuning) {
+  if (!tuning.results.front().detail) return "No strategy has a plan.\n" + explanation_text(tuning.results);
+  std::vector<const Result*> rows;
+  rows.reserve(tuning.results.size() + 1);
+  for (const Result& result : tuning.results) rows.push_back(&result);
+  if (tuning.paper_choice) rows.push_back(&*tuning.paper_choice);
+  std::string text = ranking_text(rows) + verdict_text(tuning.results) + paper_text(tuning) +
+                     counts_text(tuning.counts) +
+                     (tuning.unproved_ranks && tuning.results.front().ok()
+                          ? "Pruned plans may beat the rows after the best; --top N ranks more of them.\n"
+                          : "") +
+                     "\nTo run each row again:\n";
+  for (const Result* row : rows) text += "  " + printable(row->rerun.value()) + '\n';
+  return text;
+}
+
+}  // namespace bubblesim

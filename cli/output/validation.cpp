@@ -1,0 +1,192 @@
+#include "cli/output/validation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "cli/output/terminal.hpp"
+#include "sim/core/units.hpp"
+
+namespace bubblesim {
+namespace {
+
+/// Headings, then rows.
+using Cells = std::vector<std::vector<std::string>>;
+
+Json number_or_null(std::optional<double> value) { return value ? json_number(*value) : Json(); }
+
+std::optional<double> whole(std::optional<double> value) {
+  return value ? std::optional(std::round(*value)) : std::nullopt;
+}
+
+std::string percent_cell(std::optional<double> share) { return share ? fmt::format("{:.1f}%", 100 * *share) : ""; }
+std::string signed_percent(double share) { return fmt::format("{:+.1f}%", 100 * share); }
+
+std::string error_cell(std::optional<double> measured, std::optional<double> predicted) {
+  return measured && predicted ? signed_percent(*predicted / *measured - 1) : "";
+}
+
+std::string mean_with_count(const ErrorSum& sum) {
+  return sum.rows == 0 ? "" : fmt::format("{} ({})", percent_cell(sum.mean()), sum.rows);
+}
+
+Cells run_cells(const std::vector<RunOutcome>& runs) {
+  Cells cells{
+      {"Run", "Stack", "Use", "Predicted", "Measured", "Error", "Peak memory", "Its error", "Speed-up", "Its error"}};
+  for (const RunOutcome& run : runs) {
+    const Prediction& predicted = run.predicted;
+    cells.push_back({run.row.text("id"), run.stack, run.row.text("use"),
+                     predicted.seconds ? format_seconds(*predicted.seconds) : "failed",
+                     run.seconds ? format_seconds(*run.seconds) : "", error_cell(run.seconds, predicted.seconds),
+                     predicted.peak_bytes ? format_memory(*predicted.peak_bytes) : "",
+                     error_cell(run.peak_bytes, predicted.peak_bytes),
+                     predicted.speedup ? fmt::format("{:.2f}×", *predicted.speedup) : "",
+                     error_cell(run.speedup, predicted.speedup)});
+  }
+  return cells;
+}
+
+Cells accuracy_cells(const std::vector<Accuracy>& accuracies) {
+  Cells cells{
+      {"Set", "Quantity", "Target", "Mean error (rows)", "Fitted", "Held out", "Bias", "Worst", "Pairs in order"}};
+  for (const Accuracy& of : accuracies) {
+    cells.push_back({of.set, of.quantity, percent_cell(of.target), mean_with_count(of.all), mean_with_count(of.fitted),
+                     mean_with_count(of.held_out), signed_percent(of.all.with_sign / of.all.rows),
+                     signed_percent(of.all.worst),
+                     of.pairs > 0 ? fmt::format("{} of {}", of.ordered_pairs, of.pairs) : ""});
+  }
+  return cells;
+}
+
+Cells without_empty_columns(const Cells& cells) {
+  Cells kept(cells.size());
+  for (std::size_t column = 0; column < cells.front().size(); ++column) {
+    const bool empty =
+        std::all_of(cells.begin() + 1, cells.end(), [&](const auto& row) { return row[column].empty(); });
+    for (std::size_t row = 0; row < cells.size() && !empty; ++row) kept[row].push_back(printable(cells[row][column]));
+  }
+  return kept;
+}
+
+bool holds_words(const std::string& heading) {
+  return heading == "Run" || heading == "Stack" || heading == "Use" || heading == "Set" || heading == "Quantity";
+}
+
+std::string aligned_text(const Cells& all) {
+  if (all.size() == 1) return "";
+  const Cells cells = without_empty_columns(all);
+  std::vector<Table::Column> columns;
+  for (const std::string& heading : cells.front()) {
+    columns.push_back({heading, holds_words(heading) ? flush_left : Table::Align::right});
+  }
+  Table table(columns);
+  for (std::size_t row = 1; row < cells.size(); ++row) table.add(cells[row]);
+  return table.text();
+}
+
+std::string markdown_escaped(const std::string& text) {
+  std::string escaped;
+  for (const char c : printable(text)) {
+    if (std::string_view("\\|<>[]*`&").find(c) != std::string_view::npos) escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+std::string markdown_table(const Cells& all) {
+  if (all.size() == 1) return "";
+  const Cells cells = without_empty_columns(all);
+  std::string text;
+  for (const std::vector<std::string>& row : cells) {
+    for (const std::string& cell : row) text += "| " + markdown_escaped(cell) + " ";
+    text += "|\n";
+    if (&row != &cells.front()) continue;
+    for (const std::string& heading : row) text += holds_words(heading) ? "|---" : "|--:";
+    text += "|\n";
+  }
+  return text;
+}
+
+/// A line for each missed target and each remark, and one on the order of configurations.
+std::vector<std::string> findings(const std::vector<Accuracy>& accuracies) {
+  std::vector<std::string> lines;
+  std::int64_t pairs = 0;
+  std::int64_t ordered = 0;
+  for (const Accuracy& of : accuracies) {
+    pairs += of.pairs;
+    ordered += of.ordered_pairs;
+    std::string said;
+    for (const auto& [rows, sum] : {std::pair{"all rows", &of.all}, {"the held-out rows", &of.held_out}}) {
+      const double excess = sum->mean().value_or(0) - of.target.value_or(0);
+      if (!of.target || excess <= 0) continue;
+      said += fmt::format(" The target is missed by {:.1f} points on {}.", 100 * excess, rows);
+    }
+    if (!of.remark.empty()) said += " " + of.remark;
+    if (!said.empty()) lines.push_back(fmt::format("{}, {}:{}", of.set, of.quantity, said));
+  }
+  if (pairs > 0) {
+    lines.push_back(fmt::format(
+        "Of {} pairs of configurations for one job that were measured more than {:.0f}% apart, "
+        "{} ({}) are predicted in the measured order.",
+        pairs, 100 * distinct_times, ordered, percent_cell(static_cast<double>(ordered) / static_cast<double>(pairs))));
+  }
+  return lines;
+}
+
+}  // namespace
+
+Json validation_json(const std::vector<RunOutcome>& runs, const std::vector<Accuracy>& accuracies) {
+  Json rows = Json::array();
+  for (const RunOutcome& run : runs) {
+    const Prediction& predicted = run.predicted;
+    rows.push_back({{"id", run.row.text("id")},
+                    {"predicted_seconds", number_or_null(predicted.seconds)},
+                    {"predicted_peak_bytes", number_or_null(whole(predicted.peak_bytes))},
+                    {"predicted_speedup", number_or_null(predicted.speedup)},
+                    {"measured_seconds", number_or_null(run.seconds)},
+                    {"measured_peak_bytes", number_or_null(whole(run.peak_bytes))},
+                    {"measured_speedup", number_or_null(run.speedup)},
+                    {"set", run.set},
+                    {"stack", run.stack},
+                    {"read_as", predicted.seconds ? Json(predicted.read_as) : Json()},
+                    {"error", predicted.seconds ? Json() : Json(predicted.error)}});
+  }
+  Json sets = Json::array();
+  for (const Accuracy& of : accuracies) {
+    sets.push_back({{"set", of.set},
+                    {"quantity", of.quantity},
+                    {"rows", of.all.rows},
+                    {"mean_error", number_or_null(of.all.mean())},
+                    {"fitted_mean_error", number_or_null(of.fitted.mean())},
+                    {"held_out_mean_error", number_or_null(of.held_out.mean())},
+                    {"bias", of.all.with_sign / of.all.rows},
+                    {"worst_error", of.all.worst},
+                    {"pairs", of.pairs},
+                    {"ordered_pairs", of.ordered_pairs},
+                    {"target", number_or_null(of.target)}});
+  }
+  return {{"format", 1}, {"rows", std::move(rows)}, {"sets", std::move(sets)}};
+}
+
+std::string runs_text(const std::vector<RunOutcome>& runs) { return aligned_text(run_cells(runs)); }
+
+std::string accuracy_text(const std::vector<Accuracy>& accuracies) {
+  std::string text = aligned_text(accuracy_cells(accuracies));
+  for (const std::string& line : findings(accuracies)) text += "\n" + printable(line) + "\n";
+  return text;
+}
+
+std::string validation_page(const std::vector<RunOutcome>& runs, const std::vector<Accuracy>& accuracies) {
+  std::string page =
+      "# Error against measured runs\n\n"
+      "Written by `bubblesim validate`; docs/validation.md gives the method. An error is predicted / measured − 1.\n"
+      "Means are of absolute errors, and the bias is the mean with signs. No constant was fitted on a held-out "
+      "row.\n\n" +
+      markdown_table(accuracy_cells(accuracies)) + "\n";
+  for (const std::string& line : findings(accuracies)) page += "- " + markdown_escaped(line) + "\n";
+  return page + "\n## Runs\n\n" + markdown_table(run_cells(runs));
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/core/json.hpp"
+#include "study/validate/outcomes.hpp"
+
+namespace bubblesim {
+
+/// As `--json` prints it (docs/validation.md).
+Json validation_json(const std::vector<RunOutcome>& runs, const std::vector<Accuracy>& accuracies);
+
+/// For a terminal.
+std::string runs_text(const std::vector<RunOutcome>& runs);
+std::string accuracy_text(const std::vector<Accuracy>& accuracies);
+
+/// Both, in Markdown.
+std::string validation_page(const std::vector<RunOutcome>& runs, const std::vector<Accuracy>& accuracies);
+
+}  // namespace bubblesim

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "sim/core/json.hpp"
+#include "sim/workload/workload.hpp"
+
+namespace bubblesim {
+
+/// Its layers, skips, conditioning and totals.
+std::string workload_text(const Workload& workload);
+Json workload_json(const Workload& workload);
+
+}  // namespace bubblesim

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "study/request/resources.hpp"
+#include "study/result/result.hpp"
+
+/// From requests to results. Nothing here prints or writes a file, and bad input throws InputError.
+namespace bubblesim {
+
+/// A result for the saved plan or the schedule that the request names, and one for each strategy that it names, or
+/// else for each of the list `fallback`.
+std::vector<Result> answer_training(Request request, Resources& resources, const std::string& fallback);
+
+/// As `answer_training`, for 1F1B if the request names nothing to run.
+std::vector<Result> answer_run(const Request& request, Resources& resources);
+
+/// A result for each strategy that the request names, or else for all (docs/inference.md).
+std::vector<Result> answer_inference(const Request& request, Resources& resources);
+
+struct Tuning {
+  std::vector<Result> results;  ///< Best first, and never empty (docs/tuning.md).
+  SearchCounts counts;
+  bool asked_paper = false;            ///< `pulse` was named.
+  std::optional<Result> paper_choice;  ///< What its paper's formulas choose, simulated.
+  std::string error;                   ///< As in SearchOutcome.
+  bool unproved_ranks = false;         ///< A pruned plan may belong among the rows after the best.
+};
+
+/// `watcher` is told of each candidate before it is planned.
+Tuning answer_tuning(const Request& request, Resources& resources, std::function<void(const Candidate&)> watcher = {});
+
+/// The first of those results, with the counts as its `search`. It is quicker, since no other plan is ranked.
+Result best_tuned(const Request& request, Resources& resources);
+
+}  // namespace bubblesim

@@ -1,0 +1,193 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "sim/core/files.hpp"
+#include "sim/plan/check.hpp"
+#include "sim/plan/schedule_csv.hpp"
+#include "study/answer/training.hpp"
+#include "study/request/groups.hpp"
+#include "study/request/warnings.hpp"
+
+namespace bubblesim {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A bare word is a preset's name, even if a folder has it too.
+bool names_a_file(const std::string& value, const fs::path& folder) {
+  std::error_code ignored;
+  return value.find('/') != std::string::npos ? fs::exists(folder / value, ignored)
+                                              : fs::is_regular_file(folder / value, ignored);
+}
+
+bool same_source(const std::string& a, const std::string& b) {
+  std::error_code ignored;
+  return a == b || fs::equivalent(a, b, ignored);
+}
+
+void adopt_option(Request& request, const Option& option, const std::vector<std::string>& stored,
+                  const std::string& file) {
+  const std::vector<Options::Value> given = request.given.all(option.name);
+  if (!given.empty() && !option.repeats) return;
+  request.given.erase(option.name);
+  for (const std::string& value : stored) request.read(option, value, {.file = file, .key = option.name});
+  for (const Options::Value& value : given) request.read(option, value.text, value.place);
+}
+
+/// Adds a plan's stored inputs to `request`, whose own win. The options of a workload or a platform that `request`
+/// replaces are left out, with a warning.
+void adopt_inputs(Request& request, PlanInputs stored, const std::string& file) {
+  // The first option of a group names the source that the others modify.
+  const std::vector<OptionGroup> groups{
+      workload_options(), platform_options(), {.options = {*find_option(training_groups(), "reserve")}}};
+  const std::vector<Option> known = options_in(groups);
+  for (const auto& input : stored) row_named(known, input.first, "key", {.file = file, .key = "inputs"});
+
+  const fs::path folder = fs::path(file).parent_path();
+  for (const OptionGroup& group : groups) {
+    const std::string& source = group.options.front().name;
+    bool replaced = false;
+    if (const auto found = stored.find(source); found != stored.end()) {
+      std::string& value = found->second.back();
+      if (!folder.empty() && names_a_file(value, folder)) value = folder / value;
+      replaced = !same_source(request.given.text(source).value_or(value), value);
+    }
+    for (const Option& option : group.options) {
+      const auto found = stored.find(option.name);
+      if (found == stored.end()) continue;
+      if (!replaced) {
+        adopt_option(request, option, found->second, file);
+      } else if (!request.has(option.name)) {
+        warn(fmt::format("{} was made with --{} {}, which is left out for another {}", file, option.name,
+                         join(found->second, " "), source));
+      }
+    }
+  }
+}
+
+void fix_degree(Request& request, std::optional<int> Degrees::*degree, const char* name, int value,
+                const std::string& file) {
+  if (const int given = (request.degrees.*degree).value_or(value); given != value) {
+    throw InputError(request.place(name),
+                     fmt::format("{} contradicts {}, which has {}; leave the option out", given, file, value));
+  }
+  request.set(degree, value, {.file = file, .key = name});
+}
+
+void refuse_options(const Request& request, std::initializer_list<const char*> names, const std::string& file) {
+  for (const char* name : names) {
+    if (request.has(name))
+      throw InputError(request.place(name),
+                       fmt::format("{} settles this; edit the file or leave the option out", file));
+  }
+}
+
+RecomputeRule recompute_rule_of(const Plan& plan, const Workload& workload) {
+  const auto follows = [&](const auto& rule) {
+    for (int layer = 0; layer < workload.layer_count(); ++layer) {
+      if (plan.recompute_of(layer) != rule(workload.layers[layer])) return false;
+    }
+    return true;
+  };
+  if (follows([](const Layer&) { return Recompute{}; })) return RecomputeRule::none;
+  if (follows(full_recompute)) return RecomputeRule::full;
+  return follows(selective_recompute) ? RecomputeRule::selective : RecomputeRule::adaptive;
+}
+
+Result answer_saved_plan(const std::string& file, Request& request, Resources& resources) {
+  const PlanFile saved(read_text(file), file);
+  request.variant = {"plan", file};
+  const Plan& outline = saved.outline();
+  refuse_options(request, {"cuts", "partition", "recompute", "in-flight", "chunks", "waves"}, file);
+  adopt_inputs(request, saved.inputs(), file);
+  fix_degree(request, &Degrees::pp, "pp", outline.pp(), file);
+  fix_degree(request, &Degrees::tp, "tp", outline.tp, file);
+  fix_degree(request, &Degrees::microbatches, "microbatches", outline.microbatches, file);
+  // Options that leave the order valid are what-ifs on the plan.
+  const auto suggest = [&](const char* name, auto member, auto value) {
+    if (!request.has(name)) request.set(member, value, {.file = file, .key = name});
+  };
+  suggest("dp", &Degrees::dp, outline.dp);
+  if (!request.degrees.global_batch) suggest("microbatch-size", &Degrees::microbatch_size, outline.microbatch_size);
+  suggest("layout", &Settings::layout, outline.layout);
+  suggest("transfers", &Settings::transfers, outline.transfers);
+  suggest("bucket", &Settings::bucket_bytes, outline.bucket_bytes);
+
+  Engine& engine = resources.engine(request);
+  Settings settings = training_settings(request, engine.platform(), true);
+  const Outcome<Workload>& workload = resources.workload(request, outline.tp);
+  if (!workload) throw InputError({file}, "the plan was made for another workload: " + workload.why().reason);
+  Plan plan = saved.plan_for(*workload);
+
+  plan.dp = settings.dp;
+  plan.microbatch_size = settings.microbatch_size;
+  settings.skips = plan.skips = settings.skips.value_or(plan.skips);
+  settings.sharding = plan.sharding = settings.sharding.value_or(plan.sharding);
+  plan.layout = settings.layout;
+  plan.transfers = settings.transfers;
+  plan.bucket_bytes = settings.bucket_bytes;
+  settings.recompute = recompute_rule_of(plan, *workload);
+  for (int stage = 1; stage < plan.stage_count(); ++stage) settings.cuts.push_back(plan.stages[stage].first_layer);
+  if (const auto fault = check_plan(plan, *workload, engine.platform())) throw InputError({file}, fault->message);
+  return training_result(request, {std::move(plan), settings}, *workload, engine);
+}
+
+Result answer_schedule(const std::string& file, Request& request, Resources& resources) {
+  auto schedule = parse_schedule(read_text(file), file);
+  request.variant = {"schedule", file};
+  refuse_options(request, {"in-flight", "chunks", "waves"}, file);
+  fix_degree(request, &Degrees::pp, "pp", static_cast<int>(schedule.orders.size()), file);
+  fix_degree(request, &Degrees::microbatches, "microbatches", schedule.microbatches, file);
+
+  Engine& engine = resources.engine(request);
+  const Settings settings = training_settings(request, engine.platform(), true);
+  const Outcome<Workload>& workload = resources.workload(request, settings.tp);
+  if (!workload) return infeasible_result(request, settings, workload.why());
+  check_cuts(settings, *workload, request);
+  if (!settings.cuts.empty() && settings.cuts.size() + 1 != schedule.devices.size()) {
+    throw InputError(request.place("cuts"),
+                     fmt::format("{} has {}; give {}", file, counted(std::ssize(schedule.devices), "stage"),
+                                 counted(std::ssize(schedule.devices) - 1, "cut")));
+  }
+  Outcome<Planned> planned =
+      plan_for_orders({*workload, engine, settings}, schedule.devices, std::move(schedule.orders));
+  if (!planned) return infeasible_result(request, settings, planned.why());
+  return training_result(request, std::move(*planned), *workload, engine);
+}
+
+}  // namespace
+
+std::optional<Result> answer_own_order(Request& request, Resources& resources) {
+  if (request.plan && request.schedule)
+    throw InputError(request.place("schedule"), "contradicts --plan; give one of the two");
+  if (request.plan) return answer_saved_plan(*request.plan, request, resources);
+  if (request.schedule) return answer_schedule(*request.schedule, request, resources);
+  return std::nullopt;
+}
+
+PlanInputs inputs_to_store(const Request& request, const std::string& file) {
+  PlanInputs inputs;
+  for (const Option& option : options_in(input_groups())) {
+    if (!request.has(option.name)) continue;
+    inputs[option.name] =
+        option.repeats ? request.given.texts(option.name) : std::vector{request.given.required(option.name)};
+  }
+  for (const char* name : {"workload", "platform"}) {
+    std::string& value = inputs.at(name).back();
+    std::error_code ignored;
+    if (!fs::exists(value, ignored) || fs::path(value).is_absolute()) continue;
+    if (!names_a_file(value, {}) && !fs::exists(fs::path(value) / "config.json", ignored)) continue;
+    const std::string relative = fs::proximate(value, fs::absolute(file).parent_path(), ignored);
+    value = relative.find('/') == std::string::npos ? "./" + relative : relative;
+  }
+  const Reserve& reserve = request.training.reserve;
+  if (reserve.bytes > 0) {
+    inputs["reserve"] = {fmt::format("{:.0f} B", reserve.bytes)};
+  } else if (reserve.fraction != Reserve{}.fraction) {
+    inputs["reserve"] = {fmt::format("{:.12g}%", 100 * reserve.fraction)};
+  }
+  return inputs;
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,128 @@
+#include "study/answer/training.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "planners/bounds.hpp"
+#include "sim/plan/footprint.hpp"
+#include "study/request/groups.hpp"
+
+namespace bubblesim {
+namespace {
+
+/// The request as it was answered.
+Request with_settings(Request request, const Settings& s) {
+  request.training = s;
+  request.degrees = {
+      s.pp, s.dp, s.tp, s.microbatch_size, s.microbatches, std::int64_t{s.dp} * s.microbatches * s.microbatch_size};
+  return request;
+}
+
+void count_unit(UnitCounts& counts, const std::string& name) {
+  const auto known = std::ranges::find(counts, name, &UnitCounts::value_type::first);
+  ++(known == counts.end() ? counts.emplace_back(name, 0) : *known).second;
+}
+
+std::vector<StageRecomputation> recomputation_by_stage(const Plan& plan, const Workload& workload,
+                                                       const JobCosts& costs) {
+  std::vector<StageRecomputation> stages;
+  if (plan.recompute.empty()) return stages;
+  const std::vector<StageActivations> activations = stage_activations(workload, plan);
+  for (int s = 0; s < plan.stage_count(); ++s) {
+    StageRecomputation stage{activations[s].kept * plan.microbatch_size,
+                             activations[s].restored * plan.microbatch_size};
+    for (int l = plan.stages[s].first_layer; l <= plan.stages[s].last_layer; ++l) {
+      const Recompute& again = plan.recompute[l];
+      const std::vector<Unit>& units = workload.layers[l].units;
+      stage.seconds += costs.recompute_seconds(plan.stages[s].device, l, again);
+      if (units.empty()) count_unit(again.whole ? stage.recomputed : stage.kept, "layer");
+      for (int u = 0; u < std::ssize(units); ++u)
+        count_unit(again.has(u) ? stage.recomputed : stage.kept, units[u].name);
+    }
+    stages.push_back(std::move(stage));
+  }
+  return stages;
+}
+
+TrainingFigures training_figures(const Planned& planned, const Workload& workload, Engine& engine,
+                                 const Metrics& metrics) {
+  // The bound is for any plan, so it takes no choice of this one for granted.
+  Job any_plan{workload, engine, settings_of(planned)};
+  any_plan.settings.recompute.reset();
+  any_plan.settings.sharding.reset();
+  const JobCosts costs(workload, engine, any_plan.settings);
+  const auto samples = static_cast<double>(planned.plan.global_batch());
+  const Traffic& sent = metrics.traffic;
+  return {
+      .samples_per_second = samples / metrics.seconds,
+      .bytes_per_sample = {.main = sent.main / samples,
+                           .skip = sent.skip / samples,
+                           .conditioning = sent.conditioning / samples},
+      .total_bytes_per_sample = sent.total() / samples,
+      .lower_bound_seconds = job_lower_bound(any_plan),
+      .source = planned.source,
+      .quality = schedule_quality(planned, costs),
+      .recomputation = recomputation_by_stage(planned.plan, workload, costs),
+      .paper = planned.paper_estimates ? std::optional(paper_estimates(planned.plan, costs, engine)) : std::nullopt};
+}
+
+const Strategy& strategy_of(const Request& request) {
+  return row_named(strategies(), request.variant.strategy, "strategy", {});
+}
+
+Result answer_strategy(const Request& request, Resources& resources, bool pipelined) {
+  Engine& engine = resources.engine(request);
+  const Settings settings = training_settings(request, engine.platform(), pipelined);
+  const Outcome<Workload>& workload = resources.workload(request, settings.tp);
+  if (!workload) return infeasible_result(request, settings, workload.why());
+  const Strategy& strategy = strategy_of(request);
+  if (strategy.pipelined) check_cuts(settings, *workload, request);
+  Outcome<Planned> planned = make_plan(strategy, {*workload, engine, settings});
+  if (!planned) return infeasible_result(request, settings, planned.why());
+  // Beside pipelines, a plain --sharding is meant for them.
+  if (settings.sharding.value_or(planned->plan.sharding) != planned->plan.sharding &&
+      (!pipelined || request.variant.overrides.has("sharding"))) {
+    throw InputError(request.place("sharding"),
+                     fmt::format("contradicts {}, which has its own; leave it out", strategy.name));
+  }
+  return training_result(request, std::move(*planned), *workload, engine);
+}
+
+}  // namespace
+
+Result training_result(Request request, Planned planned, const Workload& workload, Engine& engine) {
+  Simulation simulation = simulate(planned.plan, workload, engine);
+  if (simulation.metrics.seconds == 0)
+    throw InputError({workload.name}, "an iteration takes no time; give the layers times or FLOPs");
+  TrainingFigures figures = training_figures(planned, workload, engine, simulation.metrics);
+  Result result = simulated_result(with_settings(std::move(request), planned.settings),
+                                   {&workload, &engine, std::move(simulation), planned.plan.stages,
+                                    planned.settings.reserve, std::move(planned.plan)});
+  result.training = std::move(figures);
+  result.notes = std::move(planned.notes);
+  return result;
+}
+
+Result infeasible_result(Request request, const Settings& settings, const Infeasible& why) {
+  return {.request = with_settings(std::move(request), settings), .reason = why.reason};
+}
+
+std::vector<Result> answer_training(Request request, Resources& resources, const std::string& fallback) {
+  static const std::vector<OptionGroup> overridable{workload_options(), platform_options(), degree_options(),
+                                                    strategy_options()};
+  // Strategies beside a user's own order do the same work on the same GPUs.
+  std::vector<Result> results;
+  if (std::optional<Result> own = answer_own_order(request, resources)) results.push_back(*std::move(own));
+
+  const std::vector<Request> requests = per_strategy(request, fallback, names_in(strategies()), overridable);
+  const bool pipelined = std::ranges::any_of(requests, &Strategy::pipelined, strategy_of);
+  for (const Request& one : requests) results.push_back(answer_strategy(one, resources, pipelined));
+  return results;
+}
+
+std::vector<Result> answer_run(const Request& request, Resources& resources) {
+  return answer_training(request, resources, request.plan || request.schedule ? "" : "1f1b");
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,224 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "planners/search/paper_choice.hpp"
+#include "sim/core/limits.hpp"
+#include "study/answer/training.hpp"
+#include "study/request/groups.hpp"
+
+namespace bubblesim {
+namespace {
+
+int tuning_batch(const Request& request) {
+  if (request.degrees.global_batch) return static_cast<int>(*request.degrees.global_batch);
+  throw InputError("--global-batch is missing; give the samples per iteration, so that every plan does the same work");
+}
+
+SearchRequest search_request(const Request& request) {
+  SearchRequest search{.exhaustive = request.exhaustive};
+  search.ration = request.auto_tries.value_or(search.ration);
+  // Proving a rank for every strategy at once takes several times as long as finding the winner.
+  search.top = request.top.value_or(request.strategies ? default_ranks : 1);
+  search.runners_up = request.top ? 0 : default_ranks;
+  return search;
+}
+
+/// For the strategies that are named, or else for all, with the simplest first.
+std::vector<Request> tuning_variants(const Request& request) {
+  std::vector<Strategy> table = strategies();
+  std::stable_partition(table.begin(), table.end(), [](const Strategy& strategy) { return !strategy.pipelined; });
+  // Plans are ranked by their time for one batch.
+  OptionGroup degrees = degree_options();
+  std::erase_if(degrees.options, [](const Option& option) { return option.name == "global-batch"; });
+  return per_strategy(request, join(names_in(table), ","), names_in(strategies()),
+                      {workload_options(), platform_options(), degrees, strategy_options()});
+}
+
+/// Checks what is fixed as `run` would, with the least that the search could choose for the rest.
+void check_fixed_degrees(Request request, const Platform& platform) {
+  const Degrees& fixed = request.degrees;
+  if (!fixed.dp && fixed.microbatch_size && fixed.microbatches) {
+    const int dp = tuning_batch(request) / *fixed.microbatch_size / *fixed.microbatches;
+    request.set(&Degrees::dp, std::clamp(dp, 1, limits::gpus), request.place("global-batch"));
+  } else if (!fixed.dp) {
+    request.set(&Degrees::dp, 1, request.place(fixed.pp ? "pp" : "tp"));
+  }
+  training_settings(request, platform, false);
+}
+
+/// Throws InputError if what the request fixes contradicts itself, the batch or the platform.
+Contender contender_for(const Request& request, Resources& resources) {
+  Engine& engine = resources.engine(request);
+  check_fixed_degrees(request, engine.platform());
+  const std::string& name = request.variant.strategy;
+  Contender contender{.strategy = &row_named(strategies(), name, "strategy", {}),
+                      .engine = &engine,
+                      .workload = [&resources, &request](int tp) -> const Outcome<Workload>& {
+                        return resources.workload(request, tp);
+                      },
+                      .settings = request.training,
+                      .pp = request.degrees.pp,
+                      .dp = request.degrees.dp,
+                      .tp = request.degrees.tp,
+                      .microbatch_size = request.degrees.microbatch_size,
+                      .microbatches = request.degrees.microbatches,
+                      .layout = request.has("layout") ? std::optional(request.training.layout) : std::nullopt,
+                      .named = request.strategies.has_value()};
+  contender.own_recompute = name == "auto";
+  contender.rationed = contender.own_recompute && !contender.named;
+  // The bounds are far tighter once they know that a strategy shards nothing unless told to.
+  const bool own_sharding = name == "auto" || name == "adapipe";
+  if (!own_sharding && !contender.settings.sharding) contender.settings.sharding = Sharding::none;
+  if (const Outcome<Workload>& workload = contender.workload(contender.tp.value_or(1)))
+    check_cuts(contender.settings, *workload, request);
+  return contender;
+}
+
+using Choices = std::vector<std::pair<std::string, std::string>>;
+
+/// What the search chose, as options. Those that `run` would choose anyway are left out.
+Choices chosen_options(const Settings& settings) {
+  Choices chosen{{"pp", std::to_string(settings.pp)}, {"dp", std::to_string(settings.dp)}};
+  if (settings.tp > 1) chosen.emplace_back("tp", std::to_string(settings.tp));
+  chosen.emplace_back("microbatch-size", std::to_string(settings.microbatch_size));
+  if (settings.layout != Settings{}.layout) chosen.emplace_back("layout", name_of(layouts, settings.layout));
+  if (settings.recompute) chosen.emplace_back("recompute", name_of(recompute_rules, *settings.recompute));
+  return chosen;
+}
+
+std::string as_shell_word(const std::string& text) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_-+=.,/:%").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, plain)) return text;
+  std::string word = "'";
+  for (char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return word + "'";
+}
+
+std::string rerun_command(const Request& request, const Settings& settings) {
+  std::string command = "bubblesim run";
+  const auto add = [&](const std::string& name, const std::string& value) {
+    command += " --" + name + ' ' + as_shell_word(value);
+  };
+  const auto add_given = [&](const std::vector<OptionGroup>& groups) {
+    for (const Option& option : options_in(groups)) {
+      const bool unused =
+          (option.name == "cuts" && settings.cuts.empty()) || (option.name == "sharding" && !settings.sharding);
+      if (unused || option.name == "layout" || option.name == "recompute") continue;
+      if (option.value.empty()) {
+        command += request.given.enabled(option.name) ? " --" + option.name : "";
+      } else {
+        for (const std::string& text : request.given.texts(option.name)) add(option.name, text);
+      }
+    }
+  };
+  add_given(input_groups());
+  add("global-batch", std::to_string(tuning_batch(request)));
+  add("strategy", request.variant.strategy);
+  for (const auto& [name, value] : chosen_options(settings)) add(name, value);
+  add_given({strategy_options()});
+  return command;
+}
+
+Result tuned_result(const Request& request, const Candidate& candidate, Planned planned) {
+  // A plan that adapted by recomputing nothing is shown as that.
+  Job job = candidate.job;
+  if (planned.plan.recompute.empty() && job.settings.recompute == RecomputeRule::adaptive &&
+      !request.training.recompute) {
+    job.settings.recompute = RecomputeRule::none;
+    const Outcome<Planned> plain = make_plan(*candidate.strategy, job);
+    if (plain && plain->plan == planned.plan) {
+      planned = *plain;
+    } else {
+      job.settings.recompute = RecomputeRule::adaptive;
+    }
+  }
+  Request chosen = request;
+  for (const auto& [name, value] : chosen_options(job.settings)) {
+    const std::string choice = fmt::format(":{}={}", name, value);
+    if (value != "none" && (request.variant.label + ':').find(choice + ':') == std::string::npos)
+      chosen.variant.label += choice;
+  }
+  Result result = training_result(std::move(chosen), std::move(planned), job.workload, job.engine);
+  result.rerun = rerun_command(request, job.settings);
+  return result;
+}
+
+/// For a strategy that had no plan at all.
+Result unplanned_result(const Request& request, const Contender& contender, std::string reason) {
+  Settings settings = contender.settings;
+  settings.pp = contender.pp.value_or(1);
+  settings.dp = contender.dp.value_or(1);
+  settings.tp = contender.tp.value_or(1);
+  settings.microbatch_size = contender.microbatch_size.value_or(1);
+  settings.microbatches = tuning_batch(request) / settings.dp / settings.microbatch_size;
+  if (const Outcome<Workload>& workload = contender.workload(settings.tp); reason.empty() && !workload)
+    reason = workload.why().reason;
+  if (reason.empty()) reason = "no degrees suit it, given those that are fixed and the global batch";
+  Result result = infeasible_result(request, settings, {reason});
+  result.rerun = "";
+  return result;
+}
+
+void add_paper_choice(Tuning& tuning, const std::vector<Request>& variants, const std::vector<Candidate>& candidates) {
+  const auto variant =
+      std::ranges::find_if(variants, [](const Request& one) { return one.variant.strategy == "pulse"; });
+  tuning.asked_paper = variant != variants.end();
+  const std::optional<int> choice =
+      tuning.asked_paper ? paper_choice(candidates, static_cast<int>(variant - variants.begin())) : std::nullopt;
+  if (!choice) return;
+  Candidate candidate = candidates[*choice];
+  if (!variant->training.recompute) candidate.job.settings.recompute = RecomputeRule::none;
+  if (Outcome<Planned> planned = make_plan(*candidate.strategy, candidate.job))
+    tuning.paper_choice = tuned_result(*variant, candidate, std::move(*planned));
+}
+
+Tuning tune_as_requested(const Request& request, Resources& resources, const SearchRequest& search) {
+  const std::vector<Request> variants = tuning_variants(request);
+  std::vector<Contender> contenders;
+  contenders.reserve(variants.size());
+  for (const Request& variant : variants) contenders.push_back(contender_for(variant, resources));
+  const std::vector<Candidate> candidates = list_candidates(contenders, tuning_batch(request));
+  SearchOutcome outcome = search_candidates(candidates, search);
+
+  Tuning tuning{.counts = outcome.counts,
+                .error = outcome.error,
+                .unproved_ranks = !search.exhaustive && search.runners_up > search.top};
+  for (Finding& finding : outcome.findings) {
+    const Candidate& candidate = candidates[finding.candidate];
+    tuning.results.push_back(tuned_result(variants[candidate.contender], candidate, std::move(finding.planned)));
+  }
+  if (tuning.results.empty()) {
+    if (!outcome.error.empty()) throw InputError(outcome.error);
+    outcome.refusals.resize(variants.size());
+    for (std::size_t index = 0; index < variants.size(); ++index)
+      tuning.results.push_back(unplanned_result(variants[index], contenders[index], outcome.refusals[index]));
+  }
+  if (search.baselines && contenders.front().named) add_paper_choice(tuning, variants, candidates);
+  return tuning;
+}
+
+}  // namespace
+
+Tuning answer_tuning(const Request& request, Resources& resources, std::function<void(const Candidate&)> watcher) {
+  SearchRequest search = search_request(request);
+  search.watcher = std::move(watcher);
+  Tuning tuning = tune_as_requested(request, resources, search);
+  add_ranks(tuning.results);
+  return tuning;
+}
+
+Result best_tuned(const Request& request, Resources& resources) {
+  SearchRequest search = search_request(request);
+  search.top = 1;
+  search.runners_up = 0;
+  search.baselines = false;
+  Tuning tuning = tune_as_requested(request, resources, search);
+  tuning.results.front().search = tuning.counts;
+  return std::move(tuning.results.front());
+}
+
+}  // namespace bubblesim

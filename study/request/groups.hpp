@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "study/request/request.hpp"
+
+/// The declarations of the options, in the groups and the order of the help.
+namespace bubblesim {
+
+/// `--workload`, and the options that size the model and say how it is trained. `--tp` is not among them.
+const OptionGroup& workload_options();
+/// `--platform`, `--link` and `--stack`.
+const OptionGroup& platform_options();
+const OptionGroup& degree_options();
+/// Everything in Settings but the degrees and the batch.
+const OptionGroup& strategy_options();
+/// `--strategy` and `--strategies`. `help` is that of the first.
+OptionGroup variant_options(std::string help);
+
+/// The workload's and the platform's. Results and saved plans repeat these as they were written.
+const std::vector<OptionGroup>& input_groups();
+
+// All the options of a command.
+const std::vector<OptionGroup>& training_groups();
+const std::vector<OptionGroup>& tuning_groups();
+const std::vector<OptionGroup>& inference_groups();
+/// Those of `run` with those of a search, since a sweep's point may be either.
+const std::vector<OptionGroup>& sweep_run_groups();
+
+/// How many plans `tune` ranks unless it is told: as many as a reader compares at a glance.
+constexpr int default_ranks = 5;
+
+}  // namespace bubblesim

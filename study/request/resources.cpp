@@ -1,0 +1,68 @@
+#include "study/request/resources.hpp"
+
+#include "sim/models/load.hpp"
+#include "sim/platform/profile_file.hpp"
+#include "study/request/groups.hpp"
+#include "study/request/warnings.hpp"
+
+namespace bubblesim {
+namespace {
+
+std::string resource_key(const Options& options, const OptionGroup& group) {
+  std::string key;
+  for (const Option& option : group.options) {
+    for (const Options::Value& value : options.all(option.name)) key += option.name + '=' + value.text + '\0';
+  }
+  return key;
+}
+
+}  // namespace
+
+Outcome<Workload> requested_workload(const Request& request, int tp) {
+  request.given.required("workload");
+  if (request.has("lora-targets") && !request.has("lora")) {
+    throw InputError(request.place("lora-targets"), "there are no adapters; add --lora RANK");
+  }
+  WorkloadRequest workload = request.workload;
+  workload.tensor_parallel = tp;
+  workload.place = request.place("workload");
+  for (const auto& [name, values] : request.given.given()) workload.places[name] = values.back().place;
+  return load_workload(workload);
+}
+
+Platform requested_platform(const Request& request) {
+  const auto& [source, cluster, links, stack] = request.platform;
+  Platform platform = source || cluster.gpu.empty()
+                          ? load_platform(request.given.required("platform"), request.place("platform"))
+                          : parse_platform(generate_platform(cluster), "the cluster");
+  platform.link_overrides = links;
+  if (stack) {
+    for (GpuProfile& type : platform.types) {
+      apply_stack(*stack, request.place("stack"), type);
+      type.name += "+" + *stack;
+    }
+  }
+  for (const std::string& note : platform.notes) warn_once(note);
+  return platform;
+}
+
+Engine& Resources::engine(const Request& request) {
+  std::unique_ptr<Engine>& engine = engines_[resource_key(request.given, platform_options())];
+  if (!engine) engine = std::make_unique<Engine>(requested_platform(request));
+  return *engine;
+}
+
+const Outcome<Workload>& Resources::workload(const Request& request, int tp) {
+  const std::pair key(resource_key(request.given, workload_options()), tp);
+  auto known = workloads_.find(key);
+  if (known == workloads_.end()) known = workloads_.emplace(key, requested_workload(request, tp)).first;
+  return known->second;
+}
+
+void Resources::trim() {
+  constexpr std::size_t most_kept = 16;  // Each engine is a process.
+  if (engines_.size() > most_kept) engines_.clear();
+  if (workloads_.size() > most_kept) workloads_.clear();
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,71 @@
+#include "study/result/result.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "sim/core/units.hpp"
+
+namespace bubblesim {
+
+Result simulated_result(Request request, Detail detail) {
+  const auto& [graph, timeline, metrics] = detail.simulation;
+  Result result{.request = std::move(request), .is_inference = !detail.plan, .status = Status::ok};
+  result.bottleneck = find_bottleneck(graph, timeline, metrics, *detail.engine, detail.plan ? "iteration" : "latency");
+  const Platform& platform = detail.platform();
+  if (const Fit fit = tightest_fit(metrics, platform, detail.reserve); !fit.fits()) {
+    result.status = Status::out_of_memory;
+    result.reason = fmt::format("{} needs {}, which is {} more than the {} usable of its {}",
+                                platform.gpus[fit.gpu].host, format_memory(fit.peak_bytes), format_memory(fit.excess()),
+                                format_memory(fit.usable_bytes), format_memory(platform.profile(fit.gpu).memory_bytes));
+  }
+  result.detail = std::make_shared<Detail>(std::move(detail));
+  return result;
+}
+
+std::vector<const Result*> fastest_first(const std::vector<Result>& results) {
+  std::vector<const Result*> sorted(results.size());
+  std::ranges::transform(results, sorted.begin(), [](const Result& result) { return &result; });
+  std::ranges::stable_sort(sorted, {}, [](const Result* result) {
+    const bool has_latency = result->is_inference && result->detail;
+    return std::pair(result->status, has_latency ? result->metrics().seconds : -result->training.samples_per_second);
+  });
+  return sorted;
+}
+
+void add_ranks(std::vector<Result>& results) {
+  std::size_t leader = 0;
+  for (std::size_t index = 0; index < results.size(); ++index) {
+    Result& result = results[index];
+    result.rank = Rank{};
+    if (!result.ok()) continue;
+    if (result.metrics().seconds >= results[leader].metrics().seconds * (1 + tie_margin)) leader = index;
+    result.rank = results[leader].rank = Rank{static_cast<int>(leader) + 1, leader != index};
+  }
+}
+
+std::vector<std::string> profiles_in_use(const Detail& detail) {
+  std::set<std::string> names;
+  for (const GpuUse& use : detail.simulation.metrics.gpus) names.insert(detail.platform().profile(use.gpu).name);
+  return {names.begin(), names.end()};
+}
+
+std::vector<LinkUse> busiest_links(const Detail& detail, std::size_t most) {
+  const std::vector<Link>& links = detail.engine->links();
+  std::vector<LinkUse> uses = detail.simulation.metrics.links;
+  std::ranges::stable_sort(uses, std::greater(), [&](const LinkUse& use) { return use.bytes / links[use.link].rate; });
+  uses.resize(std::min(uses.size(), most));
+  return uses;
+}
+
+std::string subject_text(const Detail& detail) {
+  const Platform& platform = detail.platform();
+  std::string text = fmt::format("{} on {} (GPU profile: {})", detail.workload->name, platform.name,
+                                 join(profiles_in_use(detail), ", "));
+  for (const LinkOverride& change : platform.link_overrides)
+    text += fmt::format(", {} at {}", change.glob, format_rate(change.rate));
+  return printable(text);
+}
+
+}  // namespace bubblesim

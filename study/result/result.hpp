@@ -1,0 +1,115 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "planners/assessment.hpp"
+#include "planners/inference/switch.hpp"
+#include "planners/search/search.hpp"
+#include "sim/metrics/critical_path.hpp"
+#include "sim/simulate.hpp"
+#include "study/request/request.hpp"
+
+namespace bubblesim {
+
+/// Plans whose times differ by less than this share count as a tie. Rounding alone has moved a heavily contended
+/// simulation by as much.
+constexpr double tie_margin = 0.03;
+
+/// `failed` is for a sweep's row that was lost to a fault and says nothing of its point. Such a point is tried again.
+enum class Status : std::uint8_t { ok, out_of_memory, infeasible, failed };
+constexpr std::array<Named<Status>, 4> statuses{{{"ok", Status::ok},
+                                                 {"out_of_memory", Status::out_of_memory},
+                                                 {"infeasible", Status::infeasible},
+                                                 {"failed", Status::failed}}};
+
+/// What was simulated. Points into the Resources that made it.
+struct Detail {
+  const Workload* workload = nullptr;
+  Engine* engine = nullptr;
+  Simulation simulation;
+  std::vector<Stage> stages;  ///< The model's cuts.
+  Reserve reserve;
+  std::optional<Plan> plan;  ///< In training.
+
+  const Platform& platform() const { return engine->platform(); }
+  double usable_bytes(int gpu) const { return reserve.usable(platform().profile(gpu).memory_bytes); }
+};
+
+/// How many units have each name, in order of appearance. A layer without units counts as one, called "layer".
+using UnitCounts = std::vector<std::pair<std::string, int>>;
+
+/// Per microbatch.
+struct StageRecomputation {
+  double kept_bytes = 0, recomputed_bytes = 0, seconds = 0;
+  UnitCounts kept, recomputed;
+};
+
+struct TrainingFigures {
+  double samples_per_second = 0;
+  Traffic bytes_per_sample;  ///< Between stages.
+  double total_bytes_per_sample = 0;
+  double lower_bound_seconds = 0;  ///< For any plan at these degrees and batch.
+  OrderSource source = OrderSource::given;
+  ScheduleQuality quality;
+  std::vector<StageRecomputation> recomputation;  ///< Per stage, if the plan recomputes anything.
+  std::optional<PaperEstimates> paper;
+};
+
+struct InferenceFigures {
+  double speedup = 0, images_per_second = 0, bytes_per_image = 0, idle_fraction = 0;
+  int approximate_steps = 0;
+  double cut_bytes = 0;  ///< What the parts of a cut model give out in one pass of one sample, besides the prediction.
+  std::optional<SwitchPoints> switch_points;
+  std::vector<double> stale_bytes;  ///< Per device.
+};
+
+struct Rank {
+  int place = 0;  ///< From 1, or 0 for a plan that does not fit. Ties share that of the fastest among them.
+  bool tie = false;
+};
+
+/// The answer for one strategy (docs/comparing.md, docs/inference.md).
+struct Result {
+  Request request;  ///< With what was resolved or chosen filled in.
+  bool is_inference = false;
+  Status status = Status::infeasible;
+  std::string reason;  ///< Why the status is not ok.
+
+  std::shared_ptr<const Detail> detail;  ///< Null if nothing was simulated, and then the next four say nothing.
+  Bottleneck bottleneck;
+  TrainingFigures training;
+  InferenceFigures inference;
+  std::vector<std::string> notes;
+
+  // Of a search.
+  std::optional<std::string> rerun;  ///< The command that gives this plan again; empty if there is no plan.
+  std::optional<Rank> rank;
+  std::optional<SearchCounts> search;
+
+  const std::string& label() const { return request.variant.label; }
+  bool ok() const { return status == Status::ok; }
+  const Metrics& metrics() const { return detail->simulation.metrics; }
+};
+
+/// With its status and its bottleneck. It is of inference unless `detail` has a plan.
+Result simulated_result(Request request, Detail detail);
+
+/// Those that fit, then those that do not, each fastest first, then those that were not simulated.
+std::vector<const Result*> fastest_first(const std::vector<Result>& results);
+
+/// Ranks results that come fastest first.
+void add_ranks(std::vector<Result>& results);
+
+std::vector<std::string> profiles_in_use(const Detail& detail);
+
+/// The `most` links that carried the most for their rate, busiest first.
+std::vector<LinkUse> busiest_links(const Detail& detail, std::size_t most);
+
+/// "sdxl on v100-2x8 (GPU profile: v100)", and any what-ifs.
+std::string subject_text(const Detail& detail);
+
+}  // namespace bubblesim

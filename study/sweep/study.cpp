@@ -1,0 +1,237 @@
+#include "study/sweep/study.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "planners/inference/strategies.hpp"
+#include "sim/core/limits.hpp"
+#include "sim/core/yaml.hpp"
+#include "study/request/groups.hpp"
+
+namespace bubblesim {
+namespace {
+
+const Option* declared_option(Question question, const std::string& name) {
+  return find_option(question_options(question), name);
+}
+
+bool names_strategies(const std::string& key) { return key == "strategy" || key == "strategies"; }
+
+/// Whether only `infer` has this key, or the strategy that it names.
+bool speaks_of_inference(const Yaml& entry) {
+  const std::string& key = entry.place().key;
+  if (!names_strategies(key))
+    return declared_option(Question::infer, key) != nullptr && declared_option(Question::run, key) == nullptr;
+  const std::vector<std::string> known = names_in(inference_strategies());
+  return std::ranges::any_of(entry.one_or_list(), [&](const Yaml& item) {
+    return !item.is_map() && !item.is_list() && std::ranges::count(known, lower(split(item.text(), ":,")[0])) > 0;
+  });
+}
+
+Question question_of(const Yaml& root) {
+  if (const auto command = root.find("command")) {
+    const std::string name = lower(command->text());
+    return name == "compare" ? Question::run : row_named(questions, name, "command", command->place()).value;
+  }
+  std::vector<Yaml> entries = root.entries();
+  if (const auto grid = root.find("grid")) {
+    for (const Yaml& axis : grid->entries()) {
+      entries.push_back(axis);
+      for (const Yaml& value : axis.one_or_list()) {
+        if (value.is_map() && !names_strategies(axis.place().key))
+          std::ranges::copy(value.entries(), std::back_inserter(entries));
+      }
+    }
+  }
+  return std::ranges::any_of(entries, speaks_of_inference) ? Question::infer : Question::run;
+}
+
+/// Adds the option that a key gives. The word `default` gives none.
+void read_option(const Option& option, const Yaml& value, Options& into) {
+  const std::string& name = option.name;
+  if (value.is_map() && option.repeats && option.value.find('=') != std::string::npos) {
+    for (const Yaml& entry : value.entries()) {
+      into.add(name, entry.place().key + '=' + entry.text(), {entry.place().file, entry.place().line, name});
+    }
+  } else if (!value.is_list()) {
+    if (value.text() != "default") into.add(name, value.text(), value.place());
+  } else if (option.repeats) {
+    for (const Yaml& item : value.list()) read_option(option, item, into);
+  } else if (option.value.ends_with("...")) {
+    std::vector<std::string> items;
+    for (const Yaml& item : value.list()) items.push_back(item.text());
+    into.add(name, join(items, ","), value.place());
+  } else {
+    value.fail("takes one value; to try several, list them under 'grid:'");
+  }
+}
+
+std::string option_text(const Options& options, const std::string& name) {
+  return options.has(name) ? join(options.texts(name), " ") : "default";
+}
+
+/// A map sets several options at once, and may have a `name` to be shown by.
+Axis::Value read_joint_value(const Yaml& map, Question question) {
+  std::vector<std::string> keys = names_in(options_in(question_options(question)));
+  keys.emplace_back("name");
+  map.allow_keys(keys);
+  Axis::Value value;
+  std::vector<std::string> parts;
+  for (const Yaml& entry : map.entries()) {
+    const std::string& key = entry.place().key;
+    if (key == "name") continue;
+    read_option(*declared_option(question, key), entry, value.options);
+    parts.push_back(key + '=' + option_text(value.options, key));
+  }
+  const auto name = map.find("name");
+  value.text = name ? name->text() : parts.empty() ? "default" : join(parts, " ");
+  return value;
+}
+
+Axis read_axis(const Yaml& entry, Question question) {
+  Axis axis{entry.place().key};
+  const Option* option = declared_option(question, axis.name);
+  std::set<std::string> seen;
+  for (const Yaml& item : entry.one_or_list()) {
+    if (item.is_map() && (option == nullptr || !option->repeats)) {
+      axis.values.push_back(read_joint_value(item, question));
+    } else if (option == nullptr) {
+      throw InputError({entry.place().file, entry.place().line},
+                       unknown_name("key", axis.name, names_in(options_in(question_options(question)))));
+    } else {
+      Axis::Value& value = axis.values.emplace_back();
+      read_option(*option, item, value.options);
+      value.text = option_text(value.options, axis.name);
+    }
+    if (!seen.insert(axis.values.back().text).second)
+      item.fail(in_quotes(axis.values.back().text) + " is listed twice; keep one");
+  }
+  if (axis.values.empty()) entry.fail("the axis has no values; list at least one");
+  return axis;
+}
+
+void read_grid(const Yaml& grid, Study& study) {
+  std::map<std::string, std::string> owners;
+  for (const Yaml& entry : grid.entries()) {
+    const Axis& axis = study.axes.emplace_back(read_axis(entry, study.question));
+    for (const Axis::Value& value : axis.values) {
+      for (const auto& [name, given] : value.options.given()) {
+        const std::string& owner = owners.try_emplace(name, axis.name).first->second;
+        if (owner == axis.name || declared_option(study.question, name)->repeats) continue;
+        throw InputError(given.front().place,
+                         fmt::format("the axis {} sets this too; keep it in one axis", in_quotes(owner)));
+      }
+    }
+  }
+}
+
+/// Whether `holds` for the fixed options or for those of any value of an axis.
+template <class Predicate>
+bool any_options(const Study& study, const Predicate& holds) {
+  return holds(study.fixed) || std::ranges::any_of(study.axes, [&](const Axis& axis) {
+           return std::ranges::any_of(axis.values, holds, &Axis::Value::options);
+         });
+}
+
+/// Outside a search a row is one strategy, so a list of them becomes the last axis.
+void spread_strategies(Study& study) {
+  const auto tuned = [](const Options& options) { return options.text("strategy") == tuned_strategy; };
+  if (study.question == Question::run && tuned(study.fixed)) {
+    study.question = Question::tune;
+    study.fixed.erase("strategy");
+  }
+  if (study.question == Question::tune || any_options(study, tuned)) return;
+
+  const std::string key = study.fixed.has("strategies") ? "strategies" : "strategy";
+  const Place place = study.fixed.place(key);
+  std::vector<std::string> listed = split(study.fixed.text(key).value_or(""), ",");
+  const bool named = study.fixed.has(key);
+  if (study.question == Question::infer && !named) listed = names_in(inference_strategies());
+  if (listed.size() < 2) return;
+  study.fixed.erase(key);
+  if (any_options(study, [](const Options& options) { return options.has("strategy") || options.has("strategies"); })) {
+    if (!named) return;
+    throw InputError(place, "the study names strategies in two places; keep one");
+  }
+  Axis& axis = study.axes.emplace_back(Axis{"strategy"});
+  for (const std::string& strategy : listed)
+    axis.values.emplace_back(Axis::Value{strategy}).options.add("strategy", strategy, place);
+}
+
+int count_points(const Study& study, const Place& place) {
+  double points = 1;
+  for (const Axis& axis : study.axes) points *= static_cast<double>(axis.values.size());
+  if (points <= limits::sweep_points) return static_cast<int>(points);
+  throw InputError(place, fmt::format("{:.0f} points are over the limit of {}; use fewer values, or split the study",
+                                      points, limits::sweep_points));
+}
+
+}  // namespace
+
+std::vector<std::string> Axis::texts() const {
+  std::vector<std::string> all(values.size());
+  std::ranges::transform(values, all.begin(), &Value::text);
+  return all;
+}
+
+const std::vector<OptionGroup>& question_options(Question question) {
+  return question == Question::run    ? sweep_run_groups()
+         : question == Question::tune ? tuning_groups()
+                                      : inference_groups();
+}
+
+Study parse_study(const std::string& text, const std::string& file) {
+  const Yaml root = Yaml::parse(text, file);
+  root.format(1);
+  Study study{.folder = std::filesystem::path(file).parent_path().string(), .question = question_of(root)};
+  std::vector<std::string> keys{"format", "name", "command", "grid"};
+  std::ranges::copy(names_in(options_in(question_options(study.question))), std::back_inserter(keys));
+  root.allow_keys(keys);
+  for (const Yaml& entry : root.entries()) {
+    if (const Option* option = declared_option(study.question, entry.place().key))
+      read_option(*option, entry, study.fixed);
+  }
+  const auto grid = root.find("grid");
+  if (grid) read_grid(*grid, study);
+  spread_strategies(study);
+  study.points = count_points(study, grid.value_or(root).place());
+  for (const char* needed : {"workload", "platform"}) {
+    if (any_options(study, [&](const Options& options) { return options.has(needed) || options.has("plan"); }))
+      continue;
+    root.fail(fmt::format("'{0}' is missing; add it ('bubblesim {0}' lists the presets)", needed));
+  }
+  const auto name = root.find("name");
+  study.name = name ? name->text()
+                    : fmt::format("{} on {}", study.fixed.text("workload").value_or("Workloads"),
+                                  study.fixed.text("platform").value_or("several platforms"));
+  return study;
+}
+
+std::vector<int> point_coordinates(const std::vector<Axis>& axes, int point) {
+  std::vector<int> coordinates(axes.size());
+  for (std::size_t axis = coordinates.size(); axis-- > 0;) {
+    const auto size = static_cast<int>(axes[axis].values.size());
+    coordinates[axis] = point % size;
+    point /= size;
+  }
+  return coordinates;
+}
+
+Options point_options(const Study& study, int point) {
+  Options options;
+  const auto apply = [&](const Options& given) {
+    for (const auto& [name, values] : given.given()) {
+      for (const Options::Value& value : values) options.give(*declared_option(study.question, name), value.text);
+    }
+  };
+  apply(study.fixed);
+  const std::vector<int> coordinates = point_coordinates(study.axes, point);
+  for (std::size_t axis = 0; axis < coordinates.size(); ++axis)
+    apply(study.axes[axis].values[coordinates[axis]].options);
+  return options;
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "study/request/options.hpp"
+
+namespace bubblesim {
+
+/// The command that answers a point.
+enum class Question : std::uint8_t { run, tune, infer };
+constexpr std::array<Named<Question>, 3> questions{
+    {{"run", Question::run}, {"tune", Question::tune}, {"infer", Question::infer}}};
+
+/// As a study's `strategy`, it makes a point a search.
+constexpr std::string_view tuned_strategy = "tune";
+
+struct Axis {
+  struct Value {
+    std::string text;  ///< As results show it.
+    Options options;
+  };
+  std::string name;
+  std::vector<Value> values;
+
+  std::vector<std::string> texts() const;
+};
+
+/// A study file (docs/sweeps.md). Points are numbered with the last axis changing fastest.
+struct Study {
+  std::string name;
+  std::string folder;  ///< Paths in the options are relative to it.
+  Question question = Question::run;
+  Options fixed;
+  std::vector<Axis> axes;
+  int points = 1;
+};
+
+/// Throws InputError for a bad key or shape, or too many points. It opens no file, and leaves values to `check_study`.
+Study parse_study(const std::string& text, const std::string& file);
+
+/// The options that a study of this kind may give.
+const std::vector<OptionGroup>& question_options(Question question);
+
+/// Per axis, the index of the point's value.
+std::vector<int> point_coordinates(const std::vector<Axis>& axes, int point);
+
+/// The point's options as if they were flags, so that no row depends on the study's path or layout.
+Options point_options(const Study& study, int point);
+
+/// Reads every value and every file that the study names, each on its own, and throws InputError for a bad one.
+/// Whether values suit each other is left to the points.
+void check_study(const Study& study);
+
+/// Fingerprints of all that a study's rows depend on, by what a user would call it: "the study", "the program", and
+/// each input file as the study names it. Comments and layout of the study do not count.
+using Fingerprints = std::map<std::string, std::string>;
+Fingerprints study_fingerprints(const Study& study);
+
+}  // namespace bubblesim
