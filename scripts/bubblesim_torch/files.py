@@ -1,4 +1,4 @@
-import codecs
+import json
 import os
 import sys
 from pathlib import Path
@@ -17,9 +17,8 @@ def read_text(path: str | Path) -> str:
         raise InputError(f"{path}: {error.strerror}; check the path") from error
     if len(data) > MOST_FILE_BYTES:
         raise InputError(f"{path}: over the limit of {MOST_FILE_BYTES >> 20} MiB; check that it is the right file")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return data.decode("utf-16" if wide else "utf-8-sig")
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
         return data.decode("cp1252", errors="replace")
 

@@ -52,7 +52,7 @@ void read_csv(std::string_view text, const std::string& file, std::size_t most_c
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (record.complete) {
-      if (trim(line).empty() || trim(line).starts_with('#')) continue;
+      if (trim(line).empty() || trim(line).starts_with('#') || trim(line).starts_with("sep=")) continue;
       const auto rarer = [&](char a, char b) { return std::ranges::count(line, a) < std::ranges::count(line, b); };
       if (place.line == 0) csv_set_delim(&parser, std::max({',', ';', '\t'}, rarer));
       place.line = number;

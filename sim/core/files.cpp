@@ -2,15 +2,16 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <iconv.h>
 #include <sys/stat.h>
+#include <uniconv.h>
 #include <unistd.h>
+#include <unistr.h>
 
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <filesystem>
-#include <optional>
+#include <memory>
 #include <system_error>
 
 #include "sim/core/error.hpp"
@@ -20,27 +21,14 @@
 namespace bubblesim {
 namespace {
 
-std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  std::string text(3 * bytes.size(), '\0');
-  char* from = const_cast<char*>(bytes.data());
-  char* to = text.data();
-  std::size_t left = bytes.size();
-  std::size_t room = text.size();
-  const bool converted = left == 0 || iconv(converter, &from, &left, &to, &room) != static_cast<std::size_t>(-1);
-  iconv_close(converter);
-  text.resize(text.size() - room);
-  return converted ? std::optional(std::move(text)) : std::nullopt;
-}
-
-std::optional<std::string> detect_and_convert(std::string_view bytes) {
-  const bool paired = bytes.size() >= 2;
-  if (bytes.starts_with("\xff\xfe") || (paired && bytes[0] != 0 && bytes[1] == 0)) return to_utf8(bytes, "UTF-16LE");
-  if (bytes.starts_with("\xfe\xff") || (paired && bytes[0] == 0 && bytes[1] != 0)) return to_utf8(bytes, "UTF-16BE");
-  if (std::all_of(bytes.begin(), bytes.end(), [](char c) { return (c & 0x80) == 0; })) return std::string(bytes);
-  if (auto text = to_utf8(bytes, "UTF-8")) return text;
-  return to_utf8(bytes, "WINDOWS-1252");
+/// A rule, where the detectors of ICU and uchardet guess: they misread some files that have only a few accented
+/// letters, and a misread name changes a plan's fingerprint.
+const char* encoding_of(std::string_view bytes) {
+  if (!bytes.empty() && bytes.size() % 2 == 0) {
+    if (bytes.starts_with("\xff\xfe") || (bytes[0] != 0 && bytes[1] == 0)) return "UTF-16LE";
+    if (bytes.starts_with("\xfe\xff") || (bytes[0] == 0 && bytes[1] != 0)) return "UTF-16BE";
+  }
+  return u8_check(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()) ? "WINDOWS-1252" : "UTF-8";
 }
 
 [[noreturn]] void cannot_write(const std::string& path, int error) {
@@ -53,12 +41,16 @@ std::optional<std::string> detect_and_convert(std::string_view bytes) {
 }  // namespace
 
 std::string decode_text(std::string_view bytes, const std::string& file) {
-  const std::optional<std::string> decoded = detect_and_convert(bytes);
-  if (!decoded || decoded->find('\0') != std::string::npos) {
+  std::size_t size = 0;
+  const std::unique_ptr<std::uint8_t, void (*)(void*)> utf8(
+      u8_conv_from_encoding(encoding_of(bytes), iconveh_error, bytes.data(), bytes.size(), nullptr, nullptr, &size),
+      std::free);
+  std::string_view rest(reinterpret_cast<const char*>(utf8.get()), size);
+  if (!utf8 || rest.find('\0') != std::string_view::npos) {
     throw InputError({file}, "this is not a text file; save it as UTF-8 text");
   }
-  std::string_view rest = *decoded;
   while (rest.starts_with("\ufeff")) rest.remove_prefix(3);
+  if (rest.find('\r') == std::string_view::npos) return std::string(rest);
   std::string text;
   text.reserve(rest.size());
   for (std::size_t i = 0; i < rest.size(); ++i) {

@@ -57,7 +57,6 @@ Schedule parse_schedule(const std::string& text, const std::string& file) {
   Plan plan{.microbatches = 0};
   std::vector<int> lines;
   read_csv(text, file, limits::tasks, [&](const std::vector<std::string>& cells, const Place& place) {
-    if (cells.front().starts_with("sep=")) return;
     std::vector<Action> order = parse_order(join(cells, ","), place);
     if (order.empty()) return;
     if (plan.pp() == limits::gpus) throw InputError(place, fmt::format("over the limit of {} devices", limits::gpus));

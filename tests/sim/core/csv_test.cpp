@@ -19,7 +19,7 @@ CellsByLine csv_records(std::string_view text, std::size_t most_columns = 100) {
 }
 
 TEST(Csv, RecordsKeepTheLinesOnWhichTheyStart) {
-  EXPECT_EQ(csv_records("# a \"note\n\nid; note\n;\n1; \"two;\n# \"\"lines\"\"\"\n2;1,5"),
+  EXPECT_EQ(csv_records("# a \"note\nsep=;\nid; note\n;\n1; \"two;\n# \"\"lines\"\"\"\n2;1,5"),
             (CellsByLine{{3, {"id", "note"}}, {5, {"1", "two;\n# \"lines\""}}, {7, {"2", "1,5"}}}));
   EXPECT_EQ(csv_records("a\t\t\"b\"\tc\n"), (CellsByLine{{1, {"a", "", "b", "c"}}}));
 }

@@ -20,7 +20,18 @@ TEST(Files, AreDecodedFromWindowsForms) {
   EXPECT_EQ(decode_text("\xfe\xff\0x"sv, ""), "x");
   EXPECT_EQ(decode_text("x\0y\0"sv, ""), "xy");
   EXPECT_EQ(decode_text("3 \xb5s", ""), "3 µs");
+  EXPECT_THROW(decode_text("\xff\xfex\0y"sv, ""), InputError) << "cut in the middle of a letter";
   EXPECT_THROW(decode_text("PK\3\4\0\0"sv, ""), InputError);
+}
+
+// Statistical detectors take the first for Latin-1, by its English, and the second for UTF-16.
+TEST(Files, WithOneAccentedLetterAreNotGuessedWrong) {
+  const std::string prose = "# The rest of the constants are those of the other host in the entrée.\n";
+  EXPECT_EQ(decode_text(prose, ""), prose);
+  EXPECT_EQ(decode_text("# \xb5s\n0.031\n0.029\n", ""), "# µs\n0.031\n0.029\n");
+  const std::string long_start(100'000, '#');
+  EXPECT_EQ(decode_text(long_start + "\x80\x96", ""), long_start + "€–");
+  EXPECT_EQ(decode_text("", ""), "");
 }
 
 TEST(Files, ThatAreEndlessOrMissingAreRefused) {
