@@ -18,8 +18,7 @@ void set_dependencies(TaskGraph& graph, const std::vector<std::pair<TaskId, Task
     graph.first_successor.push_back(static_cast<int>(graph.successors.size()));
   }
 
-  // Breadth first, so that replicas, whose tasks lie side by side, are visited together. Boost's depth-first
-  // topological_sort follows one replica at a time, and every later pass over a large graph then misses the cache.
+  // Breadth first, so that replicas, whose tasks lie side by side, are visited together (docs/speed.md).
   std::vector<int> waiting(graph.tasks.size());
   for (TaskId next : graph.successors) ++waiting[next];
   graph.order.reserve(graph.tasks.size());

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/pending/disjoint_sets.hpp>
 #include <filesystem>
 #include <map>
-#include <numeric>
 #include <tuple>
 
 #include "sim/core/files.hpp"
@@ -55,34 +55,26 @@ void assign_types(const Zones& zones, Platform& platform) {
   }
 }
 
-/// For each point, the first of the points that bypass routes join it to.
-std::vector<int> bypass_leaders(const Topology& topology) {
-  std::vector<int> leader(topology.points.size());
-  std::iota(leader.begin(), leader.end(), 0);
-  const auto find = [&](int point) {
-    while (leader[point] != point) point = leader[point] = leader[leader[point]];
-    return point;
-  };
+/// The components of the hosts that bypass routes join.
+boost::disjoint_sets_with_storage<> bypass_components(const Topology& topology) {
+  boost::disjoint_sets_with_storage<> components(topology.points.size());
+  const auto is_host = [&](int point) { return topology.points[point].kind == Topology::Kind::host; };
   for (const auto& [ends, hop] : topology.bypasses) {
-    if (topology.points[ends.first].kind != Topology::Kind::host) continue;
-    if (topology.points[ends.second].kind != Topology::Kind::host) continue;
-    const int first = find(ends.first);
-    const int second = find(ends.second);
-    leader[std::max(first, second)] = std::min(first, second);
+    if (is_host(ends.first) && is_host(ends.second)) components.union_set(ends.first, ends.second);
   }
-  for (std::size_t point = 0; point < leader.size(); ++point) leader[point] = find(static_cast<int>(point));
-  return leader;
+  return components;
 }
 
 void assign_nodes(const Zones& zones, Platform& platform) {
   const Topology& topology = zones.topology;
-  const std::vector<int> leader = bypass_leaders(topology);
+  auto components = bypass_components(topology);
+  std::map<int, std::string> first_host;
   std::map<std::string, int> index_of;
   for (std::size_t gpu = 0; gpu < zones.hosts.size(); ++gpu) {
     const HostSource& host = zones.hosts[gpu];
     const int point = topology.hosts[gpu];
     const Topology::Point& zone = topology.points[topology.points[point].zone];
-    std::string name = topology.points[leader[point]].name;
+    std::string name = first_host.try_emplace(components.find_set(point), topology.points[point].name).first->second;
     if (host.node != nullptr) {
       name = (*host.node)["value"];
       if (name.empty()) throw InputError(prop_place(*host.node, platform.name), "this is empty; give a name");
