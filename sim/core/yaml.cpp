@@ -60,7 +60,7 @@ class YamlBuilder final : public YAML::EventHandler {
   }
   void OnSequenceEnd() override { end(); }
   void OnMapEnd() override {
-    settle_keys(open_.back().first);
+    resolve_keys(open_.back().first);
     end();
   }
 
@@ -107,7 +107,7 @@ class YamlBuilder final : public YAML::EventHandler {
   }
 
   /// Refuses repeated keys and applies merge keys.
-  void settle_keys(YamlNode& map) const {
+  void resolve_keys(YamlNode& map) const {
     std::map<std::string, int> lines;
     std::vector<YamlPointer> own;
     std::vector<YamlPointer> merged;

@@ -24,7 +24,7 @@ class Execution {
         world_(world),
         shortcuts_(shortcuts),
         waiting_(graph.tasks.size()),
-        lanes_(graph.patterns.size()),
+        queues_(graph.patterns.size()),
         links_(world.links().size()) {
     timeline_.spans.resize(graph.tasks.size());
     timeline_.link_busy.resize(links_.size());
@@ -53,27 +53,27 @@ class Execution {
   struct Event {
     Nanoseconds time;
     TaskId task;
-    int ticket;  ///< 0 at the end of the transfer's latency; otherwise the end of the round that has this ticket.
+    int generation;  ///< 0 at the end of the transfer's latency; otherwise the end of the round of this generation.
 
     bool operator>(const Event& other) const {
-      return std::tie(time, task, ticket) > std::tie(other.time, other.task, other.ticket);
+      return std::tie(time, task, generation) > std::tie(other.time, other.task, other.generation);
     }
   };
 
   /// A pattern's transfers: the front one flows, and the others wait their turn.
-  struct Lane {
-    std::deque<TaskId> queue;
+  struct TransferQueue {
+    std::deque<TaskId> tasks;
     int rounds_left = 0;
     double round_bytes = 0;
     int flows_left = 0;
-    int ticket = 0;  ///< Raised to call off the event of a round.
-    Nanoseconds priced_since = 0;
+    int generation = 0;  ///< Raised to cancel the event of a round.
+    Nanoseconds reserved_since = 0;
   };
 
   struct LinkState {
     int flows = 0;
     Nanoseconds busy_since = 0;
-    int priced_by = -1;  ///< The pattern whose round is a delay, on the assumption that it keeps this link to itself.
+    int reserved_by = -1;  ///< The pattern whose round is a delay, on the assumption that it keeps this link to itself.
   };
 
   /// Handles the earliest events, in an order that does not depend on SimGrid's.
@@ -83,10 +83,10 @@ class Execution {
       const Event event = events_.top();
       events_.pop();
       const Task& task = graph_.tasks[event.task];
-      if (event.ticket == 0) {
-        lanes_[task.owner].queue.push_back(event.task);
-        if (lanes_[task.owner].queue.size() == 1) start_transfer(task.owner);
-      } else if (event.ticket == lanes_[task.owner].ticket) {
+      if (event.generation == 0) {
+        queues_[task.owner].tasks.push_back(event.task);
+        if (queues_[task.owner].tasks.size() == 1) start_transfer(task.owner);
+      } else if (event.generation == queues_[task.owner].generation) {
         end_round(task.owner);
       }
     }
@@ -120,80 +120,80 @@ class Execution {
     }
   }
 
-  void finish_transfer(Lane& lane, Nanoseconds time) {
-    finish(lane.queue.front(), time);
-    lane.queue.pop_front();
+  void finish_transfer(TransferQueue& queue, Nanoseconds time) {
+    finish(queue.tasks.front(), time);
+    queue.tasks.pop_front();
     start_ready();
   }
 
   void start_transfer(int pattern) {
-    Lane& lane = lanes_[pattern];
-    const double bytes = graph_.tasks[lane.queue.front()].bytes;
-    timeline_.spans[lane.queue.front()].first_byte = now_;
-    lane.rounds_left = round_count(graph_.patterns[pattern], bytes);
-    lane.round_bytes = bytes / lane.rounds_left;
+    TransferQueue& queue = queues_[pattern];
+    const double bytes = graph_.tasks[queue.tasks.front()].bytes;
+    timeline_.spans[queue.tasks.front()].first_byte = now_;
+    queue.rounds_left = round_count(graph_.patterns[pattern], bytes);
+    queue.round_bytes = bytes / queue.rounds_left;
     start_round(pattern);
   }
 
   void start_round(int p) {
     const Pattern& pattern = graph_.patterns[p];
-    Lane& lane = lanes_[p];
-    if (lane.round_bytes == 0) return end_round_at(p, now_);
+    TransferQueue& queue = queues_[p];
+    if (queue.round_bytes == 0) return end_round_at(p, now_);
     bool alone = true;
     for_each_link(pattern, [&](int /*flow*/, int link) {
-      if (links_[link].priced_by >= 0) release_flows(links_[link].priced_by);
+      if (links_[link].reserved_by >= 0) hand_to_simgrid(links_[link].reserved_by);
       alone = alone && links_[link].flows == 0;
     });
     if (alone && pattern.disjoint && shortcuts_ == Shortcuts::on) {
-      for_each_link(pattern, [&](int /*flow*/, int link) { links_[link].priced_by = p; });
-      lane.priced_since = now_;
-      return end_round_at(p, now_ + to_nanoseconds(lane.round_bytes * pattern.seconds_per_byte));
+      for_each_link(pattern, [&](int /*flow*/, int link) { links_[link].reserved_by = p; });
+      queue.reserved_since = now_;
+      return end_round_at(p, now_ + to_nanoseconds(queue.round_bytes * pattern.seconds_per_byte));
     }
     for (int flow = pattern.first_flow; flow < pattern.first_flow + pattern.flow_count; ++flow) {
-      start_flow(flow, lane.round_bytes * graph_.flows[flow].share);
+      start_flow(flow, queue.round_bytes * graph_.flows[flow].share);
     }
   }
 
   void end_round_at(int pattern, Nanoseconds time) {
-    events_.push({time, lanes_[pattern].queue.front(), ++lanes_[pattern].ticket});
+    events_.push({time, queues_[pattern].tasks.front(), ++queues_[pattern].generation});
   }
 
   void end_round(int p) {
-    Lane& lane = lanes_[p];
-    if (links_[routes_[graph_.patterns[p].first_flow]->links.front()].priced_by == p) stop_pricing(p);
-    if (--lane.rounds_left > 0) return start_round(p);
-    finish_transfer(lane, now_);
-    if (!lane.queue.empty()) start_transfer(p);
+    TransferQueue& queue = queues_[p];
+    if (links_[routes_[graph_.patterns[p].first_flow]->links.front()].reserved_by == p) end_reservation(p);
+    if (--queue.rounds_left > 0) return start_round(p);
+    finish_transfer(queue, now_);
+    if (!queue.tasks.empty()) start_transfer(p);
   }
 
-  /// Books the links' time under a round that has been a delay until now.
-  void stop_pricing(int p) {
-    const Lane& lane = lanes_[p];
+  /// Counts the links' busy time under a round that has been a delay until now.
+  void end_reservation(int p) {
+    const TransferQueue& queue = queues_[p];
     for_each_link(graph_.patterns[p], [&](int flow, int link) {
-      const Nanoseconds needed = to_nanoseconds(lane.round_bytes * graph_.flows[flow].share / routes_[flow]->rate);
-      timeline_.link_busy[link] += std::min(needed, now_ - lane.priced_since);
-      links_[link].priced_by = -1;
+      const Nanoseconds needed = to_nanoseconds(queue.round_bytes * graph_.flows[flow].share / routes_[flow]->rate);
+      timeline_.link_busy[link] += std::min(needed, now_ - queue.reserved_since);
+      links_[link].reserved_by = -1;
     });
   }
 
   /// Other traffic has come: what is left of a round that was a delay goes to SimGrid after all.
-  void release_flows(int p) {
-    stop_pricing(p);
+  void hand_to_simgrid(int p) {
+    end_reservation(p);
     const Pattern& pattern = graph_.patterns[p];
-    Lane& lane = lanes_[p];
+    TransferQueue& queue = queues_[p];
     for (int flow = pattern.first_flow; flow < pattern.first_flow + pattern.flow_count; ++flow) {
       const double left =
-          lane.round_bytes * graph_.flows[flow].share - routes_[flow]->rate * to_seconds(now_ - lane.priced_since);
+          queue.round_bytes * graph_.flows[flow].share - routes_[flow]->rate * to_seconds(now_ - queue.reserved_since);
       if (left >= 1) start_flow(flow, left);
     }
-    if (lane.flows_left > 0) ++lane.ticket;
+    if (queue.flows_left > 0) ++queue.generation;
   }
 
   void start_flow(int flow, double bytes) {
     for (int link : routes_[flow]->links) {
       if (links_[link].flows++ == 0) links_[link].busy_since = now_;
     }
-    ++lanes_[pattern_of_flow_[flow]].flows_left;
+    ++queues_[pattern_of_flow_[flow]].flows_left;
     world_.start_flow(graph_.flows[flow].from, graph_.flows[flow].to, bytes, flow);
   }
 
@@ -203,13 +203,13 @@ class Execution {
       if (--links_[link].flows == 0) timeline_.link_busy[link] += time - links_[link].busy_since;
     }
     const int pattern = pattern_of_flow_[flow];
-    Lane& lane = lanes_[pattern];
-    if (--lane.flows_left > 0) return;
+    TransferQueue& queue = queues_[pattern];
+    if (--queue.flows_left > 0) return;
     // Further flows start from an event, in a fixed order.
-    if (lane.rounds_left > 1 || lane.queue.size() > 1) {
+    if (queue.rounds_left > 1 || queue.tasks.size() > 1) {
       end_round_at(pattern, time);
     } else {
-      finish_transfer(lane, time);
+      finish_transfer(queue, time);
     }
     if (!events_.empty()) world_.wake_by(events_.top().time);
   }
@@ -226,7 +226,7 @@ class Execution {
   Shortcuts shortcuts_;
   std::vector<int> waiting_;  ///< Per task, its predecessors that have not ended.
   std::vector<TaskId> ready_;
-  std::vector<Lane> lanes_;
+  std::vector<TransferQueue> queues_;
   std::vector<LinkState> links_;
   std::vector<const Route*> routes_;  ///< Per flow.
   std::vector<int> pattern_of_flow_;

@@ -13,35 +13,36 @@ namespace bubblesim::models {
 Tape::Tape(const WorkloadRequest& request, Place place)
     : request_(request), place_(std::move(place)), glob_matched_(request.freeze.size()) {
   workload_.precision_bits = request.precision.value_or(16);
-  workload_.tensor_parallel = group();
+  workload_.tensor_parallel = tp();
   // Sequence parallelism divides the messages already.
-  workload_.scatter_gather = request.scatter_gather && group() > 1 && !scatters();
+  workload_.scatter_gather = request.scatter_gather && tp() > 1 && !scatters();
 }
 
 Tensor Tape::start(Family family, const std::string& module, double rows, double width, double element_bytes) {
   workload_.family = family;
-  open(Opens::nothing, module, "");
+  open(Boundary::outside_blocks, module, "");
   const Tensor first = input(rows, width, element_bytes);
   workload_.input_bytes = first.bytes();
   inputs_ = {first};
   return first;
 }
 
-void Tape::cut(const std::vector<Tensor>& outputs, Opens opens, const std::string& module, const std::string& part) {
+void Tape::cut(const std::vector<Tensor>& outputs, Boundary boundary, const std::string& module,
+               const std::string& part) {
   close(outputs);
-  open(opens, module, part);
+  open(boundary, module, part);
   inputs_ = outputs;
 }
 
-void Tape::open(Opens opens, const std::string& module, const std::string& part) {
+void Tape::open(Boundary boundary, const std::string& module, const std::string& part) {
   if (workload_.layer_count() == limits::layers) {
     throw InputError(place_, fmt::format("the model is over the limit of {} layers; give it fewer", limits::layers));
   }
-  if (opens == Opens::block) ++blocks_;
+  if (boundary == Boundary::block) ++blocks_;
   workload_.layers.push_back({.name = part.empty() ? module : module + "." + part,
                               .module = module,
-                              .block = opens == Opens::nothing ? -1 : blocks_ - 1,
-                              .continues = opens == Opens::continuation});
+                              .block = boundary == Boundary::outside_blocks ? -1 : blocks_ - 1,
+                              .continues = boundary == Boundary::continuation});
   bool frozen = false;
   for (std::size_t i = 0; i < request_.freeze.size(); ++i) {
     // A module's path stands for every layer inside it.
@@ -66,11 +67,11 @@ void Tape::close(const std::vector<Tensor>& outputs) {
   if (done.output_gradient) done.workspace_bytes += done.output_bytes;
   done.saves_input =
       std::all_of(inputs_.begin(), inputs_.end(), [&](const Tensor& input) { return storages_[input.storage].saved; });
-  settle_units();
+  merge_empty_units();
 }
 
 /// Drops the units that keep nothing. Their operations join the first unit that reads their results, if any does.
-void Tape::settle_units() {
+void Tape::merge_empty_units() {
   Layer& done = layer();
   std::vector<int> index(units_.size(), -1);
   for (std::size_t i = 0; i < units_.size(); ++i) {
@@ -209,19 +210,19 @@ void Tape::save(const Tensor& tensor) {
 void Tape::save_extra(double bytes) { keep(static_cast<int>(steps_.size()) - 1, bytes); }
 
 Tensor Tape::narrow(const Tensor& whole) {
-  Tensor part = whole.shaped(whole.rows / group(), whole.width);
+  Tensor part = whole.shaped(whole.rows / tp(), whole.width);
   part.scattered = true;
   return allocate(part, storages_[whole.storage].step);
 }
 
-void Tape::share_with_group(const Tensor& tensor) {
+void Tape::copy_to_tensor_parallel(const Tensor& tensor) {
   Storage& storage = storages_[tensor.storage];
-  if (group() == 1 || storage.shared_in == layer_index()) return;
+  if (tp() == 1 || storage.shared_in == layer_index()) return;
   storage.shared_in = layer_index();
   std::vector<LayerCollective>& collectives = layer().collectives;
   if (tensor.scattered) {
-    collectives.push_back({Collective::all_gather, tensor.bytes() * group(), false});
-    if (tensor.gradient) collectives.push_back({Collective::reduce_scatter, tensor.bytes() * group(), true});
+    collectives.push_back({Collective::all_gather, tensor.bytes() * tp(), false});
+    if (tensor.gradient) collectives.push_back({Collective::reduce_scatter, tensor.bytes() * tp(), true});
   } else if (tensor.gradient) {
     collectives.push_back({Collective::all_reduce, tensor.bytes(), true});
   }

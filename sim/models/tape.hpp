@@ -27,8 +27,8 @@ struct Tensor {
 };
 
 /// How a layer stands to the one before it.
-enum class Opens : std::uint8_t {
-  nothing,  ///< Embeddings and the head.
+enum class Boundary : std::uint8_t {
+  outside_blocks,  ///< Embeddings and the head.
   block,
   module,        ///< Another module of the same block.
   continuation,  ///< The rest of the same module.
@@ -43,14 +43,15 @@ class Tape {
 
   const WorkloadRequest& request() const { return request_; }
   double element_bytes() const { return request_.precision.value_or(16) / 8.0; }
-  int group() const { return request_.tensor_parallel > 1 ? request_.tensor_parallel : 1; }
-  bool scatters() const { return group() > 1 && request_.sequence_parallel; }
+  int tp() const { return request_.tensor_parallel > 1 ? request_.tensor_parallel : 1; }
+  bool scatters() const { return tp() > 1 && request_.sequence_parallel; }
   bool fused() const { return request_.kernels == KernelSet::fused; }
 
   /// Starts layer 0, and returns its input. `element_bytes` is 0 for the model's precision.
   Tensor start(Family family, const std::string& module, double rows, double width, double element_bytes = 0);
   /// Ends the open layer with `outputs`, and starts one named `module`, or `module`.`part`.
-  void cut(const std::vector<Tensor>& outputs, Opens opens, const std::string& module, const std::string& part = "");
+  void cut(const std::vector<Tensor>& outputs, Boundary boundary, const std::string& module,
+           const std::string& part = "");
   /// Ends the last layer. Returns why not if `refuse` was called.
   Outcome<Workload> finish(const Tensor& output);
   /// Notes that the model cannot be split as asked. The first reason is kept.
@@ -73,7 +74,7 @@ class Tape {
   /// Lets later layers use `tensor`; those that do become the users of a conditioning edge.
   Tensor conditioning(const std::string& name, const Tensor& tensor);
   /// The open layer's `input` as if that layer had made it, so that a skip of it starts there.
-  Tensor handed_on(const Tensor& input) { return allocate(input, -1); }
+  Tensor as_own_output(const Tensor& input) { return allocate(input, -1); }
   /// `tensor` as it arrives in the open layer: over a skip from the layer that made it, or as a residual from `from`.
   Tensor skip(const Tensor& tensor);
   Tensor residual(const Tensor& tensor, int from);
@@ -90,7 +91,7 @@ class Tape {
   /// This GPU's share of the rows of `whole`, which the open layer made.
   Tensor narrow(const Tensor& whole);
   /// The first time that `tensor` enters a split product, adds the collectives that every GPU needs to see all of it.
-  void share_with_group(const Tensor& tensor);
+  void copy_to_tensor_parallel(const Tensor& tensor);
 
  private:
   struct Storage {
@@ -107,9 +108,9 @@ class Tape {
     bool saved = false;
   };
 
-  void open(Opens opens, const std::string& module, const std::string& part);
+  void open(Boundary boundary, const std::string& module, const std::string& part);
   void close(const std::vector<Tensor>& outputs);
-  void settle_units();
+  void merge_empty_units();
   void keep(int step, double bytes);
   Tensor allocate(Tensor like, int step);
   Tensor arrive(EdgeKind kind, const Tensor& tensor, int from);

@@ -22,8 +22,8 @@ Place flag(const char* name) { return {.key = name}; }
 
 std::string host_id(int node, int gpu) { return fmt::format("n{}g{}", node, gpu); }
 
-std::string wire_id(const NodeDesign::Wire& wire, int node) {
-  return fmt::format("{}-n{}{}{}", wire.kind, node, wire.suffix.empty() ? "" : "-", wire.suffix);
+std::string link_id(const NodeDesign::NodeLink& link, int node) {
+  return fmt::format("{}-n{}{}{}", link.kind, node, link.suffix.empty() ? "" : "-", link.suffix);
 }
 
 /// Writes lines of XML, and refuses to pass the size of file that can be read back.
@@ -88,7 +88,7 @@ class ClusterWriter {
                        R"(<prop id="memory" value="{:.12g}GiB"/><prop id="node" value="n{}"/></host>)",
                        host_id(node, gpu), speed_ / 1e12, xml_escaped(profile_), memory_ / 0x1p30, node));
     }
-    for (const NodeDesign::Wire& wire : node_.wires) write_link(wire_id(wire, node), wire.rate, wire.latency);
+    for (const NodeDesign::NodeLink& link : node_.links) write_link(link_id(link, node), link.rate, link.latency);
   }
 
   void write_nics(int node) {
@@ -102,22 +102,23 @@ class ClusterWriter {
     }
   }
 
-  void write_route(std::string_view tag, int node, int from, int to, const std::vector<NodeDesign::Step>& steps) {
+  void write_route(std::string_view tag, int node, int from, int to,
+                   const std::vector<NodeDesign::Crossing>& crossings) {
     std::string text = fmt::format(R"(<{} src="{}" dst="{}">)", tag, host_id(node, from), host_id(node, to));
-    for (const NodeDesign::Step& step : steps) {
-      text += fmt::format(R"(<link_ctn id="{}" direction="{}"/>)", wire_id(node_.wires[step.wire], node),
-                          step.up ? "UP" : "DOWN");
+    for (const NodeDesign::Crossing& crossing : crossings) {
+      text += fmt::format(R"(<link_ctn id="{}" direction="{}"/>)", link_id(node_.links[crossing.link], node),
+                          crossing.up ? "UP" : "DOWN");
     }
     line(fmt::format("{}</{}>", text, tag));
   }
 
   /// A <route> goes both ways, and a <bypassRoute> only one.
   void write_routes(int node, std::string_view tag) {
-    for (const auto& [ends, steps] : node_.routes) {
-      write_route(tag, node, ends.first, ends.second, steps);
+    for (const auto& [ends, crossings] : node_.routes) {
+      write_route(tag, node, ends.first, ends.second, crossings);
       if (tag == "route") continue;
-      std::vector<NodeDesign::Step> back(steps.rbegin(), steps.rend());
-      for (NodeDesign::Step& step : back) step.up = !step.up;
+      std::vector<NodeDesign::Crossing> back(crossings.rbegin(), crossings.rend());
+      for (NodeDesign::Crossing& crossing : back) crossing.up = !crossing.up;
       write_route(tag, node, ends.second, ends.first, back);
     }
   }
@@ -172,7 +173,7 @@ class ClusterWriter {
 
 }  // namespace
 
-WireRates wire_rates(const ClusterSpec& spec, const GpuLinks& links) {
+LinkRates link_rates(const ClusterSpec& spec, const GpuLinks& links) {
   const double pcie = spec.pcie_rate.value_or(links.pcie_rate);
   return {links.nvlink_rate, pcie, spec.bridge_rate.value_or(bridge_share_of_pcie * pcie),
           spec.intra_latency.value_or(usual_intra_latency)};
@@ -209,7 +210,7 @@ std::string generate_platform(const ClusterSpec& spec) {
     throw InputError(flag("--gpus-per-node"),
                      fmt::format("with --intra-node {}, give 1 to {} GPUs", name_of(intra_node_names, kind), most));
   }
-  WireRates rates = wire_rates(spec, links);
+  LinkRates rates = link_rates(spec, links);
   if (kind == IntraNode::pcie) {
     if (spec.intra_rate && spec.pcie_rate && *spec.intra_rate != *spec.pcie_rate) {
       throw InputError(flag("--intra-rate"), "in a PCIe node this is the same as --pcie-rate; give only one");

@@ -45,7 +45,7 @@ std::string generate_platform(const ClusterSpec& spec);
 std::string cluster_xml(const ClusterSpec& spec, const NodeDesign& node);
 
 /// The rates that `spec` gives, or else its GPU's. `intra_rate` is not considered.
-WireRates wire_rates(const ClusterSpec& spec, const GpuLinks& links);
+LinkRates link_rates(const ClusterSpec& spec, const GpuLinks& links);
 
 /// Per GPU of a node, its NIC when they are spread evenly over `spec.nics`.
 std::vector<int> shared_nics(const ClusterSpec& spec, int gpus);

@@ -83,7 +83,7 @@ class Importer {
     const GpuLinks links = load_profile(spec_.gpu, {.key = "--gpu"}).links;
     constexpr int most_nvlinks_known = 18;
     wiring_ = wiring_of(matrix, links.nvlinks > 0 ? links.nvlinks : most_nvlinks_known);
-    rates_ = wire_rates(spec_, links);
+    rates_ = link_rates(spec_, links);
     rates_.nvlink = spec_.intra_rate.value_or(rates_.nvlink);
     for (const std::vector<int>& row : wiring_.nvlinks) widest_ = std::max(widest_, std::ranges::max(row));
     report_.push_back(fmt::format("The node has {} on {}.", counted(matrix.gpus, "GPU"), kind_of_node()));
@@ -123,7 +123,7 @@ class Importer {
     }
     if (network_ring_) {
       const auto& [ring, gpus] = *network_ring_;
-      if (!fitted_inside_) keep_up_with(ring.rate, gpus);
+      if (!fitted_inside_) raise_nvlinks_to(ring.rate, gpus);
       if (ring.latency && !spec_.network_latency) fit_network_latency(*ring.latency, gpus);
     }
     if (spec_.nodes > 1 && !fitted_between_ && !spec_.nic_rate) {
@@ -189,8 +189,8 @@ class Importer {
                                   format_percent(worst)));
   }
 
-  void doubt_if(bool doubtful, const std::string& carrier) {
-    if (doubtful)
+  void note_if_too_fast(bool too_fast, const std::string& carrier) {
+    if (too_fast)
       report_.push_back(fmt::format("Check that the log is from these machines: it is too fast for {}.", carrier));
   }
 
@@ -201,10 +201,10 @@ class Importer {
   void fit_inside(const RingFit& ring, int gpus) {
     const int nvlinks = ring_nvlinks(wiring_, gpus);
     const bool crosses = nvlinks == 0 && distinct_among(wiring_.socket, gpus) > 1;
-    doubt_if(nvlinks == 0 && ring.rate > fastest_slot, "PCIe");
+    note_if_too_fast(nvlinks == 0 && ring.rate > fastest_slot, "PCIe");
     if (nvlinks > 0) {
       refuse_beside_log(spec_.intra_rate, "--nvlink-rate");
-      doubt_if(rates_.nvlink > 0 && ring.rate / nvlinks > 1.4 * rates_.nvlink, "NVLinks of this GPU");
+      note_if_too_fast(rates_.nvlink > 0 && ring.rate / nvlinks > 1.4 * rates_.nvlink, "NVLinks of this GPU");
       rates_.nvlink = ring.rate / nvlinks;
       report_.push_back(
           fmt::format("So each of a GPU's {} reaches {}.", counted(nvlinks, "NVLink"), format_rate(rates_.nvlink)));
@@ -236,7 +236,7 @@ class Importer {
           "That is too fast for one NIC, so one per GPU is assumed instead; --nics gives the real number.");
     }
     const int nics = distinct_among(nic_of_, gpus);
-    doubt_if(ring.rate / nics > fastest_slot, counted(nics, "NIC") + " per node");
+    note_if_too_fast(ring.rate / nics > fastest_slot, counted(nics, "NIC") + " per node");
     spec_.nic_rate = ring.rate / nics;
 
     network_ring_ = {ring, gpus};
@@ -258,7 +258,7 @@ class Importer {
   }
 
   /// A ring between nodes also runs inside them, so the NVLinks have reached at least its rate.
-  void keep_up_with(double rate, int gpus) {
+  void raise_nvlinks_to(double rate, int gpus) {
     const int nvlinks = ring_nvlinks(wiring_, gpus);
     if (nvlinks == 0 || spec_.intra_rate || nvlinks * rates_.nvlink >= rate) return;
     rates_.nvlink = rate / nvlinks;
@@ -268,7 +268,7 @@ class Importer {
   const TopoMatrix& matrix_;
   ClusterSpec spec_;
   Wiring wiring_;
-  WireRates rates_;
+  LinkRates rates_;
   int widest_ = 0;  ///< The most NVLinks between two GPUs.
   std::vector<int> nic_of_;
   bool fitted_inside_ = false;

@@ -17,20 +17,22 @@ constexpr std::array<std::array<int, 8>, 8> cube_mesh{{{0, 1, 1, 2, 2, 0, 0, 0},
                                                        {0, 0, 1, 0, 1, 2, 0, 2},
                                                        {0, 0, 0, 1, 2, 1, 2, 0}}};
 
-int wire_index(NodeDesign& design, const NodeDesign::Wire& wire) {
-  const auto found = std::ranges::find_if(design.wires, [&](const NodeDesign::Wire& other) {
-    return other.suffix == wire.suffix && other.kind == wire.kind;
+int link_index(NodeDesign& design, const NodeDesign::NodeLink& link) {
+  const auto found = std::ranges::find_if(design.links, [&](const NodeDesign::NodeLink& other) {
+    return other.suffix == link.suffix && other.kind == link.kind;
   });
-  if (found != design.wires.end()) return static_cast<int>(found - design.wires.begin());
-  design.wires.push_back(wire);
-  return static_cast<int>(design.wires.size()) - 1;
+  if (found != design.links.end()) return static_cast<int>(found - design.links.begin());
+  design.links.push_back(link);
+  return static_cast<int>(design.links.size()) - 1;
 }
 
-std::vector<NodeDesign::Step> route_between(int from, int to, const Wiring& wiring, const WireRates& rates,
-                                            NodeDesign& design) {
-  std::vector<NodeDesign::Step> steps;
-  const auto pass = [&](const NodeDesign::Wire& wire, bool up) { steps.push_back({wire_index(design, wire), up}); };
-  const auto own_wire = [&](const char* kind, int gpu, double rate) {
+std::vector<NodeDesign::Crossing> route_between(int from, int to, const Wiring& wiring, const LinkRates& rates,
+                                                NodeDesign& design) {
+  std::vector<NodeDesign::Crossing> crossings;
+  const auto pass = [&](const NodeDesign::NodeLink& link, bool up) {
+    crossings.push_back({link_index(design, link), up});
+  };
+  const auto own_link = [&](const char* kind, int gpu, double rate) {
     pass({kind, fmt::format("g{}", gpu), rate, rates.latency / 2}, gpu == from);
   };
   const auto switch_uplink = [&](int gpu) {
@@ -43,13 +45,13 @@ std::vector<NodeDesign::Step> route_between(int from, int to, const Wiring& wiri
 
   if (const int nvlinks = wiring.nvlinks[from][to]; nvlinks > 0) {
     if (wiring.switched[from] && wiring.switched[to]) {
-      for (const int gpu : {from, to}) own_wire("nvlink", gpu, std::ranges::max(wiring.nvlinks[gpu]) * rates.nvlink);
+      for (const int gpu : {from, to}) own_link("nvlink", gpu, std::ranges::max(wiring.nvlinks[gpu]) * rates.nvlink);
     } else {
       pass({"nvlink", fmt::format("g{}-g{}", from, to), nvlinks * rates.nvlink, rates.latency}, true);
     }
-    return steps;
+    return crossings;
   }
-  own_wire("pcie", from, rates.pcie);
+  own_link("pcie", from, rates.pcie);
   switch_uplink(from);
   if (wiring.socket[from] != wiring.socket[to]) {
     const auto [low, high] = std::minmax(wiring.socket[from], wiring.socket[to]);
@@ -57,13 +59,13 @@ std::vector<NodeDesign::Step> route_between(int from, int to, const Wiring& wiri
          wiring.socket[from] == low);
   }
   switch_uplink(to);
-  own_wire("pcie", to, rates.pcie);
-  return steps;
+  own_link("pcie", to, rates.pcie);
+  return crossings;
 }
 
 }  // namespace
 
-NodeDesign design_node(const Wiring& wiring, const WireRates& rates) {
+NodeDesign design_node(const Wiring& wiring, const LinkRates& rates) {
   NodeDesign design;
   design.nic_of.resize(wiring.socket.size());
   for (int from = 0; from < design.gpus(); ++from) {

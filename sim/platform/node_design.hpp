@@ -19,20 +19,20 @@ constexpr double bridge_share_of_latency = 0.5;
 /// The links of one node. A GPU is known by its index in the node.
 struct NodeDesign {
   /// Has this rate in each direction.
-  struct Wire {
+  struct NodeLink {
     std::string kind;    ///< "nvlink", "pcie", …; the link's id is KIND-nNODE-SUFFIX.
     std::string suffix;  ///< May be empty.
     double rate = 0;
     double latency = 0;
   };
-  struct Step {
-    int wire = 0;
+  struct Crossing {
+    int link = 0;
     bool up = true;
   };
 
-  std::vector<Wire> wires;
-  /// From each GPU to each later one. The way back takes the same wires in the other direction.
-  std::map<std::pair<int, int>, std::vector<Step>> routes;
+  std::vector<NodeLink> links;
+  /// From each GPU to each later one. The way back takes the same links in the other direction.
+  std::map<std::pair<int, int>, std::vector<Crossing>> routes;
   std::vector<int> nic_of;  ///< Per GPU: the NIC that it uses. NICs count from 0, without gaps.
 
   int gpus() const { return static_cast<int>(nic_of.size()); }
@@ -50,15 +50,15 @@ struct Wiring {
 };
 
 /// Rates are per direction, as transfers reach them.
-struct WireRates {
+struct LinkRates {
   double nvlink = 0;  ///< Of one NVLink.
   double pcie = 0;
   double bridge = 0;   ///< Between two sockets, or the halves of a PCIe node.
   double latency = 0;  ///< From one GPU to another.
 };
 
-/// Pairs with NVLinks use them; the others go over PCIe. Only wires on some route are kept. Every GPU uses NIC 0.
-NodeDesign design_node(const Wiring& wiring, const WireRates& rates);
+/// Pairs with NVLinks use them; the others go over PCIe. Only links on some route are kept. Every GPU uses NIC 0.
+NodeDesign design_node(const Wiring& wiring, const LinkRates& rates);
 
 /// The usual wiring of `gpus` GPUs that have `nvlinks` each. A cube mesh has at most 8 GPUs.
 Wiring usual_wiring(IntraNode kind, int gpus, int nvlinks);

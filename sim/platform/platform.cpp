@@ -120,7 +120,7 @@ Platform parse_platform(const std::string& text, const std::string& file) {
   refuse_isolated_gpus(zones.topology);
   platform.topology = std::make_shared<const Topology>(std::move(zones.topology));
   for (auto& [element, replacement] : zones.replacements) *element = std::move(replacement);
-  suit_simgrid(root);
+  prepare_for_simgrid(root);
   platform.xml = simgrid_xml(root);
   return platform;
 }

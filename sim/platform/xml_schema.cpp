@@ -12,11 +12,11 @@
 namespace bubblesim {
 namespace {
 
-enum class Holds { name, text, speed, rate, latency, choice, unused, varying };
+enum class ValueType { name, text, speed, rate, latency, choice, unused, varying };
 
 struct AttributeRule {
   std::string_view name;
-  Holds holds;
+  ValueType type;
   bool required = false;
   std::vector<std::string> choices;
 };
@@ -27,7 +27,7 @@ struct ElementRule {
 };
 
 const std::map<std::string, ElementRule>& element_rules() {
-  using enum Holds;
+  using enum ValueType;
   static const auto rules = [] {
     const AttributeRule id{"id", name, true};
     const AttributeRule source{"src", name, true};
@@ -153,33 +153,33 @@ void normalise_value(const AttributeRule& rule, XmlAttribute& attribute, const X
   if (std::ranges::any_of(value, [](unsigned char c) { return c < ' '; })) {
     throw InputError(place(), "this holds a control character; remove it");
   }
-  switch (rule.holds) {
-    case Holds::name:
+  switch (rule.type) {
+    case ValueType::name:
       if (value.empty()) throw InputError(place(), "this is empty; give a name");
       break;
-    case Holds::speed:
+    case ValueType::speed:
       value = fmt::format("{}f", speed_of(element, file));
       break;
-    case Holds::rate: {
+    case ValueType::rate: {
       const double rate = parse_rate(value, place());
       if (rate < 1) throw InputError(place(), "the rate is under a byte per second; write it like 25GBps");
       value = fmt::format("{}Bps", rate);
       break;
     }
-    case Holds::latency: {
+    case ValueType::latency: {
       const double seconds = parse_seconds(value, place());
       if (seconds > 86'400) throw InputError(place(), "the latency is over a day; write it like 5us");
       value = fmt::format("{}s", seconds < 1e-15 ? 0 : seconds);
       break;
     }
-    case Holds::choice:
+    case ValueType::choice:
       value = chosen(rule, value, place());
       break;
-    case Holds::varying:
+    case ValueType::varying:
       if (!value.empty()) throw InputError(place(), std::string(no_variation));
       break;
-    case Holds::text:
-    case Holds::unused:
+    case ValueType::text:
+    case ValueType::unused:
       break;
   }
 }
@@ -197,8 +197,8 @@ void normalise_attributes(XmlElement& element, const ElementRule& rule, const st
     normalise_value(*found, attribute, element, file);
   }
   std::erase_if(element.attributes, [&](const XmlAttribute& attribute) {
-    const Holds holds = rule_for(attribute)->holds;
-    return holds == Holds::unused || holds == Holds::varying;
+    const ValueType type = rule_for(attribute)->type;
+    return type == ValueType::unused || type == ValueType::varying;
   });
   for (const AttributeRule& attribute : rule.attributes) {
     if (element.has(attribute.name)) continue;
@@ -274,10 +274,10 @@ std::vector<std::string> normalise_platform_xml(XmlElement& root, const std::str
 
 bool is_zone(const XmlElement& element) { return element.name == "zone" || element.name == "cluster"; }
 
-void suit_simgrid(XmlElement& element) {
+void prepare_for_simgrid(XmlElement& element) {
   std::vector<XmlElement>& children = element.children;
   std::erase_if(children, [](const XmlElement& child) { return child.name == "prop"; });
-  for (XmlElement& child : children) suit_simgrid(child);
+  for (XmlElement& child : children) prepare_for_simgrid(child);
   // SimGrid's parser takes a zone that starts with a link for one that holds no zones.
   if (std::ranges::any_of(children, is_zone) && !is_zone(children.front())) {
     children.insert(children.begin(),

@@ -15,6 +15,6 @@ std::vector<std::string> normalise_platform_xml(XmlElement& root, const std::str
 bool is_zone(const XmlElement& element);
 
 /// The last changes before SimGrid reads a checked tree. It loses its props, some of which would switch on plugins.
-void suit_simgrid(XmlElement& element);
+void prepare_for_simgrid(XmlElement& element);
 
 }  // namespace bubblesim

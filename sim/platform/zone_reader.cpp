@@ -215,7 +215,7 @@ class ZoneReader {
   }
 
   /// SimGrid looks for a bypass only in the innermost zone around both ends.
-  bool parts_in(int zone, int from, int to) {
+  bool diverge_in(int zone, int from, int to) {
     while (point(from).zone != zone) from = point(from).zone;
     return !is_inside(to, from);
   }
@@ -233,7 +233,7 @@ class ZoneReader {
                        in_quotes(point(a).name), in_quotes(point(b).name)));
     };
     if (route.name.starts_with("bypass")) {
-      if (!parts_in(zone, from, to))
+      if (!diverge_in(zone, from, to))
         fail(route, {}, "this would be ignored; move it into the zone where its ends part");
       if (!zones_.topology.bypasses.try_emplace({from, to}, hop).second) repeated(from, to);
       return;

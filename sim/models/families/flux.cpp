@@ -12,23 +12,23 @@ constexpr int flux_packing = 2;
 /// Attention and feed-forward run side by side into one projection, so the block is one layer.
 Streams single_block(Tape& tape, const std::string& path, const Attention& attention, const Streams& streams,
                      const Tensor& time) {
-  tape.cut({streams.image, streams.text}, Opens::block, path);
-  const Tensor x = join_rows(tape, streams.text, streams.image);
+  tape.cut({streams.image, streams.text}, Boundary::block, path);
+  const Tensor x = concat_rows(tape, streams.text, streams.image);
   const Tensor vectors = modulation(tape, time, 3, x.width);
   const Tensor normed = modulate(tape, norm_unit(tape, x, Norm::layer_bare), vectors);
 
   tape.unit("first projection");
-  Tensor inner = linear(tape, normed, 4 * x.width, {.split = Split::columns, .role = Role::feed_forward});
+  Tensor inner = linear(tape, normed, 4 * x.width, {.split = Split::columns, .role = LinearRole::feed_forward});
   tape.unit("activation");
   inner = activate(tape, inner);
   const Tensor attended =
       attend(tape, attention, rotate(tape, attention, project(tape, attention, normed), true), true);
   tape.unit("activation");
-  inner = join_widths(tape, attended, inner);
+  inner = concat_columns(tape, attended, inner);
 
   tape.unit("second projection");
-  const Tensor y =
-      add_gated(tape, x, linear(tape, inner, x.width, {.split = Split::rows, .role = Role::feed_forward}), vectors);
+  const Tensor y = add_gated(
+      tape, x, linear(tape, inner, x.width, {.split = Split::rows, .role = LinearRole::feed_forward}), vectors);
   return {y.shaped(streams.image.rows, y.width), y.shaped(streams.text.rows, y.width)};
 }
 

@@ -44,14 +44,14 @@ HunyuanConditions embed_hunyuan_conditions(Config& config, Tape& tape, double wi
   Tensor extra = attention_pool(tape, t5, t5_positions, config.size("pooled_projection_dim", 1024));
   if (config.flag("use_style_cond_and_image_meta_size", true)) {
     constexpr double image_sizes = 6;
-    extra = join_widths(tape, extra, sinusoids(tape, image_sizes * step_frequencies));
-    extra = join_widths(tape, extra, embedding(tape, tape.input(1, 1, index_bytes), 1, width));
+    extra = concat_columns(tape, extra, sinusoids(tape, image_sizes * step_frequencies));
+    extra = concat_columns(tape, extra, embedding(tape, tape.input(1, 1, index_bytes), 1, width));
   }
   const Tensor step = embed_step(tape, width);
   const Tensor time = add(tape, step, float_silu_projection(tape, extra, 4 * width, width));
 
   const Tensor clip = tape.context(tokens - t5_tokens, text_width);
-  Tensor text = join_rows(tape, clip, float_silu_projection(tape, t5, 4 * t5_width, text_width));
+  Tensor text = concat_rows(tape, clip, float_silu_projection(tape, t5, 4 * t5_width, text_width));
   text = add_weights(tape, text, (clip_positions + t5_positions) * text_width);  // Learned padding.
   return {tape.conditioning("time", time), tape.conditioning("text", text)};
 }
@@ -88,13 +88,13 @@ Outcome<Workload> build_hunyuan_dit(Config& config, Tape& tape) {
   std::vector<Tensor> skips;
   for (int i = 0; i < blocks; ++i) {
     const std::string path = fmt::format("blocks.{}", i);
-    tape.cut({x}, Opens::block, path, "attn");
+    tape.cut({x}, Boundary::block, path, "attn");
     if (i > blocks / 2) {
       x = merge_skip(tape, x, skips.back(), Norm::layer_float);
       skips.pop_back();
     }
     x = add_hunyuan_attentions(tape, attention, x, conditions);
-    tape.cut({x}, Opens::continuation, path, "ff");
+    tape.cut({x}, Boundary::continuation, path, "ff");
     x = add(tape, x, feed_forward(tape, feed, norm_unit(tape, x, Norm::layer_float)));
     if (i < blocks / 2 - 1) skips.push_back(x);
   }

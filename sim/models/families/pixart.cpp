@@ -29,8 +29,8 @@ Tensor embed_pixart_step(Config& config, Tape& tape, double width) {
                 fmt::format("three conditions cannot share a width of {}; set it to false", width));
   }
   const double third = width / 3;
-  const Tensor resolution = two_layers(tape, sinusoids(tape, step_frequencies, 2), third, third);
-  return add(tape, step, join_rows(tape, resolution, embed_step(tape, third)));
+  const Tensor resolution = mlp(tape, sinusoids(tape, step_frequencies, 2), third, third);
+  return add(tape, step, concat_rows(tape, resolution, embed_step(tape, third)));
 }
 
 /// `count` rows of the layer's learned table, added to those that all layers share.
@@ -68,22 +68,22 @@ Outcome<Workload> build_pixart(Config& config, Tape& tape) {
   if (reads_text && projects) require_width(config, "cross_attention_dim", 1152, width);
   const double text_width = config.size(projects ? "caption_channels" : "cross_attention_dim", 1152);
   Tensor text = reads_text ? tape.context(read_context(tape.request(), 300), text_width) : tape.input(1, text_width);
-  if (projects) text = two_layers(tape, text, width, width);
+  if (projects) text = mlp(tape, text, width, width);
   tape.conditioning("text", text);
 
   const int blocks = config.count("num_layers", 28);
   for (int i = 0; i < blocks; ++i) {
     const std::string path = fmt::format("transformer_blocks.{}", i);
-    tape.cut({x}, Opens::block, path, "attn");
+    tape.cut({x}, Boundary::block, path, "attn");
     const Tensor vectors = table_modulation(tape, shared, 3, width);
     const Tensor branch = attention_module(tape, attention, modulate(tape, norm_unit(tape, x, norm), vectors));
     x = add_gated(tape, x, dropout(tape, branch, feed.dropout), vectors);
     if (reads_text) x = add(tape, x, dropout(tape, attention_module(tape, cross_attention, x, text), feed.dropout));
-    tape.cut({x}, Opens::continuation, path, "ff");
+    tape.cut({x}, Boundary::continuation, path, "ff");
     x = add_modulated_feed_forward(tape, feed, x, norm, table_modulation(tape, shared, 3, width));
   }
 
-  tape.cut({x}, Opens::nothing, "norm_out");
+  tape.cut({x}, Boundary::outside_blocks, "norm_out");
   const Tensor vectors = table_modulation(tape, time, 2, width);
   x = modulate(tape, norm_unit(tape, x, Norm::layer_bare), vectors);
   return tape.finish(copy(tape, linear(tape, x, patch * patch * out_channels)));

@@ -47,11 +47,11 @@ Tensor embed_step_and_class(Config& config, Tape& tape, double channels) {
   const Tensor step = type == "learned"
                           ? embedding(tape, tape.input(1, 1, index_bytes), config.size("num_train_timesteps"), channels)
                           : sinusoids(tape, type == "fourier" ? 2 * channels : channels);
-  const Tensor time = two_layers(tape, step, width, width);
+  const Tensor time = mlp(tape, step, width, width);
 
   const std::string label = config.one_of("class_embed_type", {"", "timestep", "identity"});
   const double classes = config.size("num_class_embeds", 0);
-  if (label == "timestep") return add(tape, time, two_layers(tape, sinusoids(tape, step.width), width, width));
+  if (label == "timestep") return add(tape, time, mlp(tape, sinusoids(tape, step.width), width, width));
   if (label == "identity") return add(tape, time, tape.input(1, width));
   if (classes > 0) return add(tape, time, embedding(tape, tape.input(1, 1, index_bytes), classes, width));
   return time;

@@ -65,14 +65,14 @@ std::optional<Tensor> embed_class(Config& config, Tape& tape, double step_width,
   const std::string type =
       config.one_of("class_embed_type", {"", "timestep", "identity", "projection", "simple_projection"});
   const double classes = config.size("num_class_embeds", 0);
-  if (type == "timestep") return two_layers(tape, sinusoids(tape, step_width), width, width);
+  if (type == "timestep") return mlp(tape, sinusoids(tape, step_width), width, width);
   if (type == "identity") return tape.input(1, width);
   if (type.empty()) {
     if (classes == 0) return std::nullopt;
     return embedding(tape, tape.input(1, 1, index_bytes), classes, width);
   }
   const Tensor labels = tape.input(1, config.size("projection_class_embeddings_input_dim"));
-  return type == "projection" ? two_layers(tape, labels, width, width) : linear(tape, labels, width);
+  return type == "projection" ? mlp(tape, labels, width, width) : linear(tape, labels, width);
 }
 
 Tensor embed_conditions(Config& config, Tape& tape, const UNet& unet) {
@@ -85,7 +85,7 @@ Tensor embed_conditions(Config& config, Tape& tape, const UNet& unet) {
     const Tensor guidance = tape.input(1, config.size("time_cond_proj_dim"));
     step = add(tape, step, linear(tape, guidance, step.width, {.bias = false}));
   }
-  Tensor time = two_layers(tape, step, width, width, unet.style.activation);
+  Tensor time = mlp(tape, step, width, width, unet.style.activation);
   if (config.has("timestep_post_act")) time = activate(tape, time, read_unet_activation(config, "timestep_post_act"));
 
   const std::optional<Tensor> label = embed_class(config, tape, step.width, width);
@@ -94,10 +94,10 @@ Tensor embed_conditions(Config& config, Tape& tape, const UNet& unet) {
   if (joins && (!label || adds_text)) {
     config.fail("class_embeddings_concat", "needs a class embedding, and no addition_embed_type; set it to false");
   }
-  if (label) time = joins ? join_widths(tape, time, *label) : add(tape, time, *label);
+  if (label) time = joins ? concat_columns(tape, time, *label) : add(tape, time, *label);
   if (adds_text) {
     const Tensor pooled_and_sizes = sinusoids(tape, config.size("projection_class_embeddings_input_dim"));
-    time = add(tape, time, two_layers(tape, pooled_and_sizes, width, width));
+    time = add(tape, time, mlp(tape, pooled_and_sizes, width, width));
   }
   if (config.has("time_embedding_act_fn")) {
     time = activate(tape, time, read_unet_activation(config, "time_embedding_act_fn"));

@@ -47,10 +47,10 @@ Outcome<Workload> build_unet_video(Config& config, Tape& tape) {
 
   const double channels = unet.down.front().channels;
   const double width = 4 * channels;
-  const Tensor step = two_layers(tape, sinusoids(tape, channels), width, width);
+  const Tensor step = mlp(tape, sinusoids(tape, channels), width, width);
   const Tensor motion = sinusoids(tape, config.size("projection_class_embeddings_input_dim", 768));
   config.ignore({"addition_time_embed_dim"});
-  unet.style.time = tape.conditioning("time", for_each_frame(add(tape, step, two_layers(tape, motion, width, width))));
+  unet.style.time = tape.conditioning("time", for_each_frame(add(tape, step, mlp(tape, motion, width, width))));
 
   const Tensor image = tape.context(read_context(request, 1), read_context_width(config, unet, 1024));
   unet.style.context = tape.conditioning("image", for_each_frame(image));

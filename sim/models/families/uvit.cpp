@@ -10,16 +10,16 @@ namespace {
 Tensor embed_uvit_tokens(Config& config, Tape& tape, const Tensor& patches) {
   const double width = patches.width;
   Tensor step = sinusoids(tape, width);
-  if (config.flag("mlp_time_embed", false)) step = two_layers(tape, step, 4 * width, width);
-  Tensor x = join_rows(tape, patches, step);
+  if (config.flag("mlp_time_embed", false)) step = mlp(tape, step, 4 * width, width);
+  Tensor x = concat_rows(tape, patches, step);
 
   const double classes = config.number("num_classes", -1, -1, max_model_dimension);
   if (classes >= 1) {
-    x = join_rows(tape, x, embedding(tape, tape.input(1, 1, index_bytes), static_cast<int>(classes), width));
+    x = concat_rows(tape, x, embedding(tape, tape.input(1, 1, index_bytes), static_cast<int>(classes), width));
   }
   if (config.word("name") == "uvit_t2i" || config.has("clip_dim") || config.has("num_clip_token")) {
     const double tokens = read_context(tape.request(), config.size("num_clip_token", 77));
-    x = join_rows(tape, x, linear(tape, tape.context(tokens, config.size("clip_dim", 768)), width));
+    x = concat_rows(tape, x, linear(tape, tape.context(tokens, config.size("clip_dim", 768)), width));
   } else {
     reject_context(tape.request());
   }
@@ -46,10 +46,10 @@ Outcome<Workload> build_uvit(Config& config, Tape& tape) {
   Tensor x = scatter_rows(tape, embed_uvit_tokens(config, tape, patches));
 
   const auto block = [&](const std::string& path, const std::optional<Tensor>& skip) {
-    tape.cut({x}, Opens::block, path, "attn");
+    tape.cut({x}, Boundary::block, path, "attn");
     if (skip) x = merge_skip(tape, x, *skip, Norm::none);
     x = add(tape, x, attention_module(tape, attention, norm_unit(tape, x, Norm::layer)));
-    tape.cut({x}, Opens::continuation, path, "ff");
+    tape.cut({x}, Boundary::continuation, path, "ff");
     x = add(tape, x, feed_forward(tape, feed, norm_unit(tape, x, Norm::layer)));
   };
   std::vector<Tensor> skips;
@@ -62,7 +62,7 @@ Outcome<Workload> build_uvit(Config& config, Tape& tape) {
     block(fmt::format("out_blocks.{}", i), has_skips ? std::optional(skips[half - 1 - i]) : std::nullopt);
   }
 
-  tape.cut({x}, Opens::nothing, "norm");
+  tape.cut({x}, Boundary::outside_blocks, "norm");
   x = norm_unit(tape, x, Norm::layer);
   tape.unit("projection");
   x = linear(tape, x, patch * patch * channels);

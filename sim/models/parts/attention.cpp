@@ -57,12 +57,12 @@ Tensor plain_attention(Tape& tape, const Attention& attention, Projections heads
 Projections project(Tape& tape, const Attention& attention, const Tensor& x, const std::optional<Tensor>& context) {
   for (const auto& [count, what] :
        {std::pair{attention.heads, "attention heads"}, std::pair{key_heads(attention), "key-value heads"}}) {
-    if (std::fmod(count, tape.group()) == 0) continue;
-    tape.refuse(fmt::format("tp {} does not divide the model's {} {}", tape.group(), count, what));
+    if (std::fmod(count, tape.tp()) == 0) continue;
+    tape.refuse(fmt::format("tp {} does not divide the model's {} {}", tape.tp(), count, what));
   }
   const double query_width = attention.heads * attention.head_width;
   const double key_width = key_heads(attention) * attention.head_width;
-  const Linear options{.bias = attention.bias, .split = Split::columns, .role = Role::attention};
+  const Linear options{.bias = attention.bias, .split = Split::columns, .role = LinearRole::attention};
 
   Projections heads;
   // Packing projections that were separate would change the number of their adapters' weights.
@@ -133,7 +133,8 @@ Tensor attend(Tape& tape, const Attention& attention, const Projections& heads, 
 
 Tensor project_output(Tape& tape, const Attention& attention, const Tensor& attended, double width) {
   tape.unit(attention.prefix + "output projection");
-  return linear(tape, attended, width, {.bias = attention.output_bias, .split = Split::rows, .role = Role::attention});
+  return linear(tape, attended, width,
+                {.bias = attention.output_bias, .split = Split::rows, .role = LinearRole::attention});
 }
 
 Tensor attention_module(Tape& tape, const Attention& attention, const Tensor& x, const std::optional<Tensor>& context) {

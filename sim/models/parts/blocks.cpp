@@ -7,7 +7,7 @@
 namespace bubblesim::models {
 
 Tensor feed_forward(Tape& tape, const FeedForward& options, const Tensor& x) {
-  const Linear first{.bias = options.bias, .split = Split::columns, .role = Role::feed_forward};
+  const Linear first{.bias = options.bias, .split = Split::columns, .role = LinearRole::feed_forward};
   const double own_width = share_of(tape, options.inner_width);
   tape.unit(options.prefix + "first projection");
   Tensor value;
@@ -19,14 +19,14 @@ Tensor feed_forward(Tape& tape, const FeedForward& options, const Tensor& x) {
     tape.unit(options.prefix + "gate projection");
     gate = linear(tape, x, options.inner_width, first);
   } else {
-    const Tensor both = linear(tape, x, 2 * own_width * tape.group(), first);
+    const Tensor both = linear(tape, x, 2 * own_width * tape.tp(), first);
     value = gate = both.shaped(both.rows, own_width);
   }
   tape.unit(options.prefix + "activation");
   value = options.gated ? gate_with(tape, value, gate, options.activation) : activate(tape, value, options.activation);
   value = dropout(tape, value, options.dropout);
   tape.unit(options.prefix + "second projection");
-  return linear(tape, value, x.width, {.bias = options.bias, .split = Split::rows, .role = Role::feed_forward});
+  return linear(tape, value, x.width, {.bias = options.bias, .split = Split::rows, .role = LinearRole::feed_forward});
 }
 
 FeedForward read_feed_forward(Config& config, const std::string& fallback, double inner_width) {
@@ -53,18 +53,16 @@ Tensor sinusoids(Tape& tape, double width, double rows) {
   return pointwise(tape, {}, {rows, width, tape.element_bytes()}, {.kernels = tape.fused() ? 1 : 10});
 }
 
-Tensor two_layers(Tape& tape, const Tensor& x, double inner_width, double width, Activation activation) {
+Tensor mlp(Tape& tape, const Tensor& x, double inner_width, double width, Activation activation) {
   return linear(tape, activate(tape, linear(tape, x, inner_width), activation), width);
 }
 
-Tensor embed_step(Tape& tape, double width) {
-  return two_layers(tape, sinusoids(tape, step_frequencies), width, width);
-}
+Tensor embed_step(Tape& tape, double width) { return mlp(tape, sinusoids(tape, step_frequencies), width, width); }
 
 Tensor modulation(Tape& tape, const Tensor& time, double count, double width) {
   tape.unit("modulation");
   const Tensor share = linear(tape, activate(tape, time), count * width, {.split = Split::columns});
-  if (tape.group() == 1) return share;
+  if (tape.tp() == 1) return share;
   const Tensor whole = pointwise(tape, {share}, share.shaped(share.rows, count * width));
   tape.layer().collectives.push_back({Collective::all_gather, whole.bytes()});
   return whole;
@@ -82,7 +80,7 @@ Tensor add_modulated_feed_forward(Tape& tape, const FeedForward& options, const 
 
 Tensor merge_skip(Tape& tape, const Tensor& x, const Tensor& skip, Norm norm) {
   tape.unit("joined skip");
-  const Tensor joined = normalize(tape, join_widths(tape, x, tape.skip(skip)), norm);
+  const Tensor joined = normalize(tape, concat_columns(tape, x, tape.skip(skip)), norm);
   tape.unit("skip projection");
   return linear(tape, joined, x.width);
 }
@@ -97,7 +95,7 @@ Tensor embed_patches(Tape& tape, const std::string& module, const Latent& latent
 }
 
 Outcome<Workload> finish_with_modulated_head(Tape& tape, const Tensor& x, const Tensor& time, double width) {
-  tape.cut({x}, Opens::nothing, "norm_out");
+  tape.cut({x}, Boundary::outside_blocks, "norm_out");
   const Tensor shift_and_scale = modulation(tape, time, 2, x.width);
   const Tensor normed = modulate(tape, norm_unit(tape, x, Norm::layer_bare), shift_and_scale);
   return tape.finish(copy(tape, linear(tape, normed, width)));

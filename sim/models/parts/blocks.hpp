@@ -37,8 +37,7 @@ constexpr double step_frequencies = 256;
 Tensor embed_step(Tape& tape, double width);
 
 /// Linear, activation, linear.
-Tensor two_layers(Tape& tape, const Tensor& x, double inner_width, double width,
-                  Activation activation = Activation::smooth);
+Tensor mlp(Tape& tape, const Tensor& x, double inner_width, double width, Activation activation = Activation::smooth);
 
 /// `count` vectors of `width` for shifts, scales and gates, from the time embedding. The weights are split over a
 /// tensor-parallel group, which gathers the result.

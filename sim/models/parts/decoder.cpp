@@ -61,8 +61,8 @@ void read_common_keys(Config& config) {
 
 /// Megatron pads the vocabulary so that each GPU's share is a multiple of 128.
 double padded_vocabulary(const Tape& tape, double vocabulary) {
-  if (tape.group() == 1 && !tape.fused()) return vocabulary;
-  const double step = 128.0 * tape.group();
+  if (tape.tp() == 1 && !tape.fused()) return vocabulary;
+  const double step = 128.0 * tape.tp();
   return std::ceil(vocabulary / step) * step;
 }
 
@@ -75,7 +75,7 @@ Tensor embed_tokens(Tape& tape, const Decoder& decoder, double vocabulary) {
     const Tensor positions = tape.input(tokens, 1, index_bytes);
     x = add(tape, x, embedding(tape, positions, std::max(decoder.positions, tokens), decoder.width));
   }
-  return dropout(tape, sum_over_group(tape, x), decoder.embedding_dropout);
+  return dropout(tape, reduce_from_tensor_parallel(tape, x), decoder.embedding_dropout);
 }
 
 Tensor add_branch(Tape& tape, const Decoder& decoder, const Tensor& x, const Tensor& branch) {
@@ -111,7 +111,7 @@ void add_loss(Tape& tape, const Tensor& logits) {
   tape.save(probabilities);
   tape.layer().loss_bytes = probabilities.bytes();
   tape.layer().workspace_bytes = tape.fused() ? logits.bytes() : 2 * wide.bytes();
-  if (tape.group() == 1) return;
+  if (tape.tp() == 1) return;
   // Each token's largest logit, its target's logit and its sum of exponentials.
   for (int i = 0; i < 3; ++i) tape.layer().collectives.push_back({Collective::all_reduce, logits.rows * float_bytes});
 }
@@ -142,13 +142,13 @@ Outcome<Workload> build_decoder(Config& config, Tape& tape, const Decoder& decod
   Tensor x = embed_tokens(tape, decoder, vocabulary);
   for (int i = 0; i < decoder.blocks; ++i) {
     const std::string path = fmt::format("{}.{}", decoder.blocks_path, i);
-    tape.cut({x}, Opens::block, path, "attn");
+    tape.cut({x}, Boundary::block, path, "attn");
     x = add_branch(tape, decoder, x, causal_attention(tape, decoder, norm_unit(tape, x, decoder.norm)));
-    tape.cut({x}, Opens::continuation, path, "ff");
+    tape.cut({x}, Boundary::continuation, path, "ff");
     x = add_branch(tape, decoder, x, feed_forward(tape, decoder.feed_forward, norm_unit(tape, x, decoder.norm)));
   }
 
-  tape.cut({x}, Opens::nothing, decoder.norm_path);
+  tape.cut({x}, Boundary::outside_blocks, decoder.norm_path);
   x = norm_unit(tape, x, decoder.norm);
   // The logits are not kept, so the loss is recomputed together with them.
   tape.unit("loss");

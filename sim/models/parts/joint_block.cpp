@@ -6,11 +6,11 @@ namespace {
 Projections join_heads(Tape& tape, const Projections& image, const Projections& text) {
   Projections both;
   tape.unit("prepared query");
-  both.query = join_rows(tape, image.query, text.query);
+  both.query = concat_rows(tape, image.query, text.query);
   tape.unit("prepared key");
-  both.key = join_rows(tape, image.key, text.key);
+  both.key = concat_rows(tape, image.key, text.key);
   tape.unit("value");
-  both.value = join_rows(tape, image.value, text.value);
+  both.value = concat_rows(tape, image.value, text.value);
   return both;
 }
 
@@ -46,10 +46,10 @@ Streams joint_attention(Tape& tape, const JointBlock& block, Streams x, const Te
 }  // namespace
 
 Streams joint_block(Tape& tape, const std::string& path, const JointBlock& block, Streams x, const Tensor& time) {
-  tape.cut({x.image, x.text}, Opens::block, path, "attn");
+  tape.cut({x.image, x.text}, Boundary::block, path, "attn");
   x = joint_attention(tape, block, x, time);
 
-  tape.cut(block.ends_text ? std::vector{x.image} : std::vector{x.image, x.text}, Opens::continuation, path, "ff");
+  tape.cut(block.ends_text ? std::vector{x.image} : std::vector{x.image, x.text}, Boundary::continuation, path, "ff");
   const Tensor vectors = modulation(tape, time, block.ends_text ? 3 : 6, x.image.width);
   const auto add_feed_forward = [&](const Tensor& stream) {
     return add_modulated_feed_forward(tape, {.inner_width = 4 * stream.width}, stream, Norm::layer_bare, vectors);
@@ -61,7 +61,7 @@ Streams joint_block(Tape& tape, const std::string& path, const JointBlock& block
 
 Tensor embed_step_and_pooled_text(Tape& tape, double pooled_width, double width) {
   const Tensor step = embed_step(tape, width);
-  return add(tape, step, two_layers(tape, tape.input(1, pooled_width), width, width));
+  return add(tape, step, mlp(tape, tape.input(1, pooled_width), width, width));
 }
 
 }  // namespace bubblesim::models

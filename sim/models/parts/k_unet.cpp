@@ -34,7 +34,7 @@ Image k_resnet(Tape& tape, const UNetStyle& style, const Image& x, double inner_
 
 Image k_attention(Tape& tape, const UNetStyle& style, const std::string& path, const Image& x, double head_width,
                   bool self) {
-  tape.cut({x.tensor}, Opens::block, path);
+  tape.cut({x.tensor}, Boundary::block, path);
   Attention attention{.heads = std::floor(x.channels() / head_width), .head_width = head_width, .bias = true};
   Tensor y = x.tensor;
   const auto add_attended = [&](const std::optional<Tensor>& context) {
@@ -49,7 +49,7 @@ Image k_attention(Tape& tape, const UNetStyle& style, const std::string& path, c
 
 /// Diffusers builds the filter anew as a dense convolution at every call, and autograd saves it with the input.
 Image k_resample(Tape& tape, const std::string& path, const Image& x, double factor) {
-  tape.cut({x.tensor}, Opens::block, path);
+  tape.cut({x.tensor}, Boundary::block, path);
   tape.unit("filter");
   const Image padded = resized(tape, x, x.height + 2, x.width + 2);
   Image y{.height = x.height * factor, .width = x.width * factor};
@@ -120,7 +120,7 @@ Outcome<Workload> finish_k_unet(Config& config, Tape& tape, const UNet& unet, co
     const bool attends = block.type.mixer == Mixer::attention;
     const std::string path = fmt::format("down_blocks.{}", level);
     for (int i = 0; i < block.resnets; ++i) {
-      tape.cut({x.tensor}, Opens::block, fmt::format("{}.resnets.{}", path, i));
+      tape.cut({x.tensor}, Boundary::block, fmt::format("{}.resnets.{}", path, i));
       x = k_resnet(tape, style, x, block.channels, block.channels);
       if (attends)
         x = k_attention(tape, style, fmt::format("{}.attentions.{}", path, i), x, block.head_width, innermost);
@@ -144,8 +144,8 @@ Outcome<Workload> finish_k_unet(Config& config, Tape& tape, const UNet& unet, co
     }
     const std::string path = fmt::format("up_blocks.{}", level);
     for (int i = 0; i < block.resnets; ++i) {
-      tape.cut({x.tensor}, Opens::block, fmt::format("{}.resnets.{}", path, i));
-      if (i == 0 && skip) x.tensor = join_widths(tape, x.tensor, tape.skip(*skip));
+      tape.cut({x.tensor}, Boundary::block, fmt::format("{}.resnets.{}", path, i));
+      if (i == 0 && skip) x.tensor = concat_columns(tape, x.tensor, tape.skip(*skip));
       const double channels = i + 1 == block.resnets ? next_channels : block.channels;
       x = k_resnet(tape, style, x, attends ? block.channels : channels, channels);
       if (attends)

@@ -9,20 +9,20 @@ namespace {
 constexpr double unary_backward = 1.5;
 
 /// A pointwise operation that also has weights. Their gradient is made together with the input's, if there is one.
-Tensor weighted(Tape& tape, const Tensor& x, double weights, const Traffic& traffic) {
+Tensor weighted(Tape& tape, const Tensor& x, double weights, const KernelCost& cost) {
   const bool trained = weights > 0 && tape.weights(weights);
-  return tape.record({.activation_bytes = 2 * x.bytes() + traffic.extra_bytes,
+  return tape.record({.activation_bytes = 2 * x.bytes() + cost.extra_bytes,
                       .weight_bytes = std::min(weights, x.elements()) * tape.element_bytes(),
-                      .kernels = traffic.kernels,
-                      .input_grad = traffic.backward,
+                      .kernels = cost.kernels,
+                      .input_grad = cost.backward,
                       .weight_grad = trained && !x.gradient ? 1.0 : 0.0},
                      {x}, x);
 }
 
 /// A norm with a kernel of its own, which saves its input and `statistics` numbers.
-Tensor native_norm(Tape& tape, const Tensor& x, double weights, double statistics, Traffic traffic = {}) {
-  traffic.backward = weights > 0 && tape.trains_layer(tape.layer_index()) ? unary_backward + 1 : unary_backward;
-  const Tensor y = weighted(tape, x, weights, traffic);
+Tensor native_norm(Tape& tape, const Tensor& x, double weights, double statistics, KernelCost cost = {}) {
+  cost.backward = weights > 0 && tape.trains_layer(tape.layer_index()) ? unary_backward + 1 : unary_backward;
+  const Tensor y = weighted(tape, x, weights, cost);
   if (y.gradient) {
     tape.save(x);
     tape.save_extra(statistics * float_bytes);
@@ -47,11 +47,10 @@ Tensor written_out_rms(Tape& tape, const Tensor& x, Norm norm, double width) {
 
 }  // namespace
 
-Tensor pointwise(Tape& tape, const std::vector<Tensor>& inputs, const Tensor& like, const Traffic& traffic) {
-  double bytes = like.bytes() + traffic.extra_bytes;
+Tensor pointwise(Tape& tape, const std::vector<Tensor>& inputs, const Tensor& like, const KernelCost& cost) {
+  double bytes = like.bytes() + cost.extra_bytes;
   for (const Tensor& input : inputs) bytes += input.bytes();
-  return tape.record({.activation_bytes = bytes, .kernels = traffic.kernels, .input_grad = traffic.backward}, inputs,
-                     like);
+  return tape.record({.activation_bytes = bytes, .kernels = cost.kernels, .input_grad = cost.backward}, inputs, like);
 }
 
 Tensor copy(Tape& tape, const Tensor& x) { return pointwise(tape, {x}, x); }
@@ -75,11 +74,11 @@ Tensor multiply(Tape& tape, const Tensor& a, const Tensor& b) {
   return y;
 }
 
-Tensor join_widths(Tape& tape, const Tensor& a, const Tensor& b) {
+Tensor concat_columns(Tape& tape, const Tensor& a, const Tensor& b) {
   return pointwise(tape, {a, b}, a.shaped(a.rows, a.width + b.width));
 }
 
-Tensor join_rows(Tape& tape, const Tensor& a, const Tensor& b) {
+Tensor concat_rows(Tape& tape, const Tensor& a, const Tensor& b) {
   return pointwise(tape, {a, b}, a.shaped(a.rows + b.rows, a.width));
 }
 
@@ -91,16 +90,16 @@ Tensor dropout(Tape& tape, const Tensor& x, bool active) {
 }
 
 Tensor activate(Tape& tape, const Tensor& x, Activation activation) {
-  Traffic traffic{.backward = unary_backward};
+  KernelCost cost{.backward = unary_backward};
   double temporaries = 0;
   if (!tape.fused() && activation == Activation::gelu_formula) {
-    traffic = {.extra_bytes = 16 * x.bytes(), .kernels = 8, .backward = unary_backward};
+    cost = {.extra_bytes = 16 * x.bytes(), .kernels = 8, .backward = unary_backward};
     temporaries = 3;
   } else if (!tape.fused() && activation == Activation::gelu_sigmoid) {
-    traffic = {.extra_bytes = 5 * x.bytes(), .kernels = 3, .backward = 2};
+    cost = {.extra_bytes = 5 * x.bytes(), .kernels = 3, .backward = 2};
     temporaries = 1;
   }
-  const Tensor y = pointwise(tape, {x}, x, traffic);
+  const Tensor y = pointwise(tape, {x}, x, cost);
   if (y.gradient) {
     tape.save(activation == Activation::relu ? y : x);
     if (temporaries > 0) tape.save_extra(temporaries * x.bytes());

@@ -11,14 +11,14 @@ namespace bubblesim::models {
 
 constexpr double float_bytes = 4;
 
-struct Traffic {
+struct KernelCost {
   double extra_bytes = 0;  ///< Besides reading each input and writing the result once.
   int kernels = 1;
   double backward = 1;  ///< As a multiple of the forward.
 };
 
 /// An operation that saves nothing by itself.
-Tensor pointwise(Tape& tape, const std::vector<Tensor>& inputs, const Tensor& like, const Traffic& traffic = {});
+Tensor pointwise(Tape& tape, const std::vector<Tensor>& inputs, const Tensor& like, const KernelCost& cost = {});
 
 /// A change of layout, or arithmetic with a constant.
 Tensor copy(Tape& tape, const Tensor& x);
@@ -28,8 +28,8 @@ Tensor add(Tape& tape, const Tensor& a, const Tensor& b);
 /// Adds a learned table of `count` weights, of which a sample reads at most as many as `x` has.
 Tensor add_weights(Tape& tape, const Tensor& x, double count);
 Tensor multiply(Tape& tape, const Tensor& a, const Tensor& b);
-Tensor join_widths(Tape& tape, const Tensor& a, const Tensor& b);
-Tensor join_rows(Tape& tape, const Tensor& a, const Tensor& b);
+Tensor concat_columns(Tape& tape, const Tensor& a, const Tensor& b);
+Tensor concat_rows(Tape& tape, const Tensor& a, const Tensor& b);
 /// Keeps a mask of one byte per element. No operation unless `active`.
 Tensor dropout(Tape& tape, const Tensor& x, bool active);
 

@@ -10,7 +10,7 @@ namespace {
 
 /// The product that turns `x` into `like`, each of whose elements sums `depth` terms. Saves `x` if it is trained.
 Tensor product(Tape& tape, OpKind kind, const Tensor& x, const Tensor& like, double depth, bool trained) {
-  const double read = x.scattered && !like.scattered ? x.bytes() * tape.group() : x.bytes();
+  const double read = x.scattered && !like.scattered ? x.bytes() * tape.tp() : x.bytes();
   const Tensor y = tape.record({.kind = kind,
                                 .flops = 2 * like.elements() * depth,
                                 .activation_bytes = read + like.bytes(),
@@ -24,10 +24,10 @@ Tensor product(Tape& tape, OpKind kind, const Tensor& x, const Tensor& like, dou
   return y;
 }
 
-bool has_adapter(const Tape& tape, Role role) {
+bool has_adapter(const Tape& tape, LinearRole role) {
   const WorkloadRequest& request = tape.request();
-  if (request.lora_rank == 0 || tape.layer_frozen() || role == Role::other) return false;
-  return role == Role::attention || request.lora_targets == LoraTargets::attention_and_feed_forward;
+  if (request.lora_rank == 0 || tape.layer_frozen() || role == LinearRole::other) return false;
+  return role == LinearRole::attention || request.lora_targets == LoraTargets::attention_and_feed_forward;
 }
 
 /// y + scale · B(A(x))
@@ -40,10 +40,10 @@ Tensor add_adapter(Tape& tape, const Tensor& x, const Tensor& y) {
 
 }  // namespace
 
-double share_of(const Tape& tape, double width) { return std::ceil(width / tape.group()); }
+double share_of(const Tape& tape, double width) { return std::ceil(width / tape.tp()); }
 
-Tensor sum_over_group(Tape& tape, const Tensor& partial) {
-  if (tape.group() == 1) return partial;
+Tensor reduce_from_tensor_parallel(Tape& tape, const Tensor& partial) {
+  if (tape.tp() == 1) return partial;
   std::vector<LayerCollective>& collectives = tape.layer().collectives;
   if (tape.scatters()) {
     collectives.push_back({Collective::reduce_scatter, partial.bytes(), false});
@@ -62,8 +62,8 @@ Tensor scatter_rows(Tape& tape, const Tensor& x) {
 Tensor linear(Tape& tape, const Tensor& x, double width, const Linear& options) {
   Tensor like = x.shaped(x.rows, width);
   if (options.split == Split::columns) {
-    tape.share_with_group(x);
-    like = x.shaped(x.scattered ? std::round(x.rows * tape.group()) : x.rows, share_of(tape, width));
+    tape.copy_to_tensor_parallel(x);
+    like = x.shaped(x.scattered ? std::round(x.rows * tape.tp()) : x.rows, share_of(tape, width));
     like.scattered = false;
   }
   const double weights = (x.width + (options.bias ? 1 : 0)) * like.width;
@@ -77,7 +77,7 @@ Tensor linear(Tape& tape, const Tensor& x, double width, const Linear& options) 
   }
   Tensor y = product(tape, OpKind::matmul, x, like, x.width, trained);
   if (has_adapter(tape, options.role)) y = add_adapter(tape, x, y);
-  return options.split == Split::rows ? sum_over_group(tape, y) : y;
+  return options.split == Split::rows ? reduce_from_tensor_parallel(tape, y) : y;
 }
 
 Tensor embedding(Tape& tape, const Tensor& ids, double entries, double width) {

@@ -14,13 +14,13 @@ enum class Split : std::uint8_t {
   rows,     ///< Each GPU has a share of the input's width, and the results are summed.
 };
 
-enum class Role : std::uint8_t { other, attention, feed_forward };
+enum class LinearRole : std::uint8_t { other, attention, feed_forward };
 
 struct Linear {
   bool bias = true;
   Split split = Split::none;
-  Role role = Role::other;  ///< Decides whether it gets a LoRA adapter.
-  int tied_to = -1;         ///< The layer whose weights it uses.
+  LinearRole role = LinearRole::other;  ///< Decides whether it gets a LoRA adapter.
+  int tied_to = -1;                     ///< The layer whose weights it uses.
 };
 
 /// `width` is that of the whole result, over all GPUs.
@@ -30,7 +30,7 @@ Tensor linear(Tape& tape, const Tensor& x, double width, const Linear& options =
 double share_of(const Tape& tape, double width);
 
 /// Sums partial results over the tensor-parallel group. With sequence parallelism each GPU keeps a share of the rows.
-Tensor sum_over_group(Tape& tape, const Tensor& partial);
+Tensor reduce_from_tensor_parallel(Tape& tape, const Tensor& partial);
 
 /// With sequence parallelism, one GPU's rows of a tensor that every GPU has whole.
 Tensor scatter_rows(Tape& tape, const Tensor& x);

@@ -61,7 +61,7 @@ Image downsample(Tape& tape, const UNet& unet, const UNetBlock& block, const std
   const bool rounds_down = block.type.resnet_sampler || unet.downsample_padding == 0;
   if (rounds_down && std::min(x.height, x.width) < 2) reject_latent(unet);
   if (block.type.resnet_sampler) return block_resnet(tape, unet.style, block, module, x, {.resize = Resize::halve});
-  tape.cut({x.tensor}, Opens::block, module);
+  tape.cut({x.tensor}, Boundary::block, module);
   if (unet.downsample_padding > 0) {
     return convolve(tape, x, block.channels, {.stride = 2, .padding = 2 * unet.downsample_padding});
   }
@@ -73,7 +73,7 @@ Image upsample(Tape& tape, const UNet& unet, const UNetBlock& block, const std::
   const bool doubles = !unet.any_size || block.type.resnet_sampler || block.type.mixer == Mixer::attention;
   if (doubles && (skip.height != 2 * x.height || skip.width != 2 * x.width)) reject_latent(unet);
   if (block.type.resnet_sampler) return block_resnet(tape, unet.style, block, module, x, {.resize = Resize::twice});
-  tape.cut({x.tensor}, Opens::block, module);
+  tape.cut({x.tensor}, Boundary::block, module);
   tape.unit("interpolation");
   return convolve(tape, resized(tape, x, skip.height, skip.width), block.channels);
 }
@@ -174,8 +174,7 @@ void set_head_width(const Config& config, UNetBlock& block, double head_width) {
 }
 
 Image start_unet(Tape& tape, const Latent& latent, double channels, double frames) {
-  if (tape.group() > 1)
-    tape.refuse("tensor parallelism is not modelled for UNets, whose convolutions it does not split");
+  if (tape.tp() > 1) tape.refuse("tensor parallelism is not modelled for UNets, whose convolutions it does not split");
   Image image{.height = static_cast<double>(latent.height), .width = static_cast<double>(latent.width)};
   image.tensor = tape.start(Family::unet, "conv_in", frames * image.height * image.width, channels);
   tape.unit("embeddings");
@@ -193,7 +192,7 @@ Outcome<Workload> finish_unet(Tape& tape, const UNet& unet, const Image& latent)
     for (int i = 0; i < block.resnets; ++i) {
       const Image input = x;
       x = block_resnet(tape, style, block, fmt::format("{}.resnets.{}", path, i), input);
-      if (i == 0 && block.skips_input) skips.push_back(input.with(tape.handed_on(input.tensor)));
+      if (i == 0 && block.skips_input) skips.push_back(input.with(tape.as_own_output(input.tensor)));
       x = skips.emplace_back(mix(tape, style, block, path, i, x));
     }
     if (block.resamples) x = skips.emplace_back(downsample(tape, unet, block, path + ".downsamplers.0", x));
@@ -228,7 +227,7 @@ void reject_latent(const UNet& unet) {
 
 Outcome<Workload> finish_with_convolution(Tape& tape, const UNet& unet, Image x) {
   const UNetStyle& style = unet.style;
-  tape.cut({x.tensor}, Opens::nothing, style.groups > 0 ? "conv_norm_out" : "conv_out");
+  tape.cut({x.tensor}, Boundary::outside_blocks, style.groups > 0 ? "conv_norm_out" : "conv_out");
   if (style.groups > 0) {
     tape.unit("norm");
     x.tensor = group_norm(tape, x.tensor, style.groups * x.frames());

@@ -72,13 +72,13 @@ Tensor add_geglu(Tape& tape, const Tensor& x, const std::string& prefix = "") {
 /// A block in which each pixel attends over the frames, blended with its input. `frame_embedding` is made on first use.
 Tensor temporal_block(Tape& tape, const UNetStyle& style, const std::string& path, const Image& x, Attention attention,
                       std::optional<Tensor>& frame_embedding) {
-  tape.cut({x.tensor}, Opens::module, path, "attn");
+  tape.cut({x.tensor}, Boundary::module, path, "attn");
   const int first_layer = tape.layer_index();
   const bool first_of_stack = !frame_embedding;
   if (!frame_embedding) {
     tape.unit("frame embedding");
     const Tensor positions = sinusoids(tape, x.channels(), x.frames());
-    frame_embedding = tape.conditioning(path + ".frames", two_layers(tape, positions, 4 * x.channels(), x.channels()));
+    frame_embedding = tape.conditioning(path + ".frames", mlp(tape, positions, 4 * x.channels(), x.channels()));
   }
   attention.sequences = x.height * x.width;
   attention.over_space = false;
@@ -91,7 +91,7 @@ Tensor temporal_block(Tape& tape, const UNetStyle& style, const std::string& pat
     y = add_attention(tape, attention, "cross ", y,
                       style.context->shaped(attention.sequences * tokens, style.context->width));
   }
-  tape.cut({y}, Opens::continuation, path, "ff");
+  tape.cut({y}, Boundary::continuation, path, "ff");
   y = copy(tape, add_geglu(tape, y));
   return blend(tape, tape.residual(x.tensor, first_layer), y, first_of_stack);
 }
@@ -107,13 +107,13 @@ Image resized(Tape& tape, const Image& x, double height, double width) {
 }
 
 Image resnet(Tape& tape, const UNetStyle& style, const std::string& path, const Image& input, const Resnet& options) {
-  tape.cut({input.tensor}, Opens::block, path, style.video ? "spatial" : "");
+  tape.cut({input.tensor}, Boundary::block, path, style.video ? "spatial" : "");
   Image x = input;
-  if (options.skip) x.tensor = join_widths(tape, x.tensor, tape.skip(*options.skip));
+  if (options.skip) x.tensor = concat_columns(tape, x.tensor, tape.skip(*options.skip));
   x = resnet_branches(tape, style, x, options, false);
   if (!style.video) return x;
 
-  tape.cut({x.tensor}, Opens::continuation, path, "temporal");
+  tape.cut({x.tensor}, Boundary::continuation, path, "temporal");
   const Image temporal = resnet_branches(tape, style, x, {.channels = options.channels}, true);
   return x.with(copy(tape, blend(tape, x.tensor, temporal.tensor)));
 }
@@ -124,7 +124,7 @@ Image transformer_stack(Tape& tape, const UNetStyle& style, const std::string& p
                             .head_width = std::floor(x.channels() / stack.heads),
                             .sequences = x.frames(),
                             .float_softmax = style.float_softmax};
-  tape.cut({x.tensor}, Opens::block, path, stack.depth > 0 ? "transformer_blocks.0.attn" : "");
+  tape.cut({x.tensor}, Boundary::block, path, stack.depth > 0 ? "transformer_blocks.0.attn" : "");
   const int first_layer = tape.layer_index();
   tape.unit("group norm");
   Tensor y = group_norm(tape, x.tensor, style.groups * x.frames());
@@ -136,10 +136,10 @@ Image transformer_stack(Tape& tape, const UNetStyle& style, const std::string& p
   std::optional<Tensor> frame_embedding;
   for (int i = 0; i < stack.depth; ++i) {
     const std::string block = fmt::format("{}.transformer_blocks.{}", path, i);
-    if (i > 0) tape.cut({y}, Opens::module, block, "attn");
+    if (i > 0) tape.cut({y}, Boundary::module, block, "attn");
     y = add_attention(tape, attention, "", y, stack.only_cross_attention ? style.context : std::nullopt);
     y = add_attention(tape, attention, "cross ", y, style.context);
-    tape.cut({y}, Opens::continuation, block, "ff");
+    tape.cut({y}, Boundary::continuation, block, "ff");
     y = add_geglu(tape, y);
     if (!style.video) continue;
     y = temporal_block(tape, style, fmt::format("{}.temporal_transformer_blocks.{}", path, i), x.with(y), attention,
@@ -153,7 +153,7 @@ Image transformer_stack(Tape& tape, const UNetStyle& style, const std::string& p
 }
 
 Image attention_block(Tape& tape, const std::string& path, const Image& x, double head_width, double groups) {
-  tape.cut({x.tensor}, Opens::block, path);
+  tape.cut({x.tensor}, Boundary::block, path);
   tape.unit("group norm");
   const Tensor normed = copy(tape, groups > 0 ? group_norm(tape, x.tensor, groups) : x.tensor);
   const Attention attention{
