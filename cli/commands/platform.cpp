@@ -28,7 +28,7 @@ int gpu_called(const Platform& platform, const std::string& word, const Place& p
 
 std::vector<GpuPair> routes_asked(const Platform& platform, const Options& options) {
   std::vector<GpuPair> pairs;
-  for (const auto& [text, place] : options.all("route")) {
+  for (const auto& [name, text, place] : options.all("route")) {
     const std::vector<std::string> ends = split(text, ",");
     if (ends.size() != 2)
       throw InputError(place, fmt::format("{} is not two GPUs; write it like 0,8", in_quotes(text)));

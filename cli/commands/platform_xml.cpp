@@ -53,12 +53,9 @@ OptionGroup network_options(const std::string& usual_nics) {
 /// The flags given, in a form that a shell would take.
 std::string flags_given(const Options& options) {
   std::string text;
-  for (const auto& [name, values] : options.given()) {
-    if (name == "out") continue;
-    for (const Options::Value& value : values) {
-      const bool spaced = value.text.find(' ') != std::string::npos;
-      text += fmt::format(" {}={}", name, spaced ? "'" + value.text + "'" : value.text);
-    }
+  for (const auto& [name, value, place] : options) {
+    if (name != "out")
+      text += fmt::format(" {}={}", name, value.find(' ') != std::string::npos ? "'" + value + "'" : value);
   }
   return text;
 }
@@ -97,7 +94,7 @@ void run_import(const Options& options) {
   const ClusterSpec spec = cluster_from(options, import_command());
   const TopoMatrix matrix = parse_topo_matrix(read_text(*path == "-" ? "/dev/stdin" : *path), *path);
   std::vector<NcclLog> logs;
-  for (const Options::Value& log : options.all("nccl")) {
+  for (const Given& log : options.all("nccl")) {
     logs.push_back(parse_nccl_log(read_text(log.text), log.text, matrix.gpus));
   }
   const ImportedPlatform imported = import_platform(matrix, spec, logs);

@@ -15,9 +15,9 @@ namespace bubblesim {
 namespace {
 
 void list_workload_presets(const Options& options) {
-  for (const auto& [name, values] : options.given()) {
+  for (const auto& [name, text, place] : options) {
     if (name == "json") continue;
-    throw InputError(options.place(name), "there is no model to apply this to; name one, as in 'workload sdxl'");
+    throw InputError(place, "there is no model to apply this to; name one, as in 'workload sdxl'");
   }
   Table table({{"preset", flush_left}, {"parameters"}, {"description", flush_left}});
   Json presets = Json::array();
@@ -35,7 +35,7 @@ void describe_workload(const Options& given) {
   Options options = given;
   if (const auto model = options.text("model")) {
     if (options.has("workload")) throw InputError(options.place("workload"), "a model is already named; give only one");
-    options.set("workload", *model, {.key = "workload"});
+    options.add("workload", *model, {.key = "workload"});
   }
   if (!options.has("workload")) return list_workload_presets(options);
 

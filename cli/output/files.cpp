@@ -8,6 +8,7 @@
 #include "sim/plan/exportable.hpp"
 #include "sim/plan/schedule_csv.hpp"
 #include "study/answer/training.hpp"
+#include "study/request/groups.hpp"
 #include "study/request/warnings.hpp"
 #include "study/result/fields.hpp"
 
@@ -53,9 +54,11 @@ void check_output_paths(const Options& options) {
   const auto file_of = [&](const std::string& name) {
     return fs::weakly_canonical(fs::absolute(options.required(name), ignored), ignored);
   };
-  std::vector<std::string> taken{"workload", "platform", "schedule", "plan", "discrepancy"};
-  std::erase_if(taken,
-                [&](const std::string& name) { return !options.has(name) || !fs::exists(file_of(name), ignored); });
+  std::vector<std::string> taken;
+  for (const Option& option : all_options()) {
+    if (option.presets && options.has(option.name) && fs::exists(file_of(option.name), ignored))
+      taken.push_back(option.name);
+  }
   for (const std::string name : {"trace", "report", "save-plan", "export-schedule"}) {
     if (!options.has(name) || fs::is_other(file_of(name), ignored)) continue;
     for (const std::string& other : taken) {

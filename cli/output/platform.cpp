@@ -9,6 +9,7 @@
 
 #include "cli/output/terminal.hpp"
 #include "sim/core/presets.hpp"
+#include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 #include "sim/platform/profile_file.hpp"
 

@@ -46,23 +46,21 @@ std::vector<std::string> CsvFields::names() const {
   return names;
 }
 
-SweepCsv::SweepCsv(const std::vector<Axis>& axes, const CsvFields& fields) : axes_(axes) {
-  for (const Axis& axis : axes) headings_.push_back(text_cell(axis.name));
-  for (const std::string& name : fields.names()) {
-    column_of_[name] = headings_.size();
-    headings_.push_back(text_cell(std::ranges::count(axes, name, &Axis::name) > 0 ? "result." + name : name));
-  }
+std::string csv_heading(const std::vector<Axis>& axes, const std::vector<std::string>& fields) {
+  std::vector<std::string> cells = names_in(axes);
+  for (const std::string& name : fields)
+    cells.push_back(std::ranges::count(axes, name, &Axis::name) > 0 ? "result." + name : name);
+  for (std::string& cell : cells) cell = text_cell(cell);
+  return join(cells, ",") + '\n';
 }
 
-std::string SweepCsv::heading() const { return join(headings_, ",") + '\n'; }
-
-std::string SweepCsv::line(const StoredResult& result) const {
-  std::vector<std::string> cells(headings_.size());
-  for (std::size_t axis = 0; axis < axes_.size(); ++axis)
-    cells[axis] = text_cell(axes_[axis].values[result.coordinates[axis]].text);
-  for (const auto& [name, value] : result.scalars) {
-    if (const auto column = column_of_.find(name); column != column_of_.end())
-      cells[column->second] = value_cell(value);
+std::string csv_line(const std::vector<Axis>& axes, const std::vector<std::string>& fields,
+                     const StoredResult& result) {
+  std::vector<std::string> cells = point_texts(axes, result.coordinates);
+  for (std::string& cell : cells) cell = text_cell(cell);
+  for (const std::string& name : fields) {
+    const auto field = std::ranges::find(result.scalars, name, &std::pair<std::string, Json>::first);
+    cells.push_back(field == result.scalars.end() ? "" : value_cell(field->second));
   }
   return join(cells, ",") + '\n';
 }

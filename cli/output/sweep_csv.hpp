@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -9,7 +8,7 @@
 
 namespace bubblesim {
 
-/// Gathers the scalar fields of a sweep's results.
+/// Gathers the names of the scalar fields of a sweep's results.
 class CsvFields {
  public:
   void add(const StoredResult& result);
@@ -24,20 +23,9 @@ class CsvFields {
   Group fitting_, others_;
 };
 
-/// The lines of a sweep's CSV: a column per axis, then one per field. Text that a spreadsheet would run as a formula
-/// starts with an apostrophe.
-class SweepCsv {
- public:
-  /// `axes` must outlive this.
-  SweepCsv(const std::vector<Axis>& axes, const CsvFields& fields);
-
-  std::string heading() const;
-  std::string line(const StoredResult& result) const;
-
- private:
-  const std::vector<Axis>& axes_;
-  std::vector<std::string> headings_;
-  std::unordered_map<std::string, std::size_t> column_of_;
-};
+// The lines of a sweep's CSV: a column per axis, then one per field. Text that a spreadsheet would run as a formula
+// starts with an apostrophe.
+std::string csv_heading(const std::vector<Axis>& axes, const std::vector<std::string>& fields);
+std::string csv_line(const std::vector<Axis>& axes, const std::vector<std::string>& fields, const StoredResult& result);
 
 }  // namespace bubblesim

@@ -59,9 +59,7 @@ std::string fastest_text(const SweepSummary& summary, const Manifest& sweep) {
                  {{inferring ? "latency" : "samples/s"}, {"peak memory"}, {tuned ? "plan" : "", flush_left}});
   Table table(columns);
   for (const StoredResult& result : summary.fastest) {
-    std::vector<std::string> cells(sweep.axes.size());
-    for (std::size_t axis = 0; axis < cells.size(); ++axis)
-      cells[axis] = sweep.axes[axis].values[result.coordinates[axis]].text;
+    std::vector<std::string> cells = point_texts(sweep.axes, result.coordinates);
     cells.push_back(inferring ? format_seconds(-row_merit(result)) : fmt::format("{:.4g}", row_merit(result)));
     cells.push_back(format_memory(result.peak_memory_bytes.value_or(0)));
     if (result.searched) cells.push_back(result.label);
@@ -104,10 +102,11 @@ Outcome<Merged> merge_sweep(const std::string& out) {
   });
   json.write("\n]}\n");
 
-  const SweepCsv table(manifest.axes, fields);
+  const std::vector<std::string> columns = fields.names();
   OutputFile csv(folder / "results.csv");
-  csv.write(table.heading());
-  rows.for_each([&](const Row& row) { csv.write(table.line(stored_result(row, manifest.axes))); });
+  csv.write(csv_heading(manifest.axes, columns));
+  rows.for_each(
+      [&](const Row& row) { csv.write(csv_line(manifest.axes, columns, stored_result(row, manifest.axes))); });
   OutputFile report(folder / "report.html");
   report.write(sweep_report(std::move(charts)));
   for (OutputFile* file : {&json, &csv, &report}) file->commit();

@@ -17,21 +17,21 @@ std::size_t display_width(std::string_view text) {
 }  // namespace
 
 void Table::add(std::vector<std::string> cells) {
-  cells.resize(columns_.size());
+  cells.resize(columns.size());
   for (std::string& cell : cells) cell = printable(cell);
-  rows_.push_back(std::move(cells));
+  rows.push_back(std::move(cells));
 }
 
 std::string Table::text() const {
   std::vector<std::vector<std::string>> lines;
-  for (std::size_t c = 0; c < columns_.size(); ++c) {
-    const std::vector<std::string> parts = split(columns_[c].heading, "\n");
-    while (lines.size() < parts.size()) lines.emplace(lines.begin(), columns_.size());
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    const std::vector<std::string> parts = split(columns[c].heading, "\n");
+    while (lines.size() < parts.size()) lines.emplace(lines.begin(), columns.size());
     for (std::size_t p = 0; p < parts.size(); ++p) lines[lines.size() - parts.size() + p][c] = parts[p];
   }
-  lines.insert(lines.end(), rows_.begin(), rows_.end());
+  lines.insert(lines.end(), rows.begin(), rows.end());
 
-  std::vector<std::size_t> widths(columns_.size());
+  std::vector<std::size_t> widths(columns.size());
   for (const auto& line : lines) {
     for (std::size_t c = 0; c < line.size(); ++c) widths[c] = std::max(widths[c], display_width(line[c]));
   }
@@ -40,7 +40,7 @@ std::string Table::text() const {
     std::string row;
     for (std::size_t c = 0; c < line.size(); ++c) {
       const std::string padding(widths[c] - display_width(line[c]), ' ');
-      row += (columns_[c].align == Align::left ? line[c] + padding : padding + line[c]) + "  ";
+      row += (columns[c].align == Align::left ? line[c] + padding : padding + line[c]) + "  ";
     }
     text += row.substr(0, row.find_last_not_of(' ') + 1) + '\n';
   }

@@ -9,22 +9,20 @@
 namespace bubblesim {
 
 /// Aligned columns for a terminal.
-class Table {
- public:
+struct Table {
   enum class Align { left, right };
   struct Column {
     std::string heading;  ///< May have several lines.
     Align align = Align::right;
   };
 
-  explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
+  explicit Table(std::vector<Column> headings) : columns(std::move(headings)) {}
   /// Missing cells are blank.
   void add(std::vector<std::string> cells);
   std::string text() const;
 
- private:
-  std::vector<Column> columns_;
-  std::vector<std::vector<std::string>> rows_;
+  std::vector<Column> columns;
+  std::vector<std::vector<std::string>> rows;
 };
 
 constexpr Table::Align flush_left = Table::Align::left;

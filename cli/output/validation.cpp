@@ -7,13 +7,11 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/output/terminal.hpp"
+#include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 
 namespace bubblesim {
 namespace {
-
-/// Headings, then rows.
-using Cells = std::vector<std::vector<std::string>>;
 
 Json number_or_null(std::optional<double> value) { return value ? json_number(*value) : Json(); }
 
@@ -32,58 +30,55 @@ std::string mean_with_count(const ErrorSum& sum) {
   return sum.rows == 0 ? "" : fmt::format("{} ({})", percent_cell(sum.mean()), sum.rows);
 }
 
-Cells run_cells(const std::vector<RunOutcome>& runs) {
-  Cells cells{
-      {"Run", "Stack", "Use", "Predicted", "Measured", "Error", "Peak memory", "Its error", "Speed-up", "Its error"}};
+Table without_empty_columns(Table table) {
+  for (auto column = std::ssize(table.columns); column-- > 0;) {
+    if (!std::ranges::all_of(table.rows, [&](const auto& row) { return row[column].empty(); })) continue;
+    table.columns.erase(table.columns.begin() + column);
+    for (auto& row : table.rows) row.erase(row.begin() + column);
+  }
+  return table;
+}
+
+Table runs_table(const std::vector<RunOutcome>& runs) {
+  Table table({{"Run", flush_left},
+               {"Stack", flush_left},
+               {"Use", flush_left},
+               {"Predicted"},
+               {"Measured"},
+               {"Error"},
+               {"Peak memory"},
+               {"Its error"},
+               {"Speed-up"},
+               {"Its error"}});
   for (const RunOutcome& run : runs) {
     const Prediction& predicted = run.predicted;
-    cells.push_back({run.row.text("id"), run.stack, run.row.text("use"),
-                     predicted.seconds ? format_seconds(*predicted.seconds) : "failed",
-                     run.seconds ? format_seconds(*run.seconds) : "", error_cell(run.seconds, predicted.seconds),
-                     predicted.peak_bytes ? format_memory(*predicted.peak_bytes) : "",
-                     error_cell(run.peak_bytes, predicted.peak_bytes),
-                     predicted.speedup ? fmt::format("{:.2f}×", *predicted.speedup) : "",
-                     error_cell(run.speedup, predicted.speedup)});
+    table.add({run.row.text("id"), run.stack, run.row.text("use"),
+               predicted.seconds ? format_seconds(*predicted.seconds) : "failed",
+               run.seconds ? format_seconds(*run.seconds) : "", error_cell(run.seconds, predicted.seconds),
+               predicted.peak_bytes ? format_memory(*predicted.peak_bytes) : "",
+               error_cell(run.peak_bytes, predicted.peak_bytes),
+               predicted.speedup ? fmt::format("{:.2f}×", *predicted.speedup) : "",
+               error_cell(run.speedup, predicted.speedup)});
   }
-  return cells;
+  return without_empty_columns(std::move(table));
 }
 
-Cells accuracy_cells(const std::vector<Accuracy>& accuracies) {
-  Cells cells{
-      {"Set", "Quantity", "Target", "Mean error (rows)", "Fitted", "Held out", "Bias", "Worst", "Pairs in order"}};
+Table accuracy_table(const std::vector<Accuracy>& accuracies) {
+  Table table({{"Set", flush_left},
+               {"Quantity", flush_left},
+               {"Target"},
+               {"Mean error (rows)"},
+               {"Fitted"},
+               {"Held out"},
+               {"Bias"},
+               {"Worst"},
+               {"Pairs in order"}});
   for (const Accuracy& of : accuracies) {
-    cells.push_back({of.set, of.quantity, percent_cell(of.target), mean_with_count(of.all), mean_with_count(of.fitted),
-                     mean_with_count(of.held_out), signed_percent(of.all.with_sign / of.all.rows),
-                     signed_percent(of.all.worst),
-                     of.pairs > 0 ? fmt::format("{} of {}", of.ordered_pairs, of.pairs) : ""});
+    table.add({of.set, of.quantity, percent_cell(of.target), mean_with_count(of.all), mean_with_count(of.fitted),
+               mean_with_count(of.held_out), signed_percent(of.all.with_sign / of.all.rows),
+               signed_percent(of.all.worst), of.pairs > 0 ? fmt::format("{} of {}", of.ordered_pairs, of.pairs) : ""});
   }
-  return cells;
-}
-
-Cells without_empty_columns(const Cells& cells) {
-  Cells kept(cells.size());
-  for (std::size_t column = 0; column < cells.front().size(); ++column) {
-    const bool empty =
-        std::all_of(cells.begin() + 1, cells.end(), [&](const auto& row) { return row[column].empty(); });
-    for (std::size_t row = 0; row < cells.size() && !empty; ++row) kept[row].push_back(printable(cells[row][column]));
-  }
-  return kept;
-}
-
-bool holds_words(const std::string& heading) {
-  return heading == "Run" || heading == "Stack" || heading == "Use" || heading == "Set" || heading == "Quantity";
-}
-
-std::string aligned_text(const Cells& all) {
-  if (all.size() == 1) return "";
-  const Cells cells = without_empty_columns(all);
-  std::vector<Table::Column> columns;
-  for (const std::string& heading : cells.front()) {
-    columns.push_back({heading, holds_words(heading) ? flush_left : Table::Align::right});
-  }
-  Table table(columns);
-  for (std::size_t row = 1; row < cells.size(); ++row) table.add(cells[row]);
-  return table.text();
+  return without_empty_columns(std::move(table));
 }
 
 std::string markdown_escaped(const std::string& text) {
@@ -95,15 +90,16 @@ std::string markdown_escaped(const std::string& text) {
   return escaped;
 }
 
-std::string markdown_table(const Cells& all) {
-  if (all.size() == 1) return "";
-  const Cells cells = without_empty_columns(all);
-  std::string text;
-  for (const std::vector<std::string>& row : cells) {
+std::string markdown_table(const Table& table) {
+  if (table.columns.empty()) return "";
+  std::string text, rule;
+  for (const Table::Column& column : table.columns) {
+    text += "| " + column.heading + " ";
+    rule += column.align == flush_left ? "|---" : "|--:";
+  }
+  text += "|\n" + rule + "|\n";
+  for (const std::vector<std::string>& row : table.rows) {
     for (const std::string& cell : row) text += "| " + markdown_escaped(cell) + " ";
-    text += "|\n";
-    if (&row != &cells.front()) continue;
-    for (const std::string& heading : row) text += holds_words(heading) ? "|---" : "|--:";
     text += "|\n";
   }
   return text;
@@ -170,10 +166,10 @@ Json validation_json(const std::vector<RunOutcome>& runs, const std::vector<Accu
   return {{"format", 1}, {"rows", std::move(rows)}, {"sets", std::move(sets)}};
 }
 
-std::string runs_text(const std::vector<RunOutcome>& runs) { return aligned_text(run_cells(runs)); }
+std::string runs_text(const std::vector<RunOutcome>& runs) { return runs_table(runs).text(); }
 
 std::string accuracy_text(const std::vector<Accuracy>& accuracies) {
-  std::string text = aligned_text(accuracy_cells(accuracies));
+  std::string text = accuracy_table(accuracies).text();
   for (const std::string& line : findings(accuracies)) text += "\n" + printable(line) + "\n";
   return text;
 }
@@ -184,9 +180,9 @@ std::string validation_page(const std::vector<RunOutcome>& runs, const std::vect
       "Written by `bubblesim validate`; docs/validation.md gives the method. An error is predicted / measured − 1.\n"
       "Means are of absolute errors, and the bias is the mean with signs. No constant was fitted on a held-out "
       "row.\n\n" +
-      markdown_table(accuracy_cells(accuracies)) + "\n";
+      markdown_table(accuracy_table(accuracies)) + "\n";
   for (const std::string& line : findings(accuracies)) page += "- " + markdown_escaped(line) + "\n";
-  return page + "\n## Runs\n\n" + markdown_table(run_cells(runs));
+  return page + "\n## Runs\n\n" + markdown_table(runs_table(runs));
 }
 
 }  // namespace bubblesim

@@ -28,11 +28,11 @@ bool same_source(const std::string& a, const std::string& b) {
 
 void adopt_option(Request& request, const Option& option, const std::vector<std::string>& stored,
                   const std::string& file) {
-  const std::vector<Options::Value> given = request.given.all(option.name);
-  if (!given.empty() && !option.repeats) return;
+  const Options own = request.given;
+  if (own.has(option.name) && !option.repeats) return;
   request.given.erase(option.name);
   for (const std::string& value : stored) request.read(option, value, {.file = file, .key = option.name});
-  for (const Options::Value& value : given) request.read(option, value.text, value.place);
+  for (const Given& value : own.all(option.name)) request.read(option, value.text, value.place);
 }
 
 /// Adds a plan's stored inputs to `request`, whose own win. The options of a workload or a platform that `request`

@@ -14,6 +14,7 @@ struct ValueType {
   std::function<T(const std::string&, const Place&)> parse;
   std::function<Json(const T&)> show = [](const T& value) { return Json(value); };
   std::optional<std::pair<int, int>> range;
+  decltype(Option::presets) presets;
 };
 
 inline ValueType<bool> a_switch() { return {"", parse_boolean}; }
@@ -22,9 +23,16 @@ inline ValueType<std::string> any_text(std::string placeholder) {
   return {std::move(placeholder), [](const std::string& text, const Place&) { return text; }};
 }
 
+inline ValueType<std::string> input_file(
+    std::string placeholder, decltype(Option::presets) presets = [] { return std::vector<std::string>(); }) {
+  ValueType<std::string> type = any_text(std::move(placeholder));
+  type.presets = std::move(presets);
+  return type;
+}
+
 template <class Integer = int>
-ValueType<Integer> whole_number(int least, int most, std::string placeholder = "N") {
-  return {.placeholder = std::move(placeholder),
+ValueType<Integer> whole_number(int least, int most, const std::string& placeholder = "N") {
+  return {.placeholder = placeholder,
           .parse = [=](const std::string& text,
                        const Place& place) { return static_cast<Integer>(parse_integer(text, least, most, place)); },
           .range = std::pair(least, most)};
@@ -50,7 +58,7 @@ Option declare(const std::string& name, Member Part::*member, const ValueType<T>
     Member& value = *member_of(request);
     if constexpr (repeats) {
       value.clear();
-      for (const auto& [text, place] : request.given.all(name)) value.push_back(parse_one(text, place));
+      for (const Given& given : request.given.all(name)) value.push_back(parse_one(given.text, given.place));
     } else {
       value = parse_one(request.given.required(name), request.place(name));
     }
@@ -67,7 +75,7 @@ Option declare(const std::string& name, Member Part::*member, const ValueType<T>
       return value ? show_one(*value) : Json();
     }
   };
-  return {name, type.placeholder, std::move(help), repeats, member_of, parse, show, type.range};
+  return {name, type.placeholder, std::move(help), repeats, member_of, parse, show, type.range, type.presets};
 }
 
 // These warn of a bare number whose size suggests that its unit was forgotten.

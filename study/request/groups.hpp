@@ -28,6 +28,9 @@ const std::vector<OptionGroup>& inference_groups();
 /// Those of `run` with those of a search, since a sweep's point may be either.
 const std::vector<OptionGroup>& sweep_run_groups();
 
+/// Of all commands. Those that training and inference share are there twice.
+const std::vector<Option>& all_options();
+
 /// How many plans `tune` ranks unless it is told: as many as a reader compares at a glance.
 constexpr int default_ranks = 5;
 

@@ -67,7 +67,7 @@ OptionGroup switch_options() {
                        default_switch_rule(Family::diffusion_transformer).*field);
   };
   return {"The switch of hybrid-cfg",
-          {declare("discrepancy", &Request::discrepancy, any_text("FILE"),
+          {declare("discrepancy", &Request::discrepancy, input_file("FILE"),
                    "How far the two predictions differ, one number per step; without it tau1 is the cap"),
            declare("window", &S::window, whole_number(1, most_denoising_steps),
                    "Steps over which the curve's fall is taken" + defaults(&SwitchRule::window)),

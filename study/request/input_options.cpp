@@ -2,6 +2,7 @@
 
 #include <cctype>
 
+#include "sim/models/load.hpp"
 #include "sim/platform/profile_file.hpp"
 #include "study/request/declare.hpp"
 #include "study/request/groups.hpp"
@@ -31,6 +32,11 @@ Latent parse_latent(const std::string& text, const Place& place) {
   }
   return {static_cast<int>(parse_integer(sides.front(), 1, max_latent_side, place)),
           static_cast<int>(parse_integer(sides.back(), 1, max_latent_side, place))};
+}
+
+std::vector<std::string> workload_names() {
+  static const std::vector<std::string> names = names_in(workload_presets());
+  return names;
 }
 
 ValueType<int> precision_bits() {
@@ -91,7 +97,8 @@ const OptionGroup& workload_options() {
   using W = WorkloadRequest;
   static const OptionGroup group{
       "Workload",
-      {declare("workload", &W::source, any_text("X"), "A preset, a Hugging Face config.json or its folder, or a trace"),
+      {declare("workload", &W::source, input_file("X", workload_names),
+               "A preset, a Hugging Face config.json or its folder, or a trace"),
        declare("latent", &W::latent, latent_size(), "Latent height and width (default: the model's own)"),
        declare("context", &W::context, whole_number(0, max_model_dimension),
                "Text tokens, or a language model's sequence length"),
@@ -123,11 +130,11 @@ const OptionGroup& workload_options() {
 const OptionGroup& platform_options() {
   static const OptionGroup group{
       "Platform",
-      {declare("platform", &PlatformRequest::source, any_text("NAME|FILE"),
+      {declare("platform", &PlatformRequest::source, input_file("NAME|FILE", platform_names),
                "A preset ('bubblesim platform' lists them) or a SimGrid platform XML file"),
        declare("link", &PlatformRequest::links, link_override(),
                "What if these links had this rate? Presets call their network links nic..."),
-       declare("stack", &PlatformRequest::stack, any_text("NAME|FILE"),
+       declare("stack", &PlatformRequest::stack, input_file("NAME|FILE", stack_names),
                "The software that runs on the GPUs (default pytorch): " + join(stack_names(), ", "))}};
   return group;
 }

@@ -6,14 +6,9 @@
 
 namespace bubblesim {
 
-void Options::set(const std::string& name, std::string text, Place place) {
-  erase(name);
-  add(name, std::move(text), std::move(place));
-}
-
 void Options::add(const std::string& name, std::string text, Place place) {
   if (place.key.empty()) place.key = "--" + name;
-  values_[name].push_back({std::move(text), std::move(place)});
+  values_.insert(std::ranges::upper_bound(values_, name, {}, &Given::name), {name, std::move(text), std::move(place)});
 }
 
 void Options::give(const Option& option, std::string text, Place place) {
@@ -21,10 +16,13 @@ void Options::give(const Option& option, std::string text, Place place) {
   add(option.name, std::move(text), std::move(place));
 }
 
-const std::vector<Options::Value>& Options::all(const std::string& name) const {
-  static const std::vector<Value> none;
-  const auto found = values_.find(name);
-  return found == values_.end() ? none : found->second;
+void Options::erase(const std::string& name) {
+  std::erase_if(values_, [&](const Given& given) { return given.name == name; });
+}
+
+std::span<const Given> Options::all(const std::string& name) const {
+  return {std::ranges::lower_bound(values_, name, {}, &Given::name),
+          std::ranges::upper_bound(values_, name, {}, &Given::name)};
 }
 
 Place Options::place(const std::string& name) const {
@@ -37,7 +35,7 @@ std::optional<std::string> Options::text(const std::string& name) const {
 
 std::vector<std::string> Options::texts(const std::string& name) const {
   std::vector<std::string> texts;
-  for (const Value& value : all(name)) texts.push_back(value.text);
+  for (const Given& value : all(name)) texts.push_back(value.text);
   return texts;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,24 +15,24 @@ namespace bubblesim {
 
 struct Option;
 
-/// The options that a user gave, as text, each with where it came from. Getters throw InputError for a bad value.
+/// One value of an option, as it was written.
+struct Given {
+  std::string name, text;
+  Place place;
+};
+
+/// The options that a user gave, in the order of their names. Getters throw InputError for a bad value.
 class Options {
  public:
-  struct Value {
-    std::string text;
-    Place place;
-  };
-
-  /// Replaces any earlier values.
-  void set(const std::string& name, std::string text, Place place = {});
   void add(const std::string& name, std::string text, Place place = {});
   /// Adds to the earlier values if the option repeats, and else replaces them.
   void give(const Option& option, std::string text, Place place = {});
-  void erase(const std::string& name) { values_.erase(name); }
+  void erase(const std::string& name);
 
-  bool has(const std::string& name) const { return values_.contains(name); }
-  const std::vector<Value>& all(const std::string& name) const;
-  const std::map<std::string, std::vector<Value>>& given() const { return values_; }
+  auto begin() const { return values_.begin(); }
+  auto end() const { return values_.end(); }
+  std::span<const Given> all(const std::string& name) const;
+  bool has(const std::string& name) const { return !all(name).empty(); }
   /// Where the option was given, or just its flag if it was not.
   Place place(const std::string& name) const;
 
@@ -51,7 +51,7 @@ class Options {
   }
 
  private:
-  std::map<std::string, std::vector<Value>> values_;
+  std::vector<Given> values_;
 };
 
 struct Request;
@@ -68,6 +68,8 @@ struct Option {
   std::function<void(Request&)> parse;       ///< From the request's `given` into that member.
   std::function<Json(const Request&)> show;  ///< As in a result's `settings`.
   std::optional<std::pair<int, int>> range;  ///< Of a whole number.
+  /// Set if the value names an input file. Gives the names that stand for built-in ones.
+  std::function<std::vector<std::string>()> presets;
 };
 
 struct OptionGroup {

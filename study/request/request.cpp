@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "sim/core/units.hpp"
 #include "study/request/groups.hpp"
 
 namespace bubblesim {
@@ -57,28 +56,28 @@ void Request::read(const Option& option, std::string text, Place from) {
 }
 
 const Option& Request::option_of(const void* member) const {
-  for (const auto* groups : {&sweep_run_groups(), &inference_groups()}) {
-    for (const OptionGroup& group : *groups) {
-      for (const Option& option : group.options) {
-        if (option.member(*this) == member) return option;
-      }
-    }
+  for (const Option& option : all_options()) {
+    if (option.member(*this) == member) return option;
   }
   broken_invariant("a member of a request has no option");
 }
 
-void Request::record(const Option& option, Place from, std::string spelling) {
-  given.give(option, spelling.empty() ? spelled(option.show(*this)) : std::move(spelling), std::move(from));
+void Request::record(const Option& option, const Place& from, const std::string& spelling) {
+  given.give(option, spelling.empty() ? spelled(option.show(*this)) : spelling, from);
   if (option.range) given.integer(option.name, option.range->first, option.range->second);
 }
 
+const std::vector<Option>& all_options() {
+  static const std::vector<Option> options =
+      options_in({{.options = options_in(sweep_run_groups())}, {.options = options_in(inference_groups())}});
+  return options;
+}
+
 Request read_request(const Options& options, const std::vector<OptionGroup>& groups) {
-  Request request;
+  Request request{.given = options};
   for (const OptionGroup& group : groups) {
     for (const Option& option : group.options) {
-      if (!option.parse || !options.has(option.name)) continue;
-      for (const auto& [text, place] : options.all(option.name)) request.given.add(option.name, text, place);
-      option.parse(request);
+      if (option.parse && options.has(option.name)) option.parse(request);
     }
   }
   return request;
@@ -102,9 +101,7 @@ std::vector<Request> per_strategy(const Request& request, const std::string& fal
   for (const Variant& variant : parse_variants(request.strategies.value_or(fallback), place, known, overridable)) {
     Request& one = requests.emplace_back(request);
     one.variant = variant;
-    for (const auto& [name, values] : variant.overrides.given()) {
-      for (const auto& [text, from] : values) one.read(*find_option(overridable, name), text, from);
-    }
+    for (const auto& [name, text, from] : variant.overrides) one.read(*find_option(overridable, name), text, from);
   }
   return requests;
 }

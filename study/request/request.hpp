@@ -17,7 +17,7 @@ namespace bubblesim {
 
 struct PlatformRequest {
   std::optional<std::string> source;  ///< A preset or an XML file.
-  ClusterSpec cluster;                ///< Stands in for a missing source, if it names a GPU.
+  ClusterSpec cluster;  ///< Stands in for a missing source, if it names a GPU. Resources cannot tell two apart.
   std::vector<LinkOverride> links;
   std::optional<std::string> stack;
 };
@@ -69,8 +69,8 @@ struct Request {
   /// Gives an option a value: `set(&Degrees::pp, 4)`. `spelling` replaces the usual way to write it.
   /// Throws InputError for a whole number that is out of the option's range.
   template <class Part, class Member, class Value>
-  void set(Member Part::*member, Value value, Place from = {}, std::string spelling = {}) {
-    record(option_of(&(part<Part>(*this).*member = std::move(value))), std::move(from), std::move(spelling));
+  void set(Member Part::*member, Value value, const Place& from = {}, const std::string& spelling = {}) {
+    record(option_of(&(part<Part>(*this).*member = std::move(value))), from, spelling);
   }
 
   /// The request itself, or its member of that type.
@@ -82,7 +82,7 @@ struct Request {
 
  private:
   const Option& option_of(const void* member) const;
-  void record(const Option& option, Place from, std::string spelling);
+  void record(const Option& option, const Place& from, const std::string& spelling);
 };
 
 /// Parses those of `options` that `groups` declare. Throws InputError for a bad value.

@@ -11,7 +11,7 @@ namespace {
 std::string resource_key(const Options& options, const OptionGroup& group) {
   std::string key;
   for (const Option& option : group.options) {
-    for (const Options::Value& value : options.all(option.name)) key += option.name + '=' + value.text + '\0';
+    for (const Given& value : options.all(option.name)) key += option.name + '=' + value.text + '\0';
   }
   return key;
 }
@@ -26,7 +26,7 @@ Outcome<Workload> requested_workload(const Request& request, int tp) {
   WorkloadRequest workload = request.workload;
   workload.tensor_parallel = tp;
   workload.place = request.place("workload");
-  for (const auto& [name, values] : request.given.given()) workload.places[name] = values.back().place;
+  for (const Given& given : request.given) workload.places[given.name] = given.place;
   return load_workload(workload);
 }
 

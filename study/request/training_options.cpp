@@ -87,9 +87,9 @@ OptionGroup training_variant_options() { return variant_options("One of " + join
 
 OptionGroup own_order_options() {
   return {"Your own order",
-          {declare("schedule", &Request::schedule, any_text("FILE.csv"),
+          {declare("schedule", &Request::schedule, input_file("FILE.csv"),
                    "Run this order and placement, in PyTorch's compute-only CSV"),
-           declare("plan", &Request::plan, any_text("FILE"), "Run a plan that --save-plan wrote")}};
+           declare("plan", &Request::plan, input_file("FILE"), "Run a plan that --save-plan wrote")}};
 }
 
 OptionGroup search_options() {
@@ -138,7 +138,7 @@ OptionGroup variant_options(std::string help) {
 }
 
 const OptionGroup& degree_options() {
-  const ValueType<int> gpus = whole_number(1, limits::gpus);
+  static const ValueType<int> gpus = whole_number(1, limits::gpus);
   static const OptionGroup group{
       "Parallelism and batch",
       {declare("pp", &Degrees::pp, gpus, "GPUs per pipeline (default: what --dp leaves, or else up to 4)"),
@@ -159,8 +159,7 @@ const OptionGroup& strategy_options() {
       "Strategy",
       {declare("partition", &S::partition, one_of(partition_rules),
                "Cut by time (default), into equal numbers of blocks, or of a UNet's whole down and up blocks, or so "
-               "that each "
-               "skip joins two mirrored stages"),
+               "that each skip joins two mirrored stages"),
        declare("cuts", &S::cuts, layer_cuts(),
                "The first layer of each stage after the first; after a strategy's colon, write I+J"),
        declare("chunks", &S::chunks, whole_number(1, limits::layers), "Stages per GPU for interleaved (default 2)"),

@@ -27,7 +27,7 @@ std::vector<Option> resolved_options(const std::vector<OptionGroup>& groups, con
            option.name == "strategies";
   });
   for (const std::string& name : last)
-    std::ranges::stable_partition(options, [&](const Option& option) { return option.name != name; });
+    std::stable_partition(options.begin(), options.end(), [&](const Option& option) { return option.name != name; });
   return options;
 }
 

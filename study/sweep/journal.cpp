@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <set>
@@ -48,14 +47,6 @@ bool journal_in_use(const JournalFile& file) {
   return opened && fcntl(opened.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
-void read_journal(const JournalFile& file, const std::function<void(const Row&, std::int64_t offset)>& visit) {
-  std::ifstream stream(file.path, std::ios::binary);
-  std::int64_t offset = 0;
-  for (std::string line; std::getline(stream, line); offset += std::ssize(line) + 1) {
-    if (const std::optional<Row> row = decode_row(line)) visit(*row, offset);
-  }
-}
-
 Journal::Journal(const std::string& out, const std::string& id, Shard shard)
     : path_(journal_folder(out) + '/' + journal_name(id, shard)),
       file_(open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
@@ -94,10 +85,13 @@ void Journal::cannot_write() const {
 
 RowIndex::RowIndex(std::vector<JournalFile> journals, int points) : journals_(std::move(journals)), locations_(points) {
   for (int journal = 0; journal < std::ssize(journals_); ++journal) {
-    read_journal(journals_[journal], [&](const Row& row, std::int64_t offset) {
-      if (row.point < points && !locations_[row.point].settled)
-        locations_[row.point] = {offset, journal, row.status != Status::failed};
-    });
+    std::ifstream stream(journals_[journal].path, std::ios::binary);
+    std::int64_t offset = 0;
+    for (std::string line; std::getline(stream, line); offset += std::ssize(line) + 1) {
+      const std::optional<Row> row = decode_row(line);
+      if (row && row->point < points && !settled(row->point))
+        locations_[row->point] = {offset, journal, row->status != Status::failed};
+    }
   }
 }
 

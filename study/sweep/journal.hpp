@@ -27,9 +27,6 @@ std::vector<JournalFile> journals_in(const std::string& out);
 /// Whether a running process writes it. False on a file system without locks.
 bool journal_in_use(const JournalFile& file);
 
-/// Visits the rows that are whole, in the order written, each with its offset in the file.
-void read_journal(const JournalFile& file, const std::function<void(const Row&, std::int64_t offset)>& visit);
-
 /// A shard's journal, locked for as long as this object lives.
 class Journal {
  public:
@@ -55,6 +52,9 @@ class Journal {
 class RowIndex {
  public:
   RowIndex(std::vector<JournalFile> journals, int points);
+
+  /// Whether the point has a row that did not fail.
+  bool settled(int point) const { return locations_[point].settled; }
 
   /// If points have no row, says which shards lack them.
   std::optional<Infeasible> missing() const;

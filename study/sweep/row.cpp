@@ -15,10 +15,8 @@ namespace {
 
 Row row_from(const Study& study, int point, Status status, Json fields) {
   Json figures{{"point", Json::object()}};
-  const std::vector<int> coordinates = point_coordinates(study.axes, point);
-  for (std::size_t axis = 0; axis < coordinates.size(); ++axis) {
-    figures["point"][study.axes[axis].name] = study.axes[axis].values[coordinates[axis]].text;
-  }
+  const std::vector<std::string> texts = point_texts(study.axes, point_coordinates(study.axes, point));
+  for (std::size_t axis = 0; axis < texts.size(); ++axis) figures["point"][study.axes[axis].name] = texts[axis];
   Json tables = Json::object();
   for (const auto& [key, value] : fields.items()) {
     const bool table = value.is_array() && (value.empty() || value.front().is_object());

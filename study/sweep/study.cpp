@@ -118,11 +118,10 @@ void read_grid(const Yaml& grid, Study& study) {
   for (const Yaml& entry : grid.entries()) {
     const Axis& axis = study.axes.emplace_back(read_axis(entry, study.question));
     for (const Axis::Value& value : axis.values) {
-      for (const auto& [name, given] : value.options.given()) {
+      for (const auto& [name, text, place] : value.options) {
         const std::string& owner = owners.try_emplace(name, axis.name).first->second;
         if (owner == axis.name || declared_option(study.question, name)->repeats) continue;
-        throw InputError(given.front().place,
-                         fmt::format("the axis {} sets this too; keep it in one axis", in_quotes(owner)));
+        throw InputError(place, fmt::format("the axis {} sets this too; keep it in one axis", in_quotes(owner)));
       }
     }
   }
@@ -220,12 +219,16 @@ std::vector<int> point_coordinates(const std::vector<Axis>& axes, int point) {
   return coordinates;
 }
 
+std::vector<std::string> point_texts(const std::vector<Axis>& axes, const std::vector<int>& coordinates) {
+  std::vector<std::string> texts(axes.size());
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) texts[axis] = axes[axis].values[coordinates[axis]].text;
+  return texts;
+}
+
 Options point_options(const Study& study, int point) {
   Options options;
   const auto apply = [&](const Options& given) {
-    for (const auto& [name, values] : given.given()) {
-      for (const Options::Value& value : values) options.give(*declared_option(study.question, name), value.text);
-    }
+    for (const auto& [name, text, place] : given) options.give(*declared_option(study.question, name), text);
   };
   apply(study.fixed);
   const std::vector<int> coordinates = point_coordinates(study.axes, point);

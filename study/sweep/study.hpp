@@ -47,6 +47,8 @@ const std::vector<OptionGroup>& question_options(Question question);
 
 /// Per axis, the index of the point's value.
 std::vector<int> point_coordinates(const std::vector<Axis>& axes, int point);
+/// The values at those indexes, as results show them.
+std::vector<std::string> point_texts(const std::vector<Axis>& axes, const std::vector<int>& coordinates);
 
 /// The point's options as if they were flags, so that no row depends on the study's path or layout.
 Options point_options(const Study& study, int point);

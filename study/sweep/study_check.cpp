@@ -24,67 +24,46 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct StudyValue {
-  std::string option;
-  Options::Value value;
-};
-
 bool listed_in(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::count(names, name) > 0;
 }
 
 /// Whether the value names a file or a folder, and not a preset.
-bool names_a_path(const StudyValue& given) {
-  static const std::vector<std::string> workloads = names_in(workload_presets());
-  if (given.option == "workload") return !listed_in(workloads, given.value.text);
-  if (given.option == "platform") return !listed_in(platform_names(), given.value.text);
-  if (given.option == "stack") return !listed_in(stack_names(), given.value.text);
-  return listed_in({"plan", "schedule", "discrepancy"}, given.option);
+bool names_a_path(const Given& given) {
+  const auto option = std::ranges::find(all_options(), given.name, &Option::name);
+  return option != all_options().end() && option->presets && !listed_in(option->presets(), given.text);
 }
 
 /// The path from the working folder. A bare word that is no file stays as it is, to be taken for a misspelt preset.
-std::string located(const Study& study, const StudyValue& given) {
-  const fs::path path = fs::path(study.folder) / given.value.text;
+std::string located(const Study& study, const Given& given) {
+  const fs::path path = fs::path(study.folder) / given.text;
   std::error_code ignored;
   if (fs::exists(path, ignored)) return path.string();
-  const bool has_presets = listed_in({"workload", "platform", "stack"}, given.option);
-  if (has_presets && given.value.text.find_first_of("/.") == std::string::npos &&
-      !fs::exists(given.value.text, ignored))
-    return given.value.text;
-  throw InputError(given.value.place,
+  const bool has_presets = !find_option(question_options(study.question), given.name)->presets().empty();
+  if (has_presets && given.text.find_first_of("/.") == std::string::npos && !fs::exists(given.text, ignored))
+    return given.text;
+  throw InputError(given.place,
                    fmt::format("there is no file '{}'; a study's paths start from its own folder", path.string()));
 }
 
-void collect_values(const Study& study, const Options& options, std::vector<StudyValue>& into);
-
-void collect_overrides(const Study& study, const StudyValue& given, bool searched, std::vector<StudyValue>& into) {
+void collect_values(const Study& study, const Options& options, std::vector<Given>& into) {
   const bool inferring = study.question == Question::infer;
-  if (!inferring && given.option == "strategy" && given.value.text == tuned_strategy) return;
-  const std::vector<Variant> variants = parse_variants(
-      given.value.text, given.value.place, inferring ? names_in(inference_strategies()) : names_in(strategies()),
-      question_options(study.question));
-  if (variants.size() > 1 && !searched)
-    throw InputError(given.value.place, "a row has one strategy; make each an item of the axis");
-  for (const Variant& variant : variants) collect_values(study, variant.overrides, into);
-}
-
-void collect_values(const Study& study, const Options& options, std::vector<StudyValue>& into) {
-  for (const auto& [name, values] : options.given()) {
-    for (const Options::Value& value : values) {
-      const StudyValue given{name, value};
-      into.push_back(given);
-      if (name == "strategy" || name == "strategies") {
-        const bool searched =
-            study.question == Question::tune || &options == &study.fixed || options.text("strategy") == tuned_strategy;
-        collect_overrides(study, given, searched, into);
-      }
-    }
+  const bool tuned = !inferring && options.text("strategy") == tuned_strategy;
+  for (const Given& given : options) {
+    into.push_back(given);
+    if (given.name != "strategies" && (given.name != "strategy" || tuned)) continue;
+    const std::vector<Variant> variants =
+        parse_variants(given.text, given.place, inferring ? names_in(inference_strategies()) : names_in(strategies()),
+                       question_options(study.question));
+    if (variants.size() > 1 && !tuned && study.question != Question::tune && &options != &study.fixed)
+      throw InputError(given.place, "a row has one strategy; make each an item of the axis");
+    for (const Variant& variant : variants) collect_values(study, variant.overrides, into);
   }
 }
 
 /// With those after a strategy's colons.
-std::vector<StudyValue> study_values(const Study& study) {
-  std::vector<StudyValue> values;
+std::vector<Given> study_values(const Study& study) {
+  std::vector<Given> values;
   collect_values(study, study.fixed, values);
   for (const Axis& axis : study.axes) {
     for (const Axis::Value& value : axis.values) collect_values(study, value.options, values);
@@ -102,23 +81,22 @@ void check_stack_file(const std::string& path, const Place& place) {
   apply_stack(path, place, any);
 }
 
-void check_input_file(const StudyValue& given, const std::string& path) {
-  const Place& place = given.value.place;
-  if (given.option == "workload") std::ignore = load_workload({.source = path, .place = place});
-  if (given.option == "platform") load_platform(path, place);
-  if (given.option == "stack") check_stack_file(path, place);
-  if (given.option == "plan") std::ignore = PlanFile(read_text(path), path);
-  if (given.option == "schedule") parse_schedule(read_text(path), path);
-  if (given.option == "discrepancy") parse_discrepancy(read_text(path), path);
+void check_input_file(const Given& given, const std::string& path) {
+  const Place& place = given.place;
+  if (given.name == "workload") std::ignore = load_workload({.source = path, .place = place});
+  if (given.name == "platform") load_platform(path, place);
+  if (given.name == "stack") check_stack_file(path, place);
+  if (given.name == "plan") std::ignore = PlanFile(read_text(path), path);
+  if (given.name == "schedule") parse_schedule(read_text(path), path);
+  if (given.name == "discrepancy") parse_discrepancy(read_text(path), path);
 }
 
-void check_plain_value(const StudyValue& given, Question question) {
-  const auto& [text, place] = given.value;
+void check_plain_value(const Given& given, Question question) {
   // Too many GPUs or samples make only their own points infeasible.
-  if (listed_in(names_in(degree_options().options), given.option) || listed_in({"gpus", "images"}, given.option)) {
-    parse_integer(text, 1, std::numeric_limits<int>::max(), place);
+  if (listed_in(names_in(degree_options().options), given.name) || listed_in({"gpus", "images"}, given.name)) {
+    parse_integer(given.text, 1, std::numeric_limits<int>::max(), given.place);
   } else {
-    Request().read(*find_option(question_options(question), given.option), text, place);
+    Request().read(*find_option(question_options(question), given.name), given.text, given.place);
   }
 }
 
@@ -127,7 +105,7 @@ void add_input_files(const Study& study, const std::string& option, const std::s
                      std::set<fs::path>& files) {
   const fs::path path = fs::path(study.folder) / text;
   std::error_code ignored;
-  if (!names_a_path({option, {text}}) || !fs::exists(path, ignored)) return;
+  if (!names_a_path({option, text}) || !fs::exists(path, ignored)) return;
   if (option == "workload" && (fs::is_directory(path, ignored) || path.filename() == "model_index.json")) {
     const fs::path folder = fs::is_directory(path, ignored) ? fs::path(text) : fs::path(text).parent_path();
     for (const char* part : {"", "unet", "transformer"}) files.insert(folder / part / "config.json");
@@ -140,8 +118,7 @@ void add_input_files(const Study& study, const std::string& option, const std::s
   } else if (option == "plan") {
     const PlanFile plan(read_text(path.string()), path.string());
     for (const auto& [name, values] : plan.inputs()) {
-      if (!listed_in({"workload", "platform", "stack"}, name) || values.empty()) continue;
-      if (names_a_path({name, {values.back()}}))
+      if (!values.empty() && find_option(input_groups(), name) != nullptr && names_a_path({name, values.back()}))
         add_input_files(study, name, (fs::path(text).parent_path() / values.back()).string(), files);
     }
   }
@@ -149,9 +126,7 @@ void add_input_files(const Study& study, const std::string& option, const std::s
 
 std::string options_signature(const Options& options) {
   std::string signature;
-  for (const auto& [name, values] : options.given()) {
-    for (const Options::Value& value : values) signature += name + '=' + value.text + '\0';
-  }
+  for (const Given& given : options) signature += given.name + '=' + given.text + '\0';
   return signature + '\n';
 }
 
@@ -176,8 +151,8 @@ std::string program_fingerprint() {
 
 void check_study(const Study& study) {
   std::set<std::pair<std::string, std::string>> seen;
-  for (const StudyValue& given : study_values(study)) {
-    if (!seen.emplace(given.option, given.value.text).second) continue;
+  for (const Given& given : study_values(study)) {
+    if (!seen.emplace(given.name, given.text).second) continue;
     if (names_a_path(given)) {
       check_input_file(given, located(study, given));
     } else {
@@ -190,7 +165,7 @@ Fingerprints study_fingerprints(const Study& study) {
   static const std::string program = program_fingerprint();
   Fingerprints prints{{"the study", fingerprint(study_signature(study))}, {"the program", program}};
   std::set<fs::path> files;
-  for (const StudyValue& given : study_values(study)) add_input_files(study, given.option, given.value.text, files);
+  for (const Given& given : study_values(study)) add_input_files(study, given.name, given.text, files);
   for (const fs::path& file : files) {
     const fs::path path = study.folder / file;
     std::error_code ignored;

@@ -87,15 +87,12 @@ std::vector<int> shard_points(const Study& study, Shard shard) {
 
 /// Rows count whatever number of shards they were made with.
 void drop_finished(std::vector<int>& points, const Manifest& manifest, const SweepRequest& request) {
-  std::vector<bool> finished(manifest.points);
-  for (const JournalFile& journal : journals_in(request.out)) {
-    if (journal.id != manifest.id || (journal.shard.count == request.shard.count && journal.shard != request.shard))
-      continue;
-    read_journal(journal, [&](const Row& row, std::int64_t /*offset*/) {
-      if (row.point < manifest.points && row.status != Status::failed) finished[row.point] = true;
-    });
-  }
-  std::erase_if(points, [&](int point) { return finished[point]; });
+  std::vector<JournalFile> journals = journals_in(request.out);
+  std::erase_if(journals, [&](const JournalFile& journal) {
+    return journal.id != manifest.id || (journal.shard.count == request.shard.count && journal.shard != request.shard);
+  });
+  const RowIndex rows(std::move(journals), manifest.points);
+  std::erase_if(points, [&](int point) { return rows.settled(point); });
 }
 
 /// Puts points with the same platform and workload side by side, since a worker keeps only a few of them loaded.

@@ -40,9 +40,8 @@ std::string cluster_text(const ClusterSpec& cluster) {
 
 std::string request_text(const Request& request) {
   std::string text = cluster_text(request.platform.cluster) + ":";
-  for (const auto& [name, values] : request.given.given()) {
-    if (name == "platform") continue;
-    for (const Options::Value& value : values) text += fmt::format(" --{}={}", name, value.text);
+  for (const Given& given : request.given) {
+    if (given.name != "platform") text += fmt::format(" --{}={}", given.name, given.text);
   }
   return text;
 }

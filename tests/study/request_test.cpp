@@ -56,7 +56,7 @@ TEST(Request, ValuesGiveTheSameResultAsTheirFlags) {
                                    {"cuts", "5,20"},
                                    {"recompute", "full"},
                                    {"dp", "2"}}) {
-    flags.set(name, text);
+    flags.add(name, text);
   }
 
   Resources resources, others;

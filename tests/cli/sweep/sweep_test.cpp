@@ -196,8 +196,8 @@ TEST(SweepCsv, FlattensFieldsAndKeepsNamesAsText) {
   CsvFields fields;
   fields.add(refused);
   fields.add(answered);
-  const SweepCsv csv(axes, fields);
-  EXPECT_EQ(csv.heading() + csv.line(refused) + csv.line(answered),
+  const std::vector<std::string> columns = fields.names();
+  EXPECT_EQ(csv_heading(axes, columns) + csv_line(axes, columns, refused) + csv_line(axes, columns, answered),
             "strategy,result.strategy,status,reason,bytes.main,settings.cuts\n"
             "'=cmd(),a,infeasible,\"'--pp: \"\"x\"\", y z\",,\n"
             "b,b,ok,,-1.5,3 7\n");

@@ -96,6 +96,8 @@ TEST(Run, AnswersWhatDoesNotFitOrCannotBeDone) {
 TEST(Run, RefusesBadInputOnOneLine) {
   const Scratch scratch;
   const std::string stuck = scratch.write("stuck.csv", "0F0,0B0,0F1,0B1\n1F0,1F1,1B0,1B1\n");
+  const std::string stack =
+      scratch.write("stack.yaml", read_text(testing::source_path("platforms/stacks/pytorch.yaml")));
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
       {words("run --workload absent.yaml --platform v100-2x8"), "absent.yaml"},
       {words("run --workload sd15 --platform v100-2x9"), "v100-2x8"},
@@ -116,6 +118,7 @@ TEST(Run, RefusesBadInputOnOneLine) {
       {words(small_job + " --strategy ddp --sharding weights"), "contradicts ddp"},
       {words(small_job + " --reserve 100GB"), "leaves no memory"},
       {words(small_job + " --trace same --save-plan ./same"), "would replace"},
+      {words(small_job + " --stack", {stack, "--report", stack}), "would replace the file of --stack"},
       {words(small_job + " --pp 16 --microbatches 1000000"), "limit"},
       {words(small_job + " --link ib*=1GBps"), "matches nothing"},
       {words(small_job + " --link nic*=10gbps"), "bits or bytes"},
