@@ -7,7 +7,7 @@
 namespace bubblesim {
 
 /// What the engine asks its worker. Each answer starts with a Reply.
-enum class Request : std::uint8_t { route, run };
+enum class Query : std::uint8_t { route, run };
 enum class Reply : std::uint8_t {
   done,
   refused,    ///< Bad input; a message follows.

@@ -71,7 +71,7 @@ const Route& Engine::route(int from, int to) {
   Route found = ask([&](Channel& channel, ChildProcess& worker) {
     Route route;
     try {
-      channel.send(Request::route, from, to);
+      channel.send(Query::route, from, to);
       await_answer(channel);
       channel.receive(route.links, route.latency, route.rate);
     } catch (const Channel::Closed&) {
@@ -94,7 +94,7 @@ Timeline Engine::run(const TaskGraph& graph, Shortcuts shortcuts) {
   Timeline timeline;
   const auto exchange = [&](Channel& channel, ChildProcess& worker) {
     try {
-      channel.send(Request::run, shortcuts, graph.tasks, graph.patterns, graph.flows, graph.first_successor,
+      channel.send(Query::run, shortcuts, graph.tasks, graph.patterns, graph.flows, graph.first_successor,
                    graph.successors);
       if (!await_answer(channel)) return false;
       channel.receive(timeline.spans, timeline.link_busy, timeline.makespan);

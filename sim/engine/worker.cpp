@@ -25,9 +25,9 @@ void silence_worker() {
 }
 
 void answer_request(SimGridWorld& world, Channel& channel) {
-  Request request{};
-  channel.receive(request);
-  if (request == Request::route) {
+  Query query{};
+  channel.receive(query);
+  if (query == Query::route) {
     int from = 0;
     int to = 0;
     channel.receive(from, to);
