@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <cstring>
 #include <filesystem>
 #include <memory>
@@ -50,15 +51,10 @@ std::string decode_text(std::string_view bytes, const std::string& file) {
     throw InputError({file}, "this is not a text file; save it as UTF-8 text");
   }
   while (rest.starts_with("\ufeff")) rest.remove_prefix(3);
-  if (rest.find('\r') == std::string_view::npos) return std::string(rest);
-  std::string text;
-  text.reserve(rest.size());
-  for (std::size_t i = 0; i < rest.size(); ++i) {
-    if (rest[i] != '\r') {
-      text += rest[i];
-    } else if (!rest.substr(i + 1).starts_with('\n') && !rest.substr(i + 1).starts_with("\r\n")) {
-      text += '\n';
-    }
+  std::string text(rest);
+  // Text that was converted for Windows twice has \r\r\n.
+  for (const auto& [from, to] : {std::pair{"\r\r\n", "\r\n"}, {"\r\n", "\n"}, {"\r", "\n"}}) {
+    if (text.find(from) != std::string::npos) boost::replace_all(text, from, to);
   }
   return text;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <boost/algorithm/string/join.hpp>
 
 namespace bubblesim {
 
@@ -29,12 +30,7 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (const std::string& part : parts) {
-    if (&part != &parts.front()) text += separator;
-    text += part;
-  }
-  return text;
+  return boost::algorithm::join(parts, separator);
 }
 
 std::string lower(std::string_view text) {

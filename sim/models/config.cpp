@@ -232,12 +232,10 @@ void Config::require_off(const std::string& key) {
 void Config::reject_other_keys(std::string_view model_class) const {
   for (const auto& [key, entry] : entries_) {
     if (asked_.contains(key) || ignored_.contains(key)) continue;
-    if (!entry.in_file) {
-      fail(key, unknown_name(fmt::format("{} key", model_class), key, {asked_.begin(), asked_.end()}));
-    }
-    if (!entry.value || key.starts_with('_')) continue;
-    // The nearest key is of use for a slip; the whole list of keys is not.
+    if (entry.in_file && (!entry.value || key.starts_with('_'))) continue;
     std::string unknown = unknown_name(fmt::format("{} key", model_class), key, {asked_.begin(), asked_.end()});
+    if (!entry.in_file) fail(key, unknown);
+    // The nearest key is of use for a slip; the whole list of keys is not.
     unknown = unknown.substr(0, unknown.rfind("; use one of:"));
     fail(key, fmt::format("{}, which may change the graph; if it does not, remove it or add --set {}=null", unknown,
                           printable(key.substr(0, 80))));

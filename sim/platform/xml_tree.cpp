@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <pugixml.hpp>
 
 #include "sim/core/limits.hpp"
@@ -66,17 +67,14 @@ class XmlReader {
     for (const pugi::xml_node child : node.children()) {
       if (child.type() == pugi::node_element) {
         element.children.push_back(convert(child, depth + 1));
-      } else if (!is_blank(child.value()) && element.name != "trace") {
+      } else if (const std::string_view stray = trim(child.value()); !stray.empty() && element.name != "trace") {
         // Most often an element that has lost its "<".
-        const std::string_view stray = trim(child.value());
         throw InputError({file_, line_of(stray.data())},
                          fmt::format("stray text {}; remove it or make it a comment", in_quotes(stray)));
       }
     }
     return element;
   }
-
-  static bool is_blank(std::string_view text) { return trim(text).empty(); }
 
   const std::string& text_;
   std::string buffer_;
@@ -139,24 +137,9 @@ std::string simgrid_xml(const XmlElement& root) {
 }
 
 std::string xml_escaped(std::string_view text) {
-  std::string out;
-  for (const char c : text) {
-    switch (c) {
-      case '&':
-        out += "&amp;";
-        break;
-      case '<':
-        out += "&lt;";
-        break;
-      case '>':
-        out += "&gt;";
-        break;
-      case '"':
-        out += "&quot;";
-        break;
-      default:
-        out += c;
-    }
+  std::string out(text);
+  for (const auto& [raw, entity] : {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}}) {
+    boost::replace_all(out, raw, entity);
   }
   return out;
 }

@@ -1,35 +1,29 @@
 #include "sim/workload/workload.hpp"
 
-namespace bubblesim {
+#include <functional>
 
-double forward_flops(const Layer& layer) {
+namespace bubblesim {
+namespace {
+
+template <class Items, class Amount>
+double sum_over(const Items& items, const Amount& amount) {
   double sum = 0;
-  for (const Op& op : layer.ops) sum += op.flops;
+  for (const auto& item : items) sum += std::invoke(amount, item);
   return sum;
 }
+
+}  // namespace
+
+double forward_flops(const Layer& layer) { return sum_over(layer.ops, &Op::flops); }
+double parameter_count(const Workload& workload) { return sum_over(workload.layers, &Layer::parameters); }
+double loss_bytes(const Workload& workload) { return sum_over(workload.layers, &Layer::loss_bytes); }
 
 double forward_flops(const Workload& workload) {
-  double sum = 0;
-  for (const Layer& layer : workload.layers) sum += forward_flops(layer);
-  return sum;
-}
-
-double parameter_count(const Workload& workload) {
-  double sum = 0;
-  for (const Layer& layer : workload.layers) sum += layer.parameters;
-  return sum;
+  return sum_over(workload.layers, [](const Layer& layer) { return forward_flops(layer); });
 }
 
 double saved_bytes(const Workload& workload) {
-  double sum = 0;
-  for (const Layer& layer : workload.layers) sum += layer.saved_bytes - layer.loss_bytes;
-  return sum;
-}
-
-double loss_bytes(const Workload& workload) {
-  double sum = 0;
-  for (const Layer& layer : workload.layers) sum += layer.loss_bytes;
-  return sum;
+  return sum_over(workload.layers, [](const Layer& layer) { return layer.saved_bytes - layer.loss_bytes; });
 }
 
 }  // namespace bubblesim
