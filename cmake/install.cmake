@@ -18,8 +18,10 @@ set(public_headers
   sim/metrics/metrics.hpp
   sim/models/load.hpp
   sim/models/request.hpp
+  sim/network/routed_platform.hpp
   sim/plan/check.hpp
   sim/plan/plan.hpp
+  sim/plan/recompute.hpp
   sim/platform/gpu_profile.hpp
   sim/platform/network.hpp
   sim/platform/platform.hpp

@@ -42,6 +42,12 @@ struct Strategy {
   std::string summary;    ///< One line, for the help.
   bool pipelined = true;  ///< If not, it runs at pp 1 on the same GPUs and global batch.
   std::function<Outcome<Planned>(const Job&)> recipe;
+
+  // What `tune` needs to know of it.
+  bool chooses_sharding = false;   ///< It may shard where the user did not ask, so bounds must allow for that.
+  bool chooses_recompute = false;  ///< It searches recomputation itself.
+  bool expensive = false;          ///< It tries the other strategies too, and is too slow to be tried everywhere.
+  bool paper_tuner = false;        ///< PULSE's tuner can choose its degrees.
 };
 
 /// The one table of named training strategies.

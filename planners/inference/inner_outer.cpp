@@ -24,7 +24,7 @@ std::vector<int> module_starts(const UNetOutline& outline) {
 
 }  // namespace
 
-Outcome<Cuts> inner_outer_cuts(const Workload& workload, int gpus, const StageCost& seconds) {
+Outcome<Cuts> inner_outer_cuts(const Workload& workload, int gpus, const RangeCost& seconds) {
   const Outcome<UNetOutline> outline = unet_outline(workload);
   if (!outline) return cannot_split_inner_outer(outline.why());
   const std::vector<int> starts = module_starts(*outline);

@@ -12,7 +12,7 @@ namespace bubblesim {
 /// and the others share the inside, cut between modules. The inside starts with a down block. It ends before the up
 /// block that mirrors this one, before that block's last resnet, or after it: whichever best evens out `seconds`,
 /// whose first argument is a GPU. Returns why not if the model is no UNet, or has too few modules.
-Outcome<Cuts> inner_outer_cuts(const Workload& workload, int gpus, const StageCost& seconds);
+Outcome<Cuts> inner_outer_cuts(const Workload& workload, int gpus, const RangeCost& seconds);
 
 /// Why these cuts cannot be those of an inner-outer split, which swaps the outputs of whole modules; empty if they can.
 std::optional<Infeasible> refuse_cuts_inside_modules(const Workload& workload, const Cuts& cuts);

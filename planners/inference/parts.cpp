@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "planners/inference/inner_outer.hpp"
+#include "planners/model/layer_sums.hpp"
 #include "planners/partition/chain.hpp"
-#include "planners/partition/layer_sums.hpp"
 #include "sim/core/text.hpp"
 #include "sim/cost/layer_time.hpp"
 
@@ -57,13 +57,13 @@ std::vector<std::vector<double>> forward_sums(const InferenceJob& job, double sa
 Outcome<Cuts> choose_part_cuts(const InferenceJob& job, const CutRequest& request) {
   const Platform& platform = job.engine.platform();
   const std::vector<std::vector<double>> sums = forward_sums(job, request.samples);
-  const StageCost computing = [&](int gpu, int first, int end) {
+  const RangeCost computing = [&](int gpu, int first, int end) {
     const std::vector<double>& of_type = sums[platform.gpus[gpu].type];
     return of_type[end] - of_type[first];
   };
   if (request.split == Split::inner_outer) return inner_outer_cuts(job.workload, request.gpus, computing);
   const std::vector<double> sending = sending_seconds(job, request);
-  const StageCost with_sending = [&](int part, int first, int end) {
+  const RangeCost with_sending = [&](int part, int first, int end) {
     return computing(part, first, end) + sending[end - 1];
   };
   const Outcome<Cuts> cuts =

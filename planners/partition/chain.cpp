@@ -12,7 +12,7 @@ namespace {
 template <class Combine>
 class ChainProgram {
  public:
-  ChainProgram(const std::vector<int>& points, int stages, const StageCost& cost, Combine combine)
+  ChainProgram(const std::vector<int>& points, int stages, const RangeCost& cost, Combine combine)
       : points_(points), cost_(cost), combine_(combine), spare_(static_cast<int>(points.size()) - 1 - stages) {
     for (int k = 0; k <= spare_; ++k) best_.push_back(combine(0.0, cost(0, points.front(), points[k + 1])));
     for (int stage = 1; stage < stages; ++stage) {
@@ -50,7 +50,7 @@ class ChainProgram {
   }
 
   const std::vector<int>& points_;
-  const StageCost& cost_;
+  const RangeCost& cost_;
   Combine combine_;
   int spare_;
   std::vector<double> before_, best_;
@@ -65,7 +65,7 @@ std::vector<double> running_sums(const std::vector<double>& costs) {
   return sums;
 }
 
-Outcome<Cuts> balanced_cuts(const std::vector<int>& points, int stages, const StageCost& cost) {
+Outcome<Cuts> balanced_cuts(const std::vector<int>& points, int stages, const RangeCost& cost) {
   const int pieces = static_cast<int>(points.size()) - 1;
   if (pieces < stages) return too_few_layers(stages, pieces);
   const auto larger = [](double before, double stage) { return std::max(before, stage); };

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "planners/partition/layer_sums.hpp"
-#include "planners/recompute/menu.hpp"
-#include "planners/thin_out.hpp"
+#include "planners/model/layer_sums.hpp"
+#include "planners/model/thin_out.hpp"
+#include "planners/recompute/options.hpp"
 
 namespace bubblesim {
 namespace {
@@ -44,8 +44,9 @@ class KnapsackFitter {
                                  plan.skips == SkipRouting::direct
                                      ? std::vector{EdgeKind::residual}
                                      : std::vector{EdgeKind::residual, EdgeKind::skip, EdgeKind::conditioning})) {
-    if (adaptive) menus_ = recompute_menus(costs);
-    exact_ = costs.devices() * std::pow(costs.workload().layer_count(), 2) < 4000;
+    if (adaptive) recompute_options_ = recompute_options(costs);
+    constexpr double most_exact_knapsacks = 4000;
+    exact_ = costs.devices() * std::pow(costs.workload().layer_count(), 2) < most_exact_knapsacks;
     for (const Layer& layer : costs.workload().layers)
       buffer_.push_back(size_ *
                         (layer.workspace_bytes + (plan.recompute.empty() && !adaptive ? 0 : layer.saved_bytes)));
@@ -59,21 +60,21 @@ class KnapsackFitter {
     const double kept = sums_.kept_bytes(first, end);
     // The last layer's backward runs while everything else is still held.
     const double over = held * kept + buffer_[end - 1] - room;
-    if (over <= 0 || menus_.empty()) return {time.forward, time.backward(), std::max(over, 0.0)};
+    if (over <= 0 || recompute_options_.empty()) return {time.forward, time.backward(), std::max(over, 0.0)};
     if (held * kept + size_ * costs_.workload().layers[end - 1].workspace_bytes <= room)
       return {time.forward, time.backward()};
-    const RecomputeMenu& menu = menus_[costs_.speed_class(stage)];
-    const double most = menu.most_bytes(first, end);
-    return {time.forward, time.backward() + seconds_to_free(menu, first, end, std::min(over / held, most)),
+    const RecomputeOptions& options = recompute_options_[costs_.speed_class(stage)];
+    const double most = options.most_bytes(first, end);
+    return {time.forward, time.backward() + seconds_to_free(options, first, end, std::min(over / held, most)),
             std::max(0.0, over - held * most)};
   }
 
  private:
-  double seconds_to_free(const RecomputeMenu& menu, int first, int end, double bytes) const {
-    if (!exact_) return menu.seconds_to_free(first, end, bytes);
-    std::vector<std::vector<Trade>> groups;
-    for (int layer = first; layer < end; ++layer) groups.push_back(menu.trades(layer));
-    const std::optional<std::vector<int>> chosen = cheapest_trades(groups, bytes);
+  double seconds_to_free(const RecomputeOptions& options, int first, int end, double bytes) const {
+    if (!exact_) return options.seconds_to_free(first, end, bytes);
+    std::vector<std::vector<Saving>> groups;
+    for (int layer = first; layer < end; ++layer) groups.push_back(options.savings(layer));
+    const std::optional<std::vector<int>> chosen = cheapest_savings(groups, bytes);
     double seconds = 0;
     for (std::size_t g = 0; g < groups.size(); ++g)
       seconds += (chosen ? groups[g][(*chosen)[g]] : groups[g].back()).seconds;
@@ -86,8 +87,8 @@ class KnapsackFitter {
   int most_held_;
   std::vector<double> crossing_;
   std::vector<double> buffer_;  ///< Per layer, what its backward needs beyond what is kept.
-  std::vector<RecomputeMenu> menus_;
-  bool exact_ = false;  ///< Few and large layers make fractions of a trade a poor guide, and are cheap to solve.
+  std::vector<RecomputeOptions> recompute_options_;
+  bool exact_ = false;  ///< Few and large layers make fractions of a saving a poor guide, and are cheap to solve.
 };
 
 }  // namespace

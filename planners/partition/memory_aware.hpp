@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "planners/costs.hpp"
+#include "planners/model/job_costs.hpp"
 #include "planners/partition/cuts.hpp"
 
 /// AdaPipe's partition program (Sun et al., ASPLOS 2024), for 1F1B with one stage per device.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "planners/recompute/rules.hpp"
+#include "planners/model/recompute_rule.hpp"
 
 namespace bubblesim {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 /// everything again.
 std::vector<double> held_at_peak(const ScheduleProblem& problem, const std::vector<Action>& order) {
   std::vector<double> held(problem.stages.size());
-  const std::size_t peak = activation_peak(problem, order).step;
+  const std::size_t peak = activation_peak(problem.activations, order).step;
   for (std::size_t step = 0; step <= peak; ++step) {
     const auto [kind, stage, microbatch] = order[step];
     if (kind == ActionKind::forward) ++held[stage];
@@ -24,7 +24,7 @@ std::vector<double> held_at_peak(const ScheduleProblem& problem, const std::vect
 /// The knapsack of one device. A byte freed in a stage counts once for each microbatch that it holds at the peak.
 class DeviceKnapsack {
  public:
-  DeviceKnapsack(const Plan& plan, int device, const RecomputeMenu& menu) : menu_(menu) {
+  DeviceKnapsack(const Plan& plan, int device, const RecomputeOptions& options) : options_(options) {
     for (int s = 0; s < plan.stage_count(); ++s) {
       if (plan.stages[s].device != device) continue;
       for (int layer = plan.stages[s].first_layer; layer <= plan.stages[s].last_layer; ++layer)
@@ -34,17 +34,17 @@ class DeviceKnapsack {
 
   /// Frees `bytes` more than so far. The peak may have moved, so `held` is blended with the counts of earlier ones.
   void free_more(double bytes, const std::vector<double>& held, Plan& plan) {
-    std::vector<std::vector<Trade>> groups;
+    std::vector<std::vector<Saving>> groups;
     for (Item& item : items_) {
       item.weight = item.weight < 0 ? held[item.stage] : (item.weight + held[item.stage]) / 2;
-      for (Trade& trade : groups.emplace_back(menu_.trades(item.layer))) trade.bytes *= item.weight;
+      for (Saving& saving : groups.emplace_back(options_.savings(item.layer))) saving.bytes *= item.weight;
       bytes += groups.back()[item.chosen].bytes;
     }
-    const std::optional<std::vector<int>> chosen = cheapest_trades(groups, bytes);
+    const std::optional<std::vector<int>> chosen = cheapest_savings(groups, bytes);
     exhausted_ = !chosen;
     for (std::size_t i = 0; i < items_.size(); ++i) {
       items_[i].chosen = chosen ? (*chosen)[i] : static_cast<int>(groups[i].size()) - 1;
-      plan.recompute[items_[i].layer] = menu_.ways(items_[i].layer)[items_[i].chosen];
+      plan.recompute[items_[i].layer] = options_.ways(items_[i].layer)[items_[i].chosen];
     }
   }
 
@@ -62,7 +62,7 @@ class DeviceKnapsack {
     int chosen = 0;
   };
 
-  const RecomputeMenu& menu_;
+  const RecomputeOptions& options_;
   std::vector<Item> items_;
   bool exhausted_ = false;
 };
@@ -70,10 +70,10 @@ class DeviceKnapsack {
 class Adaptation {
  public:
   Adaptation(Plan& plan, const JobCosts& costs)
-      : plan_(plan), costs_(costs), split_(splits_backward(plan.orders)), menus_(recompute_menus(costs)) {
+      : plan_(plan), costs_(costs), split_(splits_backward(plan.orders)), recompute_options_(recompute_options(costs)) {
     plan.recompute.resize(costs.workload().layers.size());
     for (int device = 0; device < plan.pp(); ++device)
-      knapsacks_.emplace_back(plan, device, menus_[costs.speed_class(device)]);
+      knapsacks_.emplace_back(plan, device, recompute_options_[costs.speed_class(device)]);
   }
 
   /// Lowers each device's peak by `factor` times its excess. False if no device can do more.
@@ -83,7 +83,10 @@ class Adaptation {
     for (int device = 0; device < plan_.pp(); ++device)
       budgets[device] -= excess[device] > 0 ? factor * excess[device] + 1 : 0;
     // What is brought back for a backward raises the peak again, so a first solution may fall short.
-    for (int round = 0; round < 12 && lower_peaks(budgets, round < 3 ? 1 : std::ldexp(1, round - 2)); ++round) continue;
+    // After a few exact tries, each round frees twice as much too much.
+    for (double overshoot : {1, 1, 1, 2, 4, 8, 16, 32, 64, 128, 256, 512}) {
+      if (!lower_peaks(budgets, overshoot)) break;
+    }
     prefer_full_where_lower();
     return plan_.recompute != before;
   }
@@ -92,7 +95,8 @@ class Adaptation {
   std::vector<double> peaks() const {
     const ScheduleProblem problem = schedule_problem(plan_, costs_, split_);
     std::vector<double> bytes;
-    for (const std::vector<Action>& order : plan_.orders) bytes.push_back(activation_peak(problem, order).bytes);
+    for (const std::vector<Action>& order : plan_.orders)
+      bytes.push_back(activation_peak(problem.activations, order).bytes);
     return bytes;
   }
 
@@ -100,7 +104,7 @@ class Adaptation {
     const ScheduleProblem problem = schedule_problem(plan_, costs_, split_);
     bool tried = false;
     for (int device = 0; device < plan_.pp(); ++device) {
-      const double over = activation_peak(problem, plan_.orders[device]).bytes - budgets[device];
+      const double over = activation_peak(problem.activations, plan_.orders[device]).bytes - budgets[device];
       if (over <= 0 || knapsacks_[device].exhausted()) continue;
       knapsacks_[device].free_more(factor * over, held_at_peak(problem, plan_.orders[device]), plan_);
       tried = true;
@@ -124,7 +128,7 @@ class Adaptation {
   Plan& plan_;
   const JobCosts& costs_;
   bool split_;
-  std::vector<RecomputeMenu> menus_;
+  std::vector<RecomputeOptions> recompute_options_;
   std::vector<DeviceKnapsack> knapsacks_;
 };
 
@@ -135,6 +139,7 @@ Trial adapt_recomputation(Plan& plan, const Job& job, const JobCosts& costs) {
   Trial trial = try_plan(plan, job);
   if (trial.fits()) return trial;
   Adaptation adaptation(plan, costs);
+  // Each simulation shows how far messages have moved the peaks. The last try recomputes all that it can.
   for (double factor : {1.0, 1.0, 1.5, 3.0, 10.0, 1e9}) {
     if (trial.fits() || !adaptation.shed(trial.excess, factor)) break;
     trial = try_plan(plan, job);
@@ -144,7 +149,8 @@ Trial adapt_recomputation(Plan& plan, const Job& job, const JobCosts& costs) {
 
 void set_room_from(const Trial& trial, const Plan& plan, ScheduleProblem& problem) {
   for (int device = 0; device < plan.pp(); ++device) {
-    problem.devices[device].bytes = activation_peak(problem, plan.orders[device]).bytes - trial.excess[device];
+    problem.devices[device].bytes =
+        activation_peak(problem.activations, plan.orders[device]).bytes - trial.excess[device];
   }
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "planners/recompute/menu.hpp"
-#include "planners/schedule/problem.hpp"
-#include "planners/trial.hpp"
+#include "planners/model/problem.hpp"
+#include "planners/model/trial.hpp"
+#include "planners/recompute/options.hpp"
 
 namespace bubblesim {
 

@@ -6,17 +6,17 @@
 namespace bubblesim {
 namespace {
 
-using TradeGroups = std::vector<std::vector<Trade>>;
+using SavingGroups = std::vector<std::vector<Saving>>;
 
 /// A whole selection: the starting one, changed in the groups seen so far.
 struct Selection {
-  Trade sum;
+  Saving sum;
   int parent = -1;  ///< In the list of the group before.
-  int trade = 0;
+  int saving = 0;
 };
 
-Trade total_of(const TradeGroups& groups, const std::vector<int>& chosen) {
-  Trade sum;
+Saving total_of(const SavingGroups& groups, const std::vector<int>& chosen) {
+  Saving sum;
   for (std::size_t g = 0; g < groups.size(); ++g) {
     sum.bytes += groups[g][chosen[g]].bytes;
     sum.seconds += groups[g][chosen[g]].seconds;
@@ -24,15 +24,15 @@ Trade total_of(const TradeGroups& groups, const std::vector<int>& chosen) {
   return sum;
 }
 
-std::vector<int> chosen_at(const TradeGroups& groups, double price) {
+std::vector<int> chosen_at(const SavingGroups& groups, double price) {
   std::vector<int> chosen;
   chosen.reserve(groups.size());
-  for (const std::vector<Trade>& trades : groups) chosen.push_back(best_trade(trades, price));
+  for (const std::vector<Saving>& savings : groups) chosen.push_back(best_saving(savings, price));
   return chosen;
 }
 
 /// Solves the problem with fractions allowed, and rounds up. Returns that and the price of a byte, if enough is freed.
-std::optional<std::pair<std::vector<int>, double>> rounded_relaxation(const TradeGroups& groups, double bytes) {
+std::optional<std::pair<std::vector<int>, double>> rounded_relaxation(const SavingGroups& groups, double bytes) {
   double low = 1e-30;
   double high = 1e10;
   if (total_of(groups, chosen_at(groups, high)).bytes < bytes) return std::nullopt;
@@ -43,7 +43,7 @@ std::optional<std::pair<std::vector<int>, double>> rounded_relaxation(const Trad
   std::vector<int> chosen = chosen_at(groups, low);
   double freed = total_of(groups, chosen).bytes;
   for (std::size_t g = 0; g < groups.size() && freed < bytes; ++g) {
-    const int dearer = best_trade(groups[g], high);
+    const int dearer = best_saving(groups[g], high);
     freed += groups[g][dearer].bytes - groups[g][chosen[g]].bytes;
     chosen[g] = dearer;
   }
@@ -70,14 +70,14 @@ int keep_promising(std::vector<Selection>& list, double bytes, int most) {
 
 }  // namespace
 
-int best_trade(const std::vector<Trade>& trades, double price) {
-  const auto cheaper = [price](const Trade& a, const Trade& b) {
+int best_saving(const std::vector<Saving>& savings, double price) {
+  const auto cheaper = [price](const Saving& a, const Saving& b) {
     return a.seconds - b.seconds < price * (a.bytes - b.bytes);
   };
-  return static_cast<int>(std::min_element(trades.begin(), trades.end(), cheaper) - trades.begin());
+  return static_cast<int>(std::min_element(savings.begin(), savings.end(), cheaper) - savings.begin());
 }
 
-std::optional<std::vector<int>> cheapest_trades(const TradeGroups& groups, double bytes) {
+std::optional<std::vector<int>> cheapest_savings(const SavingGroups& groups, double bytes) {
   auto relaxed = rounded_relaxation(groups, bytes);
   if (!relaxed) return std::nullopt;
   auto& [chosen, price] = *relaxed;
@@ -86,23 +86,23 @@ std::optional<std::vector<int>> cheapest_trades(const TradeGroups& groups, doubl
   int best = 0;
   for (std::size_t g = 0; g < groups.size(); ++g) {
     const double to_beat = lists[g][best].sum.seconds * (1 + 1e-9);
-    const Trade& start = groups[g][chosen[g]];
+    const Saving& start = groups[g][chosen[g]];
     std::vector<Selection> next;
     for (int parent = 0; parent < std::ssize(lists[g]); ++parent) {
-      for (int trade = 0; trade < std::ssize(groups[g]); ++trade) {
-        const Trade& before = lists[g][parent].sum;
-        const Trade sum{before.bytes + (groups[g][trade].bytes - start.bytes),
-                        before.seconds + (groups[g][trade].seconds - start.seconds)};
+      for (int saving = 0; saving < std::ssize(groups[g]); ++saving) {
+        const Saving& before = lists[g][parent].sum;
+        const Saving sum{before.bytes + (groups[g][saving].bytes - start.bytes),
+                         before.seconds + (groups[g][saving].seconds - start.seconds)};
         // No later change buys or sells bytes at better than the price.
-        if (sum.seconds + price * (bytes - sum.bytes) <= to_beat || (parent == best && trade == chosen[g]))
-          next.push_back({sum, parent, trade});
+        if (sum.seconds + price * (bytes - sum.bytes) <= to_beat || (parent == best && saving == chosen[g]))
+          next.push_back({sum, parent, saving});
       }
     }
     best = keep_promising(next, bytes, most);
     lists.push_back(std::move(next));
   }
   for (std::size_t g = groups.size(); g > 0; --g) {
-    chosen[g - 1] = lists[g][best].trade;
+    chosen[g - 1] = lists[g][best].saving;
     best = lists[g][best].parent;
   }
   return std::move(chosen);

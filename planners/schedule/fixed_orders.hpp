@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "planners/schedule/problem.hpp"
+#include "planners/model/problem.hpp"
 
 /// Orders that do not depend on times. `in_flight` is at least 1.
 namespace bubblesim {

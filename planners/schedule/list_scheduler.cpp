@@ -3,9 +3,16 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <span>
+
+#include "planners/model/schedule_bounds.hpp"
 
 namespace bubblesim {
 namespace {
+
+/// Ranks that keep weight gradients in their own order, and behind every other pass.
+constexpr double last_rank = 1e9;
+constexpr double weight_grad_rank_scale = 1e-6;
 
 /// Finds the device that acts next: a tournament of start times.
 class Earliest {
@@ -36,43 +43,47 @@ class ListScheduler {
         next_(passes_.size()),
         ready_(problem.task_count()),
         held_(problem.stages.size()),
-        rations_(problem.stages.size(), unlimited),
-        link_free_(problem.deliveries.size()),
+        quotas_(problem.stages.size(), unlimited),
+        link_free_(problem.links),
         devices_(problem.devices.size()),
-        earliest_(problem.device_count()) {
+        earliest_(problem.device_count()),
+        candidates_(passes_.size()) {
     const std::vector<double> least = least_room(problem);
-    const Margins margins = margins_of(problem, passes_);
+    const HeadsAndTails margins = heads_and_tails(problem, passes_);
     double period = 1e-12;
     for (int p = 0; p < std::ssize(passes_); ++p) {
       Device& device = devices_[passes_[p].device];
-      const StageWork& stage = problem.stages[passes_[p].stage];
       device.passes.push_back(p);
-      if (p < problem.stage_count()) device.one_microbatch += stage.kept;
+      if (p < problem.stage_count()) device.one_microbatch += problem.activations[p].kept;
       device.stage_count += p < problem.stage_count() ? 1 : 0;
-      device.headroom = std::max(device.headroom, stage.restored + stage.working);
+      device.headroom = std::max(device.headroom, problem.held_going_back(passes_[p].stage).total());
       device.room = std::max(problem.devices[passes_[p].device].bytes, least[passes_[p].device]) * (1 + 1e-9);
       period = std::max(period, device.load += passes_[p].seconds);
     }
+    for (int d = 0; d < problem.device_count(); ++d)
+      devices_[d].remaining = problem.microbatches * devices_[d].load + problem.devices[d].closing();
     for (std::size_t p = 0; p < passes_.size(); ++p) {
       const double offset = margins.head[p] / period + (policy.nudges.empty() ? 0 : policy.nudges[p]);
       ranks_.push_back(offset);
     }
-    if (policy.rationed && problem.in_flight != unlimited) ration(margins);
+    if (policy.stage_quotas && problem.in_flight != unlimited) set_quotas(margins);
   }
 
-  ListSchedule run() && {
+  ListSchedule run(double give_up) && {
     ListSchedule schedule{Orders(devices_.size())};
     open(0);
     for (int device = 0; device < std::ssize(devices_); ++device) {
       schedule.orders[device].reserve(devices_[device].passes.size() * problem_.microbatches);
       decide(device);
     }
-    for (int device = earliest_.device(); device >= 0; device = earliest_.device())
+    for (int device = earliest_.device(); device >= 0; device = earliest_.device()) {
+      if (devices_[device].start + devices_[device].remaining > give_up) return {.seconds = HUGE_VAL};
       schedule.orders[device].push_back(act(device));
+    }
     invariant(std::all_of(next_.begin(), next_.end(), [&](int m) { return m == problem_.microbatches; }),
               "the list scheduler is stuck");
     for (std::size_t d = 0; d < devices_.size(); ++d) {
-      const double end = std::max(devices_[d].free, devices_[d].reduced) + problem_.devices[d].closing;
+      const double end = std::max(devices_[d].free, devices_[d].reduced) + problem_.devices[d].closing();
       schedule.seconds = std::max(schedule.seconds, end);
       schedule.mean_end += end / static_cast<double>(devices_.size());
     }
@@ -90,6 +101,7 @@ class ListScheduler {
     int stage_count = 0;
     double one_microbatch = 0;
     double load = 0;
+    double remaining = 0;  ///< Seconds of its work and its closing.
     double room = 0, headroom = 0;
     int held = 0, put_off = 0;
     double kept = 0, restored = 0;
@@ -102,14 +114,14 @@ class ListScheduler {
     return ready_[static_cast<std::size_t>(pass) * problem_.microbatches + microbatch];
   }
 
-  void ration(const Margins& margins) {
+  void set_quotas(const HeadsAndTails& margins) {
     const auto lifetime = [&](int stage) { return lifetime_of(problem_, margins, stage) + 1e-12; };
     for (const Device& device : devices_) {
       double sum = 0;
       for (int i = 0; i < device.stage_count; ++i) sum += lifetime(device.passes[i]);
       // The last stage takes whatever the others leave.
       for (int i = 0; i + 1 < device.stage_count; ++i) {
-        rations_[device.passes[i]] =
+        quotas_[device.passes[i]] =
             std::max(1, static_cast<int>(problem_.in_flight * lifetime(device.passes[i]) / sum));
       }
     }
@@ -118,13 +130,13 @@ class ListScheduler {
   /// Whether a stage may run a forward. Leaving room for one forward of each later stage on its device means that the
   /// oldest microbatch can always go on.
   bool has_room(const Device& device, int stage) const {
-    if (held_[stage] >= rations_[stage]) return false;
+    if (held_[stage] >= quotas_[stage]) return false;
     int count = device.held + 1;
-    double bytes = device.kept + problem_.stages[stage].kept + std::max(device.headroom, device.restored);
+    double bytes = device.kept + problem_.activations[stage].kept + std::max(device.headroom, device.restored);
     for (int later = device.stage_count - 1; device.passes[later] > stage; --later) {
       if (held_[device.passes[later]] > 0) continue;
       ++count;
-      bytes += problem_.stages[device.passes[later]].kept;
+      bytes += problem_.activations[device.passes[later]].kept;
     }
     return count <= problem_.in_flight && (bytes <= device.room || device.held == 0);
   }
@@ -132,8 +144,8 @@ class ListScheduler {
   bool may_run(const Device& device, const Pass& pass) const {
     if (pass.kind == ActionKind::forward) return has_room(device, pass.stage);
     if (pass.kind != ActionKind::input_grad) return true;
-    const StageWork& stage = problem_.stages[pass.stage];
-    return device.kept + device.restored + stage.restored + stage.working <= device.room || device.put_off == 0;
+    return device.kept + device.restored + problem_.held_going_back(pass.stage).total() <= device.room ||
+           device.put_off == 0;
   }
 
   /// The best rank of the device's forwards that lack room, whether or not their inputs are on the way.
@@ -147,9 +159,9 @@ class ListScheduler {
     return rank;
   }
 
-  void list_candidates(const Device& device) {
-    candidates_.clear();
-    const bool roomy = !policy_.rationed && device.held <= problem_.in_flight - device.stage_count &&
+  std::span<const Candidate> list_candidates(const Device& device) {
+    std::size_t count = 0;
+    const bool roomy = !policy_.stage_quotas && device.held <= problem_.in_flight - device.stage_count &&
                        device.kept + device.one_microbatch + device.restored + device.headroom <= device.room;
     // The best rank of what waits for memory.
     double blocked = !roomy && policy_.urgency == Urgency::prepare ? best_blocked_forward(device) : HUGE_VAL;
@@ -159,10 +171,12 @@ class ListScheduler {
         continue;
       }
       // Weight gradients keep their own order, behind all else or in the place of what they unblock.
-      if (candidate.pass >= problem_.chain()) candidate.rank = std::min(blocked, 1e9) + 1e-6 * candidate.rank;
+      if (candidate.pass >= problem_.chain())
+        candidate.rank = std::min(blocked, last_rank) + weight_grad_rank_scale * candidate.rank;
       candidate.start = std::max(candidate.start, device.free);
-      candidates_.push_back(candidate);
+      candidates_[count++] = candidate;
     }
+    return std::span(candidates_).first(count);
   }
 
   void open(int pass) {
@@ -187,15 +201,15 @@ class ListScheduler {
 
   void decide(int index) {
     Device& device = devices_[index];
-    list_candidates(device);
+    const std::span<const Candidate> candidates = list_candidates(device);
     Candidate best;
-    for (const Candidate& candidate : candidates_) {
+    for (const Candidate& candidate : candidates) {
       if (candidate.start < best.start || (candidate.start == best.start && candidate.rank < best.rank))
         best = candidate;
     }
-    if (best.pass >= 0) {
+    if (candidates.size() > 1) {
       const double deadline = best.start + std::max(policy_.patience, 1e-9) * passes_[best.pass].seconds;
-      for (const Candidate& candidate : candidates_) {
+      for (const Candidate& candidate : candidates) {
         if (candidate.start < deadline && candidate.rank < best.rank) best = candidate;
       }
     }
@@ -205,7 +219,7 @@ class ListScheduler {
   }
 
   void account_memory(Device& device, const Pass& pass) {
-    const StageWork& stage = problem_.stages[pass.stage];
+    const StageActivations& stage = problem_.activations[pass.stage];
     const int change = pass.kind == ActionKind::forward ? 1 : pass.releases() ? -1 : 0;
     held_[pass.stage] += change;
     device.held += change;
@@ -223,10 +237,10 @@ class ListScheduler {
     const int microbatch = next_[id];
     step_on(device, id);
     const double end = device.free = device.start + pass.seconds;
+    device.remaining -= pass.seconds;
     account_memory(device, pass);
-    if (pass.releases() && next_[id] == problem_.microbatches) {
-      device.reduced = std::max(device.reduced, device.start) + problem_.stages[pass.stage].reduction;
-    }
+    if (pass.releases() && next_[id] == problem_.microbatches)
+      device.reduced = std::max(device.reduced, device.start) + problem_.stages[pass.stage].reduction.flowing;
     for (int d = pass.first_delivery; d < pass.end_delivery; ++d) {
       const Delivery& sent = problem_.deliveries[d];
       double arrival = end + sent.latency + sent.seconds;
@@ -253,7 +267,7 @@ class ListScheduler {
   std::vector<double> ranks_;  ///< Per pass, of its next microbatch.
   std::vector<int> next_;      ///< Per pass, its next microbatch.
   std::vector<double> ready_;
-  std::vector<int> held_, rations_;  ///< Per stage.
+  std::vector<int> held_, quotas_;  ///< Per stage.
   std::vector<double> link_free_;
   std::vector<Device> devices_;
   Earliest earliest_;
@@ -262,17 +276,18 @@ class ListScheduler {
 
 }  // namespace
 
-ListSchedule list_schedule(const ScheduleProblem& problem, const Policy& policy) {
+ListSchedule list_schedule(const ScheduleProblem& problem, const Policy& policy, double give_up) {
   invariant(problem.in_flight >= most_stages_per_device(problem), "no microbatch fits in flight");
-  return ListScheduler(problem, policy).run();
+  return ListScheduler(problem, policy).run(give_up);
 }
 
 std::vector<double> least_room(const ScheduleProblem& problem) {
   std::vector<double> kept(problem.devices.size());
   std::vector<double> headroom(problem.devices.size());
-  for (const StageWork& stage : problem.stages) {
-    kept[stage.device] += stage.kept;
-    headroom[stage.device] = std::max(headroom[stage.device], stage.restored + stage.working);
+  for (int stage = 0; stage < problem.stage_count(); ++stage) {
+    const int device = problem.stages[stage].device;
+    kept[device] += problem.activations[stage].kept;
+    headroom[device] = std::max(headroom[device], problem.held_going_back(stage).total());
   }
   for (std::size_t device = 0; device < kept.size(); ++device) kept[device] += headroom[device];
   return kept;

@@ -3,26 +3,41 @@
 #include <algorithm>
 #include <cmath>
 
-#include "planners/schedule/replay.hpp"
+#include "planners/model/replay.hpp"
+#include "planners/model/schedule_bounds.hpp"
 
 namespace bubblesim {
 namespace {
 
-/// Tasks list-scheduled, and tasks replayed, at an effort of 1; and the most rounds that a small problem deserves.
-constexpr double listed_tasks = 100'000;
-constexpr double replayed_tasks = 600'000;
-constexpr double rounds_per_task = 40;
-/// Larger problems are good enough a little above their bound.
+/// Each phase of the search may cost as much as a rough replay of this many tasks, at an effort of 1: about 10 ms.
+constexpr double phase_tasks = 600'000;
+/// Trying a policy costs about this many replays.
+constexpr double listing_cost = 6;
+/// A small problem has few orders, so it gets no more rounds than this per task.
+constexpr double policies_per_task = 4, moves_per_task = 40;
+/// The first policies are tried at any effort.
+constexpr int least_policies = 4;
+/// With fewer moves than this per task, moving single actions mends too little of an order to be worth starting.
+constexpr double least_moves_per_task = 0.125;
+/// A larger problem than this is good enough within `near_bound` of its bound, which is far inside a tie.
 constexpr int small_problem_tasks = 400;
+constexpr double near_bound = 0.002;
+/// How much the mean end of all actions counts beside the iteration's, so that the search can cross plateaus.
+constexpr double mean_end_weight = 0.1;
+/// The most that a move may lose at first, in mean actions.
+constexpr double first_threshold = 0.8;
+/// A move passes up to this many actions.
+constexpr int longest_move = 6;
 
 class OrderSearch {
  public:
-  OrderSearch(const ScheduleProblem& problem, double effort)
+  OrderSearch(const ScheduleProblem& problem, double effort, double least_seconds)
       : problem_(problem),
         effort_(effort),
         replay_(problem),
         room_(least_room(problem)),
-        goal_(schedule_bound(problem) * (problem.task_count() > small_problem_tasks ? 1.002 : 1 + 1e-9)) {
+        goal_(std::max(schedule_bound(problem), least_seconds) *
+              (problem.task_count() > small_problem_tasks ? 1 + near_bound : 1 + 1e-9)) {
     for (std::size_t d = 0; d < room_.size(); ++d) room_[d] = std::max(room_[d], problem.devices[d].bytes) * (1 + 1e-8);
   }
 
@@ -35,12 +50,12 @@ class OrderSearch {
 
   void try_policies() {
     const std::vector<Policy> common = common_policies(problem_);
-    const int count = std::max(4, rounds(listed_tasks, 4));
+    const int count = std::max(least_policies, rounds(listing_cost, policies_per_task));
     Policy leader;
     double leading = HUGE_VAL;
     for (int round = 0; round < count && !at_goal(); ++round) {
       Policy policy = round < std::ssize(common) ? common[round] : leader;
-      if (round >= std::ssize(common)) vary_policy(policy, problem_, dice_);
+      if (round >= std::ssize(common)) vary_policy(policy, problem_, random_);
       const double score = offer(list_schedule(problem_, policy).orders);
       if (score > leading) continue;
       leading = score;
@@ -50,19 +65,21 @@ class OrderSearch {
 
   /// Accepts a move that costs less than a threshold, which falls to nothing.
   void polish() {
-    const int count = rounds(replayed_tasks, rounds_per_task);
-    if (count < problem_.task_count() / 8 || at_goal()) return;  // Too few moves to mend so long an order.
+    const int count = rounds(1, moves_per_task);
+    if (count < least_moves_per_task * static_cast<double>(problem_.task_count()) || at_goal()) return;
     Orders orders = best_.orders;
     double score = score_of(replay_.run(orders));
     const double action_seconds = best_.seconds * problem_.device_count() / static_cast<double>(problem_.task_count());
+    std::vector<Action> before;
     std::vector<Replay::Step> path;
     find_movable(path);
     for (int round = 0; round < count && !at_goal() && !path.empty(); ++round) {
-      const auto [device, index] = path[dice_.below(path.size())];
-      const std::vector<Action> before = orders[device];
+      const auto [device, index] = path[random_.below(path.size())];
+      before = orders[device];
       const bool moved = move_action(orders[device], index) && within_limits(device, orders[device]);
       const double seconds = moved ? replay_.run(orders) : HUGE_VAL;
-      const double threshold = action_seconds * dice_.share() * dice_.share() * 0.8 * (count - round) / count;
+      const double threshold =
+          action_seconds * random_.uniform() * random_.uniform() * first_threshold * (count - round) / count;
       if (!(score_of(seconds) <= score + threshold)) {
         orders[device] = before;
         continue;
@@ -73,16 +90,17 @@ class OrderSearch {
     }
   }
 
-  Schedule best() && { return std::move(best_); }
+  TimedOrders best() && { return std::move(best_); }
 
  private:
   bool at_goal() const { return best_.seconds <= goal_; }
-  double score_of(double seconds) const { return seconds + 0.1 * replay_.mean_end(); }
+  double score_of(double seconds) const { return seconds + mean_end_weight * replay_.mean_end(); }
 
-  int rounds(double tasks, double most_per_task) const {
+  /// That cost `replays` each.
+  int rounds(double replays, double most_per_task) const {
     const auto size = static_cast<double>(problem_.task_count());
-    const double price = problem_.transfers == Transfers::rendezvous ? 4 : 1;
-    return static_cast<int>(effort_ * std::min(tasks / (price * size), most_per_task * size));
+    return static_cast<int>(effort_ *
+                            std::min(phase_tasks / (replays * replay_.relative_cost() * size), most_per_task * size));
   }
 
   double offer(Orders orders) {
@@ -95,9 +113,9 @@ class OrderSearch {
     int held = 0;
     for (const Action& action : order) {
       if (action.kind == ActionKind::forward && ++held > problem_.in_flight) return false;
-      if (action.kind == ActionKind::backward || action.kind == ActionKind::weight_grad) --held;
+      if (ends_backward(action.kind)) --held;
     }
-    return std::isinf(room_[device]) || activation_peak(problem_, order).bytes <= room_[device];
+    return std::isinf(room_[device]) || activation_peak(problem_.activations, order).bytes <= room_[device];
   }
 
   /// The critical actions that waited for their device, or under `rendezvous` for any.
@@ -114,8 +132,8 @@ class OrderSearch {
   /// Moves the action at `index` a few places earlier, or the one before it later. Each pass keeps its microbatches
   /// in order, so they are numbered afresh.
   bool move_action(std::vector<Action>& order, int index) {
-    const int reach = dice_.below(2) == 0 ? 1 : 1 + dice_.below(6);
-    const bool earlier = dice_.below(2) == 0;
+    const int reach = random_.below(2) == 0 ? 1 : 1 + random_.below(longest_move);
+    const bool earlier = random_.below(2) == 0;
     const int step = earlier ? -1 : 1;
     int at = earlier ? index : index - 1;
     bool changed = false;
@@ -133,20 +151,20 @@ class OrderSearch {
   Replay replay_;
   std::vector<double> room_;
   double goal_;
-  Dice dice_;
-  Schedule best_{.seconds = HUGE_VAL};
+  Random random_;
+  TimedOrders best_{.seconds = HUGE_VAL};
 };
 
 }  // namespace
 
 std::vector<Policy> common_policies(const ScheduleProblem& problem) {
-  const bool can_ration = problem.in_flight != unlimited && most_stages_per_device(problem) > 1;
+  const bool can_share = problem.in_flight != unlimited && most_stages_per_device(problem) > 1;
   std::vector<Policy> policies;
   for (Urgency urgency : {Urgency::unblock, Urgency::prepare, Urgency::never}) {
     for (double patience : {0.0, 0.5, 1.0}) {
       for (double spacing : {1.0, 0.25, 100.0, 0.5, 2.0}) {
         policies.push_back({spacing, patience, urgency});
-        if (can_ration) policies.push_back({spacing, patience, urgency, true});
+        if (can_share) policies.push_back({spacing, patience, urgency, true});
       }
     }
     if (!problem.split) break;
@@ -154,25 +172,33 @@ std::vector<Policy> common_policies(const ScheduleProblem& problem) {
   return policies;
 }
 
-void vary_policy(Policy& policy, const ScheduleProblem& problem, Dice& dice) {
+void vary_policy(Policy& policy, const ScheduleProblem& problem, Random& random) {
   policy.nudges.resize(problem.pass_count());
-  const int kind = dice.below(10);
+  // Offsets are many, so they get most of the changes.
+  const int kind = random.below(10);
   if (kind == 0) {
-    policy.patience = dice.share();
+    policy.patience = random.uniform();
   } else if (kind == 1) {
-    policy.spacing = std::clamp(policy.spacing * (0.5 + 1.25 * dice.share()), 0.01, 100.0);
+    policy.spacing = std::clamp(policy.spacing * (0.5 + 1.25 * random.uniform()), 0.01, 100.0);
   } else {
-    for (int i = dice.below(3); i >= 0; --i)
-      policy.nudges[dice.below(problem.chain())] += dice.sign() * 3 * dice.share() * policy.spacing;
+    for (int i = random.below(3); i >= 0; --i)
+      policy.nudges[random.below(problem.chain())] += random.sign() * 3 * random.uniform() * policy.spacing;
   }
 }
 
-Schedule search_orders(const ScheduleProblem& problem, std::vector<Orders> seeds, double effort) {
-  OrderSearch search(problem, effort);
-  for (Orders& seed : seeds) search.try_seed(std::move(seed));
-  search.try_policies();
-  search.polish();
-  return std::move(search).best();
+TimedOrders search_orders(const ScheduleProblem& problem, std::vector<Orders> seeds, double effort) {
+  const auto search_in = [&](const ScheduleProblem& model, double least_seconds) {
+    OrderSearch search(model, effort, least_seconds);
+    for (const Orders& seed : seeds) search.try_seed(seed);
+    search.try_policies();
+    search.polish();
+    return std::move(search).best();
+  };
+  TimedOrders rough = search_in(rough_problem(problem), 0);
+  const double seconds = Replay(problem).run(rough.orders);
+  if (seconds <= rough.seconds * (1 + worth_refining)) return {std::move(rough.orders), seconds};
+  seeds.insert(seeds.begin(), std::move(rough.orders));
+  return search_in(problem, link_bound(problem));
 }
 
 }  // namespace bubblesim

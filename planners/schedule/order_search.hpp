@@ -2,12 +2,12 @@
 
 #include <vector>
 
-#include "planners/dice.hpp"
+#include "planners/model/random.hpp"
 #include "planners/schedule/list_scheduler.hpp"
 
 namespace bubblesim {
 
-struct Schedule {
+struct TimedOrders {
   Orders orders;
   double seconds = 0;  ///< As Replay gives them.
 };
@@ -16,11 +16,12 @@ struct Schedule {
 std::vector<Policy> common_policies(const ScheduleProblem& problem);
 
 /// A random small change to a policy.
-void vary_policy(Policy& policy, const ScheduleProblem& problem, Dice& dice);
+void vary_policy(Policy& policy, const ScheduleProblem& problem, Random& random);
 
 /// The best orders found within the problem's limits. It tries the `seeds` that keep to them and the list scheduler
-/// under many policies, and then moves actions on the critical path. It stops near `schedule_bound`, or after a number
+/// under many policies, and then moves actions on the critical path. It does so in the `rough_problem`, and
+/// again in the full one where that is `worth_refining`. It stops near `schedule_bound`, or after a number
 /// of steps that `effort` scales: 1 is some tens of milliseconds. `in_flight` must let one microbatch through.
-Schedule search_orders(const ScheduleProblem& problem, std::vector<Orders> seeds, double effort);
+TimedOrders search_orders(const ScheduleProblem& problem, std::vector<Orders> seeds, double effort);
 
 }  // namespace bubblesim

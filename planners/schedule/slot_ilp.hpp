@@ -3,8 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include "planners/model/problem.hpp"
 #include "planners/schedule/integer_program.hpp"
-#include "planners/schedule/problem.hpp"
 
 /// PULSE's schedule ILP (Sun et al., arXiv 2606.19163). Every forward and every whole backward is one slot long, and
 /// messages take no time. The paper's x[s, m, d, t] says that pass s of microbatch m runs on device d in slot t.

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "planners/model/replay.hpp"
+#include "planners/model/schedule_bounds.hpp"
 #include "planners/schedule/integer_program.hpp"
-#include "planners/schedule/replay.hpp"
 
 namespace bubblesim {
 namespace {
@@ -12,13 +13,13 @@ namespace {
 /// Times are in units of a hundredth of the incumbent's. Variable t is the start of task t.
 class TimedModel {
  public:
-  TimedModel(const ScheduleProblem& problem, const Schedule& incumbent)
+  TimedModel(const ScheduleProblem& problem, const TimedOrders& incumbent)
       : problem_(problem),
         passes_(passes_of(problem)),
         unit_(incumbent.seconds / 100),
         tasks_(problem.task_count()),
         on_device_(problem.devices.size()) {
-    const Margins margins = margins_of(problem, passes_);
+    const HeadsAndTails margins = heads_and_tails(problem, passes_);
     Replay replay(problem);
     replay.run(incumbent.orders);
     for (int device = 0; device < problem.device_count(); ++device) {
@@ -171,7 +172,7 @@ class TimedModel {
 
 }  // namespace
 
-std::optional<SolvedSchedule> solve_timed(const ScheduleProblem& problem, const Schedule& incumbent, int nodes,
+std::optional<SolvedSchedule> solve_timed(const ScheduleProblem& problem, const TimedOrders& incumbent, int nodes,
                                           int most_binaries) {
   if (problem.task_count() > most_binaries || incumbent.seconds <= 0) return std::nullopt;
   TimedModel model(problem, incumbent);

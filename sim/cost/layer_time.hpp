@@ -15,6 +15,11 @@ struct LayerTime {
   double splitting = 0;  ///< What the input gradient takes on top if the weight gradient is put off.
 
   double backward() const { return input_grad + weight_grad; }
+  void operator+=(const LayerTime& more) {
+    *this = {forward + more.forward, input_grad + more.input_grad, weight_grad + more.weight_grad,
+             splitting + more.splitting};
+  }
+  bool operator==(const LayerTime&) const = default;
 };
 
 /// The longer of each pass, for GPUs that work in lockstep.

@@ -1,30 +1,4 @@
 #pragma once
 
-#include <cstdint>
-
-#include "sim/workload/workload.hpp"
-
-namespace bubblesim {
-
-/// What a layer computes again before its backward, instead of keeping it.
-struct Recompute {
-  bool whole = false;       ///< Keeps only the layer's inputs, and runs its whole forward again.
-  std::uint64_t units = 0;  ///< Otherwise, bit u stands for `Layer::units[u]`.
-
-  bool has(int unit) const { return whole || (unit >= 0 && ((units >> unit) & 1U) != 0); }
-  bool any() const { return whole || units != 0; }
-  bool operator==(const Recompute&) const = default;
-};
-
-/// Checkpoints every block. Like the frameworks, it leaves out embeddings and the head.
-inline Recompute full_recompute(const Layer& layer) { return {.whole = layer.block >= 0}; }
-
-inline Recompute selective_recompute(const Layer& layer) {
-  Recompute recompute;
-  for (std::size_t u = 0; u < layer.units.size(); ++u) {
-    if (layer.units[u].selective) recompute.units |= std::uint64_t{1} << u;
-  }
-  return recompute;
-}
-
-}  // namespace bubblesim
+// Installed under this path, which programs may include.
+#include "sim/plan/recompute.hpp"

@@ -7,7 +7,6 @@
 #include "sim/core/child_process.hpp"
 #include "sim/engine/channel.hpp"
 #include "sim/engine/worker.hpp"
-#include "sim/graph/rings.hpp"
 
 namespace bubblesim {
 namespace {
@@ -32,13 +31,13 @@ void fail_if_killed(ChildProcess& worker) {
 
 }  // namespace
 
-Engine::Engine(const Platform& platform) : platform_(platform) { start_worker(); }
+Engine::Engine(const Platform& platform) : RoutedPlatform(platform) { start_worker(); }
 
 Engine::~Engine() = default;
 
 void Engine::start_worker() {
   worker_.reset();
-  auto worker = std::make_unique<ChildProcess>([&](const Descriptor& socket) { serve_engine(platform_, socket); });
+  auto worker = std::make_unique<ChildProcess>([&](const Descriptor& socket) { serve_engine(platform(), socket); });
   Channel channel(worker->socket());
   try {
     await_answer(channel);
@@ -48,7 +47,7 @@ void Engine::start_worker() {
     for (Link& link : links_) channel.receive(link.id, link.rate, link.latency, link.shared);
   } catch (const Channel::Closed&) {
     fail_if_killed(*worker);
-    throw InputError({platform_.name}, "SimGrid gave up on this platform; check its zones, gateways and routes");
+    throw InputError({platform().name}, "SimGrid gave up on this platform; check its zones, gateways and routes");
   }
   worker_ = std::move(worker);
 }
@@ -64,10 +63,10 @@ auto Engine::ask(const Exchange& exchange) {
 }
 
 const Route& Engine::route(int from, int to) {
-  const std::int64_t key = std::int64_t{from} * platform_.gpu_count() + to;
+  const std::int64_t key = std::int64_t{from} * platform().gpu_count() + to;
   if (const auto known = routes_.find(key); known != routes_.end()) return known->second;
   invariant(from != to, "a route needs two GPUs");
-  platform_.check_route(from, to);
+  platform().check_route(from, to);
   Route found = ask([&](Channel& channel, ChildProcess& worker) {
     Route route;
     try {
@@ -77,17 +76,11 @@ const Route& Engine::route(int from, int to) {
     } catch (const Channel::Closed&) {
       fail_if_killed(worker);
       // SimGrid aborts or crashes on a missing route.
-      throw no_route(platform_, from, to);
+      throw no_route(platform(), from, to);
     }
     return route;
   });
   return routes_.emplace(key, std::move(found)).first->second;
-}
-
-const std::vector<Flow>& Engine::rings(const std::vector<int>& gpus) {
-  auto known = rings_.find(gpus);
-  if (known == rings_.end()) known = rings_.emplace(gpus, ring_edges(gpus, platform_, *this)).first;
-  return known->second;
 }
 
 Timeline Engine::run(const TaskGraph& graph, Shortcuts shortcuts) {

@@ -17,8 +17,22 @@ void check_task_count(double count) {
                   count, limits::tasks));
 }
 
-GraphBuilder::GraphBuilder(Engine& engine, std::vector<Worker> workers)
-    : engine_(engine), message_patterns_(workers.size()) {
+Groups gpus_inside(const Worker& worker) {
+  std::vector<int> gpus(worker.gpus);
+  std::iota(gpus.begin(), gpus.end(), worker.first_gpu);
+  return {gpus};
+}
+
+Groups gpus_across(const std::vector<Worker>& workers, const std::vector<int>& members) {
+  Groups groups(workers[members.front()].gpus);
+  for (int rank = 0; rank < std::ssize(groups); ++rank) {
+    for (int member : members) groups[rank].push_back(workers[member].first_gpu + rank);
+  }
+  return groups;
+}
+
+GraphBuilder::GraphBuilder(RoutedPlatform& cluster, std::vector<Worker> workers)
+    : cluster_(cluster), message_patterns_(workers.size()) {
   graph_.workers = std::move(workers);
 }
 
@@ -56,82 +70,33 @@ TaskId GraphBuilder::message(int from, int to, const Label& label, const Traffic
 
 int GraphBuilder::message_pattern(int from, int to) {
   if (const auto known = message_patterns_[from].find(to); known != message_patterns_[from].end()) return known->second;
-  const Worker& sender = graph_.workers[from];
-  const Worker& receiver = graph_.workers[to];
-  invariant(from != to && sender.gpus == receiver.gpus, "a message needs two workers of one size");
-  Pattern pattern{.from_worker = from, .to_worker = to};
-  std::vector<Flow> flows;
-  for (int rank = 0; rank < sender.gpus; ++rank) {
-    flows.push_back({sender.first_gpu + rank, receiver.first_gpu + rank});
-    pattern.latency = std::max(pattern.latency, engine_.route(flows.back().from, flows.back().to).latency);
-  }
-  return message_patterns_[from][to] = add_pattern(pattern, flows);
+  invariant(from != to && graph_.workers[from].gpus == graph_.workers[to].gpus,
+            "a message needs two workers of one size");
+  return message_patterns_[from][to] =
+             add_pattern(message_transfer(cluster_, gpus_across(graph_.workers, {from, to})), from, to);
 }
 
 int GraphBuilder::pattern_inside(Collective kind, int worker) {
-  std::vector<int> gpus(graph_.workers[worker].gpus);
-  std::iota(gpus.begin(), gpus.end(), graph_.workers[worker].first_gpu);
-  return collective_pattern(kind, {worker}, {gpus});
+  return collective_pattern(kind, {worker}, gpus_inside(graph_.workers[worker]));
 }
 
 int GraphBuilder::pattern_across(Collective kind, const std::vector<int>& workers) {
-  std::vector<std::vector<int>> sets(graph_.workers[workers.front()].gpus);
-  for (int rank = 0; rank < static_cast<int>(sets.size()); ++rank) {
-    for (int worker : workers) sets[rank].push_back(graph_.workers[worker].first_gpu + rank);
-  }
-  return collective_pattern(kind, workers, sets);
+  return collective_pattern(kind, workers, gpus_across(graph_.workers, workers));
 }
 
-int GraphBuilder::collective_pattern(Collective kind, const std::vector<int>& workers,
-                                     const std::vector<std::vector<int>>& sets) {
+int GraphBuilder::collective_pattern(Collective kind, const std::vector<int>& workers, const Groups& groups) {
   const auto [known, fresh] = collective_patterns_.try_emplace({workers, kind});
   if (!fresh) return known->second;
-  const int size = static_cast<int>(sets.front().size());
-  invariant(size > 1, "a collective needs two GPUs");
-  Pattern pattern{.from_worker = workers.front()};
-  if (kind != Collective::all_to_all) pattern.steps = (size - 1) * (kind == Collective::all_reduce ? 2 : 1);
-  std::vector<Flow> flows;
-  for (const std::vector<int>& gpus : sets) {
-    if (kind == Collective::all_to_all) {
-      for (int from : gpus) {
-        for (int to : gpus) {
-          if (from == to) continue;
-          flows.push_back({from, to, 1.0 / size / size});
-          pattern.latency = std::max(pattern.latency, engine_.route(from, to).latency);
-        }
-      }
-      continue;
-    }
-    // A chunk goes round the ring, so each step costs the mean latency of the edges.
-    double lap = 0;
-    for (const Flow& edge : engine_.rings(gpus)) {
-      flows.push_back({edge.from, edge.to, edge.share * pattern.steps / size});
-      lap += edge.share * engine_.route(edge.from, edge.to).latency;
-    }
-    pattern.latency = std::max(pattern.latency, lap * pattern.steps / size);
-  }
-  known->second = add_pattern(pattern, flows);
+  known->second = add_pattern(collective_transfer(cluster_, kind, groups), workers.front());
   last_of_pattern_[known->second] = &last_of_group_.try_emplace(workers, no_task).first->second;
   return known->second;
 }
 
-int GraphBuilder::add_pattern(Pattern pattern, const std::vector<Flow>& flows) {
-  std::map<int, double> loads;
-  for (const Flow& flow : flows) {
-    for (int link : engine_.route(flow.from, flow.to).links) {
-      double& load = loads[link];
-      if (load > 0) pattern.disjoint = false;
-      load = engine_.links()[link].shared ? load + flow.share : std::max(load, flow.share);
-      if (const double seconds = load / engine_.links()[link].rate; seconds > pattern.seconds_per_byte) {
-        pattern.seconds_per_byte = seconds;
-        pattern.slowest_link = link;
-      }
-    }
-  }
-  pattern.first_flow = static_cast<int>(graph_.flows.size());
-  pattern.flow_count = static_cast<int>(flows.size());
-  graph_.flows.insert(graph_.flows.end(), flows.begin(), flows.end());
-  graph_.patterns.push_back(pattern);
+int GraphBuilder::add_pattern(const Transfer& transfer, int from_worker, int to_worker) {
+  graph_.patterns.push_back({static_cast<int>(graph_.flows.size()), static_cast<int>(transfer.flows.size()),
+                             from_worker, to_worker, transfer.steps, transfer.latency, transfer.seconds_per_byte,
+                             transfer.slowest_link, transfer.disjoint});
+  graph_.flows.insert(graph_.flows.end(), transfer.flows.begin(), transfer.flows.end());
   return static_cast<int>(graph_.patterns.size()) - 1;
 }
 

@@ -4,19 +4,23 @@
 #include <tuple>
 #include <vector>
 
-#include "sim/engine/engine.hpp"
 #include "sim/graph/task_graph.hpp"
-#include "sim/workload/workload.hpp"
+#include "sim/network/transfer.hpp"
 
 namespace bubblesim {
 
 /// Throws InputError if a graph of `count` tasks would be over the limit. Call it before building a large one.
 void check_task_count(double count);
 
+/// The worker's own GPUs, as one group.
+Groups gpus_inside(const Worker& worker);
+/// The first GPUs of the `members` of `workers`, their second GPUs, and so on.
+Groups gpus_across(const std::vector<Worker>& workers, const std::vector<int>& members);
+
 /// Makes a TaskGraph, for training and inference alike. Sizes are per GPU of a worker.
 class GraphBuilder {
  public:
-  GraphBuilder(Engine& engine, std::vector<Worker> workers);
+  GraphBuilder(RoutedPlatform& cluster, std::vector<Worker> workers);
 
   /// Does not order the task after the worker's earlier ones: say so with `after`.
   TaskId compute(int worker, const Label& label, double seconds, double stall_seconds = 0);
@@ -27,7 +31,7 @@ class GraphBuilder {
 
   /// The collective of one worker's own GPUs.
   int pattern_inside(Collective kind, int worker);
-  /// The collectives of the first GPUs of `workers` (at least two), of their second GPUs, and so on, run together.
+  /// The collectives of the `gpus_across` at least two workers, run together.
   int pattern_across(Collective kind, const std::vector<int>& workers);
   /// Runs after the earlier collectives of the same group. `bytes` is the size of the whole tensor, unsharded.
   TaskId collective(int pattern, const Label& label, double bytes);
@@ -50,10 +54,10 @@ class GraphBuilder {
  private:
   TaskId add(const Task& task);
   TaskId add_transfer(TaskKind kind, int pattern, const Label& label, double bytes);
-  int collective_pattern(Collective kind, const std::vector<int>& workers, const std::vector<std::vector<int>>& sets);
-  int add_pattern(Pattern pattern, const std::vector<Flow>& flows);
+  int collective_pattern(Collective kind, const std::vector<int>& workers, const Groups& groups);
+  int add_pattern(const Transfer& transfer, int from_worker, int to_worker = -1);
 
-  Engine& engine_;
+  RoutedPlatform& cluster_;
   TaskGraph graph_;
   std::vector<std::pair<TaskId, TaskId>> edges_;
   std::vector<std::map<int, int>> message_patterns_;  ///< By sender, then receiver.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/core/names.hpp"
+#include "sim/platform/network.hpp"
 
 namespace bubblesim {
 
@@ -73,11 +74,6 @@ struct Worker {
   int gpus = 1;
   int device = 0;  ///< Position in the pipeline.
   int replica = 0;
-};
-
-struct Flow {
-  int from = 0, to = 0;  ///< GPUs.
-  double share = 1;
 };
 
 /// The flows that a message or a collective starts together. Messages of one pattern flow one after the other.
@@ -173,6 +169,10 @@ struct Timeline {
     return moment.edge == Moment::Edge::end ? span.end : span.first_byte;
   }
 };
+
+/// Whether transfers that have their links to themselves are priced as delays. The times are the same either way,
+/// to within rounding; `off` exists to show that.
+enum class Shortcuts : std::uint8_t { on, off };
 
 /// A short name for charts: "3F0" for an action, otherwise the role.
 std::string task_name(const Task& task);

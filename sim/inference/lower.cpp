@@ -39,13 +39,13 @@ class InferenceLowering {
  public:
   using Kind = Operation::Kind;
 
-  InferenceLowering(const InferencePlan& plan, const Workload& workload, Engine& engine)
+  InferenceLowering(const InferencePlan& plan, const Workload& workload, RoutedPlatform& cluster)
       : plan_(plan),
         workload_(workload),
-        platform_(engine.platform()),
-        builder_(engine, image_workers(plan)),
+        platform_(cluster.platform()),
+        builder_(cluster, image_workers(plan)),
         queues_(builder_),
-        passes_(workload, engine.platform(), builder_, queues_) {}
+        passes_(workload, cluster.platform(), builder_, queues_) {}
 
   TaskGraph lower() && {
     check_task_count(plan_.images * least_tasks());
@@ -226,8 +226,8 @@ class InferenceLowering {
 
 }  // namespace
 
-TaskGraph lower_inference_plan(const InferencePlan& plan, const Workload& workload, Engine& engine) {
-  return InferenceLowering(plan, workload, engine).lower();
+TaskGraph lower_inference_plan(const InferencePlan& plan, const Workload& workload, RoutedPlatform& cluster) {
+  return InferenceLowering(plan, workload, cluster).lower();
 }
 
 }  // namespace bubblesim

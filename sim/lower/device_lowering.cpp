@@ -1,31 +1,21 @@
 #include "sim/lower/device_lowering.hpp"
 
-#include <numeric>
+#include <utility>
 
 namespace bubblesim {
 
-DeviceLowering::DeviceLowering(const Plan& plan, const Workload& workload, int device, GraphBuilder& builder)
-    : plan_(plan),
-      workload_(workload),
-      device_(device),
+DeviceLowering::DeviceLowering(const Plan& plan, const PlanCosts& costs, int device, GraphBuilder& builder)
+    : order_(plan.orders[device]),
+      costs_(costs),
+      device_(costs.devices[device]),
       builder_(builder),
-      segments_(device_segments(plan, workload, device)),
-      tails_(plan.dp, no_task),
-      optimizers_(plan.dp, no_task) {
-  for (const Stage& stage : plan.stages) {
-    if (stage.device != device) continue;
-    for (int layer = stage.first_layer; layer <= stage.last_layer; ++layer) {
-      const HeldParameters held = held_parameters(workload, plan, layer);
-      parameters_.all += held.all;
-      parameters_.trained += held.trained;
-    }
-  }
-  if (plan.dp == 1 || parameters_.all == 0) return;
-  std::vector<int> replicas(plan.dp);
-  std::iota(replicas.begin(), replicas.end(), worker_of(plan, device, 0));
-  const bool sharded = plan.sharding != Sharding::none;
-  reduce_pattern_ = builder.pattern_across(sharded ? Collective::reduce_scatter : Collective::all_reduce, replicas);
-  if (sharded) gather_pattern_ = builder.pattern_across(Collective::all_gather, replicas);
+      program_(device_program(costs, order_, plan.microbatches)),
+      workers_(costs.mesh.replica_group(device)),
+      tails_(workers_.size(), no_task),
+      optimizers_(tails_) {
+  if (workers_.size() == 1 || device_.parameters.all == 0) return;
+  reduce_pattern_ = builder.pattern_across(costs.reduction(), workers_);
+  if (costs.sharding != Sharding::none) gather_pattern_ = builder.pattern_across(Collective::all_gather, workers_);
 }
 
 std::vector<int> DeviceLowering::patterns() const {
@@ -35,89 +25,75 @@ std::vector<int> DeviceLowering::patterns() const {
 }
 
 TaskId DeviceLowering::task_after(int replica, int step) const {
-  return step + 1 < static_cast<int>(actions_[replica].size()) ? actions_[replica][step + 1].first
-                                                               : optimizers_[replica];
+  return step + 1 < std::ssize(order_) ? actions_[replica][step + 1].first : optimizers_[replica];
 }
 
 void DeviceLowering::add_tasks(LayerWork& work, const std::vector<LinkSharing>& sharing) {
-  actions_.assign(plan_.dp, std::vector<TaskChain>(plan_.orders[device_].size()));
-  std::vector<TaskChain> chains(plan_.dp);
-  TaskId gather = gather_for(0);
-  for (std::size_t s = 0; s < segments_.size(); ++s) {
-    const Segment& segment = segments_[s];
-    const TaskId prefetch = gather_for(s + 1);
-    for (int replica = 0; replica < plan_.dp; ++replica) {
-      const int worker = worker_of(plan_, device_, replica);
+  actions_.assign(workers_.size(), std::vector<TaskChain>(order_.size()));
+  std::vector<TaskId> starts(workers_.size());
+  for (const Segment& segment : program_.segments) {
+    issue_collectives(segment.issued);
+    for (std::size_t replica = 0; replica < workers_.size(); ++replica) {
+      const int worker = workers_[replica];
       const bool alone = sharing[worker] == LinkSharing::nobody ||
-                         (sharing[worker] == LinkSharing::own_replicas && !replicas_talking_);
-      const TaskChain chain = chains[replica] = work.add(worker, plan_.orders[device_][segment.step], segment, alone);
+                         (sharing[worker] == LinkSharing::own_replicas && collectives_.empty());
+      const TaskChain chain = work.add(worker, order_[segment.step], segment, alone);
+      starts[replica] = chain.first;
       builder_.after(std::exchange(tails_[replica], chain.last), chain.first);
-      builder_.after(gather, chain.first);
-      builder_.hold(worker, MemoryUse::weights, segment.gathered_bytes, start_of(gather), end_of(chain.last));
+      if (segment.awaited >= 0) builder_.after(collectives_[segment.awaited], chain.first);
+      if (segment.gather >= 0) {
+        builder_.after(collectives_[segment.gather], chain.first);
+        builder_.hold(worker, MemoryUse::weights, program_.collectives[segment.gather].bytes,
+                      start_of(collectives_[segment.gather]), end_of(chain.last));
+      }
       TaskChain& action = actions_[replica][segment.step];
       action = {action.first == no_task ? chain.first : action.first, chain.last};
     }
-    if (segment.reduced_bytes > 0) reduce_after(segment, chains);
-    gather = prefetch;
+    if (segment.reduction < 0) continue;
+    issue_collectives(segment.reduction + 1);
+    last_reduction_ = collectives_.back();
+    // Sharded gradients are whole only until they are reduced.
+    for (std::size_t replica = 0; replica < workers_.size() && costs_.reduces_every_backward(); ++replica) {
+      builder_.hold(workers_[replica], MemoryUse::gradients, program_.collectives[segment.reduction].bytes,
+                    start_of(starts[replica]), end_of(last_reduction_));
+    }
   }
   add_optimizer(work);
 
-  const StaticBytes held = static_bytes(workload_, parameters_, plan_.sharding, plan_.dp);
-  for (int replica = 0; replica < plan_.dp; ++replica) {
-    const int worker = worker_of(plan_, device_, replica);
-    builder_.hold_throughout(worker, MemoryUse::weights, held.weights);
-    builder_.hold_throughout(worker, MemoryUse::gradients, held.gradients);
-    builder_.hold_throughout(worker, MemoryUse::optimizer, held.optimizer);
+  for (int worker : workers_) {
+    builder_.hold_throughout(worker, MemoryUse::weights, device_.resident.weights);
+    builder_.hold_throughout(worker, MemoryUse::gradients, device_.resident.gradients);
+    builder_.hold_throughout(worker, MemoryUse::optimizer, device_.resident.optimizer);
   }
 }
 
-/// Starts as soon as the segments that have tasks so far are done.
-TaskId DeviceLowering::gather_for(std::size_t segment) {
-  if (segment >= segments_.size() || segments_[segment].gathered_bytes == 0) return no_task;
-  return collective_after(tails_, gather_pattern_, label_of(Role::weight_gather, segments_[segment]),
-                          segments_[segment].gathered_bytes);
-}
-
-void DeviceLowering::reduce_after(const Segment& segment, const std::vector<TaskChain>& chains) {
-  const TaskId reduction =
-      collective_after(tails_, reduce_pattern_, label_of(Role::gradient_reduction, segment), segment.reduced_bytes);
-  if (plan_.sharding >= Sharding::gradients) {
-    // Unsharded gradients exist only in two buckets: one fills while the other is reduced.
-    for (int replica = 0; replica < plan_.dp; ++replica) {
-      builder_.after(reduction_before_, chains[replica].first);
-      builder_.hold(worker_of(plan_, device_, replica), MemoryUse::gradients, segment.reduced_bytes,
-                    start_of(chains[replica].first), end_of(reduction));
-    }
+void DeviceLowering::issue_collectives(int count) {
+  while (std::ssize(collectives_) < count) {
+    const auto [gathers, bytes, step] = program_.collectives[collectives_.size()];
+    const Label label{gathers ? Role::weight_gather : Role::gradient_reduction, order_[step].stage,
+                      order_[step].microbatch};
+    collectives_.push_back(collective_after(tails_, gathers ? gather_pattern_ : reduce_pattern_, label, bytes));
   }
-  reduction_before_ = std::exchange(last_reduction_, reduction);
 }
 
 void DeviceLowering::add_optimizer(const LayerWork& work) {
-  if (parameters_.trained == 0) return;
-  const double stepped = parameters_.trained / (plan_.sharding == Sharding::none ? 1 : plan_.dp);
-  for (int replica = 0; replica < plan_.dp; ++replica) {
-    const int worker = worker_of(plan_, device_, replica);
-    optimizers_[replica] = builder_.compute(worker, {Role::optimizer}, work.optimizer_seconds(worker, stepped));
+  if (device_.stepped_parameters == 0) return;
+  for (std::size_t replica = 0; replica < workers_.size(); ++replica) {
+    const int worker = workers_[replica];
+    optimizers_[replica] =
+        builder_.compute(worker, {Role::optimizer}, work.layers(worker).optimizer_seconds(device_.stepped_parameters));
     builder_.after(tails_[replica], optimizers_[replica]);
     builder_.after(last_reduction_, optimizers_[replica]);
   }
-  if (gather_pattern_ >= 0 && plan_.sharding != Sharding::weights) {
-    collective_after(optimizers_, gather_pattern_, {Role::weight_gather},
-                     parameters_.trained * workload_.parameter_bytes.weight);
-  }
+  if (device_.gathered_after_step > 0)
+    collective_after(optimizers_, gather_pattern_, {Role::weight_gather}, device_.gathered_after_step);
 }
 
 TaskId DeviceLowering::collective_after(const std::vector<TaskId>& tasks, int pattern, const Label& label,
                                         double bytes) {
   const TaskId collective = builder_.collective(pattern, label, bytes);
   for (TaskId task : tasks) builder_.after(task, collective);
-  replicas_talking_ = true;
   return collective;
-}
-
-Label DeviceLowering::label_of(Role role, const Segment& segment) const {
-  const Action& action = plan_.orders[device_][segment.step];
-  return {role, action.stage, action.microbatch};
 }
 
 }  // namespace bubblesim

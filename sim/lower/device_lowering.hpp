@@ -5,21 +5,18 @@
 #include "sim/graph/graph_builder.hpp"
 #include "sim/lower/layer_work.hpp"
 #include "sim/lower/link_sharing.hpp"
-#include "sim/plan/footprint.hpp"
 
 namespace bubblesim {
-
-constexpr int worker_of(const Plan& plan, int device, int replica) { return device * plan.dp + replica; }
 
 /// One device of the pipeline in all its replicas: its actions, the collectives among the replicas, the optimizer step,
 /// and the memory of its parameters.
 class DeviceLowering {
  public:
-  DeviceLowering(const Plan& plan, const Workload& workload, int device, GraphBuilder& builder);
+  DeviceLowering(const Plan& plan, const PlanCosts& costs, int device, GraphBuilder& builder);
 
   /// Of the collectives among the replicas.
   std::vector<int> patterns() const;
-  std::size_t segment_count() const { return segments_.size(); }
+  std::size_t segment_count() const { return program_.segments.size(); }
 
   /// `sharing` is per worker.
   void add_tasks(LayerWork& work, const std::vector<LinkSharing>& sharing);
@@ -33,26 +30,24 @@ class DeviceLowering {
   TaskId gradients_done(int replica) const { return last_reduction_ != no_task ? last_reduction_ : tails_[replica]; }
 
  private:
-  TaskId gather_for(std::size_t segment);
-  void reduce_after(const Segment& segment, const std::vector<TaskChain>& chains);
+  /// Makes tasks of the program's first `count` collectives.
+  void issue_collectives(int count);
   void add_optimizer(const LayerWork& work);
   TaskId collective_after(const std::vector<TaskId>& tasks, int pattern, const Label& label, double bytes);
-  Label label_of(Role role, const Segment& segment) const;
 
-  const Plan& plan_;
-  const Workload& workload_;
-  int device_;
+  const std::vector<Action>& order_;
+  const PlanCosts& costs_;
+  const DeviceCosts& device_;
   GraphBuilder& builder_;
-  std::vector<Segment> segments_;
-  HeldParameters parameters_;
+  DeviceProgram program_;
   int reduce_pattern_ = -1, gather_pattern_ = -1;
+  std::vector<TaskId> collectives_;
+  TaskId last_reduction_ = no_task;
 
   // Per replica.
+  std::vector<int> workers_;
   std::vector<std::vector<TaskChain>> actions_;
   std::vector<TaskId> tails_, optimizers_;
-
-  TaskId last_reduction_ = no_task, reduction_before_ = no_task;
-  bool replicas_talking_ = false;
 };
 
 }  // namespace bubblesim

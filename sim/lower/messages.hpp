@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "sim/cost/routing.hpp"
 #include "sim/plan/action_index.hpp"
-#include "sim/plan/routing.hpp"
 
 namespace bubblesim {
 
@@ -15,8 +15,8 @@ struct Message {
   int sent_by = 0;       ///< The sender's step that produces it.
   int needed_by = 0;     ///< The receiver's first step that reads it,
   int last_used_by = 0;  ///< and its last.
-  int posted_before =
-      0;  ///< Under `rendezvous`, the receiver's step that waits for it: `needed_by`, or an earlier one.
+  /// Under `rendezvous`, the receiver's step that waits for it: `needed_by`, or an earlier one.
+  int posted_before = 0;
 };
 
 /// The messages of one replica. Each sender's are in the order of its steps.

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sim/core/names.hpp"
-#include "sim/cost/recompute.hpp"
+#include "sim/plan/recompute.hpp"
 
 namespace bubblesim {
 

@@ -21,6 +21,11 @@ struct Route {
   double seconds(double bytes) const { return latency + bytes / rate; }
 };
 
+struct Flow {
+  int from = 0, to = 0;  ///< GPUs.
+  double share = 1;
+};
+
 /// A platform's links and routes, with what-ifs applied. The engine provides it.
 class Network {
  public:

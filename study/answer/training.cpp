@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "planners/bounds.hpp"
-#include "sim/plan/footprint.hpp"
+#include "planners/model/bounds.hpp"
+#include "sim/cost/footprint.hpp"
 #include "study/request/groups.hpp"
 
 namespace bubblesim {
@@ -30,8 +30,7 @@ std::vector<StageRecomputation> recomputation_by_stage(const Plan& plan, const W
   if (plan.recompute.empty()) return stages;
   const std::vector<StageActivations> activations = stage_activations(workload, plan);
   for (int s = 0; s < plan.stage_count(); ++s) {
-    StageRecomputation stage{activations[s].kept * plan.microbatch_size,
-                             activations[s].restored * plan.microbatch_size};
+    StageRecomputation stage{activations[s].kept, activations[s].restored};
     for (int l = plan.stages[s].first_layer; l <= plan.stages[s].last_layer; ++l) {
       const Recompute& again = plan.recompute[l];
       const std::vector<Unit>& units = workload.layers[l].units;
@@ -54,17 +53,16 @@ TrainingFigures training_figures(const Planned& planned, const Workload& workloa
   const JobCosts costs(workload, engine, any_plan.settings);
   const auto samples = static_cast<double>(planned.plan.global_batch());
   const Traffic& sent = metrics.traffic;
-  return {
-      .samples_per_second = samples / metrics.seconds,
-      .bytes_per_sample = {.main = sent.main / samples,
-                           .skip = sent.skip / samples,
-                           .conditioning = sent.conditioning / samples},
-      .total_bytes_per_sample = sent.total() / samples,
-      .lower_bound_seconds = job_lower_bound(any_plan),
-      .source = planned.source,
-      .quality = schedule_quality(planned, costs),
-      .recomputation = recomputation_by_stage(planned.plan, workload, costs),
-      .paper = planned.paper_estimates ? std::optional(paper_estimates(planned.plan, costs, engine)) : std::nullopt};
+  return {.samples_per_second = samples / metrics.seconds,
+          .bytes_per_sample = {.main = sent.main / samples,
+                               .skip = sent.skip / samples,
+                               .conditioning = sent.conditioning / samples},
+          .total_bytes_per_sample = sent.total() / samples,
+          .lower_bound_seconds = job_lower_bound(any_plan),
+          .source = planned.source,
+          .quality = schedule_quality(planned, costs, metrics.seconds),
+          .recomputation = recomputation_by_stage(planned.plan, workload, costs),
+          .paper = planned.paper_estimates ? std::optional(paper_estimates(planned.plan, costs)) : std::nullopt};
 }
 
 const Strategy& strategy_of(const Request& request) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "planners/search/paper_choice.hpp"
+#include "planners/tune/paper_choice.hpp"
 #include "sim/core/limits.hpp"
 #include "study/answer/training.hpp"
 #include "study/request/groups.hpp"
@@ -18,7 +18,7 @@ int tuning_batch(const Request& request) {
 
 SearchRequest search_request(const Request& request) {
   SearchRequest search{.exhaustive = request.exhaustive};
-  search.ration = request.auto_tries.value_or(search.ration);
+  search.budget = request.auto_tries.value_or(search.budget);
   // Proving a rank for every strategy at once takes several times as long as finding the winner.
   search.top = request.top.value_or(request.strategies ? default_ranks : 1);
   search.runners_up = request.top ? 0 : default_ranks;
@@ -49,31 +49,27 @@ void check_fixed_degrees(Request request, const Platform& platform) {
 }
 
 /// Throws InputError if what the request fixes contradicts itself, the batch or the platform.
-Contender contender_for(const Request& request, Resources& resources) {
+SearchSpace search_space(const Request& request, Resources& resources) {
   Engine& engine = resources.engine(request);
   check_fixed_degrees(request, engine.platform());
-  const std::string& name = request.variant.strategy;
-  Contender contender{.strategy = &row_named(strategies(), name, "strategy", {}),
-                      .engine = &engine,
-                      .workload = [&resources, &request](int tp) -> const Outcome<Workload>& {
-                        return resources.workload(request, tp);
-                      },
-                      .settings = request.training,
-                      .pp = request.degrees.pp,
-                      .dp = request.degrees.dp,
-                      .tp = request.degrees.tp,
-                      .microbatch_size = request.degrees.microbatch_size,
-                      .microbatches = request.degrees.microbatches,
-                      .layout = request.has("layout") ? std::optional(request.training.layout) : std::nullopt,
-                      .named = request.strategies.has_value()};
-  contender.own_recompute = name == "auto";
-  contender.rationed = contender.own_recompute && !contender.named;
+  SearchSpace space{.strategy = &row_named(strategies(), request.variant.strategy, "strategy", {}),
+                    .engine = &engine,
+                    .workload = [&resources, &request](int tp) -> const Outcome<Workload>& {
+                      return resources.workload(request, tp);
+                    },
+                    .settings = request.training,
+                    .pp = request.degrees.pp,
+                    .dp = request.degrees.dp,
+                    .tp = request.degrees.tp,
+                    .microbatch_size = request.degrees.microbatch_size,
+                    .microbatches = request.degrees.microbatches,
+                    .layout = request.has("layout") ? std::optional(request.training.layout) : std::nullopt,
+                    .named = request.strategies.has_value()};
   // The bounds are far tighter once they know that a strategy shards nothing unless told to.
-  const bool own_sharding = name == "auto" || name == "adapipe";
-  if (!own_sharding && !contender.settings.sharding) contender.settings.sharding = Sharding::none;
-  if (const Outcome<Workload>& workload = contender.workload(contender.tp.value_or(1)))
-    check_cuts(contender.settings, *workload, request);
-  return contender;
+  if (!space.strategy->chooses_sharding && !space.settings.sharding) space.settings.sharding = Sharding::none;
+  if (const Outcome<Workload>& workload = space.workload(space.tp.value_or(1)))
+    check_cuts(space.settings, *workload, request);
+  return space;
 }
 
 using Choices = std::vector<std::pair<std::string, std::string>>;
@@ -148,14 +144,14 @@ Result tuned_result(const Request& request, const Candidate& candidate, Planned 
 }
 
 /// For a strategy that had no plan at all.
-Result unplanned_result(const Request& request, const Contender& contender, std::string reason) {
-  Settings settings = contender.settings;
-  settings.pp = contender.pp.value_or(1);
-  settings.dp = contender.dp.value_or(1);
-  settings.tp = contender.tp.value_or(1);
-  settings.microbatch_size = contender.microbatch_size.value_or(1);
+Result unplanned_result(const Request& request, const SearchSpace& space, std::string reason) {
+  Settings settings = space.settings;
+  settings.pp = space.pp.value_or(1);
+  settings.dp = space.dp.value_or(1);
+  settings.tp = space.tp.value_or(1);
+  settings.microbatch_size = space.microbatch_size.value_or(1);
   settings.microbatches = tuning_batch(request) / settings.dp / settings.microbatch_size;
-  if (const Outcome<Workload>& workload = contender.workload(settings.tp); reason.empty() && !workload)
+  if (const Outcome<Workload>& workload = space.workload(settings.tp); reason.empty() && !workload)
     reason = workload.why().reason;
   if (reason.empty()) reason = "no degrees suit it, given those that are fixed and the global batch";
   Result result = infeasible_result(request, settings, {reason});
@@ -164,8 +160,9 @@ Result unplanned_result(const Request& request, const Contender& contender, std:
 }
 
 void add_paper_choice(Tuning& tuning, const std::vector<Request>& variants, const std::vector<Candidate>& candidates) {
-  const auto variant =
-      std::ranges::find_if(variants, [](const Request& one) { return one.variant.strategy == "pulse"; });
+  const auto variant = std::ranges::find_if(variants, [](const Request& one) {
+    return row_named(strategies(), one.variant.strategy, "strategy", {}).paper_tuner;
+  });
   tuning.asked_paper = variant != variants.end();
   const std::optional<int> choice =
       tuning.asked_paper ? paper_choice(candidates, static_cast<int>(variant - variants.begin())) : std::nullopt;
@@ -178,26 +175,26 @@ void add_paper_choice(Tuning& tuning, const std::vector<Request>& variants, cons
 
 Tuning tune_as_requested(const Request& request, Resources& resources, const SearchRequest& search) {
   const std::vector<Request> variants = tuning_variants(request);
-  std::vector<Contender> contenders;
-  contenders.reserve(variants.size());
-  for (const Request& variant : variants) contenders.push_back(contender_for(variant, resources));
-  const std::vector<Candidate> candidates = list_candidates(contenders, tuning_batch(request));
+  std::vector<SearchSpace> spaces;
+  spaces.reserve(variants.size());
+  for (const Request& variant : variants) spaces.push_back(search_space(variant, resources));
+  const std::vector<Candidate> candidates = list_candidates(spaces, tuning_batch(request));
   SearchOutcome outcome = search_candidates(candidates, search);
 
   Tuning tuning{.counts = outcome.counts,
                 .error = outcome.error,
                 .unproved_ranks = !search.exhaustive && search.runners_up > search.top};
-  for (Finding& finding : outcome.findings) {
-    const Candidate& candidate = candidates[finding.candidate];
-    tuning.results.push_back(tuned_result(variants[candidate.contender], candidate, std::move(finding.planned)));
+  for (Evaluation& evaluation : outcome.ranking) {
+    const Candidate& candidate = candidates[evaluation.candidate];
+    tuning.results.push_back(tuned_result(variants[candidate.space], candidate, std::move(evaluation.planned)));
   }
   if (tuning.results.empty()) {
     if (!outcome.error.empty()) throw InputError(outcome.error);
     outcome.refusals.resize(variants.size());
     for (std::size_t index = 0; index < variants.size(); ++index)
-      tuning.results.push_back(unplanned_result(variants[index], contenders[index], outcome.refusals[index]));
+      tuning.results.push_back(unplanned_result(variants[index], spaces[index], outcome.refusals[index]));
   }
-  if (search.baselines && contenders.front().named) add_paper_choice(tuning, variants, candidates);
+  if (search.baselines && spaces.front().named) add_paper_choice(tuning, variants, candidates);
   return tuning;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "planners/search/search.hpp"
+#include "planners/tune/search.hpp"
 #include "sim/core/limits.hpp"
 #include "study/request/declare.hpp"
 #include "study/request/groups.hpp"
@@ -99,7 +99,7 @@ OptionGroup search_options() {
                                default_ranks)),
            declare("auto-tries", &Request::auto_tries, whole_number(0, 1'000'000),
                    fmt::format("auto is slow, so unless named it plans only its N likeliest candidates (default {})",
-                               SearchRequest{}.ration)),
+                               SearchRequest{}.budget)),
            declare("exhaustive", &Request::exhaustive, a_switch(),
                    "Simulate the candidates that bounds would prune; the best plan is the same")}};
 }

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "planners/assessment.hpp"
 #include "planners/inference/switch.hpp"
-#include "planners/search/search.hpp"
+#include "planners/model/assessment.hpp"
+#include "planners/tune/search.hpp"
 #include "sim/metrics/critical_path.hpp"
 #include "sim/simulate.hpp"
 #include "study/request/request.hpp"

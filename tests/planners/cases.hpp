@@ -2,8 +2,9 @@
 
 #include <string>
 
-#include "planners/dice.hpp"
+#include "planners/model/random.hpp"
 #include "planners/strategies.hpp"
+#include "tests/support/property.hpp"
 
 namespace bubblesim::testing {
 
@@ -12,7 +13,9 @@ Outcome<Planned> plan_named(const std::string& strategy, const Job& job);
 double seconds_of(const std::string& strategy, const Job& job);
 
 /// Measured layers of uneven times and sizes, with parameters, units, a conditioning tensor, and skips that may cross.
-Workload random_workload(Dice& dice, int layers);
+Workload random_workload(Random& random, int layers);
+/// The same, within `for_all`.
+Workload draw_uneven_workload(int layers);
 
 /// Two nodes of `gpus` each behind a slow link, the second with GPUs of `second_speed` times the first's speed.
 Platform two_nodes(int gpus, double memory_bytes, double second_speed = 1);

@@ -43,22 +43,23 @@ Evenness evenness(const std::vector<Stage>& stages, const FoldCosts& costs) {
 }
 
 /// Whole numbers, so that ties are exact, on two kinds of device.
-FoldCosts random_costs(Dice& dice, int layers, int stages, int most_sending) {
+FoldCosts random_costs(Random& random, int layers, int stages, int most_sending) {
   FoldCosts costs{{{0}, {0}}};
   for (int layer = 0; layer < layers; ++layer) {
-    for (std::vector<double>& sums : costs.sums) sums.push_back(sums.back() + dice.below(dice.below(5) == 0 ? 60 : 9));
-    costs.sending.push_back(dice.below(most_sending + 1));
+    for (std::vector<double>& sums : costs.sums)
+      sums.push_back(sums.back() + random.below(random.below(5) == 0 ? 60 : 9));
+    costs.sending.push_back(random.below(most_sending + 1));
   }
-  for (int stage = 0; stage < stages; ++stage) costs.kind_of.push_back(dice.below(2));
+  for (int stage = 0; stage < stages; ++stage) costs.kind_of.push_back(random.below(2));
   return costs;
 }
 
 TEST(Partition, ChainEqualsBruteForceOnUnequalDevices) {
-  Dice dice;
+  Random random;
   for (int round = 0; round < 200; ++round) {
-    const int layers = 1 + dice.below(10);
-    const std::vector<int> devices = looped_placement(1 + dice.below(layers), 1);
-    const FoldCosts costs = random_costs(dice, layers, static_cast<int>(devices.size()), 0);
+    const int layers = 1 + random.below(10);
+    const std::vector<int> devices = looped_placement(1 + random.below(layers), 1);
+    const FoldCosts costs = random_costs(random, layers, static_cast<int>(devices.size()), 0);
     Evenness best{HUGE_VAL, 0};
     for (const std::vector<Stage>& stages : all_partitions(layers, devices))
       best = std::min(best, evenness(stages, costs));
@@ -82,14 +83,14 @@ bool keeps_skips_together(const Workload& workload, const std::vector<Stage>& st
 }
 
 TEST(Partition, FoldEqualsBruteForceOnRandomGraphs) {
-  Dice dice;
+  Random random;
   int infeasible = 0;
   for (int round = 0; round < 400; ++round) {
     const SkipEnds ends = round % 2 == 0 ? SkipEnds::same_pair : SkipEnds::mirrored;
-    const int layers = 4 + dice.below(8);
-    const int devices = 1 + dice.below(4);
-    const Workload workload = random_workload(dice, layers);
-    const FoldCosts costs = random_costs(dice, layers, 2 * devices, 6);
+    const int layers = 4 + random.below(8);
+    const int devices = 1 + random.below(4);
+    const Workload workload = random_workload(random, layers);
+    const FoldCosts costs = random_costs(random, layers, 2 * devices, 6);
     Evenness best{HUGE_VAL, 0};
     for (const std::vector<Stage>& stages : all_partitions(layers, wave_placement(devices, 1))) {
       if (keeps_skips_together(workload, stages, ends)) best = std::min(best, evenness(stages, costs));
@@ -163,23 +164,23 @@ TEST(Partition, TenThousandLayersAreCutEvenly) {
 }
 
 TEST(AdaPipe, KnapsackEqualsBruteForce) {
-  Dice dice;
+  Random random;
   for (int round = 0; round < 300; ++round) {
-    std::vector<std::vector<Trade>> groups(1 + dice.below(6), std::vector<Trade>(1));
-    std::vector<Trade> sums(1);
-    for (std::vector<Trade>& trades : groups) {
-      for (int i = dice.below(4); i > 0; --i) trades.push_back({1.0 * dice.below(50), 1.0 * dice.below(20)});
-      for (const Trade& sum : std::exchange(sums, {})) {
-        for (const Trade& trade : trades) sums.push_back({sum.bytes + trade.bytes, sum.seconds + trade.seconds});
+    std::vector<std::vector<Saving>> groups(1 + random.below(6), std::vector<Saving>(1));
+    std::vector<Saving> sums(1);
+    for (std::vector<Saving>& savings : groups) {
+      for (int i = random.below(4); i > 0; --i) savings.push_back({1.0 * random.below(50), 1.0 * random.below(20)});
+      for (const Saving& sum : std::exchange(sums, {})) {
+        for (const Saving& saving : savings) sums.push_back({sum.bytes + saving.bytes, sum.seconds + saving.seconds});
       }
     }
-    const double bytes = dice.below(25 * groups.size());
+    const double bytes = random.below(25 * groups.size());
     double best = HUGE_VAL;
-    for (const Trade& sum : sums) best = sum.bytes >= bytes ? std::min(best, sum.seconds) : best;
-    const std::vector<int> chosen = cheapest_trades(groups, bytes).value_or(std::vector<int>());
+    for (const Saving& sum : sums) best = sum.bytes >= bytes ? std::min(best, sum.seconds) : best;
+    const std::vector<int> chosen = cheapest_savings(groups, bytes).value_or(std::vector<int>());
     ASSERT_EQ(chosen.empty(), best == HUGE_VAL) << round;
     if (chosen.empty()) continue;
-    Trade total;
+    Saving total;
     for (std::size_t g = 0; g < groups.size(); ++g)
       total = {total.bytes + groups[g][chosen[g]].bytes, total.seconds + groups[g][chosen[g]].seconds};
     ASSERT_GE(total.bytes, bytes) << round;
@@ -188,13 +189,13 @@ TEST(AdaPipe, KnapsackEqualsBruteForce) {
 }
 
 TEST(AdaPipe, PartitionIsNearBruteForce) {
-  Dice dice;
+  Random random;
   Engine engine(switched(4, 1e15, 0, 2e8));
   double worst = 0, sum = 0;
   int cases = 0;
   while (cases < 100) {
-    const Settings settings{.pp = 2 + dice.below(3), .microbatches = 4 + dice.below(13)};
-    const Workload workload = random_workload(dice, 7 + dice.below(4));
+    const Settings settings{.pp = 2 + random.below(3), .microbatches = 4 + random.below(13)};
+    const Workload workload = random_workload(random, 7 + random.below(4));
     const JobCosts costs(workload, engine, settings);
     const StageFitter fit = stage_fitter(costs, {.microbatches = settings.microbatches}, settings.pp, true);
     const auto seconds = [&](const std::vector<Stage>& stages) {

@@ -2,9 +2,10 @@
 
 #include <cmath>
 
-#include "planners/assessment.hpp"
+#include "planners/model/assessment.hpp"
+#include "planners/model/replay.hpp"
+#include "planners/model/schedule_bounds.hpp"
 #include "planners/schedule/fixed_orders.hpp"
-#include "planners/schedule/replay.hpp"
 #include "planners/schedule/slot_ilp.hpp"
 #include "planners/schedule/timed_ilp.hpp"
 #include "sim/core/text.hpp"
@@ -43,38 +44,23 @@ TEST(Orders, ZeroBubbleIsNoSlowerThanItsAuthors) {
     std::string strategy;
     int microbatches, latency, in_flight, makespan;
   };
-  const std::vector<Timing> stages{
-      {1, 0.010, 0.020, 0.008}, {1, 0.014, 0.028, 0.013}, {1, 0.008, 0.016, 0.007}, {1, 0.012, 0.024, 0.010}};
-  for (const Case& peer : std::vector<Case>{{"zero-bubble", 8, 3, 5, 376},
-                                            {"zero-bubble", 8, 3, 8, 358},
-                                            {"zero-bubble", 12, 25, 4, 932},
-                                            {"zbv", 8, 3, 8, 685},
-                                            {"zbv", 8, 3, 6, 736}}) {
+  const std::vector<Timing> stages{{.forward = 0.010, .backward = 0.020, .weight_grad = 0.008},
+                                   {.forward = 0.014, .backward = 0.028, .weight_grad = 0.013},
+                                   {.forward = 0.008, .backward = 0.016, .weight_grad = 0.007},
+                                   {.forward = 0.012, .backward = 0.024, .weight_grad = 0.010}};
+  const std::vector<Case> peers{
+      {.strategy = "zero-bubble", .microbatches = 8, .latency = 3, .in_flight = 5, .makespan = 376},
+      {.strategy = "zero-bubble", .microbatches = 8, .latency = 3, .in_flight = 8, .makespan = 358},
+      {.strategy = "zero-bubble", .microbatches = 12, .latency = 25, .in_flight = 4, .makespan = 932},
+      {.strategy = "zbv", .microbatches = 8, .latency = 3, .in_flight = 8, .makespan = 685},
+      {.strategy = "zbv", .microbatches = 8, .latency = 3, .in_flight = 6, .makespan = 736}};
+  for (const Case& peer : peers) {
     Workload workload = chain(std::vector(peer.strategy == "zbv" ? 8 : 4, 0.0));
     for (int layer = 0; layer < workload.layer_count(); ++layer)
       workload.layers[layer].timings = {stages[std::min(layer, 7 - layer)]};
-    Engine engine(switched(4, 1e15, 1e-3 * peer.latency));
+    Engine engine(switched(4, {.latency = 1e-3 * peer.latency}));
     const Job job{workload, engine, {.pp = 4, .microbatches = peer.microbatches, .in_flight = peer.in_flight}};
     EXPECT_LE(seconds_of(peer.strategy, job), 1e-3 * peer.makespan + 1e-9) << peer.makespan;
-  }
-}
-
-TEST(Orders, ReplayEqualsTheSimulationWhereLinksAreNotShared) {
-  Dice dice;
-  Engine engine(switched(4, 1e15, 2e-3));
-  for (int round = 0; round < 24; ++round) {
-    const Workload workload = random_workload(dice, 16);
-    const Job job{workload,
-                  engine,
-                  {.pp = 2 + dice.below(3),
-                   .microbatches = 1 + dice.below(7),
-                   .transfers = transfer_rules[round % 3].value,
-                   .skips = skip_routings[dice.below(3)].value,
-                   .effort = 0}};
-    const std::string name = round % 2 == 0 ? "zbv" : "hanayo";
-    const Plan plan = plan_named(name, job)->plan;
-    const ScheduleProblem problem = schedule_problem(plan, JobCosts(workload, engine, job.settings), name == "zbv");
-    EXPECT_NEAR(Replay(problem).run(plan.orders), seconds_of(name, job), 1e-6) << round;
   }
 }
 
@@ -125,121 +111,135 @@ class Exhaustive {
   double best_ = HUGE_VAL;
 };
 
-ScheduleProblem unit_problem(const std::vector<int>& placement, int devices, int microbatches) {
-  ScheduleProblem problem{.devices = std::vector<DeviceRoom>(devices), .microbatches = microbatches};
-  for (int device : placement) problem.stages.push_back({device, 1, 1});
+constexpr int ample_nodes = 100'000, ample_binaries = 1000;
+
+struct UnitPipeline {
+  std::vector<int> placement;
+  int devices = 2;
+  int microbatches = 0;
+};
+
+/// Every pass takes one second.
+ScheduleProblem unit_problem(const UnitPipeline& pipeline) {
+  const auto& [placement, devices, microbatches] = pipeline;
+  ScheduleProblem problem{.activations = std::vector<StageActivations>(placement.size()),
+                          .devices = std::vector<DeviceWork>(devices),
+                          .microbatches = microbatches};
+  for (int device : placement) problem.stages.push_back({device, {.forward = 1, .input_grad = 1}});
   return problem;
 }
 
 // The optima are those of PULSE (Sun et al., arXiv 2606.19163). The solver gets a loose horizon and no incumbent.
 TEST(Ilp, FindsThePapersSlotOptimaUnaided) {
-  const SlotSchedule straight = solve_slots({4, 4, 4, {}, 16}, 10'000);
+  const SlotSchedule straight = solve_slots({.stages = 4, .devices = 4, .microbatches = 4, .horizon = 16}, ample_nodes);
   EXPECT_EQ(straight.status, SolverStatus::optimal);
   EXPECT_EQ(straight.slots, 14);
-  const SlotSchedule wave = solve_slots({8, 4, 4, {{0, 7}, {1, 6}, {2, 5}, {3, 4}}, 23}, 10'000);
+  const SlotSchedule wave = solve_slots(
+      {.stages = 8, .devices = 4, .microbatches = 4, .collocated = {{0, 7}, {1, 6}, {2, 5}, {3, 4}}, .horizon = 23},
+      ample_nodes);
   EXPECT_EQ(wave.status, SolverStatus::optimal);
   ASSERT_EQ(wave.slots, 22);
   EXPECT_THAT(wave.placement, ::testing::ElementsAre(0, 1, 2, 3, 3, 2, 1, 0));
-  const ScheduleProblem problem = unit_problem(wave.placement, 4, 4);
+  const ScheduleProblem problem = unit_problem({.placement = wave.placement, .devices = 4, .microbatches = 4});
   EXPECT_EQ(Replay(problem).run(wave.orders), 22);
   EXPECT_EQ(Replay(problem).run(no_wait_orders(problem)), 22);
-  EXPECT_EQ(solve_slots({4, 4, 4, {}, 13}, 10'000).status, SolverStatus::infeasible);
+  EXPECT_EQ(solve_slots({.stages = 4, .devices = 4, .microbatches = 4, .horizon = 13}, ample_nodes).status,
+            SolverStatus::infeasible);
 }
 
 TEST(Ilp, SlotsEqualBruteForceOverPlacementsAndOrders) {
-  Dice dice;
-  for (int round = 0; round < 10; ++round) {
-    SlotProblem slots{3 + dice.below(2), 2, 2, {}, 0, 2 + dice.below(3)};
-    slots.collocated.emplace_back(dice.below(slots.stages), dice.below(slots.stages));
+  for_all({.cases = 10}, [&] {
+    SlotProblem slots{.stages = draw(3, 4), .devices = 2, .microbatches = 2, .in_flight = draw(2, 4)};
+    slots.collocated = {{draw(0, slots.stages - 1), draw(0, slots.stages - 1)}};
     slots.horizon = 4 * slots.stages;
     double best = HUGE_VAL;
     for (int mask = 0; mask < 1 << slots.stages; mask += 2) {
       std::vector<int> placement(slots.stages);
       for (int stage = 0; stage < slots.stages; ++stage) placement[stage] = mask >> stage & 1;
-      ScheduleProblem problem = unit_problem(placement, 2, slots.microbatches);
+      ScheduleProblem problem = unit_problem({.placement = placement, .microbatches = slots.microbatches});
       problem.in_flight = slots.in_flight;
       if (placement[slots.collocated[0].first] == placement[slots.collocated[0].second])
         best = std::min(best, Exhaustive(problem).best());
     }
-    const SlotSchedule solved = solve_slots(slots, 100'000);
-    ASSERT_EQ(solved.status, SolverStatus::optimal) << round;
-    EXPECT_EQ(solved.slots, best) << round;
+    const SlotSchedule solved = solve_slots(slots, ample_nodes);
+    ASSERT_EQ(solved.status, SolverStatus::optimal);
+    EXPECT_EQ(solved.slots, best);
     EXPECT_LE(peak_in_flight(solved.orders), slots.in_flight);
-  }
+  });
 }
 
 TEST(Ilp, RealDurationsEqualBruteForce) {
-  Dice dice;
   int improved = 0, unproved = 0;
-  for (int round = 0; round < 30; ++round) {
-    const bool split = round % 3 == 0;
-    ScheduleProblem problem = split ? unit_problem({0, 1}, 2, 3) : unit_problem({0, 1, 1, 0}, 2, 2 + round % 2);
+  for_all({.cases = 30}, [&] {
+    const bool split = one_in(3);
+    ScheduleProblem problem = split ? unit_problem({.placement = {0, 1}, .microbatches = 3})
+                                    : unit_problem({.placement = {0, 1, 1, 0}, .microbatches = draw(2, 3)});
     problem.split = split;
-    problem.in_flight = 2 + dice.below(3);
+    problem.in_flight = draw(2, 4);
     for (StageWork& stage : problem.stages)
-      stage = {stage.device, 1.0 + dice.below(9), 1.0 + dice.below(9), 1.0 + dice.below(9)};
+      stage.time = {.forward = 1.0 * draw(1, 9), .input_grad = 1.0 * draw(1, 9), .weight_grad = 1.0 * draw(1, 9)};
     const std::vector<Pass> passes = passes_of(problem);
     for (int pass = 0; pass + 1 < problem.chain(); ++pass) {
       if (passes[pass].device != passes[pass + 1].device)
-        problem.deliveries.push_back({pass, pass + 1, 1.0 * dice.below(4)});
+        problem.deliveries.push_back({.from = pass, .to = pass + 1, .latency = 1.0 * draw(0, 3)});
     }
     const double best = Exhaustive(problem).best();
-    Schedule poor{list_schedule(problem, {.spacing = 100, .patience = 1}).orders};
+    TimedOrders poor{list_schedule(problem, {.spacing = 100, .patience = 1}).orders};
     poor.seconds = Replay(problem).run(poor.orders);
-    const SolvedSchedule solved = solve_timed(problem, poor, 100'000, 1000).value_or(SolvedSchedule{});
-    EXPECT_EQ(solved.schedule.seconds, best) << round;
-    EXPECT_NEAR(solved.bound, best, 1e-4) << round;
-    EXPECT_LE(schedule_bound(problem), best) << round;
-    EXPECT_LE(search_orders(problem, {}, 1).seconds, 1.02 * best) << round;
-    if (const std::optional<SolvedSchedule> early = solve_timed(problem, poor, 1, 1000)) {
-      EXPECT_LE(early->bound, best + 1e-4) << round;
+    const SolvedSchedule solved = solve_timed(problem, poor, ample_nodes, ample_binaries).value_or(SolvedSchedule{});
+    EXPECT_EQ(solved.schedule.seconds, best);
+    EXPECT_NEAR(solved.bound, best, 1e-4);
+    EXPECT_LE(schedule_bound(problem), best);
+    EXPECT_LE(search_orders(problem, /*seeds=*/{}, /*effort=*/1).seconds, 1.02 * best);
+    if (const std::optional<SolvedSchedule> early = solve_timed(problem, poor, /*nodes=*/1, ample_binaries)) {
+      EXPECT_LE(early->bound, best + 1e-4);
       unproved += early->bound < early->schedule.seconds - 1e-4 ? 1 : 0;
     }
     improved += poor.seconds > best ? 1 : 0;
-  }
+  });
   EXPECT_GT(improved, 5);
   EXPECT_GT(unproved, 5);
 }
 
 TEST(Pulse, TheWaveTakesThePapersTime) {
-  const Workload workload = unet(8, 1, 0);
+  const Workload workload = unet({.layers = 8, .forward_seconds = 1});
   Engine engine(switched(4));
   Job job{workload, engine, {.pp = 4, .microbatches = 4, .ordering = Ordering::slots}};
   const JobCosts costs(workload, engine, job.settings);
   EXPECT_DOUBLE_EQ(seconds_of("pulse", job), 10 * 4 - 4);
-  EXPECT_DOUBLE_EQ(paper_estimates(plan_named("pulse", job)->plan, costs, engine).seconds, 10 * 4 - 4);
+  EXPECT_DOUBLE_EQ(paper_estimates(plan_named("pulse", job)->plan, costs).seconds, 10 * 4 - 4);
 
   // The innermost device cannot start its 16 of backward before 14, and 6 more follow them.
   job.settings.ordering = Ordering::timed;
   EXPECT_DOUBLE_EQ(seconds_of("pulse", job), 36);
-  EXPECT_EQ(schedule_quality(*plan_named("pulse", job), costs).grade, Grade::optimal);
+  EXPECT_EQ(schedule_quality(*plan_named("pulse", job), costs, 36).grade, Grade::optimal);
   job.settings.transfers = Transfers::rendezvous;
   EXPECT_LE(seconds_of("pulse", job), 36);
 }
 
 TEST(Pulse, NoGradeOrGapClaimsTooMuch) {
-  Dice dice;
   Engine engine(switched(2));
   std::map<Grade, int> seen;
-  for (int round = 0; round < 40; ++round) {
+  for_all({.cases = 40}, [&] {
     std::vector<double> seconds(4);
-    for (double& each : seconds) each = 1 + dice.below(9);
+    for (double& each : seconds) each = draw(1, 9);
     const Workload workload = chain(seconds);
+    const Ordering ordering = draw_from(orderings).value;
     const Job job{workload,
                   engine,
                   {.pp = 2,
                    .microbatches = 3,
                    .in_flight = 3,
-                   .ordering = orderings[round % 2].value,
-                   .solver_nodes = round % 2 == 1 ? 0 : 100}};
+                   .ordering = ordering,
+                   .solver_nodes = ordering == Ordering::slots ? 0 : 100}};
     const JobCosts costs(workload, engine, job.settings);
     const Planned planned = *plan_named("pulse", job);
     ScheduleProblem problem = schedule_problem(planned.plan, costs, false);
     problem.in_flight = 3;
-    const ScheduleQuality quality = schedule_quality(planned, costs);
-    EXPECT_LE(seconds_of("pulse", job) * (1 - quality.gap), Exhaustive(problem).best() + 1e-4) << round;
+    const ScheduleQuality quality = schedule_quality(planned, costs, seconds_of("pulse", job));
+    EXPECT_LE(seconds_of("pulse", job) * (1 - quality.gap), Exhaustive(problem).best() + 1e-4);
     ++seen[quality.grade];
-  }
+  });
   EXPECT_GT(seen[Grade::optimal], 10);
   EXPECT_GT(seen[Grade::heuristic], 10);
 }

@@ -3,11 +3,11 @@
 #include <cmath>
 #include <set>
 
-#include "planners/assessment.hpp"
-#include "planners/bounds.hpp"
+#include "planners/model/assessment.hpp"
+#include "planners/model/bounds.hpp"
+#include "planners/model/problem.hpp"
+#include "planners/model/trial.hpp"
 #include "planners/partition/cuts.hpp"
-#include "planners/schedule/problem.hpp"
-#include "planners/trial.hpp"
 #include "sim/plan/check.hpp"
 #include "sim/plan/exportable.hpp"
 #include "sim/simulate.hpp"
@@ -17,23 +17,23 @@
 namespace bubblesim::testing {
 namespace {
 
-Settings random_settings(Dice& dice, int round) {
-  Settings settings{.pp = 1 + dice.below(4),
-                    .dp = 1 + dice.below(2),
-                    .microbatch_size = 1 + dice.below(2),
-                    .layout = layouts[dice.below(2)].value,
-                    .transfers = transfer_rules[round % 3].value,
-                    .chunks = 1 + dice.below(3),
-                    .waves = 1 + dice.below(2),
+Settings draw_settings() {
+  Settings settings{.pp = draw(1, 4),
+                    .dp = draw(1, 2),
+                    .microbatch_size = draw(1, 2),
+                    .layout = draw_from(layouts).value,
+                    .transfers = draw_from(transfer_rules).value,
+                    .chunks = draw(1, 3),
+                    .waves = draw(1, 2),
                     .solver_nodes = 3,
                     .effort = 0.01};
-  settings.microbatches = dice.below(2) == 0 ? settings.pp * (1 + dice.below(3)) : 1 + dice.below(9);
-  if (round % 4 > 0) settings.skips = skip_routings[round % 4 - 1].value;
-  if (dice.below(3) == 0) settings.sharding = shardings[dice.below(4)].value;
-  if (dice.below(2) == 0) settings.recompute = recompute_rules[dice.below(4)].value;
-  if (dice.below(4) == 0) settings.partition = partition_rules[1 + round / 3 % 3].value;
-  if (dice.below(3) == 0) settings.in_flight = 1 + dice.below(8);
-  if (dice.below(4) == 0) settings.ordering = Ordering::slots;
+  settings.microbatches = one_in(2) ? settings.pp * draw(1, 3) : draw(1, 9);
+  if (!one_in(4)) settings.skips = draw_from(skip_routings).value;
+  if (one_in(3)) settings.sharding = draw_from(shardings).value;
+  if (one_in(2)) settings.recompute = draw_from(recompute_rules).value;
+  if (one_in(3)) settings.partition = draw_from(partition_rules).value;
+  if (one_in(3)) settings.in_flight = draw(1, 8);
+  if (one_in(4)) settings.ordering = Ordering::slots;
   return settings;
 }
 
@@ -101,8 +101,10 @@ double check_planned(const Planned& planned, const Job& job) {
   EXPECT_EQ(metrics.traffic.total(), expected_bytes(job.workload, plan) * static_cast<double>(plan.global_batch()));
   const Job resolved{job.workload, job.engine, planned.settings};
   EXPECT_GE(metrics.seconds, job_lower_bound(resolved));
-  EXPECT_GE(metrics.seconds, stages_lower_bound(resolved, JobCosts(job.workload, job.engine, planned.settings), plan,
-                                                splits_backward(plan.orders), peak_in_flight(plan.orders)));
+  const JobCosts costs(job.workload, job.engine, planned.settings);
+  EXPECT_GE(metrics.seconds,
+            less_rounding(stages_lower_bound(plan, costs, splits_backward(plan.orders), peak_in_flight(plan.orders)),
+                          resolved));
 
   bool fits = true;
   for (const std::vector<MemoryLevel>& curve : memory_curves(simulation.graph, simulation.timeline)) {
@@ -114,36 +116,35 @@ double check_planned(const Planned& planned, const Job& job) {
 }
 
 TEST(Strategies, EveryPlanIsSoundAndAutoIsNeverSlower) {
-  Dice dice;
   std::map<std::string, int> fitting;
-  for (int round = 0; round < 48; ++round) {
-    const Workload workload = random_workload(dice, 10 + dice.below(12));
-    Engine engine(two_nodes(4, 2e8 * (1 + dice.below(8)), dice.below(2) == 0 ? 1 : 0.6));
-    const Job job{workload, engine, random_settings(dice, round)};
+  for_all({.cases = 48}, [&] {
+    const Workload workload = draw_uneven_workload(draw(10, 21));
+    Engine engine(two_nodes(4, 2e8 * (draw(1, 8)), one_in(2) ? 1 : 0.6));
+    const Job job{workload, engine, draw_settings()};
+    const bool with_give_up = one_in(3);
     double best_named = HUGE_VAL;
     double automatic = HUGE_VAL;
     for (const Strategy& strategy : strategies()) {
-      SCOPED_TRACE(strategy.name + " in round " + std::to_string(round));
+      SCOPED_TRACE(strategy.name);
       const Outcome<Planned> planned = make_plan(strategy, job);
       EXPECT_EQ(planned.why().reason.empty(), static_cast<bool>(planned));
       const double seconds = planned ? check_planned(*planned, job) : HUGE_VAL;
       fitting[strategy.name] += seconds < HUGE_VAL ? 1 : 0;
       if (strategy.name == "auto") automatic = seconds;
       if (strategy.name != "auto" && strategy.pipelined) best_named = std::min(best_named, seconds);
-      if (seconds == HUGE_VAL || round % 3 > 0) continue;
+      if (seconds == HUGE_VAL || !with_give_up) continue;
       EXPECT_TRUE(make_plan(strategy, {workload, engine, job.settings, seconds})->plan == planned->plan);
     }
-    EXPECT_LE(automatic, best_named) << round;
-  }
+    EXPECT_LE(automatic, best_named);
+  });
   for (const auto& [name, count] : fitting) EXPECT_GE(count, 8) << name;
 }
 
 TEST(Strategies, AdaptiveRecomputationFitsWhereFullDoesAndIsFaster) {
-  Dice dice;
-  Engine engine(switched(4, 1e11, 0, 3e8));
+  Engine engine(switched(4, {.rate = 1e11, .memory_bytes = 3e8}));
   int tight = 0;
-  for (int round = 0; round < 6; ++round) {
-    const Workload workload = random_workload(dice, 20);
+  for_all({.cases = 6}, [&] {
+    const Workload workload = draw_uneven_workload(20);
     for (const char* name : {"gpipe", "1f1b", "interleaved", "hanayo", "zero-bubble", "zbv"}) {
       Job job{workload, engine, {.pp = 4, .microbatches = 8, .recompute = RecomputeRule::full, .effort = 0.05}};
       const Trial full = try_plan(plan_named(name, job)->plan, job);
@@ -152,10 +153,10 @@ TEST(Strategies, AdaptiveRecomputationFitsWhereFullDoesAndIsFaster) {
       if (!full.fits() || plan.recompute.empty()) continue;
       ++tight;
       const Trial adaptive = try_plan(plan, job);
-      EXPECT_TRUE(adaptive.fits()) << name << round;
-      EXPECT_LT(adaptive.seconds, full.seconds * 1.05) << name << round;
+      EXPECT_TRUE(adaptive.fits()) << name;
+      EXPECT_LT(adaptive.seconds, full.seconds * 1.05) << name;
     }
-  }
+  });
   EXPECT_GT(tight, 15);
 }
 
@@ -164,19 +165,18 @@ TEST(Strategies, AdaPipeFitsWhereverBalancedCutsDo) {
     return try_plan(make_plan(row_named(strategies(), name, "strategy", {}), job)->plan, job).fits();
   };
   int fitting = 0;
-  Engine engine(switched(3, 1e9, 0, 1e8));
-  Dice dice;
-  for (int round = 0; round < 60; ++round) {
+  Engine engine(switched(3, {.rate = 1e9, .memory_bytes = 1e8}));
+  for_all({.cases = 60}, [&] {
     Workload workload = chain(std::vector(9, 0.01));
     for (Layer& layer : workload.layers) {
-      layer.output_bytes = dice.below(3) == 0 ? 12e6 : 1e6;
-      layer.saved_bytes = 1e6 * (5 + dice.below(30));
+      layer.output_bytes = one_in(3) ? 12e6 : 1e6;
+      layer.saved_bytes = 1e6 * (draw(5, 34));
     }
     const Job job{workload, engine, {.pp = 3, .microbatches = 5, .recompute = RecomputeRule::adaptive}};
-    if (!fits("1f1b", job)) continue;
+    if (!fits("1f1b", job)) return;
     ++fitting;
-    EXPECT_TRUE(fits("adapipe", job)) << "round " << round;
-  }
+    EXPECT_TRUE(fits("adapipe", job));
+  });
   EXPECT_GT(fitting, 10);
 }
 
@@ -189,15 +189,17 @@ TEST(Strategies, TheBoundSeesReductionsQueueOnASharedLink) {
                   engine,
                   {.pp = 4, .dp = 2, .microbatches = 32, .layout = Layout::pp_inside, .sharding = sharding.value}};
     const double bound =
-        stages_lower_bound(job, JobCosts(workload, engine, job.settings), plan_named("1f1b", job)->plan, false, 4);
+        less_rounding(stages_lower_bound(plan_named("1f1b", job)->plan, {workload, engine, job.settings},
+                                         /*split=*/false, /*in_flight=*/4),
+                      job);
     const double seconds = seconds_of("1f1b", job);
     EXPECT_LE(bound, seconds) << sharding.name;
-    EXPECT_GT(bound, (sharding.value == Sharding::weights ? 0.25 : 0.85) * seconds) << sharding.name;
+    EXPECT_GT(bound, 0.85 * seconds) << sharding.name;
   }
 }
 
 TEST(Strategies, SayWhyTheyCannotServe) {
-  Workload workload = unet(8, 0.01, 1e6);
+  Workload workload = unet({.layers = 8, .forward_seconds = 0.01, .output_bytes = 1e6});
   Engine engine(switched(8));
   const auto reason = [&](const char* name, const Settings& settings) {
     return plan_named(name, {workload, engine, settings}).why().reason;
@@ -215,8 +217,8 @@ TEST(Strategies, SayWhyTheyCannotServe) {
 }
 
 TEST(Auto, KeepsWhatTheUserFixes) {
-  Dice dice;
-  const Workload workload = random_workload(dice, 20);
+  Workload workload = unet({.layers = 20, .forward_seconds = 5e-3, .output_bytes = 1e6});
+  for (Layer& layer : workload.layers) layer.saved_bytes = 3e7;
   Engine engine(two_nodes(2, 2.5e8));
   const auto plan = [&](Settings settings) {
     settings.pp = settings.dp = 2;
@@ -241,7 +243,8 @@ TEST(Auto, SplitsBackwardsOnlyWhereThatPays) {
   EXPECT_NEAR(seconds_of("1f1b", job), (8 + 3) * 0.03, 1e-6);
   const double split = seconds_of("zero-bubble", job);
   EXPECT_GT(split, 8 * 0.05);
-  const ScheduleQuality quality = schedule_quality(*plan_named("zero-bubble", job), {workload, engine, job.settings});
+  const ScheduleQuality quality =
+      schedule_quality(*plan_named("zero-bubble", job), {workload, engine, job.settings}, split);
   EXPECT_LE(split * (1 - quality.gap), seconds_of("1f1b", job));
 }
 

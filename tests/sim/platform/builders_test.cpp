@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "sim/core/text.hpp"
+#include "sim/engine/engine.hpp"
 #include "sim/graph/graph_builder.hpp"
 #include "sim/platform/importer.hpp"
 #include "sim/platform/xml_tree.hpp"

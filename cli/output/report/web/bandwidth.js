@@ -16,7 +16,7 @@ function bandwidthSeries(linkAxis, positions, { linesAxis, holds }) {
   });
 }
 
-/** By rising rate, the first and last point of each stretch that one contender wins. A tie leaves the winner as it is. */
+/** By rising rate, the first and last point of each stretch that one strategy wins. A tie leaves the winner as it is. */
 function winningStretches(series) {
   const stretches = [];
   for (const points of d3.transpose(series.map((line) => line.points))) {

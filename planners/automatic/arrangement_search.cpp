@@ -1,0 +1,233 @@
+#include "planners/automatic/arrangement_search.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+
+#include "planners/partition/chain.hpp"
+#include "sim/workload/unet_outline.hpp"
+
+namespace bubblesim {
+namespace {
+
+/// The Estimator's steps in a search at an effort of 1.
+constexpr double annealing_steps = 6e6;
+/// Fewer steps are taken for a model with fewer cut points × cuts than this, and for a start with less than this
+/// share to gain, down to the least share of them.
+constexpr double large_search = 200, large_gain = 0.25, least_share_of_steps = 0.05;
+/// The first temperature, as a share of the iteration: this part of what is left to gain, and at most `hottest`.
+constexpr double gain_per_temperature = 40, hottest = 0.003;
+/// The share of the iteration that a further stage must save, so that ties go to the simpler plan.
+constexpr double stage_penalty = 5e-4;
+/// Successive halving: how many arrangements enter each of three rounds of annealing, and how many are returned.
+constexpr std::array<std::size_t, 4> survivors{6, 3, 2, 2};
+/// The steps of a last round in the full problem, as a share of the others.
+constexpr double refining_share = 0.2;
+/// A link this many times slower than the fastest divides the devices into islands.
+constexpr double island_ratio = 4;
+
+struct Scored {
+  Arrangement arrangement;
+  double seconds = HUGE_VAL;
+};
+
+/// Runs of devices between the slowest links, if those are much slower than the others.
+std::vector<std::vector<int>> device_islands(const JobCosts& costs) {
+  std::vector<double> slowness(costs.devices() - 1);
+  for (int device = 0; device + 1 < costs.devices(); ++device)
+    slowness[device] = costs.message(device, device + 1).seconds_per_byte;
+  std::vector<std::vector<int>> islands{{0}};
+  for (int device = 1; device < costs.devices(); ++device) {
+    if (slowness[device - 1] > island_ratio * *std::min_element(slowness.begin(), slowness.end()))
+      islands.emplace_back();
+    islands.back().push_back(device);
+  }
+  return islands;
+}
+
+/// Goes twice round each island before it moves on; with `back`, it then returns the same way.
+std::vector<int> island_placement(const std::vector<std::vector<int>>& islands, bool back) {
+  std::vector<int> placement;
+  for (const std::vector<int>& island : islands) {
+    for (int lap = 0; lap < 2; ++lap) placement.insert(placement.end(), island.begin(), island.end());
+  }
+  const std::vector<int> there = placement;
+  if (back) placement.insert(placement.end(), there.rbegin(), there.rend());
+  return placement;
+}
+
+std::vector<std::vector<int>> starting_placements(const Draft& draft) {
+  const Settings& settings = draft.job.settings;
+  const int devices = settings.pp;
+  if (!settings.cuts.empty()) {
+    const int stages = static_cast<int>(settings.cuts.size()) + 1;
+    if (stages < devices) return {};
+    std::vector placements{looped_placement(devices, stages / devices + 1),
+                           wave_placement(devices, stages / devices + 1)};
+    for (std::vector<int>& placement : placements) placement.resize(stages);
+    return placements;
+  }
+  if (devices == 1) return {{0}};
+  if (!settings.uses(Idea::free_placement)) return {wave_placement(devices, 1)};
+  std::vector placements{wave_placement(devices, 1), wave_placement(devices, 2)};
+  for (int laps = 1; laps <= 4; ++laps) placements.push_back(looped_placement(devices, laps));
+  placements.push_back(wave_placement(devices, 2));
+  placements.back().resize(3 * static_cast<std::size_t>(devices));
+  if (const auto islands = device_islands(draft.costs); islands.size() > 1 && settings.uses(Idea::link_costs)) {
+    for (bool back : {false, true}) placements.push_back(island_placement(islands, back));
+  }
+  return placements;
+}
+
+/// These rules say where each cut lies, and not only where one may.
+bool rule_fixes_cuts(const Settings& settings) {
+  return settings.partition == PartitionRule::unet_blocks || settings.partition == PartitionRule::mirrored;
+}
+
+Neighbourhood neighbourhood_of(const Draft& draft, const Estimator& estimator) {
+  const Settings& settings = draft.job.settings;
+  const Workload& workload = draft.job.workload;
+  Neighbourhood neighbourhood{cut_points(workload, settings.exportable),
+                              settings.cuts.empty() && settings.uses(Idea::device_balance),
+                              settings.uses(Idea::free_placement), estimator.can_recompute()};
+  if (rule_fixes_cuts(settings)) neighbourhood.cuts = false;
+  if (settings.partition == PartitionRule::blockwise) {
+    const std::vector<int> starts = block_starts(workload);
+    std::erase_if(neighbourhood.points, [&](int point) {
+      return point > 0 && point < workload.layer_count() &&
+             !std::binary_search(starts.begin() + 1, starts.end(), point);
+    });
+  }
+  return neighbourhood;
+}
+
+/// Each placement cut evenly by time, the fold also by skips, and the chain also by memory.
+std::vector<std::vector<Stage>> starting_stages(const Draft& draft, const Neighbourhood& neighbourhood,
+                                                const LayerSums& sums) {
+  const Settings& settings = draft.job.settings;
+  std::vector<std::vector<Stage>> starts;
+  for (const std::vector<int>& devices : starting_placements(draft)) {
+    const auto add = [&](const Outcome<Cuts>& cuts) {
+      if (!cuts || (!cuts->empty() && cuts->back() >= draft.job.workload.layer_count())) return;
+      std::vector<Stage> stages = stages_from(*cuts, devices, draft.job.workload.layer_count());
+      if (std::find(starts.begin(), starts.end(), stages) == starts.end()) starts.push_back(std::move(stages));
+    };
+    if (!settings.cuts.empty()) {
+      add(settings.cuts);
+      continue;
+    }
+    if (rule_fixes_cuts(settings)) {
+      Draft scratch = draft;
+      add(partition_by_rule(scratch, devices, balanced_partition));
+      continue;
+    }
+    const int count = static_cast<int>(devices.size());
+    add(balanced_cuts(neighbourhood.points, count, [&](int stage, int first, int end) {
+      const LayerTime time = sums.time(devices[stage], first, end);
+      return time.forward + time.backward();
+    }));
+    if (count == settings.pp) {
+      add(balanced_cuts(neighbourhood.points, count, [&](int stage, int first, int end) {
+        return (sums.static_bytes(first, end) + sums.kept_bytes(first, end)) /
+               std::max(1.0, draft.costs.usable_bytes(stage));
+      }));
+    }
+    if (devices == wave_placement(settings.pp, 1) && settings.partition == PartitionRule::balanced) {
+      Draft scratch = draft;
+      add(skip_aware_partition(scratch, devices));
+    }
+  }
+  return starts;
+}
+
+/// The best of a few ways to run these stages.
+Scored best_start(std::vector<Stage> stages, const Settings& settings, Estimator& estimator) {
+  Scored best{{std::move(stages),
+               settings.uses(Idea::split_backward),
+               std::vector(settings.pp, 1.0),
+               {.urgency = Urgency::unblock}}};
+  const auto consider = [&](const auto& change) {
+    Arrangement arrangement = best.arrangement;
+    change(arrangement);
+    const double seconds = estimator.seconds(arrangement);
+    if (seconds < best.seconds) best = {std::move(arrangement), seconds};
+  };
+  consider([](Arrangement&) {});
+  for (double share : {0.35, 0.6, 1.0, 1.4}) {
+    if (estimator.can_recompute())
+      consider([&](Arrangement& a) { a.depths.assign(settings.pp, std::max(1.0, share * settings.pp)); });
+  }
+  if (best.arrangement.split) consider([](Arrangement& a) { a.split = false; });
+  for (double spacing : {0.25, 4.0}) consider([&](Arrangement& a) { a.policy.spacing = spacing; });
+  consider([](Arrangement& a) { a.policy.patience = 0.5; });
+  return best;
+}
+
+/// Accepts a change that costs less than a random threshold, which starts near `temperature` of the time and falls to
+/// nothing.
+void anneal(Scored& best, const Neighbourhood& neighbourhood, Estimator& estimator, Random& random, double steps,
+            double temperature) {
+  Scored current = best;
+  const double start = estimator.steps();
+  double screening = 0;
+  for (double spent = 0; spent < steps; spent = estimator.steps() - start + screening) {
+    // What a change costs even if it is never scored.
+    screening += 4 + static_cast<double>(current.arrangement.stages.size()) / 4;
+    Scored next = current;
+    if (!vary_arrangement(next.arrangement, neighbourhood, estimator.sums(), random)) continue;
+    const double added =
+        static_cast<double>(std::ssize(next.arrangement.stages) - std::ssize(current.arrangement.stages));
+    const double limit = current.seconds * (1 - temperature * (1 - spent / steps) * std::log(1 - random.uniform()) -
+                                            stage_penalty * added);
+    if (estimator.least_seconds(next.arrangement) > limit) continue;
+    next.seconds = estimator.seconds(next.arrangement, limit);
+    if (next.seconds > limit) continue;
+    current = std::move(next);
+    if (current.seconds < best.seconds) best = current;
+  }
+}
+
+void keep_best(std::vector<Scored>& field, std::size_t count) {
+  std::erase_if(field, [](const Scored& scored) { return !std::isfinite(scored.seconds); });
+  std::stable_sort(field.begin(), field.end(), [](const Scored& a, const Scored& b) { return a.seconds < b.seconds; });
+  field.resize(std::min(field.size(), count));
+}
+
+}  // namespace
+
+std::vector<Arrangement> search_arrangements(const Draft& draft, Estimator& estimator, double bound) {
+  const Settings& settings = draft.job.settings;
+  const Neighbourhood neighbourhood = neighbourhood_of(draft, estimator);
+  std::vector<Scored> field;
+  for (std::vector<Stage>& stages : starting_stages(draft, neighbourhood, estimator.sums())) {
+    field.push_back(best_start(std::move(stages), settings, estimator));
+  }
+  keep_best(field, survivors.front());
+  if (field.empty()) return {};
+
+  const double gain = field.front().seconds > bound ? 1 - bound / field.front().seconds : 0;
+  const double size =
+      std::min(1.0, static_cast<double>(neighbourhood.points.size()) * (settings.pp - 1) / large_search);
+  const double steps =
+      annealing_steps * settings.effort * size * std::clamp(gain / large_gain, least_share_of_steps, 1.0);
+  const double temperature = std::min(hottest, gain / gain_per_temperature);
+  Random random;
+  for (std::size_t kept : std::span(survivors).subspan(1)) {
+    for (Scored& scored : field)
+      anneal(scored, neighbourhood, estimator, random, steps / 3 / static_cast<double>(field.size()), temperature);
+    keep_best(field, kept);
+  }
+  estimator.use_full_problem(true);
+  Scored refined{field.front().arrangement, estimator.seconds(field.front().arrangement)};
+  if (const double before = refined.seconds; before > field.front().seconds * (1 + worth_refining)) {
+    anneal(refined, neighbourhood, estimator, random, steps * refining_share, temperature);
+    if (refined.seconds < before) field.push_back(std::move(refined));
+  }
+  std::vector<Arrangement> arrangements;
+  arrangements.reserve(field.size());
+  for (Scored& scored : field) arrangements.push_back(std::move(scored.arrangement));
+  return arrangements;
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,179 @@
+#include "planners/automatic/auto_planner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "planners/automatic/arrangement_search.hpp"
+#include "planners/model/bounds.hpp"
+#include "planners/model/replay.hpp"
+#include "planners/recompute/adaptive.hpp"
+#include "planners/schedule/fixed_orders.hpp"
+#include "planners/schedule/order_search.hpp"
+#include "sim/graph/graph_builder.hpp"
+#include "sim/plan/exportable.hpp"
+
+namespace bubblesim {
+namespace {
+
+/// Keeps the best of the plans that it is shown.
+class Incumbent {
+ public:
+  explicit Incumbent(const Job& job) : job_(job) {}
+
+  void enter(Planned planned, const Trial& trial) {
+    if (best_ && !trial.beats(trial_)) return;
+    if (job_.settings.exportable) {
+      if (auto reason = why_not_exportable(planned.plan, job_.workload)) return refuse({std::move(*reason)});
+    }
+    best_ = std::move(planned);
+    trial_ = trial;
+  }
+
+  void refuse(const Infeasible& why) {
+    if (why_.reason.empty()) why_ = why;
+  }
+
+  /// Infinity until a plan fits.
+  double leading_seconds() const { return best_ && trial_.fits() ? trial_.seconds : HUGE_VAL; }
+  /// The time that a plan must not exceed in order to matter.
+  double to_beat() const { return std::min(leading_seconds(), job_.give_up_seconds.value_or(HUGE_VAL)); }
+
+  Outcome<Planned> winner() && {
+    if (!best_) return why_;
+    return std::move(*best_);
+  }
+
+ private:
+  const Job& job_;
+  std::optional<Planned> best_;
+  Trial trial_;
+  Infeasible why_;
+};
+
+/// The job, with what `auto` searches under where the user left the choice.
+Job with_own_choices(const Job& job) {
+  Job own = job;
+  Settings& settings = own.settings;
+  if (!settings.skips) settings.skips = settings.exportable ? SkipRouting::relay : SkipRouting::direct;
+  if (!settings.sharding)
+    settings.sharding = settings.dp > 1 && !settings.exportable ? Sharding::optimizer : Sharding::none;
+  if (!settings.recompute) settings.recompute = RecomputeRule::adaptive;
+  return own;
+}
+
+/// Keeps a stage's backwards whole where splitting them costs more than it gains.
+Orders without_costly_splits(const ScheduleProblem& problem, Orders orders) {
+  const auto costs_time = [](const StageWork& stage) { return stage.time.splitting > 0; };
+  if (!problem.split || std::ranges::none_of(problem.stages, costs_time)) return orders;
+  Replay replay(problem);
+  double best = replay.run(orders);
+  for (int stage = 0; stage < problem.stage_count(); ++stage) {
+    Orders joined = orders;
+    std::vector<Action>& order = joined[problem.stages[stage].device];
+    std::erase_if(order, [&](const Action& a) { return a.stage == stage && a.kind == ActionKind::weight_grad; });
+    for (Action& action : order) {
+      if (action.stage == stage && action.kind == ActionKind::input_grad) action.kind = ActionKind::backward;
+    }
+    if (const double seconds = replay.run(joined); seconds <= best) {
+      best = seconds;
+      orders = std::move(joined);
+    }
+  }
+  return orders;
+}
+
+/// Orders the arrangement for all microbatches and simulates it. If the estimate of memory proves too hopeful, it
+/// tries again with less room.
+void enter_arrangement(const Arrangement& arrangement, const Job& job, const Draft& draft, Estimator& estimator,
+                       Incumbent& incumbent) {
+  ScheduleProblem problem = estimator.problem_for(arrangement);
+  Planned planned = draft.planned;
+  Plan& plan = planned.plan;
+  plan.stages = arrangement.stages;
+  planned.source = OrderSource::search;
+  check_duration(schedule_bound(problem));
+  // First a little less than would just fit, since another order moves the messages; then one microbatch at a time.
+  constexpr double overshoot = 1.5;
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    std::vector<Orders> seeds = regular_orders(problem);
+    seeds.push_back(list_schedule(problem, arrangement.policy).orders);
+    plan.orders = without_costly_splits(problem, search_orders(problem, std::move(seeds), job.settings.effort).orders);
+    planned.settings.in_flight = job.settings.in_flight.value_or(peak_in_flight(plan.orders));
+    const Trial trial = planned.settings.recompute == RecomputeRule::adaptive
+                            ? adapt_recomputation(plan, job, draft.costs)
+                            : try_plan(plan, job);
+    incumbent.enter(planned, trial);
+    if (trial.fits()) break;
+    for (int device = 0; device < plan.pp(); ++device) {
+      const double peak = activation_peak(problem.activations, plan.orders[device]).bytes;
+      if (trial.excess[device] > 0)
+        problem.devices[device].bytes = attempt == 0 ? peak - overshoot * trial.excess[device] : 0;
+    }
+    if (attempt == 1) problem.in_flight = most_stages_per_device(problem);
+  }
+  if (job.settings.sharding || plan.sharding == Sharding::none) return;
+  // An all-reduce hides behind the backward, where the all-gather after a sharded step cannot.
+  planned.settings.sharding = plan.sharding = Sharding::none;
+  incumbent.enter(planned, try_plan(plan, job));
+}
+
+/// True if the plan does not fit, but would otherwise lead.
+bool enter_rival(const Strategy& rival, const Job& job, Incumbent& incumbent) {
+  Outcome<Planned> planned = make_plan(rival, {job.workload, job.engine, job.settings, incumbent.to_beat()});
+  if (!planned) {
+    incumbent.refuse(planned.why());
+    return false;
+  }
+  if (!job.settings.uses(Idea::split_backward) && splits_backward(planned->plan.orders)) return false;
+  planned->paper_estimates = false;
+  planned->notes.push_back(fmt::format("The best plan found is that of {}.", rival.name));
+  const Trial trial = try_plan(planned->plan, job);
+  incumbent.enter(std::move(*planned), trial);
+  return !trial.fits() && trial.seconds < incumbent.leading_seconds();
+}
+
+/// As the user would run it; then, where the user left the choice, with direct skips and with recomputation.
+void enter_rival_variants(const Strategy& rival, const Job& job, Incumbent& incumbent) {
+  std::vector<std::optional<SkipRouting>> routings{job.settings.skips};
+  if (!job.settings.skips && !job.settings.exportable && !job.workload.edges.empty())
+    routings.emplace(routings.begin(), SkipRouting::direct);
+  for (const std::optional<SkipRouting>& routing : routings) {
+    Job variant = job;
+    variant.settings.skips = routing;
+    if (!enter_rival(rival, variant, incumbent) || job.settings.recompute) continue;
+    for (RecomputeRule rule : {RecomputeRule::adaptive, RecomputeRule::full}) {
+      variant.settings.recompute = rule;
+      if (!enter_rival(rival, variant, incumbent)) break;
+    }
+  }
+}
+
+}  // namespace
+
+Outcome<Planned> plan_automatically(const Job& job, const std::vector<Strategy>& rivals) {
+  const Settings& settings = job.settings;
+  if (settings.pp > job.workload.layer_count()) return too_few_layers(settings.pp, job.workload.layer_count());
+  check_task_count(2.0 * settings.pp * settings.microbatches * settings.dp);
+  const double bound = job_lower_bound(job);
+  if (bound > job.give_up_seconds.value_or(HUGE_VAL)) return cannot_beat(bound);
+
+  Incumbent incumbent(job);
+  const Job own = with_own_choices(job);
+  const Draft draft(own);
+  Estimator estimator(draft);
+  for (const Arrangement& arrangement : search_arrangements(draft, estimator, bound)) {
+    enter_arrangement(arrangement, job, draft, estimator, incumbent);
+  }
+  for (const Strategy& rival : rivals) {
+    try {
+      enter_rival_variants(rival, job, incumbent);
+    } catch (const InputError& error) {
+      incumbent.refuse({error.what()});  // It needs a route that the platform lacks, or too many tasks.
+    }
+  }
+  return std::move(incumbent).winner();
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,100 @@
+#include "planners/model/bounds.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "planners/model/recompute_rule.hpp"
+#include "planners/model/schedule_bounds.hpp"
+
+namespace bubblesim {
+namespace {
+
+double trained_parameters(const Workload& workload) {
+  double trained = 0;
+  for (const Layer& layer : workload.layers) trained += own_parameters(layer).trained;
+  return trained;
+}
+
+/// Shares the layers among devices as if they could be divided at will. Each device counts by its speed, and each layer
+/// goes where it is relatively cheapest.
+double compute_bound(const Job& job, const JobCosts& costs) {
+  const Settings& settings = job.settings;
+  const std::vector<Recompute> recompute = fixed_recompute(job.workload, settings.recompute);
+  const double optimizer_share =
+      1.0 / mesh_of(settings).shards(settings.sharding.value_or(Sharding::weights), Sharding::optimizer);
+  const double trained = trained_parameters(job.workload);
+  const std::size_t layers = job.workload.layers.size();
+  std::vector<double> least_work(layers, HUGE_VAL), least_share(layers, HUGE_VAL), least_delay(layers, HUGE_VAL);
+  std::vector<double> speeds;
+  double all_speeds = 0;
+  for (int device = 0; device < settings.pp; ++device) {
+    if (costs.speed_class(device) == std::ssize(speeds)) {
+      std::vector<double> work(layers);
+      // No part of the parameters is stepped at a better rate than all of them.
+      const double step = trained > 0 ? costs.optimizer_seconds(device, trained * optimizer_share) / trained : 0;
+      double total = 1e-30;
+      for (int l = 0; l < job.workload.layer_count(); ++l) {
+        const Layer& layer = job.workload.layers[l];
+        const LayerTime& time = costs.layers(device)[l];
+        const double delay =
+            time.forward + time.input_grad + (recompute.empty() ? 0 : costs.recompute_seconds(device, l, recompute[l]));
+        work[l] = settings.microbatches * (delay + time.weight_grad) + step * own_parameters(layer).trained;
+        total += work[l];
+        least_delay[l] = std::min(least_delay[l], delay);
+        least_work[l] = std::min(least_work[l], work[l]);
+      }
+      for (std::size_t l = 0; l < layers; ++l) least_share[l] = std::min(least_share[l], work[l] / total);
+      speeds.push_back(1 / total);
+    }
+    all_speeds += speeds[costs.speed_class(device)];
+  }
+  double spread = 0, one_microbatch = 0, one_layer = 0;
+  for (std::size_t l = 0; l < layers; ++l) {
+    spread += least_share[l] / all_speeds;
+    one_microbatch += least_delay[l];
+    one_layer = std::max(one_layer, least_work[l]);
+  }
+  return std::max({spread, one_microbatch, one_layer});
+}
+
+/// Devices whose reductions are limited by the same link take turns on it; the others work side by side.
+double reduction_bound(const Job& job, const JobCosts& costs) {
+  const double trained = trained_parameters(job.workload);
+  if (trained == 0 || job.settings.dp == 1) return 0;
+  std::map<int, double> rates;
+  for (int device = 0; device < costs.devices(); ++device) {
+    const Transfer& ring = costs.among_replicas(device, Collective::all_reduce);
+    double& rate = rates[ring.contended_link < 0 ? -1 - device : ring.contended_link];
+    rate = std::max(rate, 1 / ring.seconds_per_byte);
+  }
+  double all_rates = 0;
+  for (const auto& entry : rates) all_rates += entry.second;
+  // Sharding savings half of the gradients' all-reduce for an all-gather of the weights.
+  const ParameterBytes& bytes = job.workload.parameter_bytes;
+  return trained * std::min(bytes.gradient, (bytes.gradient + bytes.weight) / 2) / all_rates;
+}
+
+}  // namespace
+
+double less_rounding(double seconds, const Job& job) {
+  double tasks = 0;
+  for (const Layer& layer : job.workload.layers) tasks += 6 + 4 * static_cast<double>(layer.collectives.size());
+  return std::max(0.0, seconds * (1 - 1e-9) - 1e-9 * tasks * job.settings.microbatches);
+}
+
+double job_lower_bound(const Job& job) {
+  const JobCosts costs(job.workload, job.engine, job.settings);
+  return less_rounding(std::max(compute_bound(job, costs.alone()), reduction_bound(job, costs)), job);
+}
+
+double stages_lower_bound(const Plan& plan, const JobCosts& costs, bool split, int in_flight) {
+  const JobCosts one_replica = costs.alone();
+  ScheduleProblem alone = schedule_problem(plan, one_replica, split);
+  alone.in_flight = in_flight;
+  // Only the links' loads hold for all replicas together, whose times are those of the slowest at each device.
+  ScheduleProblem together = schedule_problem(plan, costs, split);
+  for (StageWork& stage : together.stages) stage.time = {};
+  return std::max({mixed_schedule_bound(alone), link_bound(alone), link_bound(together)});
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,121 @@
+#include "planners/model/job_costs.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "sim/graph/graph_builder.hpp"
+
+namespace bubblesim {
+namespace {
+
+template <class Key, class Make>
+const Transfer& remembered(std::map<Key, Transfer>& known, const Key& key, const Make& make) {
+  const auto found = known.find(key);
+  return found != known.end() ? found->second : known.emplace(key, make()).first->second;
+}
+
+}  // namespace
+
+std::vector<double> usable_memory(const Platform& platform, const Settings& settings) {
+  std::vector<double> usable(settings.pp, HUGE_VAL);
+  for (const Worker& worker : mesh_of(settings).workers()) {
+    for (int gpu = worker.first_gpu; gpu < worker.first_gpu + worker.gpus; ++gpu)
+      usable[worker.device] =
+          std::min(usable[worker.device], settings.reserve.usable(platform.profile(gpu).memory_bytes));
+  }
+  return usable;
+}
+
+JobCosts::JobCosts(const Workload& workload, RoutedPlatform& cluster, const Settings& settings,
+                   std::optional<int> replica)
+    : workload_(workload),
+      cluster_(cluster),
+      settings_(settings),
+      mesh_(mesh_of(settings)),
+      workers_(mesh_.workers()),
+      replicas_(replica ? 1 : mesh_.dp),
+      worker_costs_(std::make_shared<WorkerCosts>(workload, cluster.platform(), settings.microbatch_size)),
+      usable_(usable_memory(cluster.platform(), settings)) {
+  std::iota(replicas_.begin(), replicas_.end(), replica.value_or(0));
+  std::vector<double> replica_totals(mesh_.dp);
+  for (int device = 0; device < mesh_.pp; ++device) {
+    double slowest = -1;
+    int& slowest_worker = slowest_workers_.emplace_back();
+    for (int r : replicas_) {
+      const double total = worker_costs_->of(workers_[mesh_.worker(device, r)]).total_seconds();
+      replica_totals[r] += total;
+      if (total <= slowest) continue;
+      slowest = total;
+      slowest_worker = mesh_.worker(device, r);
+    }
+    add_speed(device, worker_costs_->of(workers_[slowest_worker]));
+  }
+  slowest_replica_ = static_cast<int>(std::ranges::max_element(replica_totals) - replica_totals.begin());
+}
+
+double JobCosts::seconds_of(int device, const Work& work) const {
+  double waiting = 0;
+  for (const LayerCollective& collective : work.collectives)
+    waiting += within_worker(device, collective.kind).seconds(collective.bytes);
+  return work.seconds + waiting;
+}
+
+void JobCosts::add_speed(int device, const LayerCosts& layers) {
+  if (mesh_.tp == 1 && device > 0 && &layer_costs(device - 1) == &layers) return speed_of_.push_back(speed_of_.back());
+  Speed speed{&layers};
+  speed.times.reserve(workload_.layers.size());
+  for (int l = 0; l < workload_.layer_count(); ++l) {
+    speed.times.push_back({seconds_of(device, layers[l].forward), seconds_of(device, layers[l].input_grad),
+                           layers[l].weight_grad, layers[l].splitting});
+  }
+  const auto same = std::ranges::find_if(
+      speeds_, [&](const Speed& other) { return other.layers == &layers && other.times == speed.times; });
+  speed_of_.push_back(static_cast<int>(same - speeds_.begin()));
+  if (same == speeds_.end()) speeds_.push_back(std::move(speed));
+}
+
+Groups JobCosts::pairs(int first, int second) const {
+  Groups all;
+  for (int replica : replicas_) {
+    const Groups own = gpus_across(workers_, {mesh_.worker(first, replica), mesh_.worker(second, replica)});
+    all.insert(all.end(), own.begin(), own.end());
+  }
+  return all;
+}
+
+const Transfer& JobCosts::message(int from, int to) const {
+  return remembered(messages_, {from, to}, [&] { return message_transfer(cluster_, pairs(from, to)); });
+}
+
+const Transfer& JobCosts::among_replicas(int device, Collective kind) const {
+  return remembered(among_replicas_, {device, kind}, [&] {
+    return mesh_.dp == 1 ? Transfer{}
+                         : collective_transfer(cluster_, kind, gpus_across(workers_, mesh_.replica_group(device)));
+  });
+}
+
+const Transfer& JobCosts::within_worker(int device, Collective kind) const {
+  return remembered(within_workers_, {device, kind}, [&] {
+    return mesh_.tp == 1 ? Transfer{}
+                         : collective_transfer(cluster_, kind, gpus_inside(workers_[slowest_workers_[device]]));
+  });
+}
+
+const Transfer& JobCosts::between_devices(int first, int second) const {
+  return remembered(ties_, {first, second},
+                    [&] { return collective_transfer(cluster_, Collective::all_reduce, pairs(first, second)); });
+}
+
+Transfer JobCosts::slowest_neighbour_route() const {
+  Transfer slowest;
+  for (int device = 0; device + 1 < mesh_.pp; ++device) {
+    const Route& route =
+        cluster_.route(workers_[mesh_.worker(device, 0)].first_gpu, workers_[mesh_.worker(device + 1, 0)].first_gpu);
+    slowest.latency = std::max(slowest.latency, route.latency);
+    slowest.seconds_per_byte = std::max(slowest.seconds_per_byte, 1 / route.rate);
+  }
+  return slowest;
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,192 @@
+#include "planners/model/problem.hpp"
+
+#include <algorithm>
+
+namespace bubblesim {
+namespace {
+
+std::array<double, 4> shares_of(const LayerTime& part, const LayerTime& whole) {
+  std::array<double, 4> shares{};
+  for (std::size_t kind = 0; kind < shares.size(); ++kind) {
+    if (const double all = action_seconds(whole, static_cast<ActionKind>(kind)); all > 0)
+      shares[kind] = action_seconds(part, static_cast<ActionKind>(kind)) / all;
+  }
+  return shares;
+}
+
+class ProblemBuilder {
+ public:
+  ProblemBuilder(const Plan& plan, const JobCosts& job)
+      : plan_(plan), job_(job), costs_(plan_costs(plan, job.workload(), mesh_of(job.settings()))) {}
+
+  ScheduleProblem build(bool split) && {
+    problem_ = {.activations = costs_.activations,
+                .microbatches = plan_.microbatches,
+                .split = split,
+                .transfers = plan_.transfers};
+    for (int device = 0; device < job_.devices(); ++device) add_device(device);
+    for (const TiedWeights& tie : costs_.ties) {
+      for (int device : {tie.first_device, tie.second_device}) {
+        problem_.devices[device].tying +=
+            job_.between_devices(tie.first_device, tie.second_device).seconds(tie.gradient_bytes);
+      }
+    }
+    for (int stage = 0; stage < plan_.stage_count(); ++stage) add_stage(stage);
+    add_deliveries();
+    problem_.links = static_cast<int>(links_.size());
+    if (costs_.reduces_every_backward()) problem_.sharded = std::make_shared<PlanCosts>(std::move(costs_));
+    return std::move(problem_);
+  }
+
+ private:
+  int link_of(const Transfer& transfer) {
+    if (transfer.contended_link < 0) return -1;
+    const auto index = static_cast<int>(std::ranges::find(links_, transfer.contended_link) - links_.begin());
+    if (index == std::ssize(links_)) links_.push_back(transfer.contended_link);
+    return index;
+  }
+
+  void add_device(int device) {
+    const DeviceCosts& own = costs_.devices[device];
+    DeviceWork& work = problem_.devices.emplace_back();
+    work.stepping = job_.optimizer_seconds(device, own.stepped_parameters);
+    if (own.parameters.all == 0) return;
+    work.reduce = &job_.among_replicas(device, costs_.reduction());
+    work.gather = &job_.among_replicas(device, Collective::all_gather);
+    work.gathering.add(*work.gather, own.gathered_after_step);
+    work.link = link_of(*work.reduce);
+  }
+
+  LayerTime time_of(int device, int first_layer, int last_layer) const {
+    const std::vector<LayerTime>& layers = job_.layers(device);
+    LayerTime sum;
+    for (int layer = first_layer; layer <= last_layer; ++layer) {
+      sum += layers[layer];
+      if (!plan_.recompute.empty()) sum.input_grad += job_.recompute_seconds(device, layer, plan_.recompute[layer]);
+    }
+    return sum;
+  }
+
+  void add_stage(int s) {
+    const StageCosts& stage = costs_.stages[s];
+    const int device = plan_.stages[s].device;
+    StageWork& work =
+        problem_.stages.emplace_back(StageWork{device, time_of(device, stage.first_layer, stage.last_layer)});
+    const DeviceWork& own = problem_.devices[device];
+    for (int b = stage.first_bucket; b < stage.end_bucket; ++b) {
+      const Bucket& bucket = costs_.buckets[b];
+      const LayerTime time = time_of(device, bucket.first_layer, bucket.last_layer);
+      if (costs_.reduces_every_backward()) problem_.bucket_shares.push_back(shares_of(time, work.time));
+      if (own.reduce == nullptr) continue;
+      work.reduction.add(*own.reduce, bucket.reduced_bytes);
+      work.gathering.add(*own.gather, bucket.gathered_bytes);
+      const double reducing = bucket.reduced_bytes > 0 ? own.reduce->seconds(bucket.reduced_bytes) : 0;
+      work.exposed_after_whole = std::max(0.0, work.exposed_after_whole - time.backward()) + reducing;
+      work.exposed_after_split = std::max(0.0, work.exposed_after_split - time.weight_grad) + reducing;
+    }
+    const auto gathering = [&](double bytes) {
+      return bytes > 0 ? job_.within_worker(device, Collective::all_gather).seconds(bytes) : 0;
+    };
+    work.time += {gathering(stage.scattered_forward), gathering(stage.scattered_backward)};
+  }
+
+  void add_deliveries() {
+    for (const Send& send : costs_.routing.sends) {
+      const Transfer& message = job_.message(plan_.stages[send.stage].device, send.to_device);
+      const auto pass = [&](int stage) { return send.backward ? problem_.chain() - 1 - stage : stage; };
+      const double bytes = send.bytes.total();
+      problem_.deliveries.push_back({pass(send.stage), pass(send.first_user), message.latency,
+                                     bytes * message.seconds_per_byte, link_of(message), bytes, &message});
+    }
+    std::ranges::stable_sort(problem_.deliveries, {}, &Delivery::from);
+    // What waits on a device for a later stage does so while the earlier stage's activations are held.
+    for (const Wait& wait : costs_.routing.waits) {
+      if (wait.to_stage > wait.from_stage + 1) problem_.activations[wait.from_stage].kept += wait.forward_bytes;
+    }
+  }
+
+  const Plan& plan_;
+  const JobCosts& job_;
+  PlanCosts costs_;
+  ScheduleProblem problem_;
+  std::vector<int> links_;
+};
+
+}  // namespace
+
+std::vector<Pass> passes_of(const ScheduleProblem& problem) {
+  std::vector<Pass> passes(problem.pass_count());
+  for (int stage = 0; stage < problem.stage_count(); ++stage) {
+    const auto add = [&](ActionKind kind, int before) {
+      const Action action{kind, stage};
+      passes[problem.pass_of(action)] = {kind, stage, problem.stages[stage].device, problem.seconds_of(action), before};
+    };
+    const int back = problem.chain() - 1 - stage;
+    add(ActionKind::forward, stage - 1);
+    add(problem.split ? ActionKind::input_grad : ActionKind::backward, back - 1);
+    if (problem.split) add(ActionKind::weight_grad, back);
+  }
+  for (int d = 0; d < std::ssize(problem.deliveries); ++d) {
+    Pass& sender = passes[problem.deliveries[d].from];
+    if (sender.end_delivery == 0) sender.first_delivery = d;
+    sender.end_delivery = d + 1;
+  }
+  return passes;
+}
+
+ScheduleProblem schedule_problem(const Plan& plan, const JobCosts& costs, bool split) {
+  return ProblemBuilder(plan, costs).build(split);
+}
+
+ScheduleProblem rough_problem(ScheduleProblem problem) {
+  problem.sharded.reset();
+  problem.bucket_shares.clear();
+  for (Delivery& sent : problem.deliveries) sent.transfer = nullptr;
+  for (DeviceWork& device : problem.devices)
+    device = {.stepping = device.stepping, .gathering = {.flowing = device.gathering.flowing}, .bytes = device.bytes};
+  for (StageWork& stage : problem.stages) {
+    const double flowing = stage.reduction.flowing;
+    stage = {.device = stage.device,
+             .time = stage.time,
+             .reduction = {.flowing = flowing},
+             .exposed_after_whole = std::max(0.0, flowing - stage.time.backward()),
+             .exposed_after_split = std::max(0.0, flowing - stage.time.weight_grad)};
+  }
+  return problem;
+}
+
+bool splits_backward(const Orders& orders) {
+  return std::any_of(orders.begin(), orders.end(), [](const std::vector<Action>& order) {
+    return std::any_of(order.begin(), order.end(),
+                       [](const Action& action) { return action.kind == ActionKind::weight_grad; });
+  });
+}
+
+int peak_in_flight(const Orders& orders) {
+  int peak = 0;
+  for (const std::vector<Action>& order : orders) {
+    int held = 0;
+    for (const Action& action : order) {
+      if (action.kind == ActionKind::forward) peak = std::max(peak, ++held);
+      if (ends_backward(action.kind)) --held;
+    }
+  }
+  return peak;
+}
+
+int most_stages_per_device(const ScheduleProblem& problem) {
+  std::vector<int> counts(problem.devices.size());
+  for (const StageWork& stage : problem.stages) ++counts[stage.device];
+  return *std::max_element(counts.begin(), counts.end());
+}
+
+std::vector<double> collective_seconds(const ScheduleProblem& problem) {
+  std::vector<double> seconds;
+  for (const DeviceWork& device : problem.devices) seconds.push_back(device.gathering.flowing);
+  for (const StageWork& stage : problem.stages)
+    seconds[stage.device] +=
+        (problem.sharded ? problem.microbatches : 1) * (stage.reduction.flowing + 2 * stage.gathering.flowing);
+  return seconds;
+}
+
+}  // namespace bubblesim

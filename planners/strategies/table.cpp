@@ -1,0 +1,165 @@
+#include "planners/strategies.hpp"
+
+#include <fmt/core.h>
+
+#include "planners/automatic/auto_planner.hpp"
+#include "planners/model/trial.hpp"
+#include "planners/pipeline/schedulers.hpp"
+#include "sim/plan/exportable.hpp"
+
+namespace bubblesim {
+namespace {
+
+Outcome<Planned> gpipe(const Job& job) { return plan_pipeline(job, {.schedule = gpipe_schedule}); }
+
+Outcome<Planned> one_f_one_b(const Job& job) {
+  return plan_pipeline(job, {.schedule = one_f_one_b_schedule, .in_flight = job.settings.pp});
+}
+
+Outcome<Planned> interleaved(const Job& job) {
+  return plan_pipeline(job, {.stages_per_device = job.settings.chunks, .schedule = interleaved_schedule});
+}
+
+/// As much as 1F1B's first device holds: pp microbatches of all its stages.
+int like_1f1b(const Job& job, int stages_per_device) { return stages_per_device * job.settings.pp; }
+
+Outcome<Planned> hanayo(const Job& job) {
+  const int stages = 2 * job.settings.waves;
+  return plan_pipeline(
+      job,
+      {.stages_per_device = stages, .waves = true, .schedule = searched_schedule, .in_flight = like_1f1b(job, stages)});
+}
+
+Outcome<Planned> zero_bubble(const Job& job) {
+  return plan_pipeline(job, {.schedule = searched_schedule, .split = true, .in_flight = like_1f1b(job, 1)});
+}
+
+Outcome<Planned> zbv(const Job& job) {
+  return plan_pipeline(job, {.stages_per_device = 2,
+                             .waves = true,
+                             .schedule = searched_schedule,
+                             .split = true,
+                             .in_flight = like_1f1b(job, 2)});
+}
+
+Outcome<Planned> adapipe(Job job) {
+  Settings& settings = job.settings;
+  if (!settings.recompute) settings.recompute = RecomputeRule::adaptive;
+  if (!settings.sharding && settings.dp > 1 && !settings.exportable) settings.sharding = Sharding::optimizer;
+  const auto cut_by = [&](const Partitioner& partition) {
+    return plan_pipeline(job, {.partition = partition, .schedule = one_f_one_b_schedule, .in_flight = settings.pp});
+  };
+  Outcome<Planned> planned = cut_by(memory_aware_partition);
+  const bool too_slow = !planned && job.give_up_seconds;
+  if (too_slow && !cut_by(balanced_partition)) return planned;
+  job.give_up_seconds.reset();
+  if (too_slow) planned = cut_by(memory_aware_partition);
+  if (!planned) return planned;
+
+  // The partition program does not see messages, so its cuts can fail to fit where plain ones do.
+  const Trial trial = try_plan(planned->plan, job);
+  if (trial.fits()) return planned;
+  Outcome<Planned> plain = cut_by(balanced_partition);
+  if (!plain || !try_plan(plain->plan, job).fits()) return planned;
+  plain->notes.emplace_back("AdaPipe's cuts did not fit with their messages, so balanced ones were taken.");
+  return plain;
+}
+
+Outcome<Planned> pulse(const Job& job) {
+  Outcome<Planned> planned = plan_pipeline(job, {.stages_per_device = 2,
+                                                 .waves = true,
+                                                 .partition = skip_aware_partition,
+                                                 .schedule = solved_wave_schedule,
+                                                 .in_flight = like_1f1b(job, 2)});
+  if (planned) planned->paper_estimates = true;
+  return planned;
+}
+
+Outcome<Planned> automatic(const Job& job) {
+  std::vector<Strategy> rivals = strategies();
+  std::erase_if(rivals, [](const Strategy& row) { return !row.pipelined || row.expensive; });
+  return plan_automatically(job, rivals);
+}
+
+Strategy data_parallel(std::string name, std::string summary, Sharding sharding) {
+  return {std::move(name), std::move(summary), false, [sharding](Job job) {
+            job.settings.sharding = sharding;
+            return one_f_one_b(job);
+          }};
+}
+
+std::vector<Strategy>& strategy_table() {
+  static std::vector<Strategy> table{
+      {"gpipe", "All forwards, then all backwards", true, gpipe},
+      {"1f1b", "One forward, one backward", true, one_f_one_b},
+      {"interleaved", "1F1B with several stages per GPU (--chunks)", true, interleaved},
+      {"hanayo", "Stages run down and up the GPUs in waves (--waves)", true, hanayo},
+      {"zero-bubble", "Weight gradients are put off to fill idle time", true, zero_bubble},
+      {"zbv", "Zero Bubble on stages folded into a V", true, zbv},
+      data_parallel("ddp", "Every GPU holds the whole model", Sharding::none),
+      data_parallel("zero1", "Data parallelism that shards the optimizer state", Sharding::optimizer),
+      data_parallel("zero2", "Data parallelism that also shards the gradients", Sharding::gradients),
+      data_parallel("zero3", "Data parallelism that also shards the weights, and prefetches them", Sharding::weights),
+      {.name = "adapipe",
+       .summary = "1F1B with cuts and recomputation adapted to each GPU's memory",
+       .recipe = adapipe,
+       .chooses_sharding = true},
+      {.name = "pulse",
+       .summary = "A fold that keeps both ends of every skip on one GPU",
+       .recipe = pulse,
+       .paper_tuner = true},
+      {.name = "auto",
+       .summary = "Searches cuts, placement, order and recomputation, and chooses by simulating",
+       .recipe = automatic,
+       .chooses_sharding = true,
+       .chooses_recompute = true,
+       .expensive = true},
+  };
+  return table;
+}
+
+Outcome<Planned> if_allowed(Outcome<Planned> planned, const Job& job) {
+  if (!planned || !job.settings.exportable) return planned;
+  if (auto reason = why_not_exportable(planned->plan, job.workload)) return Infeasible{std::move(*reason)};
+  return planned;
+}
+
+}  // namespace
+
+const std::vector<Strategy>& strategies() { return strategy_table(); }
+
+void add_strategy(Strategy strategy) {
+  for (const Strategy& known : strategies()) invariant(known.name != strategy.name, "two strategies have one name");
+  strategy_table().push_back(std::move(strategy));
+}
+
+Outcome<Settings> settings_for(const Strategy& strategy, Settings settings) {
+  if (strategy.pipelined) return settings;
+  if (settings.microbatches % settings.pp != 0) {
+    return Infeasible{fmt::format(
+        "a global batch of {} does not divide among {} replicas in microbatches of {}; use a multiple of {}",
+        std::int64_t{settings.dp} * settings.microbatches * settings.microbatch_size, settings.pp * settings.dp,
+        settings.microbatch_size, std::int64_t{settings.pp} * settings.dp * settings.microbatch_size)};
+  }
+  settings.microbatches /= settings.pp;
+  settings.dp *= settings.pp;
+  settings.pp = 1;
+  settings.cuts.clear();
+  return settings;
+}
+
+Outcome<Planned> make_plan(const Strategy& strategy, const Job& job) {
+  const Outcome<Settings> settings = settings_for(strategy, job.settings);
+  if (!settings) return settings.why();
+  return if_allowed(strategy.recipe({job.workload, job.engine, *settings, job.give_up_seconds}), job);
+}
+
+Outcome<Planned> plan_for_orders(const Job& job, const std::vector<int>& devices, Orders orders) {
+  if (const int peak = peak_in_flight(orders); peak > job.settings.in_flight.value_or(unlimited)) {
+    return Infeasible{fmt::format("the schedule has {0} forwards in flight; use --in-flight {0} or more", peak)};
+  }
+  const auto given = [&](Draft&, const ScheduleProblem&) { return std::move(orders); };
+  return if_allowed(plan_pipeline(job, {.schedule = given, .split = splits_backward(orders)}, devices), job);
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,125 @@
+#include "sim/cost/footprint.hpp"
+
+#include <algorithm>
+
+namespace bubblesim {
+namespace {
+
+bool has_own_checkpoint(const Workload& workload, const Plan& plan, int layer) {
+  return !workload.layers[layer].continues || plan.stages[plan.stage_of(layer)].first_layer == layer ||
+         !plan.recompute_of(layer - 1).whole;
+}
+
+double input_bytes_of(const Workload& workload, int layer) {
+  return layer == 0 ? workload.input_bytes : workload.layers[layer - 1].output_bytes;
+}
+
+/// Per layer, the bytes of the edges that it keeps in order to run its forward again.
+std::vector<double> kept_edge_bytes(const Workload& workload, const Plan& plan) {
+  std::vector<double> bytes(workload.layers.size());
+  if (plan.recompute.empty()) return bytes;
+  for (const Edge& edge : workload.edges) {
+    int counted_in = -1;
+    for (int user : edge.to) {
+      const int stage = plan.stage_of(user);
+      if (!plan.recompute[user].whole || stage == counted_in) continue;
+      counted_in = stage;
+      if (!shares_saved_input(workload, plan, edge, plan.stages[stage].device)) bytes[user] += edge.bytes;
+    }
+  }
+  return bytes;
+}
+
+/// Per layer, the bytes of the skips inside its stage that span it: live in the forward, or as gradients later.
+std::vector<double> spanning_skip_bytes(const Workload& workload, const Plan& plan) {
+  std::vector<double> bytes(workload.layers.size() + 1);
+  for (const Edge& edge : workload.edges) {
+    if (edge.kind != EdgeKind::skip || plan.stage_of(edge.from) != plan.stage_of(edge.to.back())) continue;
+    bytes[edge.from + 1] += edge.bytes;
+    bytes[edge.to.back()] -= edge.bytes;
+  }
+  for (std::size_t layer = 1; layer < bytes.size(); ++layer) bytes[layer] += bytes[layer - 1];
+  return bytes;
+}
+
+}  // namespace
+
+double kept_bytes(const Workload& workload, int layer, const Recompute& recompute, bool own_checkpoint) {
+  if (recompute.whole) return own_checkpoint ? input_bytes_of(workload, layer) : 0;
+  const Layer& keeper = workload.layers[layer];
+  double bytes = keeper.saved_bytes;
+  if (!recompute.any()) return bytes;
+  for (int unit = 0; unit < static_cast<int>(keeper.units.size()); ++unit) {
+    if (recompute.has(unit)) bytes -= keeper.units[unit].saved_bytes;
+  }
+  // The first unit is recomputed from the layer's input.
+  return std::max(bytes, 0.0) + (recompute.has(0) && !keeper.saves_input ? input_bytes_of(workload, layer) : 0);
+}
+
+bool shares_saved_input(const Workload& workload, const Plan& plan, const Edge& edge, int device) {
+  const int next = edge.from + 1;
+  if (edge.kind != EdgeKind::skip || edge.bytes != workload.layers[edge.from].output_bytes) return false;
+  if (plan.device_of(edge.from) != device || plan.device_of(next) != device) return false;
+  return plan.recompute_of(next).whole ? has_own_checkpoint(workload, plan, next) : workload.layers[next].saves_input;
+}
+
+std::vector<StageActivations> stage_activations(const Workload& workload, const Plan& plan) {
+  const std::vector<double> edges = kept_edge_bytes(workload, plan);
+  const std::vector<double> skips = spanning_skip_bytes(workload, plan);
+  std::vector<StageActivations> stages;
+  for (const Stage& stage : plan.stages) {
+    StageActivations sum;
+    double checkpoint = 0;  // Restored since the start of the current checkpoint.
+    double peak = 0;
+    for (int l = stage.first_layer; l <= stage.last_layer; ++l) {
+      const Layer& layer = workload.layers[l];
+      const Recompute recompute = plan.recompute_of(l);
+      const bool own = !recompute.whole || has_own_checkpoint(workload, plan, l);
+      const double kept = kept_bytes(workload, l, recompute, own);
+      const double restored = std::max(0.0, layer.saved_bytes - (recompute.whole && !layer.saves_input ? 0 : kept));
+      checkpoint = (own ? 0 : checkpoint) + restored;
+      sum.kept += kept + edges[l];
+      sum.restored += restored;
+      sum.split_working = std::max(sum.split_working, layer.workspace_bytes + skips[l]);
+      peak = std::max(peak, sum.kept + checkpoint + layer.workspace_bytes + skips[l]);
+    }
+    const double size = plan.microbatch_size;
+    stages.push_back({size * sum.kept, size * sum.restored, size * (peak - sum.kept), size * sum.split_working});
+  }
+  return stages;
+}
+
+ActivationPeak activation_peak(const std::vector<StageActivations>& stages, const std::vector<Action>& order) {
+  double held = 0;
+  ActivationPeak peak;
+  for (std::size_t step = 0; step < order.size(); ++step) {
+    const auto [kind, stage, microbatch] = order[step];
+    const HeldBytes taken = held_by(stages[stage], kind);
+    held += taken.lasting;
+    if (held + taken.brief > peak.bytes) peak = {held + taken.brief, step};
+    if (kind == ActionKind::backward) held -= stages[stage].kept;
+    if (kind == ActionKind::weight_grad) held -= stages[stage].kept + stages[stage].restored;
+  }
+  return peak;
+}
+
+HeldParameters held_parameters(const Workload& workload, const Plan& plan, int layer) {
+  const Layer& holder = workload.layers[layer];
+  HeldParameters held = own_parameters(holder);
+  if (holder.tied_to >= 0 && plan.device_of(holder.tied_to) != plan.device_of(layer)) {
+    held.all += holder.tied_parameters;
+    if (workload.layers[holder.tied_to].frozen_parameters < holder.tied_parameters)
+      held.trained += holder.tied_parameters;
+  }
+  return held;
+}
+
+StaticBytes static_bytes(const Workload& workload, const HeldParameters& parameters, Sharding sharding,
+                         const Mesh& mesh) {
+  const ParameterBytes& bytes = workload.parameter_bytes;
+  return {parameters.all * bytes.weight / mesh.shards(sharding, Sharding::weights),
+          parameters.trained * bytes.gradient / mesh.shards(sharding, Sharding::gradients),
+          parameters.trained * bytes.optimizer / mesh.shards(sharding, Sharding::optimizer)};
+}
+
+}  // namespace bubblesim

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/cost/footprint.hpp"
+#include "sim/cost/routing.hpp"
+
+namespace bubblesim {
+
+/// What a plan's stages hold, send and reduce, on each GPU of a worker. Lowering, the planners' model and the bounds
+/// all read it here. Their layers' times depend on the worker, and are in LayerCosts.
+
+/// Whether the action completes a microbatch's gradients, and so frees its stage's activations.
+constexpr bool ends_backward(ActionKind kind) {
+  return kind == ActionKind::backward || kind == ActionKind::weight_grad;
+}
+
+/// Layers whose weights the replicas gather, and whose gradients they reduce, in one collective each.
+struct Bucket {
+  int first_layer = 0, last_layer = 0;
+  double gathered_bytes = 0;  ///< 0 unless weights are sharded.
+  double reduced_bytes = 0;
+};
+
+struct StageCosts {
+  int first_layer = 0, last_layer = 0;
+  int first_bucket = 0, end_bucket = 0;  ///< Last layers first. There are none without replicas.
+  /// Of the divided messages that the tensor-parallel group gathers before a forward, and before an input gradient.
+  double scattered_forward = 0, scattered_backward = 0;
+};
+
+struct DeviceCosts {
+  HeldParameters parameters;
+  StaticBytes resident;
+  double stepped_parameters = 0;
+  double gathered_after_step = 0;  ///< Bytes of weights.
+};
+
+/// Weights that two devices both hold and train. Their gradients are all-reduced before either's step.
+struct TiedWeights {
+  int first_device = 0, second_device = 0;
+  double gradient_bytes = 0;
+};
+
+struct PlanCosts {
+  Mesh mesh;
+  Sharding sharding = Sharding::none;
+  std::vector<StageCosts> stages;
+  std::vector<StageActivations> activations;  ///< Per stage.
+  std::vector<Bucket> buckets;
+  std::vector<DeviceCosts> devices;
+  Routing routing;
+  std::vector<TiedWeights> ties;
+
+  /// What the replicas do with a bucket of gradients.
+  Collective reduction() const {
+    return sharding == Sharding::none ? Collective::all_reduce : Collective::reduce_scatter;
+  }
+  /// Otherwise only during a stage's last backward, and no compute waits for it.
+  bool reduces_every_backward() const { return mesh.dp > 1 && sharding >= Sharding::gradients; }
+};
+
+/// Does not read the plan's orders; `mesh` gives the number of devices. O(layers + edges · stages).
+PlanCosts plan_costs(const Plan& plan, const Workload& workload, const Mesh& mesh);
+
+}  // namespace bubblesim

@@ -1,0 +1,156 @@
+#include "sim/network/rings.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace bubblesim {
+namespace {
+
+using Ring = std::vector<int>;
+
+/// Packs as many rings of one rate as it can into the links among a node's GPUs, by backtracking with a fixed budget.
+class RingPacker {
+ public:
+  RingPacker(const Ring& gpus, Network& network, double rate) : gpus_(gpus), rate_(rate) {
+    for (const Link& link : network.links()) room_.push_back(link.rate);
+    for (int from : gpus) {
+      for (int to : gpus) routes_.push_back(from == to ? nullptr : &network.route(from, to));
+    }
+    extend(0, 1);
+  }
+
+  std::vector<Ring> rings() const {
+    std::vector<Ring> rings(best_.size() / gpus_.size());
+    for (std::size_t i = 0; i < best_.size(); ++i) rings[i / gpus_.size()].push_back(gpus_[best_[i]]);
+    return rings;
+  }
+
+ private:
+  /// Goes on from member `at` of a ring that has visited the members in `visited`.
+  void extend(std::size_t at, unsigned visited) {
+    constexpr std::size_t most_rings = 32;
+    const std::size_t count = gpus_.size();
+    const bool closing = visited == (1U << count) - 1;
+    for (std::size_t offset = 1; offset < count && budget_ > 0 && best_.size() < most_rings * count; ++offset) {
+      const std::size_t next = (at + offset) % count;
+      if (closing ? next != 0 : (visited >> next & 1U) != 0) continue;
+      --budget_;
+      const std::vector<int>& links = routes_[at * count + next]->links;
+      if (std::any_of(links.begin(), links.end(), [&](int link) { return room_[link] < 0.99 * rate_; })) continue;
+      for (int link : links) room_[link] -= rate_;
+      path_.push_back(at);
+      if (closing && path_.size() > best_.size()) best_ = path_;
+      extend(next, closing ? 1 : visited | 1U << next);
+      path_.pop_back();
+      for (int link : links) room_[link] += rate_;
+    }
+  }
+
+  const Ring& gpus_;
+  double rate_;
+  std::vector<double> room_;
+  std::vector<const Route*> routes_;
+  std::vector<std::size_t> path_, best_;
+  int budget_ = 200'000;
+};
+
+std::vector<Ring> rings_inside_node(const Ring& gpus, Network& network) {
+  constexpr std::size_t largest_mesh = 16;
+  if (gpus.size() < 3 || gpus.size() > largest_mesh) return {gpus};
+  std::set<int> nvlinks;
+  std::set<int> first_links;
+  for (std::size_t i = 1; i < gpus.size(); ++i) {
+    for (int link : network.route(gpus[0], gpus[i]).links) {
+      if (network.links()[link].id.starts_with("nvlink")) nvlinks.insert(link);
+    }
+    const std::vector<int>& links = network.route(gpus[0], gpus[i]).links;
+    if (!links.empty()) first_links.insert(links.front());
+  }
+  if (nvlinks.empty() || first_links.size() == 1) return {gpus};  // No NVLink, or a switch.
+
+  std::set<double, std::greater<>> rates;
+  for (int from : gpus) {
+    for (int to : gpus) {
+      if (from != to) rates.insert(network.route(from, to).rate);
+    }
+  }
+  rates.insert(*rates.rbegin() / 2);  // A ring may cross a shared bridge twice.
+  std::vector<Ring> best{gpus};
+  double best_rate = 0;
+  for (double rate : rates) {
+    std::vector<Ring> rings = RingPacker(gpus, network, rate).rings();
+    if (const double total = rate * static_cast<double>(rings.size()); total > 1.01 * best_rate) {
+      best_rate = total;
+      best = std::move(rings);
+    }
+  }
+  return best;
+}
+
+/// The first GPU of `node` behind each NIC, where a NIC is a slowest link on the way to `next`.
+std::vector<int> nic_leaders(const Ring& node, const Ring& next, Network& network) {
+  std::vector<int> leaders;
+  std::set<int> taken;
+  for (std::size_t i = 0; i < node.size(); ++i) {
+    const Route& route = network.route(node[i], next[i % next.size()]);
+    const auto is_taken = [&](int link) { return taken.contains(link); };
+    if (std::any_of(route.links.begin(), route.links.end(), is_taken)) continue;
+    leaders.push_back(node[i]);
+    for (int link : route.links) {
+      if (network.links()[link].rate <= route.rate && network.links()[link].shared) taken.insert(link);
+    }
+  }
+  return leaders;
+}
+
+/// Opens each of a node's own rings at each of its entries, and joins the nodes' pieces.
+std::vector<Ring> rings_across_nodes(const std::vector<Ring>& nodes, Network& network) {
+  std::vector<std::vector<Ring>> inner;
+  std::vector<std::vector<int>> entries;
+  std::size_t inner_count = 1;
+  std::size_t entry_count = nodes.front().size();
+  for (std::size_t n = 0; n < nodes.size(); ++n) {
+    inner.push_back(rings_inside_node(nodes[n], network));
+    entries.push_back(nic_leaders(nodes[n], nodes[(n + 1) % nodes.size()], network));
+    // A mesh's rings leave it at arbitrary GPUs, so only entering at every GPU loads the NICs evenly.
+    if (inner.back().size() > 1 && entries.back().size() > 1) entries.back() = nodes[n];
+    inner_count = std::max(inner_count, inner.back().size());
+    entry_count = std::min(entry_count, entries.back().size());
+  }
+  std::vector<Ring> rings(inner_count * entry_count);
+  for (std::size_t r = 0; r < rings.size(); ++r) {
+    for (std::size_t n = 0; n < nodes.size(); ++n) {
+      const Ring& ring = inner[n][r / entry_count % inner[n].size()];
+      const auto entry = std::find(ring.begin(), ring.end(), entries[n][r % entry_count]);
+      std::rotate_copy(ring.begin(), entry, ring.end(), std::back_inserter(rings[r]));
+    }
+  }
+  return rings;
+}
+
+}  // namespace
+
+std::vector<Flow> ring_edges(const std::vector<int>& gpus, const Platform& platform, Network& network) {
+  std::vector<Ring> nodes;
+  std::map<int, std::size_t> position;
+  for (int gpu : gpus) {
+    const auto [found, fresh] = position.emplace(platform.gpus[gpu].node, nodes.size());
+    if (fresh) nodes.emplace_back();
+    nodes[found->second].push_back(gpu);
+  }
+  const std::vector<Ring> rings =
+      nodes.size() == 1 ? rings_inside_node(gpus, network) : rings_across_nodes(nodes, network);
+
+  std::map<std::pair<int, int>, double> uses;
+  for (const Ring& ring : rings) {
+    for (std::size_t i = 0; i < ring.size(); ++i) ++uses[{ring[i], ring[(i + 1) % ring.size()]}];
+  }
+  std::vector<Flow> edges;
+  edges.reserve(uses.size());
+  for (const auto& [ends, count] : uses)
+    edges.push_back({ends.first, ends.second, count / static_cast<double>(rings.size())});
+  return edges;
+}
+
+}  // namespace bubblesim

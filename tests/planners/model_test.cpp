@@ -1,0 +1,106 @@
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <array>
+
+#include "planners/model/assessment.hpp"
+#include "planners/model/replay.hpp"
+#include "sim/models/load.hpp"
+#include "sim/simulate.hpp"
+#include "tests/planners/cases.hpp"
+#include "tests/support/examples.hpp"
+#include "tests/support/plans.hpp"
+
+namespace bubblesim::testing {
+namespace {
+
+double simulated_seconds(const Plan& plan, const Job& job) {
+  return simulate(plan, job.workload, job.engine).metrics.seconds;
+}
+
+double modelled_seconds(const Planned& planned, const Job& job) {
+  const JobCosts costs(job.workload, job.engine, settings_of(planned));
+  const ScheduleProblem problem = schedule_problem(planned.plan, costs, splits_backward(planned.plan.orders));
+  return Replay(problem).run(planned.plan.orders);
+}
+
+TEST(PlannersModel, EqualsTheSimulationWhereLinksAreNotShared) {
+  Engine engine(switched(8, {.latency = 2e-3}));
+  for_all({.cases = 200}, [&] {
+    const Workload workload = draw_uneven_workload(16);
+    Planned planned{draw_plan(workload, draw(1, 4))};
+    planned.plan.dp = draw(1, 2);
+    planned.plan.sharding = draw_from(shardings).value;
+    planned.plan.bucket_bytes = 1e6 * draw(1, 5);
+    const Job job{workload, engine, settings_of(planned)};
+    EXPECT_NEAR(modelled_seconds(planned, job), simulated_seconds(planned.plan, job), 1e-6);
+  });
+}
+
+struct PresetJob {
+  std::string workload, platform;
+  Settings settings;
+};
+void PrintTo(const PresetJob& job, std::ostream* out) { *out << job.workload << "-on-" << job.platform; }
+
+class PlannersModelOn : public ::testing::TestWithParam<PresetJob> {};
+INSTANTIATE_TEST_SUITE_P(
+    Presets, PlannersModelOn,
+    ::testing::Values(
+        PresetJob{"sdxl", "a100-2x8-ethernet", {.pp = 4, .dp = 4, .microbatch_size = 2, .microbatches = 16}},
+        PresetJob{"sd21", "v100-2x8", {.pp = 4, .dp = 4, .microbatch_size = 4, .microbatches = 8}},
+        PresetJob{"uvit-2.7b", "v100-2x8", {.pp = 8, .dp = 2, .microbatch_size = 8, .microbatches = 8}},
+        PresetJob{"hunyuan-dit", "ascend910-8x8", {.pp = 4, .dp = 4, .microbatches = 8}},
+        PresetJob{"flux", "h100-4x8", {.pp = 8, .dp = 4, .microbatches = 8}},
+        PresetJob{"llama3-8b", "a100-8x8", {.pp = 2, .dp = 4, .tp = 2, .microbatches = 4}},
+        PresetJob{"gpt2-large", "a100-2x8-ethernet", {.pp = 2, .dp = 8, .microbatches = 8}},
+        PresetJob{"tiny-unet", "rtx3090-2", {.pp = 1, .dp = 2, .microbatches = 4}}));
+
+TEST_P(PlannersModelOn, IsWithinATenthOfTheSimulationUnderEveryShardingAndLayout) {
+  const Workload workload = *load_workload({.source = GetParam().workload, .tensor_parallel = GetParam().settings.tp});
+  Engine engine(load_platform(GetParam().platform));
+  Job job{workload, engine, GetParam().settings};
+  job.settings.effort = 0;
+  for (const auto& sharding : shardings) {
+    for (const auto& layout : layouts) {
+      job.settings.sharding = sharding.value;
+      job.settings.layout = layout.value;
+      for (const char* strategy : {"1f1b", "zbv"}) {
+        const Planned planned = *plan_named(strategy, job);
+        EXPECT_NEAR(modelled_seconds(planned, job) / simulated_seconds(planned.plan, job), 1, 0.1)
+            << fmt::format("{} for {} on {}, {}, sharding {}", strategy, workload.name, GetParam().platform,
+                           layout.name, sharding.name);
+      }
+    }
+  }
+}
+
+TEST(ScheduleGap, NoOtherOrderSavesMoreInTheSimulation) {
+  for_all({.cases = 60}, [&] {
+    const Workload workload = draw_uneven_workload(12);
+    Engine engine(two_nodes(4, 1e12, one_in(2) ? 0.6 : 1));
+    const Job job{workload,
+                  engine,
+                  {.pp = draw(2, 4),
+                   .dp = draw(1, 2),
+                   .microbatches = draw(2, 6),
+                   .layout = draw_from(layouts).value,
+                   .transfers = draw_from(transfer_rules).value,
+                   .skips = draw_from(skip_routings).value,
+                   .sharding = draw_from(shardings).value,
+                   .in_flight = draw(2, 6),
+                   .bucket_bytes = 1e6,
+                   .effort = 0.02}};
+    // The strategies of a group have the same stages, and the first may split its backwards.
+    for (const auto& group : {std::array{"zero-bubble", "1f1b"}, {"1f1b", "gpipe"}, {"gpipe", "1f1b"}}) {
+      const Planned planned = *plan_named(group[0], job);
+      const double seconds = simulated_seconds(planned.plan, job);
+      const ScheduleQuality quality = schedule_quality(planned, {workload, engine, job.settings}, seconds);
+      EXPECT_LE(seconds * (1 - quality.gap), seconds_of(group[1], job) * (1 + 1e-6))
+          << group[0] << " beside " << group[1];
+    }
+  });
+}
+
+}  // namespace
+}  // namespace bubblesim::testing
