@@ -1,5 +1,6 @@
 // Release 0.1.0 wrote `files/`, apart from the GPU profile, the stack and the study, which it only reads. `printed/` is
 // what it answered. Neither is ever regenerated: a failure here is a break for someone who kept their files.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -40,13 +41,14 @@ void expect_kept(const Json& then, const Json& now, const std::set<std::string>&
         ADD_FAILURE() << path << '/' << key << " is gone";
         continue;
       }
-      expect_kept(value, now.at(key), free_to_change, path + '/' + key, same_value && !free_to_change.contains(key));
+      expect_kept(value, now.at(key), free_to_change, fmt::format("{}/{}", path, key),
+                  same_value && !free_to_change.contains(key));
     }
   } else if (then.is_array()) {
     ASSERT_TRUE(now.is_array()) << path;
     EXPECT_TRUE(!same_value || then.size() == now.size()) << path << " has " << now.size() << " items";
     for (std::size_t item = 0; item < std::min(then.size(), now.size()); ++item) {
-      expect_kept(then[item], now[item], free_to_change, path + '/' + std::to_string(item), same_value);
+      expect_kept(then[item], now[item], free_to_change, fmt::format("{}/{}", path, item), same_value);
     }
   } else {
     EXPECT_TRUE(!same_value || then == now) << path << " was " << then << " and is " << now;
