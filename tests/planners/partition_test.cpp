@@ -43,23 +43,21 @@ Evenness evenness(const std::vector<Stage>& stages, const FoldCosts& costs) {
 }
 
 /// Whole numbers, so that ties are exact, on two kinds of device.
-FoldCosts random_costs(Random& random, int layers, int stages, int most_sending) {
+FoldCosts draw_costs(int layers, int stages, int most_sending) {
   FoldCosts costs{{{0}, {0}}};
   for (int layer = 0; layer < layers; ++layer) {
-    for (std::vector<double>& sums : costs.sums)
-      sums.push_back(sums.back() + random.below(random.below(5) == 0 ? 60 : 9));
-    costs.sending.push_back(random.below(most_sending + 1));
+    for (std::vector<double>& sums : costs.sums) sums.push_back(sums.back() + draw(0, one_in(5) ? 59 : 8));
+    costs.sending.push_back(draw(0, most_sending));
   }
-  for (int stage = 0; stage < stages; ++stage) costs.kind_of.push_back(random.below(2));
+  for (int stage = 0; stage < stages; ++stage) costs.kind_of.push_back(draw(0, 1));
   return costs;
 }
 
 TEST(Partition, ChainEqualsBruteForceOnUnequalDevices) {
-  Random random;
-  for (int round = 0; round < 200; ++round) {
-    const int layers = 1 + random.below(10);
-    const std::vector<int> devices = looped_placement(1 + random.below(layers), 1);
-    const FoldCosts costs = random_costs(random, layers, static_cast<int>(devices.size()), 0);
+  for_all({.cases = 200}, [&] {
+    const int layers = draw(1, 10);
+    const std::vector<int> devices = looped_placement(draw(1, layers), 1);
+    const FoldCosts costs = draw_costs(layers, static_cast<int>(devices.size()), /*most_sending=*/0);
     Evenness best{HUGE_VAL, 0};
     for (const std::vector<Stage>& stages : all_partitions(layers, devices))
       best = std::min(best, evenness(stages, costs));
@@ -68,8 +66,8 @@ TEST(Partition, ChainEqualsBruteForceOnUnequalDevices) {
                       [&](int stage, int first, int end) {
                         return costs.sums[costs.kind_of[stage]][end] - costs.sums[costs.kind_of[stage]][first];
                       });
-    ASSERT_EQ(evenness(stages_from(*cuts, devices, layers), costs), best) << round;
-  }
+    ASSERT_EQ(evenness(stages_from(*cuts, devices, layers), costs), best);
+  });
 }
 
 bool keeps_skips_together(const Workload& workload, const std::vector<Stage>& stages, SkipEnds ends) {
@@ -83,26 +81,25 @@ bool keeps_skips_together(const Workload& workload, const std::vector<Stage>& st
 }
 
 TEST(Partition, FoldEqualsBruteForceOnRandomGraphs) {
-  Random random;
   int infeasible = 0;
-  for (int round = 0; round < 400; ++round) {
-    const SkipEnds ends = round % 2 == 0 ? SkipEnds::same_pair : SkipEnds::mirrored;
-    const int layers = 4 + random.below(8);
-    const int devices = 1 + random.below(4);
-    const Workload workload = random_workload(random, layers);
-    const FoldCosts costs = random_costs(random, layers, 2 * devices, 6);
+  for_all({.cases = 400}, [&] {
+    const SkipEnds ends = one_in(2) ? SkipEnds::mirrored : SkipEnds::same_pair;
+    const int layers = draw(4, 11);
+    const int devices = draw(1, 4);
+    const Workload workload = draw_uneven_workload(layers);
+    const FoldCosts costs = draw_costs(layers, 2 * devices, /*most_sending=*/6);
     Evenness best{HUGE_VAL, 0};
     for (const std::vector<Stage>& stages : all_partitions(layers, wave_placement(devices, 1))) {
       if (keeps_skips_together(workload, stages, ends)) best = std::min(best, evenness(stages, costs));
     }
     const Outcome<Fold> fold = fold_partition(workload, cut_points(workload, false), costs, ends);
-    ASSERT_EQ(static_cast<bool>(fold), best.first < HUGE_VAL) << round;
+    ASSERT_EQ(static_cast<bool>(fold), best.first < HUGE_VAL);
     infeasible += fold ? 0 : 1;
-    if (!fold) continue;
+    if (!fold) return;
     const std::vector<Stage> stages = stages_from(fold->cuts, wave_placement(devices, 1), layers);
-    ASSERT_TRUE(keeps_skips_together(workload, stages, ends)) << round;
-    ASSERT_EQ(evenness(stages, costs), best) << round;
-  }
+    ASSERT_TRUE(keeps_skips_together(workload, stages, ends));
+    ASSERT_EQ(evenness(stages, costs), best);
+  });
   EXPECT_GT(infeasible, 20);
   EXPECT_LT(infeasible, 200);
 }
@@ -111,8 +108,9 @@ TEST(Partition, MirroredHoldsForEveryPlacementAndForLongModels) {
   Engine engine(switched(4));
   for (const int layers : {24, 2000}) {
     // The way down takes nearly all the time, so a free fold would put the turn inside the first of the middle stages.
-    Workload workload = unet(layers, 1e-4, 1e3);
-    for (int layer = layers / 2; layer < layers; ++layer) workload.layers[layer].timings = {{1, 1e-6, 2e-6, 1e-6}};
+    Workload workload = unet({.layers = layers, .forward_seconds = 1e-4, .output_bytes = 1e3});
+    for (int layer = layers / 2; layer < layers; ++layer)
+      workload.layers[layer].timings = {{.forward = 1e-6, .backward = 2e-6, .weight_grad = 1e-6}};
     const Settings settings{.pp = 4, .partition = PartitionRule::mirrored, .effort = 0.01};
     for (const char* name : {"pulse", "1f1b", "hanayo", "auto"})
       EXPECT_TRUE(keeps_skips_together(workload, plan_named(name, {workload, engine, settings})->plan.stages,
@@ -124,9 +122,9 @@ TEST(Partition, MirroredHoldsForEveryPlacementAndForLongModels) {
 }
 
 TEST(Partition, LambdaMovesACutOffALargeTensor) {
-  Workload workload = chain(std::vector(12, 0.01), 1e3);
+  Workload workload = chain(std::vector(12, 0.01), /*output_bytes=*/1e3);
   workload.layers[2].output_bytes = 1e9;
-  Engine engine(switched(2, 1e9));
+  Engine engine(switched(2, {.rate = 1e9}));
   EXPECT_THAT(cuts_of(plan_named("pulse", {workload, engine, {.pp = 2, .communication_weight = 0}})->plan.stages),
               ElementsAre(3, 6, 9));
   EXPECT_NE(cuts_of(plan_named("pulse", {workload, engine, {.pp = 2}})->plan.stages).front(), 3);
@@ -147,12 +145,12 @@ TEST(Partition, ASlowGpuGetsFewerLayers) {
     layer.timings.clear();
     layer.ops = {{.kind = OpKind::matmul, .flops = 1e14}};
   }
-  Engine engine(two_nodes(1, 1e12, 0.5));
+  Engine engine(two_nodes(/*gpus=*/1, /*memory_bytes=*/1e12, /*second_speed=*/0.5));
   EXPECT_THAT(cuts_of(plan_named("1f1b", {workload, engine, {.pp = 2}})->plan.stages), ElementsAre(8));
 }
 
 TEST(Partition, TenThousandLayersAreCutEvenly) {
-  const Workload workload = unet(10'000, 1e-4, 1e3);
+  const Workload workload = unet({.layers = 10'000, .forward_seconds = 1e-4, .output_bytes = 1e3});
   Engine engine(switched(4));
   for (const char* name : {"1f1b", "pulse", "adapipe"}) {
     const Outcome<Planned> planned = plan_named(name, {workload, engine, {.pp = 4, .microbatches = 64, .effort = 0}});
@@ -164,38 +162,37 @@ TEST(Partition, TenThousandLayersAreCutEvenly) {
 }
 
 TEST(AdaPipe, KnapsackEqualsBruteForce) {
-  Random random;
-  for (int round = 0; round < 300; ++round) {
-    std::vector<std::vector<Saving>> groups(1 + random.below(6), std::vector<Saving>(1));
+  for_all({.cases = 300}, [&] {
+    std::vector<std::vector<Saving>> groups(draw(1, 6), std::vector<Saving>(1));
     std::vector<Saving> sums(1);
     for (std::vector<Saving>& savings : groups) {
-      for (int i = random.below(4); i > 0; --i) savings.push_back({1.0 * random.below(50), 1.0 * random.below(20)});
+      for (int i = draw(0, 3); i > 0; --i)
+        savings.push_back({.bytes = 1.0 * draw(0, 49), .seconds = 1.0 * draw(0, 19)});
       for (const Saving& sum : std::exchange(sums, {})) {
         for (const Saving& saving : savings) sums.push_back({sum.bytes + saving.bytes, sum.seconds + saving.seconds});
       }
     }
-    const double bytes = random.below(25 * groups.size());
+    const double bytes = draw(0, 25 * static_cast<int>(groups.size()));
     double best = HUGE_VAL;
     for (const Saving& sum : sums) best = sum.bytes >= bytes ? std::min(best, sum.seconds) : best;
     const std::vector<int> chosen = cheapest_savings(groups, bytes).value_or(std::vector<int>());
-    ASSERT_EQ(chosen.empty(), best == HUGE_VAL) << round;
-    if (chosen.empty()) continue;
+    ASSERT_EQ(chosen.empty(), best == HUGE_VAL);
+    if (chosen.empty()) return;
     Saving total;
     for (std::size_t g = 0; g < groups.size(); ++g)
       total = {total.bytes + groups[g][chosen[g]].bytes, total.seconds + groups[g][chosen[g]].seconds};
-    ASSERT_GE(total.bytes, bytes) << round;
-    ASSERT_EQ(total.seconds, best) << round;
-  }
+    ASSERT_GE(total.bytes, bytes);
+    ASSERT_EQ(total.seconds, best);
+  });
 }
 
 TEST(AdaPipe, PartitionIsNearBruteForce) {
-  Random random;
-  Engine engine(switched(4, 1e15, 0, 2e8));
+  Engine engine(switched(4, {.memory_bytes = 2e8}));
   double worst = 0, sum = 0;
   int cases = 0;
-  while (cases < 100) {
-    const Settings settings{.pp = 2 + random.below(3), .microbatches = 4 + random.below(13)};
-    const Workload workload = random_workload(random, 7 + random.below(4));
+  for_all({.cases = 100}, [&] {
+    const Settings settings{.pp = draw(2, 4), .microbatches = draw(4, 16)};
+    const Workload workload = draw_uneven_workload(draw(7, 10));
     const JobCosts costs(workload, engine, settings);
     const StageFitter fit = stage_fitter(costs, {.microbatches = settings.microbatches}, settings.pp, true);
     const auto seconds = [&](const std::vector<Stage>& stages) {
@@ -210,13 +207,13 @@ TEST(AdaPipe, PartitionIsNearBruteForce) {
     double best = HUGE_VAL;
     for (const std::vector<Stage>& stages : all_partitions(workload.layer_count(), devices))
       best = std::min(best, seconds(stages));
-    if (best == HUGE_VAL) continue;
+    if (best == HUGE_VAL) discard_case();
     const Cuts cuts = *memory_aware_cuts(cut_points(workload, false), settings.pp, settings.microbatches, fit);
     const double gap = seconds(stages_from(cuts, devices, workload.layer_count())) / best - 1;
     worst = std::max(worst, gap);
     sum += gap;
     ++cases;
-  }
+  });
   std::printf("AdaPipe's partition against brute force: mean gap %.3f%%, worst %.2f%%\n", 100 * sum / cases,
               100 * worst);
   EXPECT_LT(sum / cases, 0.005);
@@ -224,16 +221,19 @@ TEST(AdaPipe, PartitionIsNearBruteForce) {
 }
 
 TEST(AdaPipe, EstimateIsTheClosedFormOnEqualStages) {
-  EXPECT_DOUBLE_EQ(estimated_1f1b_seconds(std::vector(4, FittedStage{1, 2}), 8), (8 + 4 - 1) * 3);
-  EXPECT_DOUBLE_EQ(estimated_1f1b_seconds(std::vector(4, FittedStage{1, 2}), 1), 4 * 3);
+  EXPECT_DOUBLE_EQ(estimated_1f1b_seconds(std::vector(4, FittedStage{.forward = 1, .backward = 2}), /*microbatches=*/8),
+                   (8 + 4 - 1) * 3);
+  EXPECT_DOUBLE_EQ(estimated_1f1b_seconds(std::vector(4, FittedStage{.forward = 1, .backward = 2}), /*microbatches=*/1),
+                   4 * 3);
 }
 
 TEST(AdaPipe, EarlyStagesRecomputeJustEnoughAndGetFewerLayers) {
   Workload workload = chain(std::vector(16, 0.01));
   for (Layer& layer : workload.layers) layer.saved_bytes = 1e9;
-  Engine engine(switched(4, 1e15, 0, 6.5e9));
-  const Job job{
-      workload, engine, {.pp = 4, .microbatches = 16, .recompute = RecomputeRule::adaptive, .reserve = {0, 0}}};
+  Engine engine(switched(4, {.memory_bytes = 6.5e9}));
+  const Job job{workload,
+                engine,
+                {.pp = 4, .microbatches = 16, .recompute = RecomputeRule::adaptive, .reserve = {.fraction = 0}}};
   // Stage s holds 4 - s microbatches of its 4 layers. 6.5 GB lets it keep 1, 2, 3 and 4 of them.
   const Plan even = plan_named("1f1b", job)->plan;
   std::vector<int> recomputed(4);

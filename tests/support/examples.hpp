@@ -39,13 +39,4 @@ struct ToyCluster {
 /// Nodes with one NIC each, without latency.
 Platform shared_nic(const ToyCluster& cluster);
 
-/// The same by position.
-inline Workload unet(int layers, double seconds, double bytes) { return unet({layers, seconds, bytes}); }
-inline Platform switched(int gpus, double rate, double latency = 0, double memory_bytes = 1e15) {
-  return switched(gpus, {rate, latency, memory_bytes});
-}
-inline Platform shared_nic(int nodes, int gpus, double nic_rate, double inner_rate = 1e15) {
-  return shared_nic({nodes, gpus, nic_rate, inner_rate});
-}
-
 }  // namespace bubblesim::testing

@@ -43,8 +43,8 @@ TEST(InnerOuter, BroadcastsEveryModulesOutput) {
 
 TEST(InnerOuter, TheOuterGpuRunsBothEndsAndThenSends) {
   constexpr double layer_seconds = 0.01, output_bytes = 1e6, rate = 1e9;
-  const Workload model = testing::unet(8, layer_seconds, output_bytes);
-  Engine engine(testing::switched(2, rate));
+  const Workload model = testing::unet({.layers = 8, .forward_seconds = layer_seconds, .output_bytes = output_bytes});
+  Engine engine(testing::switched(2, {.rate = rate}));
   const auto run = simulate_inference(
       "asyncdiff",
       {model, engine, {.gpus = 2, .steps = 11, .guidance = false, .warmup = 1, .split = Split::inner_outer}});
@@ -74,9 +74,9 @@ TEST(InnerOuter, SaysWhyAModelOrItsCutsDoNotSuit) {
         .reason;
   };
   const Workload sd15 = *load_workload({.source = "sd15"});
-  EXPECT_THAT(reason(*load_workload({.source = "sd3"}), 2, {}), HasSubstr("no UNet"));
-  EXPECT_THAT(reason(sd15, 2, {4}), HasSubstr("takes 2 cuts"));
-  EXPECT_THAT(reason(sd15, 2, {3, 30}), HasSubstr("starts none; cut at 2"));
+  EXPECT_THAT(reason(*load_workload({.source = "sd3"}), /*gpus=*/2, /*cuts=*/{}), HasSubstr("no UNet"));
+  EXPECT_THAT(reason(sd15, /*gpus=*/2, /*cuts=*/{4}), HasSubstr("takes 2 cuts"));
+  EXPECT_THAT(reason(sd15, /*gpus=*/2, /*cuts=*/{3, 30}), HasSubstr("starts none; cut at 2"));
 }
 
 }  // namespace

@@ -2,12 +2,11 @@
 
 #include <gmock/gmock.h>
 
-#include <random>
-
 #include "sim/inference/footprint.hpp"
 #include "sim/models/load.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/examples.hpp"
+#include "tests/support/property.hpp"
 
 namespace bubblesim {
 namespace {
@@ -44,10 +43,10 @@ class Inference : public ::testing::Test {
   int approximate(const std::string& strategy, const InferenceSettings& settings) {
     return approximate_steps(run(strategy, settings)->planned.plan);
   }
-  void use_links(double rate) { engine = std::make_unique<Engine>(testing::switched(8, rate)); }
+  void use_links(double rate) { engine = std::make_unique<Engine>(testing::switched(8, {.rate = rate})); }
 
   Workload model = even_model();
-  std::unique_ptr<Engine> engine = std::make_unique<Engine>(testing::switched(8, 1e18));
+  std::unique_ptr<Engine> engine = std::make_unique<Engine>(testing::switched(8, {.rate = 1e18}));
 };
 
 TEST_F(Inference, CfgIsExactlyTwiceAsFastOnAFreeNetwork) {
@@ -97,21 +96,20 @@ TEST_F(Inference, SkipsCrossTheCutAndMoveIt) {
 
 TEST_F(Inference, NoOtherCutMakesHybridCfgFaster) {
   use_links(1e9);
-  std::mt19937 random(7);
-  for (int trial = 0; trial < 20; ++trial) {
-    model = testing::unet(8, 0.01, 0);
+  testing::for_all({.cases = 20}, [&] {
+    model = testing::unet({.layers = 8, .forward_seconds = 0.01, .output_bytes = 0});
     for (Layer& layer : model.layers) {
-      layer.timings.front().forward = 1e-3 * static_cast<double>(1 + random() % 20);
-      layer.output_bytes = 1e6 * static_cast<double>(random() % 30);
+      layer.timings.front().forward = 1e-3 * testing::draw(1, 20);
+      layer.output_bytes = 1e6 * testing::draw(0, 29);
     }
-    for (Edge& skip : model.edges) skip.bytes = 1e6 * static_cast<double>(random() % 10);
+    for (Edge& skip : model.edges) skip.bytes = 1e6 * testing::draw(0, 9);
     InferenceSettings settings{.gpus = 2, .steps = 3, .tau_cap = 0};
     const double chosen = seconds("hybrid-cfg", settings);
     for (int cut = 1; cut < 8; ++cut) {
       settings.cuts = {cut};
-      EXPECT_LE(chosen, seconds("hybrid-cfg", settings) + 1e-8) << "trial " << trial << ", cut " << cut;
+      EXPECT_LE(chosen, seconds("hybrid-cfg", settings) + 1e-8) << "cut " << cut;
     }
-  }
+  });
 }
 
 TEST_F(Inference, Sd3SendsItsHiddenStateInEachSplitStep) {
@@ -137,7 +135,7 @@ TEST_F(Inference, AsyncDiffRunsItsPartsAtOnceAfterTheWarmUp) {
 }
 
 TEST_F(Inference, ABroadcastEntersEachNodeOnce) {
-  engine = std::make_unique<Engine>(testing::shared_nic(2, 2, 1e12));
+  engine = std::make_unique<Engine>(testing::shared_nic({.nodes = 2, .gpus_per_node = 2, .nic_rate = 1e12}));
   const Metrics metrics = run("asyncdiff", {.gpus = 4, .steps = 2, .guidance = false, .warmup = 1})->simulation.metrics;
   EXPECT_DOUBLE_EQ(metrics.inter_node_bytes, 3 * hidden + latent);
   EXPECT_DOUBLE_EQ(metrics.traffic.total(), 3 * (3 * hidden + latent));
@@ -231,7 +229,7 @@ TEST_F(Inference, RefusesARunOverTheLimitOnTasks) {
 }
 
 TEST_F(Inference, EveryStrategyKeepsTheInvariants) {
-  model = testing::unet(8, 0.01, hidden);
+  model = testing::unet({.layers = 8, .forward_seconds = 0.01, .output_bytes = hidden});
   use_links(1e10);
   for (const InferenceStrategy& strategy : inference_strategies()) {
     for (const int gpus : {1, 2, 3, 4, 8}) {

@@ -21,42 +21,47 @@ std::vector<double> falling_curve(int flat_from, int steps = 50) {
 
 constexpr SwitchRule paper_rule{.window = 12, .threshold = 0.0004, .cap = 15, .split_steps = 5};
 
-std::tuple<int, int, SwitchCause> switch_of(const std::vector<double>& curve, SwitchRule rule = paper_rule,
-                                            int steps = 50) {
-  const SwitchPoints points = choose_switch(curve, rule, steps);
-  return {points.tau1, points.tau2, points.cause};
+SwitchPoints switch_of(const std::vector<double>& curve, SwitchRule rule = paper_rule, int steps = 50) {
+  return choose_switch(curve, rule, steps);
 }
 
+auto is(const SwitchPoints& points) { return ::testing::FieldsAre(points.tau1, points.tau2, points.cause); }
+
 TEST(Switch, ACurveThatFlattensEarlySwitchesOnceTheWindowIsFlat) {
-  EXPECT_EQ(switch_of(falling_curve(0)), std::tuple(12, 17, SwitchCause::curve));
-  EXPECT_EQ(switch_of(falling_curve(2)), std::tuple(14, 19, SwitchCause::curve));
-  EXPECT_EQ(switch_of(falling_curve(3)), std::tuple(15, 20, SwitchCause::curve));
+  EXPECT_THAT(switch_of(falling_curve(/*flat_from=*/0)), is({.tau1 = 12, .tau2 = 17, .cause = SwitchCause::curve}));
+  EXPECT_THAT(switch_of(falling_curve(/*flat_from=*/2)), is({.tau1 = 14, .tau2 = 19, .cause = SwitchCause::curve}));
+  EXPECT_THAT(switch_of(falling_curve(/*flat_from=*/3)), is({.tau1 = 15, .tau2 = 20, .cause = SwitchCause::curve}));
 }
 
 TEST(Switch, ACurveThatFlattensLateSwitchesAtTheCap) {
-  EXPECT_EQ(switch_of(falling_curve(20)), std::tuple(15, 20, SwitchCause::cap));
-  EXPECT_EQ(switch_of(falling_curve(20), {.cap = 40}), std::tuple(32, 37, SwitchCause::curve));
+  EXPECT_THAT(switch_of(falling_curve(/*flat_from=*/20)), is({.tau1 = 15, .tau2 = 20, .cause = SwitchCause::cap}));
+  EXPECT_THAT(switch_of(falling_curve(/*flat_from=*/20), {.cap = 40}),
+              is({.tau1 = 32, .tau2 = 37, .cause = SwitchCause::curve}));
 }
 
 TEST(Switch, ARisingCurveIsNotFlatHoweverSlowlyItRises) {
   std::vector<double> curve(50);
   for (int step = 0; step < 50; ++step) curve[step] = 0.1 + 1e-6 * step;
-  EXPECT_EQ(switch_of(curve), std::tuple(15, 20, SwitchCause::cap));
+  EXPECT_THAT(switch_of(curve), is({.tau1 = 15, .tau2 = 20, .cause = SwitchCause::cap}));
 }
 
 TEST(Switch, AFallEqualToTheThresholdIsNotFlat) {
-  EXPECT_EQ(switch_of({2, 1.5, 1, 0.75}, {.window = 2, .threshold = 0.5}), std::tuple(3, 8, SwitchCause::curve));
+  EXPECT_THAT(switch_of({2, 1.5, 1, 0.75}, {.window = 2, .threshold = 0.5}),
+              is({.tau1 = 3, .tau2 = 8, .cause = SwitchCause::curve}));
 }
 
 TEST(Switch, AShortOrMissingCurveLeavesTheCap) {
-  EXPECT_EQ(switch_of(falling_curve(0, 12)), std::tuple(15, 20, SwitchCause::cap));
-  EXPECT_EQ(switch_of(falling_curve(0, 13)), std::tuple(12, 17, SwitchCause::curve));
-  EXPECT_EQ(switch_of({}), std::tuple(15, 20, SwitchCause::no_curve));
+  EXPECT_THAT(switch_of(falling_curve(/*flat_from=*/0, /*steps=*/12)),
+              is({.tau1 = 15, .tau2 = 20, .cause = SwitchCause::cap}));
+  EXPECT_THAT(switch_of(falling_curve(/*flat_from=*/0, /*steps=*/13)),
+              is({.tau1 = 12, .tau2 = 17, .cause = SwitchCause::curve}));
+  EXPECT_THAT(switch_of({}), is({.tau1 = 15, .tau2 = 20, .cause = SwitchCause::no_curve}));
 }
 
 TEST(Switch, NothingIsSplitPastTheLastStep) {
-  EXPECT_EQ(switch_of({}, paper_rule, 18), std::tuple(15, 17, SwitchCause::no_curve));
-  EXPECT_EQ(switch_of(falling_curve(0), paper_rule, 10), std::tuple(9, 9, SwitchCause::cap));
+  EXPECT_THAT(switch_of({}, paper_rule, /*steps=*/18), is({.tau1 = 15, .tau2 = 17, .cause = SwitchCause::no_curve}));
+  EXPECT_THAT(switch_of(falling_curve(/*flat_from=*/0), paper_rule, /*steps=*/10),
+              is({.tau1 = 9, .tau2 = 9, .cause = SwitchCause::cap}));
 }
 
 std::string curve_error(const std::string& text) {
@@ -74,8 +79,8 @@ TEST(Curve, ReadsASpreadsheetsColumn) {
 }
 
 TEST(Curve, ABlankLineIsNoGapIfEveryStepHasItsNumber) {
-  EXPECT_THAT(parse_discrepancy("0.5\n0.4\n\n0.3\n", "m.txt", 3), ElementsAre(0.5, 0.4, 0.3));
-  EXPECT_THROW(parse_discrepancy("0.5\n0.4\n\n0.3\n", "m.txt", 4), InputError);
+  EXPECT_THAT(parse_discrepancy("0.5\n0.4\n\n0.3\n", "m.txt", /*steps=*/3), ElementsAre(0.5, 0.4, 0.3));
+  EXPECT_THROW(parse_discrepancy("0.5\n0.4\n\n0.3\n", "m.txt", /*steps=*/4), InputError);
 }
 
 TEST(Curve, AGapIsAnErrorWithItsLine) {
