@@ -1,7 +1,7 @@
 // The main figure against the rate of the swept links, and where the winner changes.
 
 /** A line per value of `linesAxis`, with a point at each of the link axis's `positions`. */
-function bandwidthSeries(linkAxis, positions, { linesAxis, holds }) {
+function bandwidthSeries(linkAxis, positions, linesAxis, holds) {
   const rowAt = bestRows([linkAxis, linesAxis], holds);
   return (linesAxis?.values ?? [""]).map((value, line) => {
     const title = linesAxis && linesAxis !== strategyAxis ? `${linesAxis.name} ${value}` : value;
@@ -33,7 +33,7 @@ function winningStretches(series) {
 }
 
 function listChanges(holder, stretches) {
-  const list = holder.append("ul").attr("class", "changes");
+  const list = add(holder, "ul", "changes");
   const figureAt = ({ row, rate, ties }) => {
     const tie = ties.length > 0 ? ` (a tie with ${format.shortened(ties.join(", "), 60)})` : "";
     return `${figures[0].text(row.values[0])}${figures[0].unit ?? ""} at ${format.bitRate(rate)}${tie}`;
@@ -53,29 +53,24 @@ function drawStretches(svg, stretches, x, { left, right, bottom }) {
   const edges = stretches.map(({ first }, i) => (i === 0 ? left : (x(stretches[i - 1].last.rate) + x(first.rate)) / 2));
   stretches.forEach(({ first }, i) => {
     const width = (edges[i + 1] ?? right) - edges[i];
-    svg
-      .append("rect")
-      .attr({ x: edges[i], y: 0, width, height: bottom, fill: seriesColour(first.line), opacity: 0.08 });
-    if (i > 0) svg.append("line").attr({ class: "change dashed", x1: edges[i], x2: edges[i], y1: 0, y2: bottom });
+    add(svg, "rect", { x: edges[i], y: 0, width, height: bottom, fill: seriesColour(first.line), opacity: 0.08 });
+    if (i > 0) add(svg, "line", { class: "change dashed", x1: edges[i], x2: edges[i], y1: 0, y2: bottom });
     if (width < 40) return;
-    const label = (text, y) =>
-      svg
-        .append("text")
-        .attr({ x: edges[i] + 6, y })
-        .text(format.shortened(text, Math.floor(width / 7)));
+    const letters = Math.floor(width / 7);
+    const label = (text, y) => add(svg, "text", { x: edges[i] + 6, y }).text(format.shortened(text, letters));
     label(first.name, 15).attr("class", "strong");
     label(first.plan, 29);
   });
 }
 
-function drawBandwidthChart(holder, linkAxis, view) {
+function drawBandwidthChart(holder, linkAxis, linesAxis, holds) {
   const mostLines = 16;
   const frame = { left: 70, right: fullWidth - 30, top: 42, bottom: 330 };
   const { left, right, top, bottom } = frame;
   const positions = [...linkAxis.rates.keys()].filter((position) => linkAxis.rates[position]);
   positions.sort((a, b) => linkAxis.rates[a] - linkAxis.rates[b]);
   const rates = positions.map((position) => linkAxis.rates[position]);
-  const series = bandwidthSeries(linkAxis, positions, view);
+  const series = bandwidthSeries(linkAxis, positions, linesAxis, holds);
   const stretches = winningStretches(series);
   if (stretches.length === 0) return addNote(holder, "No point fits here.");
   const wins = ({ points }) => stretches.some(({ first }) => points.includes(first));
@@ -87,13 +82,9 @@ function drawBandwidthChart(holder, linkAxis, view) {
     .log()
     .domain(d3.extent(rates))
     .range([left + 20, right - 20]);
-  const y = d3.scale
-    .linear()
-    .domain([0, d3.max(values)])
-    .nice()
-    .range([bottom, top]);
+  const y = linearScale([0, d3.max(values)], [bottom, top]).nice();
   const legend = shown.map(({ title, colour }) => [title, colour]);
-  if (view.linesAxis) addLegend(holder, legend);
+  if (linesAxis) addLegend(holder, legend);
   const svg = addChart(holder, fullWidth, bottom + 26, `${figures[0].title} against bandwidth`);
   drawStretches(svg, stretches, x, frame);
   const ticks = rates.reduce(
@@ -109,13 +100,10 @@ function drawBandwidthChart(holder, linkAxis, view) {
     .x((point) => x(point.rate))
     .y((point) => y(point.row.values[0]));
   for (const { points, colour } of shown) {
-    const group = svg.append("g").attr("class", "series");
-    group.append("path").attr({ class: "line", d: line(points), stroke: colour, "stroke-width": 2 });
-    const dots = group
-      .selectAll("circle")
-      .data(points.filter((point) => point.fits))
-      .enter()
-      .append("circle");
+    const group = add(svg, "g", "series");
+    add(group, "path", { class: "line", d: line(points), stroke: colour, "stroke-width": 2 });
+    const fit = points.filter((point) => point.fits);
+    const dots = addEach(group, "circle", fit);
     dots.attr({ cx: line.x(), cy: line.y(), r: rates.length > 60 ? 2 : 4, fill: colour });
     addTip(dots, (point) => describeRow(point.row));
   }
@@ -134,30 +122,17 @@ function drawBandwidth() {
     `${data.command === "infer" ? "Latency" : "Throughput"} against bandwidth`,
     `${figures[0].title} of the points that fit, as the links ${linkAxis.glob} get faster. A dashed line marks a change of winner.`,
   );
-  const others = axes.filter((axis) => axis !== linkAxis && axis.values.length > 1);
-  const view = {
-    linesAxis: others.includes(strategyAxis) ? strategyAxis : others.find(({ name }) => planAxisNames.has(name)),
-    holds: defaultHolds(),
-  };
-  const controls = section.append("div").attr("class", "controls");
-  const holder = section.append("div");
-  const drawChart = () => drawBandwidthChart(holder.text(""), linkAxis, view);
-  const drawAll = () => {
-    controls.text("");
+  const others = variedAxes.filter((axis) => axis !== linkAxis);
+  const names = ["nothing", ...others.map(({ name }) => name)];
+  let linesAxis = others.includes(strategyAxis) ? strategyAxis : others.find(({ name }) => planAxisNames.has(name));
+  const addOwnMenus = (controls, drawAll) => {
     if (others.length > 0) {
-      addMenu(
-        controls,
-        "A line per",
-        ["nothing", ...others.map(({ name }) => name)],
-        others.indexOf(view.linesAxis) + 1,
-        (choice) => {
-          view.linesAxis = others[choice - 1];
-          drawAll();
-        },
-      );
+      addMenu(controls, "A line per", names, others.indexOf(linesAxis) + 1, (choice) => {
+        linesAxis = others[choice - 1];
+        drawAll();
+      });
     }
-    addHoldMenus(controls, [linkAxis, view.linesAxis], view.holds, drawChart);
-    drawChart();
+    return [linkAxis, linesAxis];
   };
-  drawAll();
+  addSlicedChart(section, addOwnMenus, (holder, holds) => drawBandwidthChart(holder, linkAxis, linesAxis, holds));
 }

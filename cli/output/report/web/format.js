@@ -5,40 +5,22 @@ function significant(value) {
   return size >= 1000 ? d3.format(",.0f")(value) : size === 0 ? "0" : String(value.toPrecision(size >= 100 ? 4 : 3));
 }
 
-/** `units` lists [size, name], largest first. */
-function withUnit(units) {
+/** `sizes` has the size of each unit by its name, largest first. */
+function withUnit(sizes) {
+  const units = Object.entries(sizes);
   return (value) => {
     if (value == null) return "";
-    const [size, name] = units.find(([size]) => Math.abs(value) >= size) ?? units[units.length - 1];
+    const [name, size] = units.find(([, size]) => Math.abs(value) >= size) ?? units[units.length - 1];
     return value === 0 ? "0" : `${significant(value / size)} ${name}`.trim();
   };
 }
 
 const format = {
-  number: withUnit([[1, ""]]),
-  count: withUnit([
-    [1e9, "B"],
-    [1e6, "M"],
-    [1, ""],
-  ]),
-  seconds: withUnit([
-    [1, "s"],
-    [1e-3, "ms"],
-    [1e-6, "µs"],
-  ]),
-  bytes: withUnit([
-    [1e12, "TB"],
-    [1e9, "GB"],
-    [1e6, "MB"],
-    [1e3, "kB"],
-    [1, "B"],
-  ]),
-  memory: withUnit([
-    [2 ** 30, "GiB"],
-    [2 ** 20, "MiB"],
-    [2 ** 10, "KiB"],
-    [1, "B"],
-  ]),
+  number: withUnit({ "": 1 }),
+  count: withUnit({ B: 1e9, M: 1e6, "": 1 }),
+  seconds: withUnit({ s: 1, ms: 1e-3, µs: 1e-6 }),
+  bytes: withUnit({ TB: 1e12, GB: 1e9, MB: 1e6, kB: 1e3, B: 1 }),
+  memory: withUnit({ GiB: 2 ** 30, MiB: 2 ** 20, KiB: 2 ** 10, B: 1 }),
   bitRate: (bytesPerSecond) => `${Number((bytesPerSecond * 8e-9).toPrecision(4))} Gb/s`,
   percent: (fraction) => (fraction == null ? "" : `${(100 * fraction).toFixed(1)}%`),
   times: (ratio) => (ratio == null ? "" : `${ratio.toFixed(2)}×`),

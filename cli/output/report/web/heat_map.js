@@ -8,7 +8,7 @@ function spacedPositions(axis, most) {
   return count <= most ? all : d3.range(most).map((i) => all[Math.round((i * (count - 1)) / (most - 1))]);
 }
 
-function drawHeatTable(holder, { across, down, figure, holds }) {
+function drawHeatTable(holder, holds, { across, down, figure }) {
   const mostPositions = 40;
   const [columns, lines] = [across, down].map((axis) => spacedPositions(axis, mostPositions));
   const rowAt = bestRows([across, down], holds);
@@ -16,22 +16,17 @@ function drawHeatTable(holder, { across, down, figure, holds }) {
     .flatMap((line) => columns.map((column) => rowAt(column, line)))
     .filter((row) => row?.status === "ok");
   const [low, high] = d3.extent(fitting, (row) => row.values[figure]);
-  const shade = d3.scale
-    .linear()
-    .domain([low, high])
-    .range(figures[figure].higherIsBetter ? [0, 1] : [1, 0]);
+  const shade = linearScale([low, high], figures[figure].higherIsBetter ? [0, 1] : [1, 0]);
   const colour = d3.interpolateHcl("#e9f1fc", "#17458f");
   const top = [...fitting].sort(compareRows)[0];
   const named =
     ![across, down].some((axis) => axis && axis === strategyAxis) && new Set(sweepRows.map((row) => row.name)).size > 1;
 
-  const table = holder.append("div").attr("class", "scroll").append("table").attr("class", "heat-map");
+  const table = add(add(holder, "div", "scroll"), "table", "heat-map");
   table.style("min-width", `${150 + 66 * columns.length}px`);
   const head = table.append("tr");
-  head
-    .append("th")
-    .style("width", "150px")
-    .text(down ? `${down.name} ↓ ${across.name} →` : across.name);
+  const corner = down ? `${down.name} ↓ ${across.name} →` : across.name;
+  head.append("th").style("width", "150px").text(corner);
   for (const column of columns) head.append("th").text(valueText(across, column));
   for (const line of lines) {
     const tableRow = table.append("tr");
@@ -59,55 +54,33 @@ function drawHeatTable(holder, { across, down, figure, holds }) {
 
 function drawHeatMap() {
   // The strategy comes last, since a cell can name its winner.
-  const varied = axes.filter((axis) => axis.values.length > 1);
-  const preferred = [
-    ...varied.filter((axis) => axis !== strategyAxis),
-    ...varied.filter((axis) => axis === strategyAxis),
-  ];
+  const preferred = [...variedAxes].sort((a, b) => (a === strategyAxis) - (b === strategyAxis));
   if (preferred.length === 0) return;
   const [across, down] = preferred.slice(0, 2).sort((a, b) => b.values.length - a.values.length);
-  const view = { across, down, figure: 0, holds: defaultHolds() };
+  const view = { across, down, figure: 0 };
   const section = addSection(
     "heat-map",
     "Heat map",
     "Each cell is the fastest point that fits, over the axes left at “best of all”. Darker is better, and the fastest cell is framed.",
   );
-  const controls = section.append("div").attr("class", "controls");
-  const holder = section.append("div");
-  const drawTable = () => drawHeatTable(holder.text(""), view);
-
-  const drawAll = () => {
-    controls.text("");
-    addMenu(
-      controls,
-      "Show",
-      figures.map(({ title }) => title),
-      view.figure,
-      (figure) => {
-        view.figure = figure;
-        drawTable();
-      },
-    );
-    for (const [caption, side, other] of down
-      ? [
-          ["Across", "across", "down"],
-          ["Down", "down", "across"],
-        ]
-      : []) {
-      addMenu(
-        controls,
-        caption,
-        varied.map(({ name }) => name),
-        varied.indexOf(view[side]),
-        (choice) => {
-          if (view[other] === varied[choice]) view[other] = view[side];
-          view[side] = varied[choice];
-          drawAll();
-        },
-      );
+  const titles = figures.map(({ title }) => title);
+  const names = variedAxes.map(({ name }) => name);
+  const addOwnMenus = (controls, drawAll, drawChart) => {
+    addMenu(controls, "Show", titles, view.figure, (figure) => {
+      view.figure = figure;
+      drawChart();
+    });
+    const addAxisMenu = (caption, side, other) =>
+      addMenu(controls, caption, names, variedAxes.indexOf(view[side]), (choice) => {
+        if (view[other] === variedAxes[choice]) view[other] = view[side];
+        view[side] = variedAxes[choice];
+        drawAll();
+      });
+    if (down) {
+      addAxisMenu("Across", "across", "down");
+      addAxisMenu("Down", "down", "across");
     }
-    addHoldMenus(controls, [view.across, view.down], view.holds, drawTable);
-    drawTable();
+    return [view.across, view.down];
   };
-  drawAll();
+  addSlicedChart(section, addOwnMenus, (holder, holds) => drawHeatTable(holder, holds, view));
 }

@@ -6,21 +6,18 @@ function drawLinks(results) {
     "Busiest links",
     "What each link carried, as a share of what it could carry in that time. _UP and _DOWN are a link's two directions.",
   );
-  const grid = section
-    .append("div")
-    .attr("class", "grid")
-    .classed("few", results.length < 3);
+  const grid = addPanelGrid(section, results.length);
   for (const { label, charts } of results) {
     const remark =
       charts.links.length > 0 ? `${charts.links.length} of ${charts.links_in_use} in use` : "sends nothing";
-    const table = addPanel(grid, label, remark).append("table").attr("class", "links");
+    const table = add(addPanel(grid, label, remark), "table", "links");
     for (const link of charts.links) {
       const load = link.bytes / link.rate / (charts.makespan / 1e9);
       const row = table.append("tr");
-      row.append("td").attr("class", "name").text(link.id);
-      const bar = row.append("td").style("width", "45%").append("div").attr("class", "stack");
+      add(row, "td", "name").text(link.id);
+      const bar = add(row.append("td").style("width", "45%"), "div", "stack");
       bar.append("span").style({ width: `${100 * load}%`, background: "#e58a1f" });
-      row.append("td").attr("class", "number").text(format.percent(load));
+      add(row, "td", "number").text(format.percent(load));
       addTip(row, () => [
         link.id,
         `${format.bytes(link.bytes)} at ${format.bytes(link.rate)}/s (${format.bitRate(link.rate)})`,

@@ -21,14 +21,8 @@ function peakBytes(gpu) {
 function drawMemoryChart(holder, result, gpu, { width, end, top }) {
   const [left, bottom] = [56, 150];
   const unit = top >= 2 ** 31 ? [2 ** 30, "GiB"] : [2 ** 20, "MiB"];
-  const x = d3.scale
-    .linear()
-    .domain([0, end])
-    .range([left, width - 16]);
-  const y = d3.scale
-    .linear()
-    .domain([0, top / unit[0]])
-    .range([bottom, 14]);
+  const x = linearScale([0, end], [left, width - 16]);
+  const y = linearScale([0, top / unit[0]], [bottom, 14]);
   const height = (bytes) => y(bytes / unit[0]);
   const svg = addChart(holder.text(""), width, bottom + 22, `Memory of ${gpu.host} under ${result.label}`);
   addAxis(svg, x, "bottom", bottom, 0, (axis) => axis.ticks(width / 100).tickFormat(timeTicks(end)));
@@ -43,18 +37,17 @@ function drawMemoryChart(holder, result, gpu, { width, end, top }) {
       .x(([time]) => x(time / 1e9))
       .y0((level) => height(heldBytes(level, index)))
       .y1((level) => height(heldBytes(level, index + 1)));
-    svg.append("path").attr({ class: "use", d: area(levels), fill: useColours[use] });
+    add(svg, "path", { class: "use", d: area(levels), fill: useColours[use] });
   });
 
   const [x1, x2] = x.range();
   if (gpu.capacity <= top) {
-    svg.append("line").attr({ class: "limit", x1, x2, y1: height(gpu.capacity), y2: height(gpu.capacity) });
-    svg.append("line").attr({ class: "limit dashed", x1, x2, y1: height(gpu.usable), y2: height(gpu.usable) });
+    add(svg, "line", { class: "limit", x1, x2, y1: height(gpu.capacity), y2: height(gpu.capacity) });
+    add(svg, "line", { class: "limit dashed", x1, x2, y1: height(gpu.usable), y2: height(gpu.usable) });
   }
-  svg
-    .append("text")
-    .attr({ class: "limit", x: x2, y: height(Math.min(gpu.capacity, top)) - 4, "text-anchor": "end" })
-    .text(`capacity ${format.memory(gpu.capacity)}${gpu.capacity > top ? ", above this chart" : ""}`);
+  const caption = `capacity ${format.memory(gpu.capacity)}${gpu.capacity > top ? ", above this chart" : ""}`;
+  const captionY = height(Math.min(gpu.capacity, top)) - 4;
+  add(svg, "text", { class: "limit", x: x2, y: captionY, "text-anchor": "end" }).text(caption);
 
   addTip(svg, (_, node) => {
     const time = x.invert(d3.mouse(node)[0]) * 1e9;
@@ -72,10 +65,8 @@ function drawMemory(results) {
     "What one GPU holds over time, at first the one with the least room. A plan fits if it stays under the dashed " +
       "line, which leaves the reserve free.",
   );
-  addLegend(
-    section,
-    data.memory_uses.map((use) => [use, useColours[use]]),
-  );
+  const legend = data.memory_uses.map((use) => [use, useColours[use]]);
+  addLegend(section, legend);
   const gpus = results.flatMap(({ charts }) => charts.memory);
   const peak = d3.max(gpus, peakBytes);
   const capacity = d3.max(gpus, (gpu) => gpu.capacity);
@@ -85,23 +76,15 @@ function drawMemory(results) {
     // A model that needs a sliver of the GPU would be invisible under its capacity.
     top: peak > 0 && peak < capacity / 20 ? 1.2 * peak : Math.max(peak, capacity),
   };
-  const grid = section
-    .append("div")
-    .attr("class", "grid")
-    .classed("few", results.length < 3);
+  const grid = addPanelGrid(section, results.length);
   for (const result of results) {
     const { memory } = result.charts;
     const panel = addPanel(grid, result.label, `peak ${format.memory(result.peak_memory_bytes)}`);
-    const controls = panel.append("div").attr("class", "controls");
+    const controls = add(panel, "div", "controls");
     const holder = panel.append("div");
     const show = (index) => drawMemoryChart(holder, result, memory[index], scales);
-    addMenu(
-      controls,
-      "GPU",
-      memory.map((gpu) => `${gpu.host}: ${format.memory(peakBytes(gpu))}`),
-      0,
-      show,
-    );
+    const names = memory.map((gpu) => `${gpu.host}: ${format.memory(peakBytes(gpu))}`);
+    addMenu(controls, "GPU", names, 0, show);
     show(0);
   }
   if (gpus.some((gpu) => gpu.thinned))

@@ -20,61 +20,42 @@ function drawModelPanel(section, result) {
   const bandHeight = 16;
   const arcTop = bandTop + bandHeight;
   const svg = addChart(panel, fullWidth, arcTop + arcHeight + 4, `Cuts and skips of ${result.label}`);
-  const x = d3.scale.linear().domain([0, layers.length]).range([0, fullWidth]);
-  const y = d3.scale
-    .linear()
-    .domain([0, d3.max(layers, ([, time]) => time) || 1])
-    .range([0.5, barHeight]);
+  const x = linearScale([0, layers.length], [0, fullWidth]);
+  const y = linearScale([0, d3.max(layers, ([, time]) => time) || 1], [0.5, barHeight]);
   const barWidth = x(1) > 3 ? x(1) - 1 : x(1);
 
   for (const [first, last, device] of stages) {
     const bar = (layer) => rectangle(x(layer), bandTop - 2 - y(layers[layer][1]), barWidth, y(layers[layer][1]));
     const width = x(last + 1) - x(first);
     const fill = seriesColour(device);
-    svg.append("path").attr({
-      d: d3
-        .range(first, last + 1)
-        .map(bar)
-        .join(""),
-      fill,
-      opacity: 0.55,
-    });
+    const bars = d3.range(first, last + 1).map(bar);
+    add(svg, "path", { d: bars.join(""), fill, opacity: 0.55 });
     const band = { x: x(first), y: bandTop, width: Math.max(width - 2, width / 2), height: bandHeight };
-    svg.append("rect").attr({ class: "stage", ...band, rx: 2, fill });
+    add(svg, "rect", { class: "stage", ...band, rx: 2, fill });
     const text = width > 50 ? `GPU ${device}` : width > 16 ? String(device) : "";
-    svg
-      .append("text")
-      .attr({ class: "inside", x: band.x + band.width / 2, y: bandTop + 12 })
-      .text(text);
+    add(svg, "text", { class: "inside", x: band.x + band.width / 2, y: bandTop + 12 }).text(text);
   }
 
   const longest = d3.max(skips, ([from, to]) => to - from);
-  const thickness = d3.scale
-    .sqrt()
-    .domain([0, d3.max(skips, ([, , bytes]) => bytes) || 1])
-    .range([0.5, 2]);
+  const largest = d3.max(skips, ([, , bytes]) => bytes) || 1;
+  const thickness = d3.scale.sqrt().domain([0, largest]).range([0.5, 2]);
   const arc = ([from, to]) => {
     const [left, right] = [x(from + 0.5), x(to + 0.5)];
     const depth = 5 + ((arcHeight - 5) * (to - from)) / longest;
     return `M${left},${arcTop}A${(right - left) / 2},${depth} 0 0 0 ${right},${arcTop}`;
   };
-  const arcs = svg
-    .selectAll("path.skip")
-    .data(skips)
-    .enter()
-    .append("path")
-    .attr({
-      class: (skip) => (crosses(skip) ? "skip line dashed" : "skip line"),
-      d: arc,
-      stroke: (skip) => (crosses(skip) ? crossingColour : seriesColour(deviceOf(skip[0]))),
-      "stroke-width": ([, , bytes]) => thickness(bytes),
-    });
+  const arcs = addEach(svg, "path", skips).attr({
+    class: (skip) => (crosses(skip) ? "skip line dashed" : "skip line"),
+    d: arc,
+    stroke: (skip) => (crosses(skip) ? crossingColour : seriesColour(deviceOf(skip[0]))),
+    "stroke-width": ([, , bytes]) => thickness(bytes),
+  });
   addTip(arcs, ([from, to, bytes]) => [
     `${layers[from][0]} to ${layers[to][0]}`,
     `GPU ${deviceOf(from)} to GPU ${deviceOf(to)}, ${format.bytes(bytes)} per sample`,
   ]);
 
-  const layerArea = svg.append("rect").attr({ class: "layers", width: fullWidth, height: arcTop, fill: "transparent" });
+  const layerArea = add(svg, "rect", { class: "layers", width: fullWidth, height: arcTop, fill: "transparent" });
   addTip(layerArea, (_, node) => {
     const layer = Math.max(0, Math.min(layers.length - 1, Math.floor(x.invert(d3.mouse(node)[0]))));
     const [name, time, parameters, output] = layers[layer];

@@ -11,16 +11,30 @@ function seriesColour(index) {
   return index < palette.length ? palette[index] : d3.hcl(index * 137.5, 45, 48 + 8 * (index % 3)).toString();
 }
 
+/** Appends an element. `attributes` is an object, or just the class. */
+function add(parent, tag, attributes = {}) {
+  return parent.append(tag).attr(typeof attributes === "string" ? { class: attributes } : attributes);
+}
+
+/** Appends an element for each of `items`, which becomes its datum. */
+function addEach(parent, tag, items) {
+  return parent.selectAll(() => []).data(items).enter().append(tag);
+}
+
+function linearScale(domain, range) {
+  return d3.scale.linear().domain(domain).range(range);
+}
+
 /** `cards` lists [caption, figure, remark]. */
 function drawHeader(kind, title, subtitle, cards) {
   document.title = `${title} · bubblesim`;
   const header = d3.select("header");
-  header.append("div").attr("class", "kind").text(`bubblesim · ${kind}`);
+  add(header, "div", "kind").text(`bubblesim · ${kind}`);
   header.append("h1").text(title);
   header.append("p").text(subtitle);
-  const row = header.append("div").attr("class", "cards");
+  const row = add(header, "div", "cards");
   for (const [caption, figure, remark] of cards) {
-    const card = row.append("div").attr("class", "card");
+    const card = add(row, "div", "card");
     card.append("div").text(caption);
     card.append("strong").text(figure);
     card.append("div").text(remark);
@@ -30,12 +44,12 @@ function drawHeader(kind, title, subtitle, cards) {
 function addSection(id, title, lead) {
   const section = d3.select("main").append("section").attr("id", id);
   section.append("h2").text(title);
-  section.append("p").attr("class", "lead").text(lead);
+  add(section, "p", "lead").text(lead);
   return section;
 }
 
 function addNote(parent, text) {
-  if (text) parent.append("p").attr("class", "note").text(text);
+  if (text) add(parent, "p", "note").text(text);
 }
 
 /** A titled box for one result's chart. */
@@ -45,13 +59,17 @@ function addPanel(parent, title, remark) {
   return panel;
 }
 
+function addPanelGrid(section, panels) {
+  return add(section, "div", panels < 3 ? "grid few" : "grid");
+}
+
 function addChart(parent, width, height, description) {
-  return parent.append("svg").attr({ viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": description });
+  return add(parent, "svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": description });
 }
 
 /** `entries` lists [name, colour]. */
 function addLegend(parent, entries) {
-  const legend = parent.append("div").attr("class", "legend");
+  const legend = add(parent, "div", "legend");
   for (const [name, colour] of entries) {
     const entry = legend.append("span");
     entry.append("i").style("background", colour);
@@ -63,29 +81,24 @@ function addLegend(parent, entries) {
 function addMenu(parent, caption, names, chosen, changed) {
   const label = parent.append("label").text(caption);
   const menu = label.append("select").on("change", () => changed(menu.property("selectedIndex")));
-  menu
-    .selectAll("option")
-    .data(names)
-    .enter()
-    .append("option")
-    .text((name) => name);
+  addEach(menu, "option", names).text((name) => name);
   menu.property("selectedIndex", chosen);
 }
 
-/** A bar of `parts`, each [name, value, colour], that is full at `scale`. */
-function addStack(cell, parts, scale, text) {
-  const stack = cell.append("div").attr("class", "stack");
-  for (const [, value, colour] of parts) {
-    if (value > 0) stack.append("span").style({ width: `${(100 * value) / scale}%`, background: colour });
+/** A bar of `parts`, each [name, key in `values`, colour], that is full at `scale`. */
+function addStack(cell, parts, values, scale, text) {
+  const stack = add(cell, "div", "stack");
+  for (const [, key, colour] of parts) {
+    if (values[key] > 0) stack.append("span").style({ width: `${(100 * values[key]) / scale}%`, background: colour });
   }
-  addTip(stack, () => parts.map(([name, value]) => `${name}: ${text(value)}`));
+  addTip(stack, () => parts.map(([name, key]) => `${name}: ${text(values[key])}`));
 }
 
 /** Grid lines of `length` with their labels. Returns a function that draws them again after the scale has changed. */
 function addAxis(svg, scale, side, offset, length, configure) {
   const axis = d3.svg.axis().scale(scale).orient(side).tickSize(-length, 0).tickPadding(6);
   configure(axis);
-  const group = svg.append("g").attr("class", "axis");
+  const group = add(svg, "g", "axis");
   group.attr("transform", side === "left" ? `translate(${offset},0)` : `translate(0,${offset})`).call(axis);
   return () => group.call(axis);
 }
@@ -108,7 +121,7 @@ function addTip(selection, describe) {
 
 /** Calls `addRow` for the first `step` of `items`, and for more each time that the reader asks. */
 function addPaged(parent, items, step, addRow) {
-  const button = parent.append("div").attr("class", "controls").append("button");
+  const button = add(parent, "div", "controls").append("button");
   let shown = 0;
   const showMore = (count) => {
     for (const item of items.slice(shown, shown + count)) addRow(item);
@@ -120,10 +133,7 @@ function addPaged(parent, items, step, addRow) {
 }
 
 function addBadge(cell, status) {
-  cell
-    .append("span")
-    .attr("class", status === "ok" ? "badge ok" : "badge")
-    .text(format.status(status));
+  add(cell, "span", status === "ok" ? "badge ok" : "badge").text(format.status(status));
 }
 
 /** SVG path data. Many rectangles in one path draw far faster than as elements of their own. */

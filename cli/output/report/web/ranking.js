@@ -27,13 +27,7 @@ function textColumn(title, style, text) {
 function timeColumn(results, total) {
   const longest = d3.max(results, (result) => result[total]);
   const draw = (cell, result) => {
-    if (result[total] == null) return;
-    addStack(
-      cell,
-      timeParts.map(([name, key, colour]) => [name, result[key], colour]),
-      longest,
-      format.seconds,
-    );
+    if (result[total] != null) addStack(cell, timeParts, result, longest, format.seconds);
   };
   return { title: "Where the time goes", width: "15%", draw };
 }
@@ -41,13 +35,7 @@ function timeColumn(results, total) {
 function trainingColumns(results) {
   const most = d3.max(results, (result) => result.pipeline_bytes_per_sample?.total);
   const drawTraffic = (cell, { pipeline_bytes_per_sample: bytes }) => {
-    if (!bytes?.total) return;
-    addStack(
-      cell,
-      trafficParts.map(([name, key, colour]) => [name, bytes[key], colour]),
-      most,
-      format.bytes,
-    );
+    if (bytes?.total) addStack(cell, trafficParts, bytes, most, format.bytes);
   };
   return [
     textColumn("Samples/s", "number", (result) => format.number(result.samples_per_second)),
@@ -82,37 +70,24 @@ function drawRanking(results, inference) {
     textColumn("Peak memory", "number", (result) => format.memory(result.peak_memory_bytes)),
     { title: "", draw: (cell, result) => addBadge(cell, result.status) },
   ];
-  const table = section.append("div").attr("class", "scroll").append("table");
+  const table = add(section, "div", "scroll").append("table");
   const head = table.append("thead").append("tr");
   for (const { title, style, width } of columns) {
-    head
-      .append("th")
-      .classed("number", style === "number")
-      .style("width", width)
-      .text(title);
+    add(head, "th", style === "number" ? style : {}).style("width", width).text(title);
   }
-  addLegend(
-    section,
-    [...timeParts, ...(inference ? [] : trafficParts)].map(([name, , colour]) => [name, colour]),
-  );
-  if (results[0]?.rerun)
-    section.append("p").attr("class", "lead").text("To run the first: ").append("code").text(results[0].rerun);
+  const legend = [...timeParts, ...(inference ? [] : trafficParts)].map(([name, , colour]) => [name, colour]);
+  addLegend(section, legend);
+  if (results[0]?.rerun) add(section, "p", "lead").text("To run the first: ").append("code").text(results[0].rerun);
   addPaged(section, results, 16, (result) => {
     const body = table.append("tbody").classed("best", result.place === 1);
     const row = body.append("tr");
     for (const { style, draw } of columns) draw(row.append("td").attr("class", style), result);
     const notes = (result.notes ?? result.planning_notes ?? []).map((note) => `Note: ${note}`);
-    const sentences = [result.reason, result.bottleneck, ...notes];
-    const why = sentences
-      .filter(Boolean)
-      .map((text) => text.replace(/\.?$/, "."))
-      .join(" ");
-    if (!why) return;
+    const sentences = [result.reason, result.bottleneck, ...notes].filter(Boolean);
+    if (sentences.length === 0) return;
+    const why = sentences.map((text) => text.replace(/\.?$/, ".")).join(" ");
     const below = body.append("tr");
     below.append("td");
-    below
-      .append("td")
-      .attr({ class: "why", colspan: columns.length - 1 })
-      .text(why);
+    add(below, "td", { class: "why", colspan: columns.length - 1 }).text(why);
   });
 }

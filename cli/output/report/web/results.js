@@ -31,17 +31,10 @@ function headlineCards(results, fitting, inference) {
     cards.push(["Lead", format.times(speed(best) / speed(rival)), `over ${format.shortened(rival.name, 40)}${tie}`]);
   }
   const waiting = format.percent(best.exposed_communication_seconds / seconds);
-  cards.push([
-    "GPUs computing",
-    format.percent(best.compute_seconds / seconds),
-    `of the time; ${waiting} is lost to links`,
-  ]);
-  const tightest = best.charts?.memory[0];
-  cards.push([
-    "Peak memory",
-    format.memory(best.peak_memory_bytes),
-    tightest ? `of ${format.memory(tightest.usable)} usable` : "",
-  ]);
+  const computing = format.percent(best.compute_seconds / seconds);
+  cards.push(["GPUs computing", computing, `of the time; ${waiting} is lost to links`]);
+  const usable = best.charts ? `of ${format.memory(best.charts.memory[0].usable)} usable` : "";
+  cards.push(["Peak memory", format.memory(best.peak_memory_bytes), usable]);
   return cards;
 }
 
@@ -60,12 +53,8 @@ function drawResultsHeader(results, fitting, inference) {
   if (subjects.length > 1 || batches.length > 1)
     facts.push("the rows differ in their workload, GPUs, links or global batch");
   const title = subjects.length === 1 ? subjects[0] : [workloads, platforms].filter(Boolean).join(" on ") || "Results";
-  drawHeader(
-    inference ? "inference" : "training",
-    title,
-    facts.join(" · "),
-    headlineCards(results, fitting, inference),
-  );
+  const cards = headlineCards(results, fitting, inference);
+  drawHeader(inference ? "inference" : "training", title, facts.join(" · "), cards);
 }
 
 function drawResultsPage({ results }) {

@@ -24,6 +24,7 @@ const sweepRows = data.rows.map(([point, status, name, plan, why, tuned, ...valu
   why: data.texts[why],
 }));
 
+const variedAxes = axes.filter((axis) => axis.values.length > 1);
 const strategyAxis = axes.find(({ name }) => name === "strategy" || name === "strategies");
 
 /** Axes that choose how to run the same job. Along the others the job or the cluster changes, and "best" misleads. */
@@ -76,19 +77,26 @@ function describeRow(row) {
   return [pointText(row), [row.name, row.plan].filter(Boolean).join(": "), status, ...values, row.why];
 }
 
-/** Per axis, the position at which it is held while other axes are drawn, or `bestOf`. */
-function defaultHolds() {
-  return axes.map((axis) => (planAxisNames.has(axis.name) ? bestOf : 0));
-}
-
-function addHoldMenus(controls, drawn, holds, changed) {
-  for (const axis of axes) {
-    if (drawn.includes(axis) || axis.values.length < 2) continue;
-    addMenu(controls, axis.name, ["best of all", ...axis.values], holds[axis.index] + 1, (choice) => {
-      holds[axis.index] = choice - 1;
-      changed();
-    });
-  }
+/**
+ * A chart under its menus. `addOwnMenus(controls, drawAll, drawChart)` returns the axes that are drawn, and each other
+ * axis gets a menu to hold it. `draw(holder, holds)` is told, per axis, the position at which it is held, or `bestOf`.
+ */
+function addSlicedChart(section, addOwnMenus, draw) {
+  const holds = axes.map((axis) => (planAxisNames.has(axis.name) ? bestOf : 0));
+  const controls = add(section, "div", "controls");
+  const holder = section.append("div");
+  const drawChart = () => draw(holder.text(""), holds);
+  const drawAll = () => {
+    const drawn = addOwnMenus(controls.text(""), drawAll, drawChart);
+    for (const axis of variedAxes.filter((axis) => !drawn.includes(axis))) {
+      addMenu(controls, axis.name, ["best of all", ...axis.values], holds[axis.index] + 1, (choice) => {
+        holds[axis.index] = choice - 1;
+        drawChart();
+      });
+    }
+    drawChart();
+  };
+  drawAll();
 }
 
 /** Returns a function from positions on the `drawn` axes to the best row there, among those that `holds` allow. */

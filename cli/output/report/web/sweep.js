@@ -1,14 +1,9 @@
 // The page of a sweep.
 
 function drawSweepHeader(ranked) {
-  const statuses = d3
-    .nest()
-    .key((row) => row.status)
-    .entries(ranked);
-  const others = statuses
-    .filter(({ key }) => key !== "ok")
-    .map(({ key, values }) => `${format.status(key)}: ${values.length}`);
   const fitting = ranked.filter((row) => row.status === "ok");
+  const byStatus = d3.nest().key((row) => format.status(row.status));
+  const others = byStatus.entries(ranked.slice(fitting.length)).map(({ key, values }) => `${key}: ${values.length}`);
   const cards = [["Points that fit", `${fitting.length} of ${ranked.length}`, others.join(", ")]];
   if (fitting.length > 0) {
     const [best, worst] = [fitting[0], fitting[fitting.length - 1]];
@@ -29,29 +24,22 @@ function drawSweepHeader(ranked) {
 
 function drawPoints(ranked) {
   const section = addSection("ranking", "Ranking", "Every point, best first. results.csv has all their figures.");
-  const table = section.append("div").attr("class", "scroll").append("table");
+  const table = add(section, "div", "scroll").append("table");
   const head = table.append("thead").append("tr");
   const listed = axes.filter((axis) => axis !== strategyAxis);
   for (const title of ["Strategy", ...listed.map(({ name }) => name), "Plan"]) head.append("th").text(title);
-  for (const { title } of figures) head.append("th").attr("class", "number").text(title);
+  for (const { title } of figures) add(head, "th", "number").text(title);
   head.append("th");
   addPaged(section, ranked, 15, (row) => {
     const body = table.append("tbody").classed("best", row === ranked[0] && row.status === "ok");
     const line = body.append("tr");
-    line
-      .append("td")
-      .attr("class", "name")
-      .text(strategyAxis?.values[row.point[strategyAxis.index]] ?? row.name);
+    add(line, "td", "name").text(strategyAxis?.values[row.point[strategyAxis.index]] ?? row.name);
     for (const axis of listed) line.append("td").text(valueText(axis, row.point[axis.index]));
-    line.append("td").attr("class", "plan").text(row.plan);
-    figures.forEach(({ text }, i) => line.append("td").attr("class", "number").text(text(row.values[i])));
+    add(line, "td", "plan").text(row.plan);
+    figures.forEach(({ text }, i) => add(line, "td", "number").text(text(row.values[i])));
     addBadge(line.append("td"), row.status);
-    if (row.why)
-      body
-        .append("tr")
-        .append("td")
-        .attr({ class: "why", colspan: listed.length + figures.length + 3 })
-        .text(row.why);
+    const colspan = listed.length + figures.length + 3;
+    if (row.why) add(body.append("tr"), "td", { class: "why", colspan }).text(row.why);
   });
   if (!data.with_sentences) addNote(section, "With this many points, bottlenecks and reasons are left to results.csv.");
 }

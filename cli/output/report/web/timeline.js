@@ -76,7 +76,7 @@ function timelineShapes(tracks, x) {
       }
     }
   }
-  return { paths: [...paths], labels, arrows };
+  return { paths, labels, arrows };
 }
 
 /** Returns the function that draws the panel again after a zoom. */
@@ -87,18 +87,16 @@ function drawTimelinePanel(section, result, x, zoom, inference) {
   const panel = addPanel(section, result.label, `${format.seconds(makespan / 1e9)} · ${timelineScope(result)}`);
   const svg = addChart(panel, fullWidth, height + timelineMargin.bottom, `Timeline of ${result.label}`);
   svg.attr("class", "timeline").call(zoom);
-  const idle = svg.append("path").attr("class", "idle");
+  const idle = add(svg, "path", "idle");
   const ticks = timeTicks(x.domain()[1]);
   const drawAxis = addAxis(svg, x, "bottom", height, height, (axis) => axis.ticks(10).tickFormat(ticks));
   const computeTracks = tracks.filter(({ kind }) => kind === "compute");
   for (const { lane, top, height } of computeTracks) {
-    svg
-      .append("text")
-      .attr({ x: timelineMargin.left - 8, y: top + height / 2 + 4, "text-anchor": "end" })
-      .text(format.shortened(lane.host, lane.gpus > 1 ? 10 : 13) + (lane.gpus > 1 ? ` +${lane.gpus - 1}` : ""));
+    const name = format.shortened(lane.host, lane.gpus > 1 ? 10 : 13) + (lane.gpus > 1 ? ` +${lane.gpus - 1}` : "");
+    add(svg, "text", { x: timelineMargin.left - 8, y: top + height / 2 + 4, "text-anchor": "end" }).text(name);
   }
-  const arrowPath = svg.append("path").attr({ class: "line", stroke: "#1b2433", "stroke-width": 0.6, opacity: 0.6 });
-  const barGroup = svg.append("g").attr("class", "bars");
+  const arrowPath = add(svg, "path", { class: "line", stroke: "#1b2433", "stroke-width": 0.6, opacity: 0.6 });
+  const barGroup = add(svg, "g", "bars");
   const labelGroup = svg.append("g");
 
   addTip(svg, (_, node) => {
@@ -117,21 +115,10 @@ function drawTimelinePanel(section, result, x, zoom, inference) {
     drawAxis();
     idle.attr("d", computeTracks.map(({ top, height }) => rectangle(left, top, width, height)).join(""));
     arrowPath.attr("d", arrows.length <= mostArrows ? arrows.join("") : "");
-    barGroup
-      .text("")
-      .selectAll("path")
-      .data(paths)
-      .enter()
-      .append("path")
-      .attr({ d: ([, path]) => path, fill: ([role]) => roleColours[role] });
-    labelGroup
-      .text("")
-      .selectAll("text")
-      .data(labels)
-      .enter()
-      .append("text")
-      .attr({ class: "inside", x: (label) => label.x, y: (label) => label.y })
-      .text((label) => label.text);
+    barGroup.text("");
+    for (const [role, d] of paths) add(barGroup, "path", { d, fill: roleColours[role] });
+    labelGroup.text("");
+    for (const { text, ...place } of labels) add(labelGroup, "text", { class: "inside", ...place }).text(text);
   };
 }
 
@@ -156,18 +143,16 @@ function drawTimelines(results, inference) {
   );
   const end = d3.max(results, (result) => result.charts.makespan) / 1e9;
   const [left, right] = [timelineMargin.left, fullWidth - timelineMargin.right];
-  const x = d3.scale.linear().domain([0, end]).range([left, right]);
+  const x = linearScale([0, end], [left, right]);
   const zoom = d3.behavior.zoom().x(x).scaleExtent([1, mostZoom]);
 
-  const controls = section.append("div").attr("class", "controls");
+  const controls = add(section, "div", "controls");
   const bars = results.flatMap(({ charts }) =>
     charts.lanes.flatMap((lane) => trackNames.flatMap((kind) => lane[kind])),
   );
   const used = new Set(bars.map((bar) => unpackBar(bar).role));
-  addLegend(
-    controls,
-    data.roles.filter((role) => used.has(role)).map((role) => [role, roleColours[role]]),
-  );
+  const legend = data.roles.filter((role) => used.has(role)).map((role) => [role, roleColours[role]]);
+  addLegend(controls, legend);
   const panels = results.map((result) => drawTimelinePanel(section, result, x, zoom, inference));
 
   const show = (scale, shift) => {
@@ -180,19 +165,10 @@ function drawTimelines(results, inference) {
     show(scale, centre - ((centre - zoom.translate()[0]) * scale) / zoom.scale());
   };
   zoom.on("zoom", () => show(zoom.scale(), zoom.translate()[0]));
-  controls
-    .append("button")
-    .attr("id", "zoom-in")
-    .text("Zoom in")
-    .on("click", () => zoomBy(2));
-  controls
-    .append("button")
-    .text("Zoom out")
-    .on("click", () => zoomBy(0.5));
-  controls
-    .append("button")
-    .text("Reset")
-    .on("click", () => show(1, 0));
+  const addButton = (text, pressed) => controls.append("button").text(text).on("click", pressed);
+  addButton("Zoom in", () => zoomBy(2)).attr("id", "zoom-in");
+  addButton("Zoom out", () => zoomBy(0.5));
+  addButton("Reset", () => show(1, 0));
   // A plain wheel keeps scrolling the page.
   section.node().addEventListener("wheel", (event) => event.ctrlKey || event.metaKey || event.stopPropagation(), true);
   show(1, 0);
