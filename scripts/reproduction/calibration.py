@@ -1,6 +1,6 @@
 """Runs a row of PULSE's throughput table at the compute speed that gives PULSE its published throughput."""
 
-from reproduction.cases import PLATFORMS, Case, simulated_case
+from reproduction.cases import PLATFORMS, Case
 from reproduction.simulator import Simulator, rate
 
 MOST_STEPS = 6
@@ -23,7 +23,3 @@ def calibrated_speed(simulator: Simulator, case: Case) -> float:
         (result,) = simulator.sweep("table", keys)
         tried.append((slowness, 1 / rate(result)))
     return 1 / min(tried[1:], key=lambda point: abs(point[1] - target))[0]
-
-
-def calibrated_case(simulator: Simulator, case: Case) -> Case:
-    return simulated_case(simulator, case.row, calibrated_speed(simulator, case))

@@ -27,17 +27,13 @@ def page(simulator: Simulator) -> Page:
         rows = [row for row in table if row.seconds]
         results = inference["infer"](simulator.program, workload, [row.strategy for row in rows])
         for row, result in zip(rows, results, strict=True):
-            name, strategy, split_steps = (
-                f"{workload}, {row.name}",
-                result["strategy"],
-                result["settings"]["split_steps"],
-            )
+            name, strategy = f"{workload}, {row.name}", result["strategy"]
             reason = REASONS.get(strategy, AT_THE_CEILING)
             if strategy == "single":
                 seconds.append(Figure(name, row.seconds, result["latency_seconds"], "s", TIMES, reason))
                 continue
             published = inference["HEADLINE"] if name == CLAIM else rows[0].seconds / row.seconds
-            if split_steps:
+            if split_steps := result["settings"]["split_steps"]:
                 ceiling = inference["most_allowed"](split_steps)
                 if published > ceiling:
                     reason = (

@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,6 @@ class Simulator:
     program: Path
     work: Path
     folders: int = 0
-    presets: dict[str, Result] = field(default_factory=dict)
 
     def run(self, *arguments: str) -> str:
         finished = subprocess.run([self.program, *arguments], capture_output=True, encoding="utf-8", check=False)
@@ -67,9 +66,7 @@ class Simulator:
 
     def variant_of(self, preset: str, speed: float = 1, nics: int = 1) -> str:
         """A preset of NVSwitch nodes with one NIC each, with its arithmetic and memory `speed` times as fast."""
-        if preset not in self.presets:
-            self.presets[preset] = json.loads(self.run("platform", preset, "--json"))
-        platform = self.presets[preset]
+        platform = json.loads(self.run("platform", preset, "--json"))
         gpu = platform["gpus"][0]
         inside, between = (next(r for r in platform["routes"] if r["same_node"] == same) for same in (True, False))
         profile = self.new_folder("gpu") / "gpu.yaml"

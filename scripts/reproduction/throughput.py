@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from reproduction.calibration import calibrated_case
-from reproduction.cases import BASELINES, HUNYUAN, SD2, STRATEGIES, UVIT, Case, case_of
+from reproduction.calibration import calibrated_speed
+from reproduction.cases import BASELINES, HUNYUAN, SD2, STRATEGIES, UVIT, Case, case_of, simulated_case
 from reproduction.figures import HEADLINE, SHAPES, THROUGHPUT, TIE, Figure, Kind, span, tally, times
 from reproduction.page import Page, bullets, figure_table, table
 from reproduction.simulator import Simulator, first_gpu_milliseconds, fits, grouped, rate, speed_up
@@ -76,7 +76,7 @@ def zero2_claim(simulator: Simulator, cases: list[Case]) -> Figure:
 
 
 def page(simulator: Simulator, cases: list[Case], claim: Figure) -> Page:
-    calibrated = [calibrated_case(simulator, case) for case in cases]
+    calibrated = [simulated_case(simulator, case.row, calibrated_speed(simulator, case)) for case in cases]
     before, after = speed_up_figures(cases, Kind.PREDICTED), speed_up_figures(calibrated, Kind.CALIBRATED)
     compute = [compute_figure(case) for case in calibrated if case.row.cluster == "V100"]
     speeds = {name: [case.speed for case in calibrated if case.row.cluster == name] for name in ("V100", "910A")}
