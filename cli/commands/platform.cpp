@@ -20,10 +20,7 @@ int gpu_called(const Platform& platform, const std::string& word, const Place& p
   if (word.find_first_not_of("0123456789") == std::string::npos) {
     return static_cast<int>(parse_integer(word, 0, platform.gpu_count() - 1, place));
   }
-  std::vector<std::string> hosts;
-  hosts.reserve(platform.gpus.size());
-  for (const Gpu& gpu : platform.gpus) hosts.push_back(gpu.host);
-  throw InputError(place, unknown_name("host", word, hosts));
+  throw InputError(place, unknown_name("host", word, transformed(platform.gpus, &Gpu::host)));
 }
 
 std::vector<GpuPair> routes_asked(const Platform& platform, const Options& options) {

@@ -77,11 +77,8 @@ ClusterSpec cluster_from(const Options& options, const Command& command) {
 void deliver_xml(const Options& options, const std::string& xml) {
   // Extreme flags can give figures that a platform may not hold.
   parse_platform(xml, "the generated XML");
-  if (const auto path = options.text("out")) {
-    write_file(*path, xml);
-  } else {
-    print(xml);
-  }
+  if (const auto path = options.text("out")) return write_file(*path, xml);
+  print(xml);
 }
 
 void run_generate(const Options& options) {
@@ -93,11 +90,8 @@ void run_import(const Options& options) {
   if (!path) throw InputError("give a file with the output of 'nvidia-smi topo -m', or - for standard input");
   const ClusterSpec spec = cluster_from(options, import_command());
   const TopoMatrix matrix = parse_topo_matrix(read_text(*path == "-" ? "/dev/stdin" : *path), *path);
-  std::vector<NcclLog> logs;
-  for (const Given& log : options.all("nccl")) {
-    logs.push_back(parse_nccl_log(read_text(log.text), log.text, matrix.gpus));
-  }
-  const ImportedPlatform imported = import_platform(matrix, spec, logs);
+  const auto read_log = [&](const std::string& log) { return parse_nccl_log(read_text(log), log, matrix.gpus); };
+  const ImportedPlatform imported = import_platform(matrix, spec, transformed(options.texts("nccl"), read_log));
   deliver_xml(options, imported.xml);
   for (const std::string& line : imported.report) std::fputs((printable(line) + '\n').c_str(), stderr);
 }

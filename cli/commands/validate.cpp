@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <filesystem>
 #include <nlohmann/json.hpp>
-#include <thread>
 
 #include "cli/commands/commands.hpp"
 #include "cli/output/terminal.hpp"
 #include "cli/output/validation.hpp"
 #include "sim/core/files.hpp"
 #include "study/request/warnings.hpp"
+#include "study/sweep/shard.hpp"
 
 namespace bubblesim {
 namespace {
@@ -32,7 +32,7 @@ std::vector<std::string> table_paths(const Options& options) {
 }
 
 void validate_tables(const Options& options) {
-  const int cores = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, most_validation_jobs);
+  const int cores = std::min(available_cores(), most_validation_jobs);
   const int jobs = options.integer("jobs", 1, most_validation_jobs).value_or(cores);
   const std::string stacks = options.text("stacks").value_or("");
   if (std::error_code ignored; options.has("stacks") && !std::filesystem::is_directory(stacks, ignored)) {

@@ -51,8 +51,7 @@ void refuse_extras(const CLI::App& app, const std::vector<Command>& commands, co
   if (!extras[0].starts_with('-')) {
     throw InputError(fmt::format("unexpected argument {}; see {} --help", in_quotes(extras[0]), command->name));
   }
-  std::vector<std::string> flags = names_in(options_in(command->groups));
-  for (std::string& flag : flags) flag.insert(0, "--");
+  const auto flags = transformed(options_in(command->groups), [](const Option& option) { return "--" + option.name; });
   throw InputError(unknown_name("flag", split(extras[0], "=")[0], flags));
 }
 

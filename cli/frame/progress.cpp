@@ -13,14 +13,12 @@ constexpr const char* wipe_line = "\r\033[K";
 
 }  // namespace
 
-StatusLine::StatusLine() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
-
 StatusLine::~StatusLine() {
   if (shown_) std::fputs(wipe_line, stderr);
 }
 
 void StatusLine::show(const std::string& text) {
-  shown_ = on_terminal_;
+  shown_ = isatty(STDERR_FILENO) != 0;
   if (shown_) std::fputs((wipe_line + text).c_str(), stderr);
 }
 

@@ -8,7 +8,7 @@ namespace bubblesim {
 /// A line on standard error, if that is a terminal. Each text replaces the last, which is wiped when this object goes.
 class StatusLine {
  public:
-  StatusLine();
+  StatusLine() = default;
   StatusLine(const StatusLine&) = delete;
   StatusLine& operator=(const StatusLine&) = delete;
   ~StatusLine();
@@ -16,7 +16,6 @@ class StatusLine {
   void show(const std::string& text);
 
  private:
-  bool on_terminal_;
   bool shown_ = false;
 };
 

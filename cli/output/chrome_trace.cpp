@@ -31,8 +31,7 @@ class TraceWriter {
 
     std::vector<TaskId> by_start(graph.tasks.size());
     std::iota(by_start.begin(), by_start.end(), 0);
-    std::stable_sort(by_start.begin(), by_start.end(),
-                     [&](TaskId a, TaskId b) { return timeline.spans[a].start < timeline.spans[b].start; });
+    std::ranges::stable_sort(by_start, {}, [&](TaskId id) { return timeline.spans[id].start; });
     for (TaskId id : by_start) {
       const Task& task = graph.tasks[id];
       task.kind == TaskKind::compute ? add_compute(task, timeline.spans[id], graph)
@@ -67,11 +66,9 @@ class TraceWriter {
   }
 
   void add_memory(int process, const MemoryLevel& level) {
-    std::vector<std::string> series;
-    series.reserve(memory_uses.size());
-    for (const auto& use : memory_uses) series.push_back(fmt::format(R"("{}":{:.0f})", use.name, level.of(use.value)));
+    const auto series = [&](const auto& use) { return fmt::format(R"("{}":{:.0f})", use.name, level.of(use.value)); };
     event(fmt::format(R"("ph":"C","name":"memory","pid":{},"tid":0,"ts":{},"args":{{{}}})", process,
-                      microseconds(level.time), join(series, ",")));
+                      microseconds(level.time), join(transformed(memory_uses, series), ",")));
   }
 
   void add_compute(const Task& task, const Timeline::Span& span, const TaskGraph& graph) {
@@ -98,7 +95,7 @@ class TraceWriter {
   std::size_t free_track(int gpu, const Timeline::Span& span) {
     std::vector<Nanoseconds>& ends = track_ends_[first_process_ + gpu];
     const std::size_t lane =
-        std::find_if(ends.begin(), ends.end(), [&](Nanoseconds end) { return end <= span.start; }) - ends.begin();
+        std::ranges::find_if(ends, [&](Nanoseconds end) { return end <= span.start; }) - ends.begin();
     if (lane == ends.size()) {
       ends.emplace_back();
       name("thread_name", first_process_ + gpu, lane + 1, "transfers");

@@ -36,9 +36,7 @@ void write_plan_files(const std::vector<Result>& results, const Options& options
 }  // namespace
 
 Json results_document(const std::vector<Result>& results) {
-  Json document{{"format", 1}, {"results", Json::array()}};
-  for (const Result& result : results) document["results"].push_back(result_json(result));
-  return document;
+  return {{"format", 1}, {"results", transformed(results, result_json)}};
 }
 
 Json tuning_document(const Tuning& tuning) {

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "cli/output/tables.hpp"
-#include "cli/output/terminal.hpp"
 #include "sim/core/units.hpp"
 
 namespace bubblesim {
@@ -16,20 +15,14 @@ std::string inference_heading(const Result& result) {
                      settings.guidance ? "with" : "without");
 }
 
-std::vector<std::string> inference_row(const Result& result) {
-  if (!result.detail) return {result.label(), "", "", "", "", "", "", "", "", "infeasible"};
-  const InferenceFigures& figures = result.inference;
+std::string gpus_text(const Result& result) {
   const InferenceSettings& settings = result.request.inference;
-  return {result.label(),
-          settings.images == 1 ? std::to_string(settings.gpus) : fmt::format("{}×{}", settings.images, settings.gpus),
-          format_seconds(result.metrics().seconds),
-          fmt::format("{:.2f}×", figures.speedup),
-          fmt::format("{:.{}f}", figures.images_per_second, figures.images_per_second < 0.1 ? 4 : 3),
-          format_bytes(figures.bytes_per_image),
-          format_percent(figures.idle_fraction),
-          std::to_string(figures.approximate_steps),
-          format_memory(result.metrics().peak_memory_bytes),
-          result.ok() ? "yes" : "no"};
+  return settings.images == 1 ? std::to_string(settings.gpus) : fmt::format("{}×{}", settings.images, settings.gpus);
+}
+
+std::string images_per_second_text(const Result& result) {
+  const double rate = result.inference.images_per_second;
+  return fmt::format("{:.{}f}", rate, rate < 0.1 ? 4 : 3);
 }
 
 std::string switch_line(const Result& result) {
@@ -75,25 +68,24 @@ std::string gpu_memory_text(const Result& result) {
                format_memory(std::max(0.0, use.peak.of(MemoryUse::activations) - stale)), format_memory(stale),
                format_memory(use.peak.of(MemoryUse::messages))});
   }
-  return '\n' + table.text();
+  return table.section();
 }
 
 }  // namespace
 
 std::string inference_text(const std::vector<Result>& results) {
-  Table table({{"strategy", flush_left},
-               {"GPUs"},
-               {"latency"},
-               {"speed-up"},
-               {"images/s"},
-               {"sent per\nimage"},
-               {"idle"},
-               {"approx.\nsteps"},
-               {"peak\nmemory"},
-               {"fits", flush_left}});
-  for (const Result& result : results) table.add(inference_row(result));
+  using R = const Result&;
+  const std::vector<ResultColumn> columns{
+      {"strategy", &Result::label, flush_left},
+      {"GPUs", gpus_text},
+      {"latency", [](R r) { return format_seconds(r.metrics().seconds); }},
+      {"speed-up", [](R r) { return fmt::format("{:.2f}×", r.inference.speedup); }},
+      {"images/s", images_per_second_text},
+      {"sent per\nimage", [](R r) { return format_bytes(r.inference.bytes_per_image); }},
+      {"idle", [](R r) { return format_percent(r.inference.idle_fraction); }},
+      {"approx.\nsteps", [](R r) { return std::to_string(r.inference.approximate_steps); }}};
   std::string text = shared_heading(results, inference_heading, "workload, platform, steps or guidance") +
-                     table.text() + '\n' + explanation_text(results) + inference_notes(results);
+                     results_table(results, columns) + '\n' + explanation_text(results) + inference_notes(results);
   if (results.size() == 1 && results.front().detail) text += gpu_memory_text(results.front());
   return text;
 }

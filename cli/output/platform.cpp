@@ -9,6 +9,7 @@
 
 #include "cli/output/terminal.hpp"
 #include "sim/core/presets.hpp"
+#include "sim/core/ranges.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 #include "sim/platform/profile_file.hpp"
@@ -16,15 +17,12 @@
 namespace bubblesim {
 namespace {
 
-constexpr std::size_t most_rows = 24;
-
-/// The table, cut short if it has over `most_rows`.
-std::string section(std::vector<Table::Column> columns, const std::vector<std::vector<std::string>>& rows) {
-  Table table(std::move(columns));
-  for (std::size_t i = 0; i < std::min(rows.size(), most_rows); ++i) table.add(rows[i]);
-  const std::string rest =
-      rows.size() > most_rows ? fmt::format("and {} more; --json has all\n", rows.size() - most_rows) : "";
-  return "\n" + table.text() + rest;
+std::string short_section(Table table) {
+  constexpr std::size_t most_rows = 24;
+  if (table.rows.size() <= most_rows) return table.section();
+  const std::size_t more = table.rows.size() - most_rows;
+  table.rows.resize(most_rows);
+  return table.section() + fmt::format("and {} more; --json has all\n", more);
 }
 
 bool same_node(const Platform& platform, const GpuPair& pair) {
@@ -32,22 +30,19 @@ bool same_node(const Platform& platform, const GpuPair& pair) {
 }
 
 std::vector<std::string> link_ids(const Network& network, const Route& route) {
-  std::vector<std::string> ids;
-  ids.reserve(route.links.size());
-  for (const int link : route.links) ids.push_back(network.links()[link].id);
-  return ids;
+  return transformed(route.links, [&](int link) { return network.links()[link].id; });
 }
 
 std::string gpu_section(const Platform& platform) {
   std::vector<int> counts(platform.types.size());
   for (const Gpu& gpu : platform.gpus) ++counts[gpu.type];
-  std::vector<std::vector<std::string>> rows;
+  Table table({{"profile", flush_left}, {"GPUs"}, {"16-bit peak"}, {"memory"}, {"memory bandwidth"}});
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const GpuProfile& type = platform.types[i];
-    rows.push_back({type.name, std::to_string(counts[i]), format_flops(type.peak_flops) + "/s",
-                    format_memory(type.memory_bytes), format_rate(type.memory_bandwidth)});
+    table.add({type.name, std::to_string(counts[i]), format_flops(type.peak_flops) + "/s",
+               format_memory(type.memory_bytes), format_rate(type.memory_bandwidth)});
   }
-  return section({{"profile", flush_left}, {"GPUs"}, {"16-bit peak"}, {"memory"}, {"memory bandwidth"}}, rows);
+  return short_section(table);
 }
 
 /// Neighbouring nodes of one size and kind share a row.
@@ -58,13 +53,13 @@ std::string node_section(const Platform& platform) {
   const auto span = [](const std::string& first, const std::string& last) {
     return first == last ? first : first + " to " + last;
   };
-  std::vector<std::vector<std::string>> rows;
+  Table table({{"nodes", flush_left}, {"GPUs each"}, {"hosts", flush_left}});
   for (std::size_t first = 0, end = 0; first < members.size(); first = end) {
     while (end < members.size() && std::ranges::equal(members[first], members[end], {}, type_of, type_of)) ++end;
-    rows.push_back({span(platform.nodes[first], platform.nodes[end - 1]), std::to_string(members[first].size()),
-                    span(platform.gpus[members[first].front()].host, platform.gpus[members[end - 1].back()].host)});
+    table.add({span(platform.nodes[first], platform.nodes[end - 1]), std::to_string(members[first].size()),
+               span(platform.gpus[members[first].front()].host, platform.gpus[members[end - 1].back()].host)});
   }
-  return section({{"nodes", flush_left}, {"GPUs each"}, {"hosts", flush_left}}, rows);
+  return short_section(table);
 }
 
 /// `id` with a star for each number.
@@ -92,30 +87,26 @@ std::string link_section(const Network& network) {
     Kind& kind = kinds.try_emplace({starred(id), link.rate, link.latency, sharing}, Kind{id}).first->second;
     kind.count += half ? 1 : 2;
   }
-  std::vector<std::vector<std::string>> rows;
+  Table table({{"links", flush_left}, {"count"}, {"latency"}, {"rate"}, {"", flush_left}});
   for (const auto& [key, kind] : kinds) {
     const auto& [glob, rate, latency, sharing] = key;
     const int count = (kind.count + 1) / 2;
-    rows.push_back({count == 1 ? std::string(kind.first_id) : glob, std::to_string(count), format_seconds(latency),
-                    format_rate(rate), sharing});
+    table.add({count == 1 ? std::string(kind.first_id) : glob, std::to_string(count), format_seconds(latency),
+               format_rate(rate), sharing});
   }
-  if (rows.empty()) return "";
-  return section({{"links", flush_left}, {"count"}, {"latency"}, {"rate"}, {"", flush_left}}, rows);
+  return short_section(table);
 }
 
 std::string route_section(const Platform& platform, Network& network, const std::vector<GpuPair>& pairs) {
-  std::vector<std::vector<std::string>> rows;
+  Table table(
+      {{"route", flush_left}, {"node", flush_left}, {"latency"}, {"rate"}, {"100 MB alone"}, {"links", flush_left}});
   for (const GpuPair& pair : pairs) {
     const Route& route = network.route(pair.first, pair.second);
-    rows.push_back({platform.gpus[pair.first].host + " to " + platform.gpus[pair.second].host,
-                    same_node(platform, pair) ? "same" : "other", format_seconds(route.latency),
-                    format_rate(route.rate), format_seconds(route.seconds(100e6)),
-                    join(link_ids(network, route), " ")});
+    table.add({platform.gpus[pair.first].host + " to " + platform.gpus[pair.second].host,
+               same_node(platform, pair) ? "same" : "other", format_seconds(route.latency), format_rate(route.rate),
+               format_seconds(route.seconds(100e6)), join(link_ids(network, route), " ")});
   }
-  if (rows.empty()) return "";
-  return section(
-      {{"route", flush_left}, {"node", flush_left}, {"latency"}, {"rate"}, {"100 MB alone"}, {"links", flush_left}},
-      rows);
+  return short_section(table);
 }
 
 /// A preset opens with a comment whose first line describes it.
@@ -152,10 +143,7 @@ std::vector<GpuPair> typical_routes(const Platform& platform, Network& network) 
     for (int to = 0; to < in_full; ++to) look_at(from, to);
   }
   for (int i = 1; i <= most_tried_in_full; ++i) look_at(0, i * (count - 1) / most_tried_in_full);
-  std::vector<GpuPair> pairs;
-  pairs.reserve(kinds.size());
-  for (const auto& [kind, pair] : kinds) pairs.push_back(pair);
-  return pairs;
+  return transformed(kinds, [](const auto& kind) { return kind.second; });
 }
 
 std::string platform_text(const Platform& platform, Network& network, const std::vector<GpuPair>& pairs) {
@@ -189,12 +177,8 @@ Json platform_json(const Platform& platform, Network& network, const std::vector
                       {"latency_seconds", route.latency},
                       {"links", link_ids(network, route)}});
   }
-  return {{"format", 1},
-          {"name", platform.name},
-          {"nodes", platform.nodes},
-          {"gpus", std::move(gpus)},
-          {"links", std::move(links)},
-          {"routes", std::move(routes)}};
+  return {{"format", 1},  {"name", platform.name}, {"nodes", platform.nodes},
+          {"gpus", gpus}, {"links", links},        {"routes", routes}};
 }
 
 std::string platform_list_text() {
@@ -225,7 +209,7 @@ Json platform_list_json() {
     profiles.push_back(profile_json(file.profile));
     profiles.back()["description"] = file.description;
   }
-  return {{"format", 1}, {"platforms", std::move(platforms)}, {"profiles", std::move(profiles)}};
+  return {{"format", 1}, {"platforms", platforms}, {"profiles", profiles}};
 }
 
 }  // namespace bubblesim

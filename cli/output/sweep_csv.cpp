@@ -18,9 +18,8 @@ std::string value_cell(const Json& value) {
   if (value.is_null()) return "";
   if (value.is_string()) return text_cell(value.get_ref<const std::string&>());
   if (!value.is_array()) return value.dump();
-  std::vector<std::string> items;
-  for (const Json& item : value) items.push_back(item.is_string() ? item.get<std::string>() : item.dump());
-  return text_cell(join(items, " "));
+  const auto item_text = [](const Json& item) { return item.is_string() ? item.get<std::string>() : item.dump(); };
+  return text_cell(join(transformed(value, item_text), " "));
 }
 
 }  // namespace
@@ -41,8 +40,7 @@ std::vector<std::string> CsvFields::names() const {
   std::ranges::copy_if(all, std::back_inserter(names), [&](const std::string& name) {
     return std::ranges::none_of(all, [&](const std::string& other) { return other.starts_with(name + '.'); });
   });
-  std::stable_partition(names.begin(), names.end(),
-                        [](const std::string& name) { return !name.starts_with("settings."); });
+  std::ranges::stable_partition(names, [](const std::string& name) { return !name.starts_with("settings."); });
   return names;
 }
 
@@ -50,14 +48,12 @@ std::string csv_heading(const std::vector<Axis>& axes, const std::vector<std::st
   std::vector<std::string> cells = names_in(axes);
   for (const std::string& name : fields)
     cells.push_back(std::ranges::count(axes, name, &Axis::name) > 0 ? "result." + name : name);
-  for (std::string& cell : cells) cell = text_cell(cell);
-  return join(cells, ",") + '\n';
+  return join(transformed(cells, text_cell), ",") + '\n';
 }
 
 std::string csv_line(const std::vector<Axis>& axes, const std::vector<std::string>& fields,
                      const StoredResult& result) {
-  std::vector<std::string> cells = point_texts(axes, result.coordinates);
-  for (std::string& cell : cells) cell = text_cell(cell);
+  std::vector<std::string> cells = transformed(point_texts(axes, result.coordinates), text_cell);
   for (const std::string& name : fields) {
     const auto field = std::ranges::find(result.scalars, name, &std::pair<std::string, Json>::first);
     cells.push_back(field == result.scalars.end() ? "" : value_cell(field->second));

@@ -52,12 +52,11 @@ std::string fastest_text(const SweepSummary& summary, const Manifest& sweep) {
   const bool all_shown = summary.counts.at(Status::ok).rows == std::ssize(summary.fastest);
   const bool inferring = sweep.question == Question::infer;
   const bool tuned = std::ranges::any_of(summary.fastest, &StoredResult::searched);
-  std::vector<Table::Column> columns;
-  columns.reserve(sweep.axes.size());
-  for (const Axis& axis : sweep.axes) columns.push_back({printable(axis.name), flush_left});
-  columns.insert(columns.end(),
-                 {{inferring ? "latency" : "samples/s"}, {"peak memory"}, {tuned ? "plan" : "", flush_left}});
-  Table table(columns);
+  Table table(transformed(sweep.axes, [](const Axis& axis) {
+    return Table::Column{printable(axis.name), flush_left};
+  }));
+  table.columns.insert(table.columns.end(),
+                       {{inferring ? "latency" : "samples/s"}, {"peak memory"}, {tuned ? "plan" : "", flush_left}});
   for (const StoredResult& result : summary.fastest) {
     std::vector<std::string> cells = point_texts(sweep.axes, result.coordinates);
     cells.push_back(inferring ? format_seconds(-row_merit(result)) : fmt::format("{:.4g}", row_merit(result)));

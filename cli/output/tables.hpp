@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "cli/output/terminal.hpp"
 #include "study/answer/answer.hpp"
 
 /// Results as text for people.
@@ -22,6 +24,16 @@ std::string inference_text(const std::vector<Result>& results);
 
 // Parts of those.
 
+struct ResultColumn {
+  std::string heading;
+  std::function<std::string(const Result&)> cell;
+  Table::Align align = Table::Align::right;
+};
+
+/// A row per result: the `columns`, its peak memory and whether it fits. Of one that was not simulated, only the first
+/// column is asked.
+std::string results_table(const std::vector<Result>& results, std::vector<ResultColumn> columns);
+
 /// The bottleneck or the reason of each result, and both for one that does not fit, as lines for under a table.
 std::string explanation_text(const std::vector<Result>& results);
 
@@ -29,6 +41,8 @@ std::string explanation_text(const std::vector<Result>& results);
 std::string shared_heading(const std::vector<Result>& results, std::string (*heading)(const Result&),
                            const char* aspects);
 
+// Cells of a training result.
+std::string microbatches_text(const Result& result);
 std::string samples_per_second_text(const Result& result);
 
 }  // namespace bubblesim

@@ -20,6 +20,8 @@ struct Table {
   /// Missing cells are blank.
   void add(std::vector<std::string> cells);
   std::string text() const;
+  /// The text after a blank line, or nothing if there are no rows.
+  std::string section() const { return rows.empty() ? "" : '\n' + text(); }
 
   std::vector<Column> columns;
   std::vector<std::vector<std::string>> rows;

@@ -5,33 +5,19 @@
 #include <set>
 
 #include "cli/output/tables.hpp"
-#include "cli/output/terminal.hpp"
 #include "sim/core/units.hpp"
 
 namespace bubblesim {
 namespace {
 
-std::vector<std::string> comparison_row(const Result& result) {
-  if (!result.detail) return {result.label(), "", "", "", "", "", "", "", "", "", "", "", "infeasible"};
+std::string pp_by_dp_text(const Result& result) {
   const Plan& plan = *result.detail->plan;
-  const Metrics& metrics = result.metrics();
-  const auto samples = static_cast<double>(plan.global_batch());
-  const auto megabytes = [&](double bytes) {
-    return fmt::format("{:.{}f}", bytes / samples / 1e6, bytes > 0 && bytes < samples * 1e6 ? 3 : 1);
-  };
-  return {result.label(),
-          fmt::format("{}×{}{}", plan.pp(), plan.dp, plan.tp > 1 ? fmt::format(" tp {}", plan.tp) : ""),
-          fmt::format("{}×{}", plan.microbatches, plan.microbatch_size),
-          samples_per_second_text(result),
-          format_seconds(metrics.seconds),
-          format_seconds(metrics.bubble_seconds),
-          format_seconds(metrics.exposed_seconds),
-          megabytes(metrics.traffic.main),
-          megabytes(metrics.traffic.skip),
-          megabytes(metrics.traffic.conditioning),
-          megabytes(metrics.collective_bytes),
-          format_memory(metrics.peak_memory_bytes),
-          result.ok() ? "yes" : "no"};
+  return fmt::format("{}×{}{}", plan.pp(), plan.dp, plan.tp > 1 ? fmt::format(" tp {}", plan.tp) : "");
+}
+
+std::string megabytes_per_sample(const Result& result, double bytes) {
+  const auto samples = static_cast<double>(result.detail->plan->global_batch());
+  return fmt::format("{:.{}f}", bytes / samples / 1e6, bytes > 0 && bytes < samples * 1e6 ? 3 : 1);
 }
 
 std::string comparison_heading(const Result& result) {
@@ -83,9 +69,8 @@ std::string devices_text(const Detail& detail) {
     const GpuUse*& chosen = fullest[graph.workers[use.worker].device];
     if (chosen == nullptr || use.peak.total > chosen->peak.total) chosen = &use;
   }
-  std::vector<Table::Column> columns{{"device"}, {"GPU", flush_left}, {"busy"}, {"usable"}, {"peak memory"}};
-  for (const auto& use : memory_uses) columns.push_back({std::string(use.name)});
-  Table table(columns);
+  Table table({{"device"}, {"GPU", flush_left}, {"busy"}, {"usable"}, {"peak memory"}});
+  for (const std::string& use : names_in(memory_uses)) table.columns.push_back({use});
   for (const GpuUse* use : fullest) {
     std::vector<std::string> row{std::to_string(graph.workers[use->worker].device),
                                  detail.platform().gpus[use->gpu].host,
@@ -99,15 +84,14 @@ std::string devices_text(const Detail& detail) {
 
 std::string links_text(const Detail& detail) {
   constexpr std::size_t most_shown = 4;
-  const Metrics& metrics = detail.simulation.metrics;
-  const std::vector<Link>& links = detail.engine->links();
-  const auto load = [&](const LinkUse& use) { return use.bytes / links[use.link].rate / metrics.seconds; };
-  const std::vector<LinkUse> busiest = busiest_links(detail, most_shown);
+  const double seconds = detail.simulation.metrics.seconds;
   Table table({{"busiest links", flush_left}, {"rate"}, {"carried"}, {"of capacity"}});
-  for (const LinkUse& use : busiest)
+  for (const LinkUse& use : busiest_links(detail, most_shown)) {
+    const Link& link = detail.engine->links()[use.link];
     table.add(
-        {links[use.link].id, format_rate(links[use.link].rate), format_bytes(use.bytes), format_percent(load(use))});
-  return busiest.empty() ? "" : '\n' + table.text();
+        {link.id, format_rate(link.rate), format_bytes(use.bytes), format_percent(use.bytes / link.rate / seconds)});
+  }
+  return table.section();
 }
 
 /// "norm 3/12, query 12/12".
@@ -158,22 +142,21 @@ std::string planning_text(const Result& result) {
 }  // namespace
 
 std::string comparison_text(const std::vector<Result>& results) {
-  Table table({{"strategy", flush_left},
-               {"pp×dp"},
-               {"micro-\nbatches"},
-               {"samples/s"},
-               {"iteration"},
-               {"bubble"},
-               {"exposed\ncomm."},
-               {"MB/sample:\nmain"},
-               {"skip"},
-               {"cond."},
-               {"collective"},
-               {"peak\nmemory"},
-               {"fits", flush_left}});
-  for (const Result& result : results) table.add(comparison_row(result));
-  return shared_heading(results, comparison_heading, "workload, GPUs, links or global batch") + table.text() + '\n' +
-         lead_text(results) + explanation_text(results);
+  using R = const Result&;
+  const std::vector<ResultColumn> columns{
+      {"strategy", &Result::label, flush_left},
+      {"pp×dp", pp_by_dp_text},
+      {"micro-\nbatches", microbatches_text},
+      {"samples/s", samples_per_second_text},
+      {"iteration", [](R r) { return format_seconds(r.metrics().seconds); }},
+      {"bubble", [](R r) { return format_seconds(r.metrics().bubble_seconds); }},
+      {"exposed\ncomm.", [](R r) { return format_seconds(r.metrics().exposed_seconds); }},
+      {"MB/sample:\nmain", [](R r) { return megabytes_per_sample(r, r.metrics().traffic.main); }},
+      {"skip", [](R r) { return megabytes_per_sample(r, r.metrics().traffic.skip); }},
+      {"cond.", [](R r) { return megabytes_per_sample(r, r.metrics().traffic.conditioning); }},
+      {"collective", [](R r) { return megabytes_per_sample(r, r.metrics().collective_bytes); }}};
+  return shared_heading(results, comparison_heading, "workload, GPUs, links or global batch") +
+         results_table(results, columns) + '\n' + lead_text(results) + explanation_text(results);
 }
 
 std::string run_text(const std::vector<Result>& results) {
@@ -181,6 +164,20 @@ std::string run_text(const std::vector<Result>& results) {
   const Detail& detail = *results.front().detail;
   return comparison_text(results) + planning_text(results.front()) + '\n' + stages_text(detail) + '\n' +
          devices_text(detail) + links_text(detail);
+}
+
+std::string results_table(const std::vector<Result>& results, std::vector<ResultColumn> columns) {
+  columns.push_back(
+      {"peak\nmemory", [](const Result& result) { return format_memory(result.metrics().peak_memory_bytes); }});
+  Table table(transformed(columns, [](const ResultColumn& of) { return Table::Column{of.heading, of.align}; }));
+  table.columns.push_back({"fits", flush_left});
+  for (const Result& result : results) {
+    std::vector<std::string> cells(columns.size());
+    for (std::size_t c = 0; c < (result.detail ? columns.size() : 1); ++c) cells[c] = columns[c].cell(result);
+    cells.emplace_back(result.ok() ? "yes" : result.detail ? "no" : "infeasible");
+    table.add(cells);
+  }
+  return table.text();
 }
 
 std::string explanation_text(const std::vector<Result>& results) {
@@ -202,6 +199,10 @@ std::string shared_heading(const std::vector<Result>& results, std::string (*hea
   }
   if (headings.size() > 1) return fmt::format("These rows differ in their {}.\n\n", aspects);
   return headings.empty() ? "" : *headings.begin() + "\n\n";
+}
+
+std::string microbatches_text(const Result& result) {
+  return fmt::format("{}×{}", result.detail->plan->microbatches, result.detail->plan->microbatch_size);
 }
 
 std::string samples_per_second_text(const Result& result) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cli/output/tables.hpp"
-#include "cli/output/terminal.hpp"
 #include "sim/core/units.hpp"
 
 namespace bubblesim {
@@ -24,44 +23,33 @@ std::string rank_text(const Result& result) {
   return result.ok() ? std::to_string(result.rank->place) + (result.rank->tie ? "=" : "") : "-";
 }
 
-std::vector<std::string> ranking_row(const Result& result, const Result& best) {
-  const Plan& plan = result.detail->plan.value();
-  const double seconds = result.metrics().seconds;
-  return {rank_text(result),
-          short_label(result),
-          std::to_string(plan.pp()),
-          std::to_string(plan.dp),
-          std::to_string(plan.tp),
-          fmt::format("{}×{}", plan.microbatches, plan.microbatch_size),
-          plan.pp() > 1 && plan.dp > 1 ? name_of(layouts, plan.layout) : "",
-          name_of(recompute_rules, result.request.training.recompute),
-          samples_per_second_text(result),
-          format_seconds(seconds),
-          &result == &best || !result.ok() || !best.ok()
-              ? ""
-              : fmt::format("{:+.1f}%", 100 * (seconds / best.metrics().seconds - 1)),
-          format_memory(result.metrics().peak_memory_bytes),
-          result.ok() ? "yes" : "no"};
-}
-
-std::string ranking_text(const std::vector<const Result*>& rows) {
-  Table table({{"rank", flush_left},
-               {"strategy", flush_left},
-               {"pp"},
-               {"dp"},
-               {"tp"},
-               {"micro-\nbatches"},
-               {"layout", flush_left},
-               {"recompute", flush_left},
-               {"samples/s"},
-               {"iteration"},
-               {"slower\nby"},
-               {"peak\nmemory"},
-               {"fits", flush_left}});
-  for (const Result* row : rows) table.add(ranking_row(*row, *rows.front()));
-  const Detail& detail = *rows.front()->detail;
+std::string ranking_text(const std::vector<Result>& rows) {
+  using R = const Result&;
+  const Result& best = rows.front();
+  const auto layout = [](R r) {
+    const Plan& plan = *r.detail->plan;
+    return plan.pp() > 1 && plan.dp > 1 ? name_of(layouts, plan.layout) : "";
+  };
+  const auto slower_by = [&](R r) {
+    const double share = r.metrics().seconds / best.metrics().seconds - 1;
+    return &r != &best && r.ok() && best.ok() ? fmt::format("{:+.1f}%", 100 * share) : "";
+  };
+  const std::vector<ResultColumn> columns{
+      {"rank", rank_text, flush_left},
+      {"strategy", short_label, flush_left},
+      {"pp", [](R r) { return std::to_string(r.detail->plan->pp()); }},
+      {"dp", [](R r) { return std::to_string(r.detail->plan->dp); }},
+      {"tp", [](R r) { return std::to_string(r.detail->plan->tp); }},
+      {"micro-\nbatches", microbatches_text},
+      {"layout", layout, flush_left},
+      {"recompute", [](R r) { return name_of(recompute_rules, r.request.training.recompute); }, flush_left},
+      {"samples/s", samples_per_second_text},
+      {"iteration", [](R r) { return format_seconds(r.metrics().seconds); }},
+      {"slower\nby", slower_by}};
+  const Detail& detail = *best.detail;
   return fmt::format("{}: {}, global batch {}\n\n{}\n", subject_text(detail),
-                     counted(detail.platform().gpu_count(), "GPU"), detail.plan.value().global_batch(), table.text());
+                     counted(detail.platform().gpu_count(), "GPU"), detail.plan->global_batch(),
+                     results_table(rows, columns));
 }
 
 std::string verdict_text(const std::vector<Result>& results) {
@@ -101,17 +89,14 @@ std::string counts_text(const SearchCounts& counts) {
 
 std::string tuning_text(const Tuning& tuning) {
   if (!tuning.results.front().detail) return "No strategy has a plan.\n" + explanation_text(tuning.results);
-  std::vector<const Result*> rows;
-  rows.reserve(tuning.results.size() + 1);
-  for (const Result& result : tuning.results) rows.push_back(&result);
-  if (tuning.paper_choice) rows.push_back(&*tuning.paper_choice);
-  std::string text = ranking_text(rows) + verdict_text(tuning.results) + paper_text(tuning) +
-                     counts_text(tuning.counts) +
-                     (tuning.unproved_ranks && tuning.results.front().ok()
-                          ? "Pruned plans may beat the rows after the best; --top N ranks more of them.\n"
-                          : "") +
-                     "\nTo run each row again:\n";
-  for (const Result* row : rows) text += "  " + printable(row->rerun.value()) + '\n';
+  std::vector<Result> rows = tuning.results;
+  if (tuning.paper_choice) rows.push_back(*tuning.paper_choice);
+  std::string text =
+      ranking_text(rows) + verdict_text(tuning.results) + paper_text(tuning) + counts_text(tuning.counts);
+  if (tuning.unproved_ranks && rows.front().ok())
+    text += "Pruned plans may beat the rows after the best; --top N ranks more of them.\n";
+  text += "\nTo run each row again:\n";
+  for (const Result& row : rows) text += "  " + printable(row.rerun.value()) + '\n';
   return text;
 }
 

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/output/terminal.hpp"
+#include "sim/core/ranges.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 
@@ -14,10 +15,7 @@ namespace bubblesim {
 namespace {
 
 Json number_or_null(std::optional<double> value) { return value ? json_number(*value) : Json(); }
-
-std::optional<double> whole(std::optional<double> value) {
-  return value ? std::optional(std::round(*value)) : std::nullopt;
-}
+Json whole_or_null(std::optional<double> value) { return value ? json_number(std::round(*value)) : Json(); }
 
 std::string percent_cell(std::optional<double> share) { return share ? fmt::format("{:.1f}%", 100 * *share) : ""; }
 std::string signed_percent(double share) { return fmt::format("{:+.1f}%", 100 * share); }
@@ -131,39 +129,39 @@ std::vector<std::string> findings(const std::vector<Accuracy>& accuracies) {
   return lines;
 }
 
+Json run_json(const RunOutcome& run) {
+  const Prediction& predicted = run.predicted;
+  return {{"id", run.row.text("id")},
+          {"predicted_seconds", number_or_null(predicted.seconds)},
+          {"predicted_peak_bytes", whole_or_null(predicted.peak_bytes)},
+          {"predicted_speedup", number_or_null(predicted.speedup)},
+          {"measured_seconds", number_or_null(run.seconds)},
+          {"measured_peak_bytes", whole_or_null(run.peak_bytes)},
+          {"measured_speedup", number_or_null(run.speedup)},
+          {"set", run.set},
+          {"stack", run.stack},
+          {"read_as", predicted.seconds ? Json(predicted.read_as) : Json()},
+          {"error", predicted.seconds ? Json() : Json(predicted.error)}};
+}
+
+Json accuracy_json(const Accuracy& of) {
+  return {{"set", of.set},
+          {"quantity", of.quantity},
+          {"rows", of.all.rows},
+          {"mean_error", number_or_null(of.all.mean())},
+          {"fitted_mean_error", number_or_null(of.fitted.mean())},
+          {"held_out_mean_error", number_or_null(of.held_out.mean())},
+          {"bias", of.all.with_sign / of.all.rows},
+          {"worst_error", of.all.worst},
+          {"pairs", of.pairs},
+          {"ordered_pairs", of.ordered_pairs},
+          {"target", number_or_null(of.target)}};
+}
+
 }  // namespace
 
 Json validation_json(const std::vector<RunOutcome>& runs, const std::vector<Accuracy>& accuracies) {
-  Json rows = Json::array();
-  for (const RunOutcome& run : runs) {
-    const Prediction& predicted = run.predicted;
-    rows.push_back({{"id", run.row.text("id")},
-                    {"predicted_seconds", number_or_null(predicted.seconds)},
-                    {"predicted_peak_bytes", number_or_null(whole(predicted.peak_bytes))},
-                    {"predicted_speedup", number_or_null(predicted.speedup)},
-                    {"measured_seconds", number_or_null(run.seconds)},
-                    {"measured_peak_bytes", number_or_null(whole(run.peak_bytes))},
-                    {"measured_speedup", number_or_null(run.speedup)},
-                    {"set", run.set},
-                    {"stack", run.stack},
-                    {"read_as", predicted.seconds ? Json(predicted.read_as) : Json()},
-                    {"error", predicted.seconds ? Json() : Json(predicted.error)}});
-  }
-  Json sets = Json::array();
-  for (const Accuracy& of : accuracies) {
-    sets.push_back({{"set", of.set},
-                    {"quantity", of.quantity},
-                    {"rows", of.all.rows},
-                    {"mean_error", number_or_null(of.all.mean())},
-                    {"fitted_mean_error", number_or_null(of.fitted.mean())},
-                    {"held_out_mean_error", number_or_null(of.held_out.mean())},
-                    {"bias", of.all.with_sign / of.all.rows},
-                    {"worst_error", of.all.worst},
-                    {"pairs", of.pairs},
-                    {"ordered_pairs", of.ordered_pairs},
-                    {"target", number_or_null(of.target)}});
-  }
-  return {{"format", 1}, {"rows", std::move(rows)}, {"sets", std::move(sets)}};
+  return {{"format", 1}, {"rows", transformed(runs, run_json)}, {"sets", transformed(accuracies, accuracy_json)}};
 }
 
 std::string runs_text(const std::vector<RunOutcome>& runs) { return runs_table(runs).text(); }

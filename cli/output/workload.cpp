@@ -6,23 +6,23 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/output/terminal.hpp"
+#include "sim/core/ranges.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 
 namespace bubblesim {
 namespace {
 
-struct WorkloadTotals {
+double trained_parameters(const Workload& workload) {
   double trained = 0;
-  double state_bytes = 0;  ///< Weights, gradients and optimizer state.
-};
+  for (const Layer& layer : workload.layers) trained += layer.parameters - layer.frozen_parameters;
+  return trained;
+}
 
-WorkloadTotals workload_totals(const Workload& workload) {
-  WorkloadTotals totals;
-  for (const Layer& layer : workload.layers) totals.trained += layer.parameters - layer.frozen_parameters;
+/// Weights, gradients and optimizer state.
+double training_state_bytes(const Workload& workload) {
   const ParameterBytes& bytes = workload.parameter_bytes;
-  totals.state_bytes = parameter_count(workload) * bytes.weight + totals.trained * (bytes.gradient + bytes.optimizer);
-  return totals;
+  return parameter_count(workload) * bytes.weight + trained_parameters(workload) * (bytes.gradient + bytes.optimizer);
 }
 
 double group_collective_bytes(const Layer& layer) {
@@ -50,7 +50,7 @@ Json workload_edges_json(const Workload& workload, EdgeKind kind) {
   Json edges = Json::array();
   for (const Edge& edge : workload.edges) {
     if (edge.kind != kind) continue;
-    Json row = Json::object();
+    Json& row = edges.emplace_back();
     if (kind == EdgeKind::conditioning) row["name"] = edge.name;
     row["from"] = workload.layers[edge.from].name;
     row["to"] = workload.layers[edge.to.back()].name;
@@ -58,7 +58,6 @@ Json workload_edges_json(const Workload& workload, EdgeKind kind) {
     row["to_layer"] = edge.to.back();
     row["bytes"] = json_number(edge.bytes);
     row["gradient"] = edge.gradient;
-    edges.push_back(row);
   }
   return edges;
 }
@@ -70,7 +69,7 @@ std::string workload_layer_table(const Workload& workload) {
     const std::string forward = layer.timings.empty()
                                     ? format_flops(forward_flops(layer))
                                     : format_seconds(layer.timings.front().forward / layer.timings.front().batch);
-    table.add({std::to_string(i), printable(layer.name), layer.block < 0 ? "" : std::to_string(layer.block),
+    table.add({std::to_string(i), layer.name, layer.block < 0 ? "" : std::to_string(layer.block),
                format_count(layer.parameters), forward, format_bytes(layer.output_bytes),
                format_bytes(layer.saved_bytes)});
   }
@@ -84,28 +83,26 @@ std::string workload_edge_table(const Workload& workload, EdgeKind kind) {
                {skip ? "to" : "last used by", flush_left},
                {"size"},
                {"gradient", flush_left}});
-  const auto layer = [&](int index) { return fmt::format("{} {}", index, printable(workload.layers[index].name)); };
-  bool any = false;
+  const auto layer = [&](int index) { return fmt::format("{} {}", index, workload.layers[index].name); };
   for (const Edge& edge : workload.edges) {
     if (edge.kind != kind) continue;
-    any = true;
-    table.add({skip ? layer(edge.from) : printable(edge.name), layer(edge.to.back()), format_bytes(edge.bytes),
+    table.add({skip ? layer(edge.from) : edge.name, layer(edge.to.back()), format_bytes(edge.bytes),
                edge.gradient ? "yes" : "no"});
   }
-  return any ? "\n" + table.text() : "";
+  return table.section();
 }
 
 std::string workload_summary(const Workload& workload) {
-  const WorkloadTotals totals = workload_totals(workload);
-  const auto skips = std::count_if(workload.edges.begin(), workload.edges.end(),
-                                   [](const Edge& edge) { return edge.kind == EdgeKind::skip; });
+  const double trained = trained_parameters(workload);
+  const auto skips = std::ranges::count(workload.edges, EdgeKind::skip, &Edge::kind);
   std::string text =
       fmt::format("{}: {}, {}, {} bits", printable(workload.name), counted(workload.layer_count(), "layer"),
                   counted(skips, "skip"), workload.precision_bits);
   if (workload.tensor_parallel > 1) text += fmt::format("; one GPU's share at tp {}", workload.tensor_parallel);
   text += fmt::format("\nParameters:  {}", format_count(parameter_count(workload)));
-  if (totals.trained != parameter_count(workload)) text += fmt::format(" ({} trained)", format_count(totals.trained));
-  text += fmt::format(", {} with gradients and optimizer state\nPer sample:  ", format_memory(totals.state_bytes));
+  if (trained != parameter_count(workload)) text += fmt::format(" ({} trained)", format_count(trained));
+  text += fmt::format(", {} with gradients and optimizer state\nPer sample:  ",
+                      format_memory(training_state_bytes(workload)));
   if (forward_flops(workload) > 0) text += fmt::format("{} forward, ", format_flops(forward_flops(workload)));
   text += fmt::format("{} saved for the backward", format_bytes(saved_bytes(workload)));
   if (loss_bytes(workload) > 0) text += fmt::format(", and {} more by the loss", format_bytes(loss_bytes(workload)));
@@ -115,21 +112,18 @@ std::string workload_summary(const Workload& workload) {
 }  // namespace
 
 Json workload_json(const Workload& workload) {
-  const WorkloadTotals totals = workload_totals(workload);
-  Json layers = Json::array();
-  for (const Layer& layer : workload.layers) layers.push_back(workload_layer_json(layer));
   return {{"format", 1},
           {"name", workload.name},
           {"status", "ok"},
           {"tp", workload.tensor_parallel},
           {"precision", workload.precision_bits},
           {"parameters", json_number(parameter_count(workload))},
-          {"trained_parameters", json_number(totals.trained)},
-          {"state_bytes", json_number(totals.state_bytes)},
+          {"trained_parameters", json_number(trained_parameters(workload))},
+          {"state_bytes", json_number(training_state_bytes(workload))},
           {"forward_flops", json_number(forward_flops(workload))},
           {"saved_bytes", json_number(saved_bytes(workload))},
           {"loss_bytes", json_number(loss_bytes(workload))},
-          {"layers", layers},
+          {"layers", transformed(workload.layers, workload_layer_json)},
           {"skips", workload_edges_json(workload, EdgeKind::skip)},
           {"residuals", workload_edges_json(workload, EdgeKind::residual)},
           {"conditioning", workload_edges_json(workload, EdgeKind::conditioning)}};

@@ -73,16 +73,14 @@ InferenceFigures inference_figures(const PlannedInference& planned, const Infere
   const double baseline = baseline_seconds(job);
   if (metrics.seconds == 0) throw InputError("an image takes under a nanosecond; check the units of the layers' times");
   const InferencePlan& plan = planned.plan;
-  InferenceFigures figures{
-      .speedup = baseline / metrics.seconds,
-      .images_per_second = plan.images / metrics.seconds,
-      .bytes_per_image = std::round((metrics.traffic.total() + metrics.collective_bytes) / plan.images),
-      .idle_fraction = 1 - metrics.compute_seconds / metrics.seconds,
-      .approximate_steps = approximate_steps(plan),
-      .cut_bytes = cut_bytes(job.workload, planned.parts),
-      .switch_points = planned.switch_points};
-  for (const ResidentBytes& held : resident_bytes(plan, job.workload)) figures.stale_bytes.push_back(held.stale);
-  return figures;
+  return {.speedup = baseline / metrics.seconds,
+          .images_per_second = plan.images / metrics.seconds,
+          .bytes_per_image = std::round((metrics.traffic.total() + metrics.collective_bytes) / plan.images),
+          .idle_fraction = 1 - metrics.compute_seconds / metrics.seconds,
+          .approximate_steps = approximate_steps(plan),
+          .cut_bytes = cut_bytes(job.workload, planned.parts),
+          .switch_points = planned.switch_points,
+          .stale_bytes = transformed(resident_bytes(plan, job.workload), &ResidentBytes::stale)};
 }
 
 Result answer_image(const Request& request, Resources& resources) {
@@ -108,10 +106,8 @@ Result answer_image(const Request& request, Resources& resources) {
 
 std::vector<Result> answer_inference(const Request& request, Resources& resources) {
   const std::vector<std::string> known = names_in(inference_strategies());
-  std::vector<Result> results;
-  for (const Request& one : per_strategy(request, join(known, ","), known, inference_groups()))
-    results.push_back(answer_image(one, resources));
-  return results;
+  return transformed(per_strategy(request, join(known, ","), known, inference_groups()),
+                     [&](const Request& one) { return answer_image(one, resources); });
 }
 
 }  // namespace bubblesim

@@ -65,10 +65,6 @@ TrainingFigures training_figures(const Planned& planned, const Workload& workloa
           .paper = planned.paper_estimates ? std::optional(paper_estimates(planned.plan, costs)) : std::nullopt};
 }
 
-const Strategy& strategy_of(const Request& request) {
-  return row_named(strategies(), request.variant.strategy, "strategy", {});
-}
-
 Result answer_strategy(const Request& request, Resources& resources, bool pipelined) {
   Engine& engine = resources.engine(request);
   const Settings settings = training_settings(request, engine.platform(), pipelined);
@@ -88,6 +84,10 @@ Result answer_strategy(const Request& request, Resources& resources, bool pipeli
 }
 
 }  // namespace
+
+const Strategy& strategy_of(const Request& request) {
+  return row_named(strategies(), request.variant.strategy, "strategy", {});
+}
 
 Result training_result(Request request, Planned planned, const Workload& workload, Engine& engine) {
   Simulation simulation = simulate(planned.plan, workload, engine);

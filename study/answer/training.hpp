@@ -10,6 +10,9 @@
 /// The steps that `run`, `compare` and `tune` share.
 namespace bubblesim {
 
+/// Of a request from `per_strategy`.
+const Strategy& strategy_of(const Request& request);
+
 /// The request's settings, with the degrees and the batch resolved. Without `--pp`, a pipeline takes the GPUs that
 /// `--dp` leaves, or else up to four; if `pipelined` is false it takes one.
 /// Throws InputError if the options contradict each other or the platform.

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 
 #include "planners/tune/paper_choice.hpp"
@@ -28,7 +29,7 @@ SearchRequest search_request(const Request& request) {
 /// For the strategies that are named, or else for all, with the simplest first.
 std::vector<Request> tuning_variants(const Request& request) {
   std::vector<Strategy> table = strategies();
-  std::stable_partition(table.begin(), table.end(), [](const Strategy& strategy) { return !strategy.pipelined; });
+  std::ranges::stable_sort(table, {}, &Strategy::pipelined);
   // Plans are ranked by their time for one batch.
   OptionGroup degrees = degree_options();
   std::erase_if(degrees.options, [](const Option& option) { return option.name == "global-batch"; });
@@ -52,7 +53,7 @@ void check_fixed_degrees(Request request, const Platform& platform) {
 SearchSpace search_space(const Request& request, Resources& resources) {
   Engine& engine = resources.engine(request);
   check_fixed_degrees(request, engine.platform());
-  SearchSpace space{.strategy = &row_named(strategies(), request.variant.strategy, "strategy", {}),
+  SearchSpace space{.strategy = &strategy_of(request),
                     .engine = &engine,
                     .workload = [&resources, &request](int tp) -> const Outcome<Workload>& {
                       return resources.workload(request, tp);
@@ -89,9 +90,7 @@ std::string as_shell_word(const std::string& text) {
     return std::isalnum(c) != 0 || std::string_view("_-+=.,/:%").find(static_cast<char>(c)) != std::string_view::npos;
   };
   if (!text.empty() && std::ranges::all_of(text, plain)) return text;
-  std::string word = "'";
-  for (char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return word + "'";
+  return "'" + boost::replace_all_copy(text, "'", "'\\''") + "'";
 }
 
 std::string rerun_command(const Request& request, const Settings& settings) {
@@ -160,9 +159,7 @@ Result unplanned_result(const Request& request, const SearchSpace& space, std::s
 }
 
 void add_paper_choice(Tuning& tuning, const std::vector<Request>& variants, const std::vector<Candidate>& candidates) {
-  const auto variant = std::ranges::find_if(variants, [](const Request& one) {
-    return row_named(strategies(), one.variant.strategy, "strategy", {}).paper_tuner;
-  });
+  const auto variant = std::ranges::find_if(variants, &Strategy::paper_tuner, strategy_of);
   tuning.asked_paper = variant != variants.end();
   const std::optional<int> choice =
       tuning.asked_paper ? paper_choice(candidates, static_cast<int>(variant - variants.begin())) : std::nullopt;
@@ -175,9 +172,7 @@ void add_paper_choice(Tuning& tuning, const std::vector<Request>& variants, cons
 
 Tuning tune_as_requested(const Request& request, Resources& resources, const SearchRequest& search) {
   const std::vector<Request> variants = tuning_variants(request);
-  std::vector<SearchSpace> spaces;
-  spaces.reserve(variants.size());
-  for (const Request& variant : variants) spaces.push_back(search_space(variant, resources));
+  const auto spaces = transformed(variants, [&](const Request& variant) { return search_space(variant, resources); });
   const std::vector<Candidate> candidates = list_candidates(spaces, tuning_batch(request));
   SearchOutcome outcome = search_candidates(candidates, search);
 

@@ -66,9 +66,7 @@ Option declare(const std::string& name, Member Part::*member, const ValueType<T>
   const auto show = [member_of, show_one = type.show](const Request& request) {
     const Member& value = *member_of(request);
     if constexpr (repeats) {
-      Json list = Json::array();
-      for (const T& item : value) list.push_back(show_one(item));
-      return list;
+      return Json(transformed(value, show_one));
     } else if constexpr (std::is_same_v<Member, T>) {
       return show_one(value);
     } else {

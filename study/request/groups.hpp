@@ -17,6 +17,7 @@ const OptionGroup& degree_options();
 const OptionGroup& strategy_options();
 /// `--strategy` and `--strategies`. `help` is that of the first.
 OptionGroup variant_options(std::string help);
+inline bool names_strategies(const std::string& option) { return option == "strategy" || option == "strategies"; }
 
 /// The workload's and the platform's. Results and saved plans repeat these as they were written.
 const std::vector<OptionGroup>& input_groups();

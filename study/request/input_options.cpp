@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 
 #include "sim/models/load.hpp"
@@ -23,11 +24,8 @@ constexpr Named<LoraTargets> lora_target_names[] = {{"attention", LoraTargets::a
                                                     {"all", LoraTargets::attention_and_feed_forward}};
 
 Latent parse_latent(const std::string& text, const Place& place) {
-  std::string spelled = lower(text);
-  constexpr std::string_view times = "×";
-  if (const std::size_t at = spelled.find(times); at != std::string::npos) spelled.replace(at, times.size(), "x");
-  const std::vector<std::string> sides = split(spelled, "x");
-  if (sides.empty() || sides.size() > 2 || sides.front().empty() || sides.back().empty()) {
+  const std::vector<std::string> sides = split(boost::replace_first_copy(lower(text), "×", "x"), "x");
+  if (sides.size() > 2 || sides.front().empty() || sides.back().empty()) {
     throw InputError(place, in_quotes(text) + " is not a size; write it like 128 or 96x168");
   }
   return {static_cast<int>(parse_integer(sides.front(), 1, max_latent_side, place)),

@@ -33,11 +33,7 @@ std::optional<std::string> Options::text(const std::string& name) const {
   return has(name) ? std::optional(all(name).back().text) : std::nullopt;
 }
 
-std::vector<std::string> Options::texts(const std::string& name) const {
-  std::vector<std::string> texts;
-  for (const Given& value : all(name)) texts.push_back(value.text);
-  return texts;
-}
+std::vector<std::string> Options::texts(const std::string& name) const { return transformed(all(name), &Given::text); }
 
 std::string Options::required(const std::string& name) const {
   if (!has(name)) throw InputError("--" + name + " is missing; add it (--help has an example)");

@@ -9,6 +9,7 @@
 #include "sim/core/error.hpp"
 #include "sim/core/json.hpp"
 #include "sim/core/names.hpp"
+#include "sim/core/ranges.hpp"
 #include "sim/core/text.hpp"
 
 namespace bubblesim {

@@ -14,7 +14,7 @@ Variant parse_variant(const std::string& text, const Place& place, const std::ve
                       const std::vector<OptionGroup>& overridable) {
   const std::vector<std::string> parts = split(text, ":");
   Variant variant{lower(parts[0]), text};
-  if (std::find(known.begin(), known.end(), variant.strategy) == known.end()) {
+  if (std::ranges::count(known, variant.strategy) == 0) {
     const bool number = !parts[0].empty() && parts[0].find_first_not_of("0123456789") == std::string::npos;
     throw InputError(
         place, number ? fmt::format("{} is not a strategy; write a list in an override with plus signs, like cuts=3+7",
@@ -23,11 +23,11 @@ Variant parse_variant(const std::string& text, const Place& place, const std::ve
   }
   if (parts.size() == 1) return variant;
   std::vector<Option> allowed = options_in(overridable);
-  std::erase_if(allowed, [](const Option& option) { return option.name == "strategy" || option.name == "strategies"; });
+  std::erase_if(allowed, [](const Option& option) { return names_strategies(option.name); });
   for (auto part = parts.begin() + 1; part != parts.end(); ++part) {
     const std::size_t equals = part->find('=');
     std::string name(trim(part->substr(0, equals)));
-    std::replace(name.begin(), name.end(), '_', '-');
+    std::ranges::replace(name, '_', '-');
     const Option& option = row_named(allowed, name, "option", place);
     if (equals == std::string::npos && !option.value.empty()) {
       throw InputError(place, fmt::format("{} has no value; write {}={}", in_quotes(*part), option.name, option.value));
@@ -42,10 +42,7 @@ Variant parse_variant(const std::string& text, const Place& place, const std::ve
 std::string spelled(const Json& value) {
   if (value.is_string()) return value;
   if (value.is_boolean()) return value ? "on" : "off";
-  if (!value.is_structured()) return value.dump();
-  std::vector<std::string> items;
-  for (const Json& item : value) items.push_back(spelled(item));
-  return join(items, ",");
+  return value.is_structured() ? join(transformed(value, spelled), ",") : value.dump();
 }
 
 }  // namespace
@@ -85,9 +82,8 @@ Request read_request(const Options& options, const std::vector<OptionGroup>& gro
 
 std::vector<Variant> parse_variants(const std::string& list, const Place& place, const std::vector<std::string>& known,
                                     const std::vector<OptionGroup>& overridable) {
-  std::vector<Variant> variants;
-  for (const std::string& text : split(list, ",")) variants.push_back(parse_variant(text, place, known, overridable));
-  return variants;
+  return transformed(split(list, ","),
+                     [&](const std::string& text) { return parse_variant(text, place, known, overridable); });
 }
 
 std::vector<Request> per_strategy(const Request& request, const std::string& fallback,

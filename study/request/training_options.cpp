@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <limits>
+#include <set>
 
 #include "planners/tune/search.hpp"
 #include "sim/core/limits.hpp"
@@ -33,11 +33,9 @@ std::vector<int> parse_cuts(std::string_view text, const Place& place) {
 }
 
 std::vector<Idea> parse_ideas(std::string_view text, const Place& place) {
-  std::vector<Idea> named;
-  for (const std::string& item : list_items(text)) named.push_back(row_named(ideas, lower(item), "idea", place).value);
-  std::sort(named.begin(), named.end());
-  named.erase(std::unique(named.begin(), named.end()), named.end());
-  return named;
+  std::set<Idea> named;
+  for (const std::string& item : list_items(text)) named.insert(row_named(ideas, lower(item), "idea", place).value);
+  return {named.begin(), named.end()};
 }
 
 Reserve parse_reserve(std::string_view text, const Place& place) {
@@ -57,11 +55,8 @@ Reserve parse_reserve(std::string_view text, const Place& place) {
 }
 
 ValueType<std::vector<Idea>> idea_list() {
-  return {"IDEA,...", parse_ideas, [](const std::vector<Idea>& list) {
-            Json names = Json::array();
-            for (Idea idea : list) names.push_back(name_of(ideas, idea));
-            return names;
-          }};
+  const auto name = [](Idea idea) { return name_of(ideas, idea); };
+  return {"IDEA,...", parse_ideas, [name](const std::vector<Idea>& list) { return Json(transformed(list, name)); }};
 }
 
 ValueType<Reserve> share_or_size() {

@@ -23,11 +23,10 @@ void add_setting(Json& settings, const Option& option, const Request& request) {
 std::vector<Option> resolved_options(const std::vector<OptionGroup>& groups, const std::vector<std::string>& last) {
   std::vector<Option> options = options_in(groups);
   std::erase_if(options, [](const Option& option) {
-    return find_option(input_groups(), option.name) != nullptr || option.name == "strategy" ||
-           option.name == "strategies";
+    return find_option(input_groups(), option.name) != nullptr || names_strategies(option.name);
   });
   for (const std::string& name : last)
-    std::stable_partition(options.begin(), options.end(), [&](const Option& option) { return option.name != name; });
+    std::ranges::stable_partition(options, [&](const Option& option) { return option.name != name; });
   return options;
 }
 

@@ -25,8 +25,7 @@ Result simulated_result(Request request, Detail detail) {
 }
 
 std::vector<const Result*> fastest_first(const std::vector<Result>& results) {
-  std::vector<const Result*> sorted(results.size());
-  std::ranges::transform(results, sorted.begin(), [](const Result& result) { return &result; });
+  std::vector<const Result*> sorted = transformed(results, [](const Result& result) { return &result; });
   std::ranges::stable_sort(sorted, {}, [](const Result* result) {
     const bool has_latency = result->is_inference && result->detail;
     return std::pair(result->status, has_latency ? result->metrics().seconds : -result->training.samples_per_second);

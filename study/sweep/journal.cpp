@@ -13,10 +13,6 @@
 namespace bubblesim {
 namespace {
 
-std::string journal_name(const std::string& id, Shard shard) {
-  return fmt::format("{}-{}-of-{}.rows", id, shard.index, shard.count);
-}
-
 struct flock whole_file_lock() {
   struct flock lock {};
   lock.l_type = F_WRLCK;
@@ -48,7 +44,7 @@ bool journal_in_use(const JournalFile& file) {
 }
 
 Journal::Journal(const std::string& out, const std::string& id, Shard shard)
-    : path_(journal_folder(out) + '/' + journal_name(id, shard)),
+    : path_(fmt::format("{}/{}-{}-of-{}.rows", journal_folder(out), id, shard.index, shard.count)),
       file_(open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
   if (!file_) cannot_write();
   struct flock lock = whole_file_lock();

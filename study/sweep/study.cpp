@@ -18,8 +18,6 @@ const Option* declared_option(Question question, const std::string& name) {
   return find_option(question_options(question), name);
 }
 
-bool names_strategies(const std::string& key) { return key == "strategy" || key == "strategies"; }
-
 /// Whether only `infer` has this key, or the strategy that it names.
 bool speaks_of_inference(const Yaml& entry) {
   const std::string& key = entry.place().key;
@@ -61,9 +59,7 @@ void read_option(const Option& option, const Yaml& value, Options& into) {
   } else if (option.repeats) {
     for (const Yaml& item : value.list()) read_option(option, item, into);
   } else if (option.value.ends_with("...")) {
-    std::vector<std::string> items;
-    for (const Yaml& item : value.list()) items.push_back(item.text());
-    into.add(name, join(items, ","), value.place());
+    into.add(name, join(transformed(value.list(), &Yaml::text), ","), value.place());
   } else {
     value.fail("takes one value; to try several, list them under 'grid:'");
   }
@@ -169,12 +165,6 @@ int count_points(const Study& study, const Place& place) {
 }
 
 }  // namespace
-
-std::vector<std::string> Axis::texts() const {
-  std::vector<std::string> all(values.size());
-  std::ranges::transform(values, all.begin(), &Value::text);
-  return all;
-}
 
 const std::vector<OptionGroup>& question_options(Question question) {
   return question == Question::run    ? sweep_run_groups()

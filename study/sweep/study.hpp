@@ -26,7 +26,7 @@ struct Axis {
   std::string name;
   std::vector<Value> values;
 
-  std::vector<std::string> texts() const;
+  std::vector<std::string> texts() const { return transformed(values, &Value::text); }
 };
 
 /// A study file (docs/sweeps.md). Points are numbered with the last axis changing fastest.

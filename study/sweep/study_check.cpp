@@ -51,7 +51,7 @@ void collect_values(const Study& study, const Options& options, std::vector<Give
   const bool tuned = !inferring && options.text("strategy") == tuned_strategy;
   for (const Given& given : options) {
     into.push_back(given);
-    if (given.name != "strategies" && (given.name != "strategy" || tuned)) continue;
+    if (!names_strategies(given.name) || (given.name == "strategy" && tuned)) continue;
     const std::vector<Variant> variants =
         parse_variants(given.text, given.place, inferring ? names_in(inference_strategies()) : names_in(strategies()),
                        question_options(study.question));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/scope_exit.hpp>
 #include <csignal>
 #include <filesystem>
 
@@ -17,25 +18,17 @@ namespace {
 
 volatile std::sig_atomic_t stop_requested = 0;
 
-/// Turns a signal into `stop_requested` while it lives.
-class StopSignal {
- public:
-  explicit StopSignal(int number) : number_(number), before_(std::signal(number, [](int) { stop_requested = 1; })) {}
-  StopSignal(const StopSignal&) = delete;
-  StopSignal& operator=(const StopSignal&) = delete;
-  ~StopSignal() { std::signal(number_, before_); }
-
- private:
-  int number_;
-  void (*before_)(int);
-};
-
 /// Gives each encoded row to `finished` as it comes. A worker that dies gives a failed row. Returns false if SIGINT or
 /// SIGTERM stopped the work.
 bool answer_in_workers(const Study& study, const std::vector<int>& points, int jobs,
                        const std::function<void(std::string_view row)>& finished) {
   stop_requested = 0;
-  const StopSignal interrupt(SIGINT), terminate(SIGTERM);
+  const auto request_stop = [](int) { stop_requested = 1; };
+  const auto on_interrupt = std::signal(SIGINT, request_stop), on_terminate = std::signal(SIGTERM, request_stop);
+  BOOST_SCOPE_EXIT_ALL(&) {
+    std::signal(SIGINT, on_interrupt);
+    std::signal(SIGTERM, on_terminate);
+  };
   std::filesystem::path folder_to_enter = study.folder;
   Resources resources;
   const auto answer = [&](int point, Channel& channel) {

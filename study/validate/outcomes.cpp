@@ -41,6 +41,13 @@ Accuracy& accuracy_for(std::vector<Accuracy>& accuracies, const std::string& set
   return known != accuracies.end() ? *known : accuracies.emplace_back(Accuracy{set, quantity});
 }
 
+/// Equal for the rows of one set that do the same job.
+std::string job_of(const RunOutcome& run) {
+  std::string job = run.set;
+  for (const std::string& column : run.layout->job_columns) job += '\0' + lower(run.row.text(column));
+  return job;
+}
+
 struct TimedRun {
   double measured = 0, predicted = 0;
 };
@@ -67,12 +74,6 @@ std::vector<RunOutcome> read_runs(const RunTable& table) {
                     measured_cell(row, "peak_gib", 0x1p30)});
   }
   return runs;
-}
-
-std::string job_of(const RunOutcome& run) {
-  std::string job = run.set;
-  for (const std::string& column : run.layout->job_columns) job += '\0' + lower(run.row.text(column));
-  return job;
 }
 
 void predict_runs(std::vector<RunOutcome>& runs, int jobs, const std::string& stack_folder) {

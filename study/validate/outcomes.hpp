@@ -23,9 +23,6 @@ struct RunOutcome {
 /// The table's rows, not yet predicted. A measured cell that is not a number above zero is ignored, with a warning.
 std::vector<RunOutcome> read_runs(const RunTable& table);
 
-/// Equal for the rows of one set that do the same job.
-std::string job_of(const RunOutcome& run);
-
 /// Predicts the runs in up to `jobs` worker processes. A run that fails gets an `error`, and the others go on.
 /// Stack files in `stack_folder`, if it is not empty, replace the built-in ones.
 void predict_runs(std::vector<RunOutcome>& runs, int jobs, const std::string& stack_folder);

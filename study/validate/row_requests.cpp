@@ -114,9 +114,8 @@ void set_parallel_method(const RunRow& row, Request& request) {
   const auto method = [&](const char* word) { return row.mentions("method", word); };
   if (method("async")) return set_asyncdiff(row, request);
   if (method("hybrid")) return request.set(&Request::strategies, "hybrid-cfg");
-  const std::vector<std::string> methods{"xdit", "distri", "pipe", "ulysses", "cfg"};
   if (!row.text("method").empty() &&
-      std::ranges::none_of(methods, [&](const std::string& word) { return row.mentions("method", word); })) {
+      std::ranges::none_of(std::array{"xdit", "distri", "pipe", "ulysses", "cfg"}, method)) {
     throw InputError(row.place("method"),
                      unknown_name("method", row.text("method"),
                                   {"AsyncDiff", "CFG", "DistriFusion", "Hybridiff", "PipeFusion", "Ulysses", "xDiT"}));

@@ -62,11 +62,10 @@ Json bars_json(const std::vector<Bar>& bars) {
 Json lanes_json(const Detail& detail, const std::vector<int>& workers, std::size_t most_bars) {
   Json lanes = Json::array();
   for (const Lane& lane : timeline_lanes(detail.simulation.graph, detail.simulation.timeline, workers, most_bars)) {
-    Json row = worker_json(detail, lane.worker);
+    Json& row = lanes.emplace_back(worker_json(detail, lane.worker));
     row["compute"] = bars_json(lane.compute);
     row["messages"] = bars_json(lane.messages);
     row["collectives"] = bars_json(lane.collectives);
-    lanes.push_back(std::move(row));
   }
   return lanes;
 }
@@ -76,9 +75,7 @@ Json memory_json(const Detail& detail, std::vector<int> workers, std::size_t mos
   const auto& [graph, timeline, metrics] = detail.simulation;
   const Platform& platform = detail.platform();
   const int tightest_gpu = tightest_fit(metrics, platform, detail.reserve).gpu;
-  const int tightest = std::find_if(metrics.gpus.begin(), metrics.gpus.end(), [&](const GpuUse& use) {
-                         return use.gpu == tightest_gpu;
-                       })->worker;
+  const int tightest = std::ranges::find(metrics.gpus, tightest_gpu, &GpuUse::gpu)->worker;
   std::erase(workers, tightest);
   workers.insert(workers.begin(), tightest);
 
@@ -86,20 +83,17 @@ Json memory_json(const Detail& detail, std::vector<int> workers, std::size_t mos
   const std::size_t per_curve = std::min(most_levels_per_curve, most_levels / workers.size());
   Json gpus = Json::array();
   for (const int worker : workers) {
-    Json gpu = worker_json(detail, worker);
+    Json& gpu = gpus.emplace_back(worker_json(detail, worker));
     const int rank = worker == tightest ? tightest_gpu : graph.workers[worker].first_gpu;
     gpu["host"] = platform.gpus[rank].host;
     gpu["capacity"] = json_number(platform.profile(rank).memory_bytes);
     gpu["usable"] = json_number(std::floor(detail.usable_bytes(rank)));
     gpu["thinned"] = curves[worker].size() > per_curve;
-    Json levels = Json::array();
+    Json& levels = gpu["levels"] = Json::array();
     for (const MemoryLevel& level : thinned_curve(curves[worker], timeline.makespan, per_curve)) {
-      Json row = Json::array({level.time});
+      Json& row = levels.emplace_back(Json::array({level.time}));
       for (const double bytes : level.by_use) row.push_back(json_number(bytes));
-      levels.push_back(std::move(row));
     }
-    gpu["levels"] = std::move(levels);
-    gpus.push_back(std::move(gpu));
   }
   return gpus;
 }

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "sim/metrics/memory.hpp"
-
 namespace bubblesim {
 namespace {
 
@@ -25,10 +23,6 @@ std::vector<LaneShares> pattern_senders(const TaskGraph& graph, const std::vecto
     }
   }
   return senders;
-}
-
-void sort_bars(std::vector<Bar>& bars) {
-  std::stable_sort(bars.begin(), bars.end(), [](const Bar& a, const Bar& b) { return a.start < b.start; });
 }
 
 /// Lowering splits an action wherever something happens inside it; a reader wants the action.
@@ -103,7 +97,7 @@ std::vector<Lane> timeline_lanes(const TaskGraph& graph, const Timeline& timelin
   std::size_t count = 0;
   for (Lane& lane : lanes) {
     for (std::vector<Bar>* track : {&lane.compute, &lane.messages, &lane.collectives}) {
-      sort_bars(*track);
+      std::ranges::stable_sort(*track, {}, &Bar::start);
       if (track == &lane.compute) join_segments(*track);
       if (!track->empty()) tracks.push_back(track);
       count += track->size();

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/graph/task_graph.hpp"
+#include "sim/metrics/memory.hpp"
 
 /// Timelines and memory curves, cut down to a size that a browser draws at once.
 namespace bubblesim {
@@ -26,8 +27,6 @@ struct Lane {
 /// The lanes of `workers`, with at most about `most_bars` bars in all. If there are more, short neighbours merge.
 std::vector<Lane> timeline_lanes(const TaskGraph& graph, const Timeline& timeline, const std::vector<int>& workers,
                                  std::size_t most_bars);
-
-struct MemoryLevel;
 
 /// At most `most_levels` + 2 of the levels: the lowest and the highest of each of equal spans of time, so the peak
 /// stays.

@@ -1,6 +1,7 @@
 #include "cli/output/report/report.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <map>
 #include <span>
 #include <tuple>
@@ -29,21 +30,10 @@ std::string_view web_file(std::string_view name) {
 
 /// JSON that cannot end the script element that holds it. Only its strings can contain these characters.
 std::string inert_json(const Json& data) {
-  std::string text;
-  for (const char c : json_text(data, -1)) {
-    if (c == '<') {
-      text += "\\u003c";
-    } else if (c == '>') {
-      text += "\\u003e";
-    } else {
-      text += c;
-    }
-  }
+  std::string text = json_text(data, -1);
+  boost::replace_all(text, "<", "\\u003c");
+  boost::replace_all(text, ">", "\\u003e");
   return text;
-}
-
-void fill_slot(std::string& page, std::string_view slot, std::string_view content) {
-  page.replace(page.find(slot), slot.size(), content);
 }
 
 /// One HTML file with its style, D3, `data` and the named `scripts` of web/, which draw the data. No text in `data` can
@@ -54,19 +44,18 @@ std::string report_page(const Json& data, std::initializer_list<std::string_view
   for (const std::string_view script : scripts) code += web_file(script);
 
   std::string page(web_file("page.html"));
-  fill_slot(page, "/*STYLE*/", web_file("style.css"));
-  fill_slot(page, "/*LIBRARY*/", chart_library_files().front().text);
-  fill_slot(page, "/*CODE*/", code);
+  boost::replace_first(page, "/*STYLE*/", web_file("style.css"));
+  boost::replace_first(page, "/*LIBRARY*/", chart_library_files().front().text);
+  boost::replace_first(page, "/*CODE*/", code);
   // Last, so that a name in the data is never taken for a slot.
-  fill_slot(page, "/*DATA*/", inert_json(data));
+  boost::replace_first(page, "/*DATA*/", inert_json(data));
   return page;
 }
 
 }  // namespace
 
 std::string results_report(const std::vector<Result>& results) {
-  const auto detailed =
-      std::count_if(results.begin(), results.end(), [](const Result& result) { return result.detail != nullptr; });
+  const auto detailed = std::ranges::count_if(results, [](const Result& result) { return result.detail != nullptr; });
   const std::size_t to_chart = std::min<std::size_t>(detailed, most_charted);
   std::size_t charted = 0;
   std::map<std::tuple<const Workload*, const Engine*, int>, std::size_t> model_index;

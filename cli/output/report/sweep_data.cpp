@@ -73,8 +73,6 @@ Json SweepData::finish() && {
     axes.push_back({{"name", axis.name}, {"values", axis.texts()}});
     if (axis.name == "link") add_link_rates(axis, axes.back());
   }
-  Json figures = Json::array();
-  for (const StoredFigure figure : figures_) figures.push_back(name_of(stored_figures, figure));
   // The workload and the platform, as far as all rows share them.
   std::vector<std::string> subject;
   for (std::set<std::string>* names : {&workloads_, &platforms_}) {
@@ -85,7 +83,7 @@ Json SweepData::finish() && {
           {"command", name_of(questions, sweep_.question)},
           {"subject", join(subject, " on ")},
           {"axes", std::move(axes)},
-          {"figures", std::move(figures)},
+          {"figures", transformed(figures_, [](StoredFigure figure) { return name_of(stored_figures, figure); })},
           {"tie_margin", tie_margin},
           {"with_sentences", with_sentences_},
           {"texts", texts_},
