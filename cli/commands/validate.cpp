@@ -39,8 +39,11 @@ void validate_tables(const Options& options) {
     throw InputError(options.place("stacks"), in_quotes(stacks) + " is not a folder; name one that holds stack files");
   }
   const RunTable targets = options.has("targets") ? read_run_table(options.required("targets")) : RunTable{};
+  const std::optional<std::string> page = options.text("page");
   std::vector<RunOutcome> runs;
   for (const std::string& path : table_paths(options)) {
+    if (std::error_code ignored; page && std::filesystem::equivalent(*page, path, ignored))
+      throw InputError(options.place("page"), "would replace a table of runs; choose another path");
     std::ranges::move(read_runs(read_run_table(path)), std::back_inserter(runs));
   }
 
@@ -51,9 +54,9 @@ void validate_tables(const Options& options) {
   }
   std::vector<Accuracy> accuracies = measure_accuracy(runs);
   add_targets(targets, accuracies);
-  if (const auto page = options.text("page")) write_file(*page, validation_page(runs, accuracies));
+  if (page) write_file(*page, validation_page(runs, accuracies));
   if (options.enabled("json")) return print_json(validation_json(runs, accuracies));
-  if (!options.has("page")) print(runs_text(runs) + (accuracies.empty() ? "" : "\n"));
+  if (!page) print(runs_text(runs) + (accuracies.empty() ? "" : "\n"));
   print(accuracy_text(accuracies));
 }
 

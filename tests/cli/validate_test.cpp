@@ -107,6 +107,14 @@ TEST(Validate, CellsAreUnderstoodOrRefused) {
   EXPECT_THAT(text(5, "error"), HasSubstr("bits or bytes"));
 }
 
+TEST(Validate, ThePageNeverReplacesTheMeasurements) {
+  const testing::Scratch scratch;
+  const std::string table = scratch.write("runs.csv", "gpu,gpus,bytes,time_us\nA100,4,1000,50\n");
+  const testing::Finished run = testing::program({"validate", scratch.path(), "--page", table});
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.err, HasSubstr("--page: would replace a table of runs"));
+}
+
 TEST(Validate, ErrorsAndOrderAreCountedPerSet) {
   std::vector<RunOutcome> runs = read_runs(parse_run_table(
       "model,gpu,gpus,use,latency_s\nm,g,1,fit,10\nm,g,2,held-out,5\nm,g,4,held-out,4\nm,g,8,,4.01", "t.csv"));
