@@ -8,7 +8,7 @@
 
 #include "planners/settings.hpp"
 #include "sim/cost/layer_costs.hpp"
-#include "sim/cost/mesh.hpp"
+#include "sim/plan/mesh.hpp"
 #include "sim/network/transfer.hpp"
 
 namespace bubblesim {

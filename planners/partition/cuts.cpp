@@ -16,12 +16,6 @@ std::vector<Stage> stages_from(const Cuts& cuts, const std::vector<int>& devices
   return stages;
 }
 
-Cuts cuts_of(const std::vector<Stage>& stages) {
-  Cuts cuts;
-  for (std::size_t s = 1; s < stages.size(); ++s) cuts.push_back(stages[s].first_layer);
-  return cuts;
-}
-
 std::vector<int> looped_placement(int devices, int laps) {
   std::vector<int> placement(static_cast<std::size_t>(devices) * laps);
   for (int s = 0; s < devices * laps; ++s) placement[s] = s % devices;

@@ -14,7 +14,6 @@ using Cuts = std::vector<int>;
 
 /// Stage s is on `devices[s]`. There is one cut fewer than stages.
 std::vector<Stage> stages_from(const Cuts& cuts, const std::vector<int>& devices, int layers);
-Cuts cuts_of(const std::vector<Stage>& stages);
 
 /// Stages that go round the devices `laps` times: 0 1 2 0 1 2.
 std::vector<int> looped_placement(int devices, int laps);

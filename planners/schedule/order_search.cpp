@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "planners/model/random.hpp"
 #include "planners/model/replay.hpp"
 #include "planners/model/schedule_bounds.hpp"
 
@@ -28,6 +29,36 @@ constexpr double mean_end_weight = 0.1;
 constexpr double first_threshold = 0.8;
 /// A move passes up to this many actions.
 constexpr int longest_move = 6;
+
+/// Policies that between them suit most problems, the likeliest first.
+std::vector<Policy> common_policies(const ScheduleProblem& problem) {
+  const bool can_share = problem.in_flight != unlimited && most_stages_per_device(problem) > 1;
+  std::vector<Policy> policies;
+  for (Urgency urgency : {Urgency::unblock, Urgency::prepare, Urgency::never}) {
+    for (double patience : {0.0, 0.5, 1.0}) {
+      for (double spacing : {1.0, 0.25, 100.0, 0.5, 2.0}) {
+        policies.push_back({spacing, patience, urgency});
+        if (can_share) policies.push_back({spacing, patience, urgency, true});
+      }
+    }
+    if (!problem.split) break;
+  }
+  return policies;
+}
+
+void vary_policy(Policy& policy, const ScheduleProblem& problem, Random& random) {
+  policy.nudges.resize(problem.pass_count());
+  // Offsets are many, so they get most of the changes.
+  const int kind = random.below(10);
+  if (kind == 0) {
+    policy.patience = random.uniform();
+  } else if (kind == 1) {
+    policy.spacing = std::clamp(policy.spacing * (0.5 + 1.25 * random.uniform()), 0.01, 100.0);
+  } else {
+    for (int i = random.below(3); i >= 0; --i)
+      policy.nudges[random.below(problem.chain())] += random.sign() * 3 * random.uniform() * policy.spacing;
+  }
+}
 
 class OrderSearch {
  public:
@@ -156,35 +187,6 @@ class OrderSearch {
 };
 
 }  // namespace
-
-std::vector<Policy> common_policies(const ScheduleProblem& problem) {
-  const bool can_share = problem.in_flight != unlimited && most_stages_per_device(problem) > 1;
-  std::vector<Policy> policies;
-  for (Urgency urgency : {Urgency::unblock, Urgency::prepare, Urgency::never}) {
-    for (double patience : {0.0, 0.5, 1.0}) {
-      for (double spacing : {1.0, 0.25, 100.0, 0.5, 2.0}) {
-        policies.push_back({spacing, patience, urgency});
-        if (can_share) policies.push_back({spacing, patience, urgency, true});
-      }
-    }
-    if (!problem.split) break;
-  }
-  return policies;
-}
-
-void vary_policy(Policy& policy, const ScheduleProblem& problem, Random& random) {
-  policy.nudges.resize(problem.pass_count());
-  // Offsets are many, so they get most of the changes.
-  const int kind = random.below(10);
-  if (kind == 0) {
-    policy.patience = random.uniform();
-  } else if (kind == 1) {
-    policy.spacing = std::clamp(policy.spacing * (0.5 + 1.25 * random.uniform()), 0.01, 100.0);
-  } else {
-    for (int i = random.below(3); i >= 0; --i)
-      policy.nudges[random.below(problem.chain())] += random.sign() * 3 * random.uniform() * policy.spacing;
-  }
-}
 
 TimedOrders search_orders(const ScheduleProblem& problem, std::vector<Orders> seeds, double effort) {
   const auto search_in = [&](const ScheduleProblem& model, double least_seconds) {

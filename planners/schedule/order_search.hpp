@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "planners/model/random.hpp"
 #include "planners/schedule/list_scheduler.hpp"
 
 namespace bubblesim {
@@ -11,12 +10,6 @@ struct TimedOrders {
   Orders orders;
   double seconds = 0;  ///< As Replay gives them.
 };
-
-/// Policies that between them suit most problems, the likeliest first.
-std::vector<Policy> common_policies(const ScheduleProblem& problem);
-
-/// A random small change to a policy.
-void vary_policy(Policy& policy, const ScheduleProblem& problem, Random& random);
 
 /// The best orders found within the problem's limits. It tries the `seeds` that keep to them and the list scheduler
 /// under many policies, and then moves actions on the critical path. It does so in the `rough_problem`, and

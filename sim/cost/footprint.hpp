@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sim/cost/mesh.hpp"
+#include "sim/plan/mesh.hpp"
 #include "sim/plan/plan.hpp"
 #include "sim/workload/workload.hpp"
 

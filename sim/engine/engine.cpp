@@ -5,7 +5,6 @@
 #include <csignal>
 
 #include "sim/core/child_process.hpp"
-#include "sim/engine/channel.hpp"
 #include "sim/engine/worker.hpp"
 
 namespace bubblesim {

@@ -8,7 +8,6 @@
 #include <csignal>
 
 #include "sim/core/text.hpp"
-#include "sim/engine/channel.hpp"
 #include "sim/engine/execution.hpp"
 #include "sim/engine/simgrid_world.hpp"
 

@@ -1,9 +1,20 @@
 #pragma once
 
-#include "sim/core/descriptor.hpp"
+#include <cstdint>
+
+#include "sim/core/channel.hpp"
 #include "sim/platform/platform.hpp"
 
 namespace bubblesim {
+
+/// What the engine asks its worker. Each answer starts with a Reply.
+enum class Query : std::uint8_t { route, run };
+enum class Reply : std::uint8_t {
+  done,
+  refused,    ///< Bad input; a message follows.
+  failed,     ///< Anything else; a message follows.
+  exhausted,  ///< The worker's clock has run out, and a new worker must answer.
+};
 
 /// The child's side of an Engine: loads the platform, sends its links, and answers requests until the socket closes.
 void serve_engine(const Platform& platform, const Descriptor& socket);

@@ -7,6 +7,7 @@
 #include "sim/core/limits.hpp"
 #include "sim/core/text.hpp"
 #include "sim/plan/action_index.hpp"
+#include "sim/plan/mesh.hpp"
 
 namespace bubblesim {
 namespace {
@@ -157,7 +158,7 @@ std::optional<PlanFault> check_plan(const Plan& plan, const Workload& workload, 
   if (std::min({plan.pp(), plan.dp, plan.tp, plan.microbatches, plan.microbatch_size}) < 1) {
     return PlanFault{"devices, replicas, microbatches and their size must each be at least 1"};
   }
-  if (const std::int64_t gpus = std::int64_t{plan.pp()} * plan.dp * plan.tp; gpus > platform.gpu_count()) {
+  if (const std::int64_t gpus = mesh_of(plan).gpus(); gpus > platform.gpu_count()) {
     return PlanFault{fmt::format("the plan needs {} GPUs (pp {} × dp {} × tp {}), and {} has {}; use a larger platform",
                                  gpus, plan.pp(), plan.dp, plan.tp, platform.name, platform.gpu_count())};
   }

@@ -16,32 +16,10 @@ double seconds_of(const std::string& strategy, const Job& job) {
   return simulate(plan_named(strategy, job)->plan, job.workload, job.engine).metrics.seconds;
 }
 
-Workload random_workload(Random& random, int layers) {
-  Workload workload{.name = "random"};
-  for (int i = 0; i < layers; ++i) {
-    const double saved = 1e6 * (4 + random.below(40));
-    Layer layer{.name = fmt::format("l{}", i),
-                .block = i,
-                .parameters = 1e5 * random.below(10),
-                .output_bytes = 1e5 * random.below(20),
-                .saved_bytes = saved};
-    for (int unit = 0; unit < 2; ++unit) {
-      layer.units.push_back({fmt::format("u{}", unit), saved / (2 + unit), unit == 1});
-      layer.ops.push_back(
-          {.kind = OpKind::matmul, .flops = 1e10 * (1 + random.below(9)), .weight_grad = 1, .unit = unit});
-    }
-    const double forward = 1e-3 * (1 + random.below(9));
-    if (random.below(2) == 0)
-      layer.timings = {{1, forward, 2 * forward, forward * random.uniform(), forward * (i % 3) / 4}};
-    workload.layers.push_back(layer);
-  }
-  workload.edges.push_back({EdgeKind::conditioning, "time", 0, {layers / 2, layers - 1}, 1e4, random.below(2) == 0});
-  const bool nested = random.below(3) > 0;
-  for (int from = 0; from < layers / 2 - 1; from += 1 + random.below(3)) {
-    const int to = nested ? layers - 1 - from : from + 1 + random.below(layers - 1 - from);
-    workload.edges.push_back({.from = from, .to = {to}, .bytes = workload.layers[from].output_bytes});
-  }
-  return workload;
+Cuts cuts_of(const std::vector<Stage>& stages) {
+  Cuts cuts;
+  for (std::size_t s = 1; s < stages.size(); ++s) cuts.push_back(stages[s].first_layer);
+  return cuts;
 }
 
 Workload draw_uneven_workload(int layers) {

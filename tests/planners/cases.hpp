@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "planners/model/random.hpp"
+#include "planners/partition/cuts.hpp"
 #include "planners/strategies.hpp"
 #include "tests/support/property.hpp"
 
@@ -12,9 +12,10 @@ Outcome<Planned> plan_named(const std::string& strategy, const Job& job);
 /// The simulated iteration of a strategy that must be feasible.
 double seconds_of(const std::string& strategy, const Job& job);
 
-/// Measured layers of uneven times and sizes, with parameters, units, a conditioning tensor, and skips that may cross.
-Workload random_workload(Random& random, int layers);
-/// The same, within `for_all`.
+Cuts cuts_of(const std::vector<Stage>& stages);
+
+/// Within `for_all`: measured layers of uneven times and sizes, with parameters, units, a conditioning tensor, and
+/// skips that may cross.
 Workload draw_uneven_workload(int layers);
 
 /// Two nodes of `gpus` each behind a slow link, the second with GPUs of `second_speed` times the first's speed.

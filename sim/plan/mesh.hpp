@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "sim/graph/task_graph.hpp"
@@ -13,6 +14,7 @@ struct Mesh {
   int pp = 1, dp = 1, tp = 1;
   Layout layout = Layout::dp_inside;
 
+  std::int64_t gpus() const { return std::int64_t{pp} * dp * tp; }
   int worker(int device, int replica) const { return device * dp + replica; }
 
   std::vector<Worker> workers() const {
