@@ -58,7 +58,7 @@ struct Settings {
   double effort = 1;       ///< Scales the number of steps that searches take.
   std::vector<Idea> without;
 
-  bool uses(Idea idea) const { return std::find(without.begin(), without.end(), idea) == without.end(); }
+  bool uses(Idea idea) const { return std::ranges::find(without, idea) == without.end(); }
 };
 
 }  // namespace bubblesim

@@ -27,7 +27,7 @@ void write_plan_files(const std::vector<Result>& results, const Options& options
   }
   if (const auto path = options.text("save-plan")) {
     const Json document = plan_document(*detail.plan, *detail.workload, inputs_to_store(result.request, *path));
-    write_file(*path, lower(*path).ends_with(".json") ? json_text(document) + '\n' : yaml_text(document));
+    write_file(*path, lowercase(*path).ends_with(".json") ? json_text(document) + '\n' : yaml_text(document));
   }
   if (results.size() > 1 || !result.ok())
     warn("wrote the plan of " + result.label() + (result.ok() ? "" : ", which does not fit in memory"));

@@ -40,8 +40,7 @@ class Variation {
  private:
   int device_count() const { return static_cast<int>(arrangement_.depths.size()); }
   int point_index(int layer) const {
-    return static_cast<int>(std::lower_bound(neighbourhood_.points.begin(), neighbourhood_.points.end(), layer) -
-                            neighbourhood_.points.begin());
+    return static_cast<int>(std::ranges::lower_bound(neighbourhood_.points, layer) - neighbourhood_.points.begin());
   }
   int point_at(int index) const {
     return neighbourhood_.points[std::clamp(index, 0, static_cast<int>(neighbourhood_.points.size()) - 1)];
@@ -145,7 +144,7 @@ class Variation {
       ++counts[stage.device];
     }
     stages_ = std::move(kept);
-    const auto [fewest, most] = std::minmax_element(counts.begin(), counts.end());
+    const auto [fewest, most] = std::ranges::minmax_element(counts);
     return *fewest > 0 && (*most <= most_stages_on_a_device || !neighbourhood_.cuts) &&
            (neighbourhood_.placement || stages_.size() == count_before);
   }

@@ -39,8 +39,7 @@ std::vector<std::vector<int>> device_islands(const JobCosts& costs) {
     slowness[device] = costs.message(device, device + 1).seconds_per_byte;
   std::vector<std::vector<int>> islands{{0}};
   for (int device = 1; device < costs.devices(); ++device) {
-    if (slowness[device - 1] > island_ratio * *std::min_element(slowness.begin(), slowness.end()))
-      islands.emplace_back();
+    if (slowness[device - 1] > island_ratio * std::ranges::min(slowness)) islands.emplace_back();
     islands.back().push_back(device);
   }
   return islands;
@@ -111,7 +110,7 @@ std::vector<std::vector<Stage>> starting_stages(const Draft& draft, const Neighb
     const auto add = [&](const Outcome<Cuts>& cuts) {
       if (!cuts || (!cuts->empty() && cuts->back() >= draft.job.workload.layer_count())) return;
       std::vector<Stage> stages = stages_from(*cuts, devices, draft.job.workload.layer_count());
-      if (std::find(starts.begin(), starts.end(), stages) == starts.end()) starts.push_back(std::move(stages));
+      if (std::ranges::find(starts, stages) == starts.end()) starts.push_back(std::move(stages));
     };
     if (!settings.cuts.empty()) {
       add(settings.cuts);
@@ -190,7 +189,7 @@ void anneal(Scored& best, const Neighbourhood& neighbourhood, Estimator& estimat
 
 void keep_best(std::vector<Scored>& field, std::size_t count) {
   std::erase_if(field, [](const Scored& scored) { return !std::isfinite(scored.seconds); });
-  std::stable_sort(field.begin(), field.end(), [](const Scored& a, const Scored& b) { return a.seconds < b.seconds; });
+  std::ranges::stable_sort(field, [](const Scored& a, const Scored& b) { return a.seconds < b.seconds; });
   field.resize(std::min(field.size(), count));
 }
 

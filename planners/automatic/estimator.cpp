@@ -188,7 +188,7 @@ double Estimator::least_seconds(const Arrangement& arrangement) const {
     end = (end < 0 ? before : end) + plan_.microbatches * (time.forward + time.backward());
     before += time.forward + (arrangement.split ? 0 : time.backward());
   }
-  return score_over_load * *std::max_element(ends.begin(), ends.end());
+  return score_over_load * std::ranges::max(ends);
 }
 
 }  // namespace bubblesim

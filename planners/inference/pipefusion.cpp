@@ -10,7 +10,7 @@ int pipeline_passes(InferenceDraft& draft, const BranchGroup& group, const std::
                     Patch patch, std::optional<int> latent) {
   std::vector<int> passes;
   passes.reserve(parts.size());
-  for (int stage = 0; stage < static_cast<int>(parts.size()); ++stage) {
+  for (int stage = 0; stage < std::ssize(parts); ++stage) {
     passes.push_back(draft.pass({.step = step,
                                  .gpus = {group.gpus[stage]},
                                  .reads = stage == 0 ? reads_of(latent) : passes,

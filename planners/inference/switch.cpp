@@ -13,7 +13,7 @@ namespace bubblesim {
 namespace {
 
 std::optional<int> first_flat_step(const std::vector<double>& curve, const SwitchRule& rule, int last_step) {
-  for (int step = rule.window; step <= last_step && step < static_cast<int>(curve.size()); ++step) {
+  for (int step = rule.window; step <= last_step && step < std::ssize(curve); ++step) {
     const double fall = (curve[step - rule.window] - curve[step]) / rule.window;
     if (fall >= 0 && fall < rule.threshold) return step;
   }

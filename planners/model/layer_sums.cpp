@@ -38,7 +38,7 @@ LayerTime LayerSums::time(int device, int first, int end) const {
 std::vector<double> crossing_bytes(const Workload& workload, const std::vector<EdgeKind>& kinds) {
   std::vector<double> bytes(workload.layers.size());
   for (const Edge& edge : workload.edges) {
-    if (edge.to.empty() || std::find(kinds.begin(), kinds.end(), edge.kind) == kinds.end()) continue;
+    if (edge.to.empty() || std::ranges::find(kinds, edge.kind) == kinds.end()) continue;
     bytes[edge.from] += edge.bytes;
     bytes[edge.to.back()] -= edge.bytes;
   }

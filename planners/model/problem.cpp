@@ -156,9 +156,8 @@ ScheduleProblem rough_problem(ScheduleProblem problem) {
 }
 
 bool splits_backward(const Orders& orders) {
-  return std::any_of(orders.begin(), orders.end(), [](const std::vector<Action>& order) {
-    return std::any_of(order.begin(), order.end(),
-                       [](const Action& action) { return action.kind == ActionKind::weight_grad; });
+  return std::ranges::any_of(orders, [](const std::vector<Action>& order) {
+    return std::ranges::any_of(order, [](const Action& action) { return action.kind == ActionKind::weight_grad; });
   });
 }
 
@@ -177,7 +176,7 @@ int peak_in_flight(const Orders& orders) {
 int most_stages_per_device(const ScheduleProblem& problem) {
   std::vector<int> counts(problem.devices.size());
   for (const StageWork& stage : problem.stages) ++counts[stage.device];
-  return *std::max_element(counts.begin(), counts.end());
+  return std::ranges::max(counts);
 }
 
 std::vector<double> collective_seconds(const ScheduleProblem& problem) {

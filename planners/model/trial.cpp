@@ -7,7 +7,7 @@
 
 namespace bubblesim {
 
-double Trial::worst_excess() const { return *std::max_element(excess.begin(), excess.end()); }
+double Trial::worst_excess() const { return std::ranges::max(excess); }
 
 bool Trial::beats(const Trial& other) const {
   const auto rank = [](const Trial& trial) { return std::pair(std::max(0.0, trial.worst_excess()), trial.seconds); };

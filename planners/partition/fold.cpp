@@ -88,14 +88,13 @@ class FoldProgram {
     }
     const std::vector<State>& ends = steps_.back();
     if (ends.empty()) return std::nullopt;
-    State state =
-        *std::min_element(ends.begin(), ends.end(), [](const State& a, const State& b) { return a.value < b.value; });
+    State state = *std::ranges::min_element(ends, [](const State& a, const State& b) { return a.value < b.value; });
     Fold fold{.slowest_stage = even ? cap : state.value};
     for (int step = stages_ - 1; step > 0; --step) {
       state = steps_[step][state.parent];
       fold.cuts.push_back(points_[step % 2 == 1 ? state.left : state.right]);
     }
-    std::sort(fold.cuts.begin(), fold.cuts.end());
+    std::ranges::sort(fold.cuts);
     return fold;
   }
 

@@ -1,8 +1,5 @@
 #include "planners/recompute/adaptive.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "planners/model/recompute_rule.hpp"
 
 namespace bubblesim {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/core/ranges.hpp"
+
 namespace bubblesim {
 namespace {
 
@@ -25,10 +27,7 @@ Saving total_of(const SavingGroups& groups, const std::vector<int>& chosen) {
 }
 
 std::vector<int> chosen_at(const SavingGroups& groups, double price) {
-  std::vector<int> chosen;
-  chosen.reserve(groups.size());
-  for (const std::vector<Saving>& savings : groups) chosen.push_back(best_saving(savings, price));
-  return chosen;
+  return transformed(groups, [&](const std::vector<Saving>& savings) { return best_saving(savings, price); });
 }
 
 /// Solves the problem with fractions allowed, and rounds up. Returns that and the price of a byte, if enough is freed.
@@ -53,7 +52,7 @@ std::optional<std::pair<std::vector<int>, double>> rounded_relaxation(const Savi
 /// Drops the selections that another beats in both bytes and time, and all but `most` around those that just free
 /// `bytes`. Leaves them by descending bytes, and returns the index of the cheapest that frees enough.
 int keep_promising(std::vector<Selection>& list, double bytes, int most) {
-  std::stable_sort(list.begin(), list.end(), [](const Selection& a, const Selection& b) {
+  std::ranges::stable_sort(list, [](const Selection& a, const Selection& b) {
     return a.sum.bytes != b.sum.bytes ? a.sum.bytes > b.sum.bytes : a.sum.seconds < b.sum.seconds;
   });
   int kept = 0;
@@ -74,7 +73,7 @@ int best_saving(const std::vector<Saving>& savings, double price) {
   const auto cheaper = [price](const Saving& a, const Saving& b) {
     return a.seconds - b.seconds < price * (a.bytes - b.bytes);
   };
-  return static_cast<int>(std::min_element(savings.begin(), savings.end(), cheaper) - savings.begin());
+  return static_cast<int>(std::ranges::min_element(savings, cheaper) - savings.begin());
 }
 
 std::optional<std::vector<int>> cheapest_savings(const SavingGroups& groups, double bytes) {

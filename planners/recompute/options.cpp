@@ -90,7 +90,7 @@ RecomputeOptions::RecomputeOptions(const JobCosts& costs, int device) {
     }
     add_turning_prices(savings_.back(), prices);
   }
-  std::sort(prices.begin(), prices.end());
+  std::ranges::sort(prices);
   thin_out(prices, 4 * most_prices);
   prices.erase(std::unique(prices.begin(), prices.end()), prices.end());
   thin_out(prices, most_prices);

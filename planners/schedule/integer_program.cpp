@@ -105,7 +105,7 @@ int IntegerProgram::add_binary(double cost) {
 }
 
 void IntegerProgram::add_row(double least, std::vector<Term> terms, double most) {
-  std::stable_sort(terms.begin(), terms.end(), [](const Term& a, const Term& b) { return a.variable < b.variable; });
+  std::ranges::stable_sort(terms, [](const Term& a, const Term& b) { return a.variable < b.variable; });
   Row row{least, most};
   for (const Term& term : terms) {
     if (row.columns.back() != term.variable + 1) {

@@ -80,7 +80,7 @@ class ListScheduler {
       if (devices_[device].start + devices_[device].remaining > give_up) return {.seconds = HUGE_VAL};
       schedule.orders[device].push_back(act(device));
     }
-    invariant(std::all_of(next_.begin(), next_.end(), [&](int m) { return m == problem_.microbatches; }),
+    invariant(std::ranges::all_of(next_, [&](int m) { return m == problem_.microbatches; }),
               "the list scheduler is stuck");
     for (std::size_t d = 0; d < devices_.size(); ++d) {
       const double end = std::max(devices_[d].free, devices_[d].reduced) + problem_.devices[d].closing();
@@ -181,8 +181,7 @@ class ListScheduler {
 
   void open(int pass) {
     std::vector<Candidate>& list = devices_[passes_[pass].device].open;
-    const auto place =
-        std::find_if(list.begin(), list.end(), [&](const Candidate& other) { return other.pass > pass; });
+    const auto place = std::ranges::find_if(list, [&](const Candidate& other) { return other.pass > pass; });
     list.insert(place, {pass, ready(pass, next_[pass]), ranks_[pass]});
   }
 
@@ -190,8 +189,7 @@ class ListScheduler {
   void step_on(Device& device, int pass) {
     const int microbatch = ++next_[pass];
     ranks_[pass] += policy_.spacing;
-    const auto entry =
-        std::find_if(device.open.begin(), device.open.end(), [&](const Candidate& c) { return c.pass == pass; });
+    const auto entry = std::ranges::find_if(device.open, [&](const Candidate& c) { return c.pass == pass; });
     if (microbatch == (pass == 0 ? problem_.microbatches : next_[passes_[pass].before])) {
       device.open.erase(entry);
     } else {

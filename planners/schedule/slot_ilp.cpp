@@ -1,7 +1,6 @@
 #include "planners/schedule/slot_ilp.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <numeric>
 
@@ -12,7 +11,7 @@ namespace {
 std::vector<int> collocation_sets(const SlotProblem& problem) {
   std::vector<int> sets(problem.stages);
   std::iota(sets.begin(), sets.end(), 0);
-  for (const auto& [a, b] : problem.collocated) std::replace(sets.begin(), sets.end(), int{sets[b]}, int{sets[a]});
+  for (const auto& [a, b] : problem.collocated) std::ranges::replace(sets, int{sets[b]}, int{sets[a]});
   std::map<int, int> numbers;
   for (int& set : sets) set = numbers.try_emplace(set, static_cast<int>(numbers.size())).first->second;
   return sets;
@@ -32,9 +31,8 @@ class SlotModel {
       for (int pass = 0; pass < passes_; ++pass) {
         if (pass > 0) add_precedence(task(pass - 1, microbatch), task(pass, microbatch));
         if (microbatch > 0) add_precedence(task(pass, microbatch - 1), task(pass, microbatch));
-        add_collocation(
-            task(pass, microbatch),
-            task(static_cast<int>(std::find(sets_.begin(), sets_.end(), sets_[stage_of(pass)]) - sets_.begin()), 0));
+        add_collocation(task(pass, microbatch),
+                        task(static_cast<int>(std::ranges::find(sets_, sets_[stage_of(pass)]) - sets_.begin()), 0));
       }
     }
     for (int device = 0; device < problem.devices; ++device) {
@@ -47,10 +45,10 @@ class SlotModel {
     if (solution.values.empty()) return {solution.status};
     std::vector<Cell> chosen;
     for (const std::vector<Cell>& cells : tasks_) {
-      std::copy_if(cells.begin(), cells.end(), std::back_inserter(chosen),
-                   [&](const Cell& cell) { return solution.values[cell.variable] > 0.5; });
+      std::ranges::copy_if(cells, std::back_inserter(chosen),
+                           [&](const Cell& cell) { return solution.values[cell.variable] > 0.5; });
     }
-    std::stable_sort(chosen.begin(), chosen.end(), [](const Cell& a, const Cell& b) { return a.slot < b.slot; });
+    std::ranges::stable_sort(chosen, [](const Cell& a, const Cell& b) { return a.slot < b.slot; });
     SlotSchedule schedule{solution.status, chosen.back().slot + 1, std::vector<int>(problem_.stages),
                           Orders(problem_.devices)};
     for (const Cell& cell : chosen) {
@@ -82,7 +80,7 @@ class SlotModel {
     const Action action{pass < problem_.stages ? ActionKind::forward : ActionKind::backward, stage_of(pass),
                         microbatch};
     const int set = sets_[action.stage];
-    const bool placed = *std::max_element(sets_.begin(), sets_.end()) < problem_.devices;
+    const bool placed = std::ranges::max(sets_) < problem_.devices;
     const bool last = pass + 1 == passes_ && microbatch + 1 == problem_.microbatches;
     std::vector<Cell>& cells = tasks_.emplace_back();
     for (int slot = pass + microbatch; slot <= pass + microbatch + slack_; ++slot) {

@@ -62,7 +62,7 @@ class TimedModel {
       std::vector<std::pair<double, int>> middles;
       middles.reserve(own.size());
       for (int t : own) middles.emplace_back(values[t] + tasks_[t].length / 2, t);
-      std::sort(middles.begin(), middles.end());
+      std::ranges::sort(middles);
       orders.emplace_back();
       for (const auto& middle : middles) orders.back().push_back(tasks_[middle.second].action);
     }

@@ -12,7 +12,7 @@ namespace bubblesim {
 namespace {
 
 void emit_string(YAML::Emitter& out, const std::string& text) {
-  const std::string word = lower(text);
+  const std::string word = lowercase(text);
   const bool keyword = word == "true" || word == "false" || word == "yes" || word == "no" || word == "on" ||
                        word == "off" || word == "null" || word == "y" || word == "n";
   if (keyword || word.empty() || word[0] < 'a' || word[0] > 'z') out << YAML::DoubleQuoted;
@@ -21,7 +21,7 @@ void emit_string(YAML::Emitter& out, const std::string& text) {
 
 /// Collections of scalars go on one line, unless they are long or at the top.
 bool fits_one_line(const Json& value, int depth) {
-  return depth > 0 && std::none_of(value.begin(), value.end(), [](const Json& item) {
+  return depth > 0 && std::ranges::none_of(value, [](const Json& item) {
            return item.is_structured() || (item.is_string() && item.get_ref<const std::string&>().size() > 60);
          });
 }

@@ -29,11 +29,11 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 std::string unknown_name(std::string_view what, std::string_view name, const std::vector<std::string>& known) {
   constexpr std::size_t longest_compared = 100;
   constexpr std::size_t most_listed = 30;
-  const std::string typed = lower(name.substr(0, longest_compared));
+  const std::string typed = lowercase(name.substr(0, longest_compared));
   const std::string* nearest = nullptr;
   std::size_t best = typed.size() / 2 + 1;
   for (const std::string& candidate : known) {
-    const std::size_t distance = edit_distance(typed, lower(candidate.substr(0, longest_compared)));
+    const std::size_t distance = edit_distance(typed, lowercase(candidate.substr(0, longest_compared)));
     if (distance < best) {
       best = distance;
       nearest = &candidate;

@@ -33,7 +33,7 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return boost::algorithm::join(parts, separator);
 }
 
-std::string lower(std::string_view text) {
+std::string lowercase(std::string_view text) {
   std::string result(text);
   for (char& c : result) {
     if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');

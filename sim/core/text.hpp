@@ -16,7 +16,7 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
 /// ASCII letters in lower case.
-std::string lower(std::string_view text);
+std::string lowercase(std::string_view text);
 
 /// Replaces control characters, so that text from a file cannot break a line or steer the terminal.
 std::string printable(std::string_view text);

@@ -7,7 +7,6 @@
 #include <charconv>
 #include <cmath>
 #include <optional>
-#include <span>
 
 #include "sim/core/names.hpp"
 #include "sim/core/text.hpp"
@@ -43,7 +42,7 @@ Quantity split_quantity(std::string_view text, const Place& place, std::string_v
 /// The factor of a decimal or binary prefix, in either case.
 std::optional<double> prefix_factor(std::string_view prefix) {
   if (prefix.empty()) return 1;
-  const std::string letters = lower(prefix);
+  const std::string letters = lowercase(prefix);
   const std::size_t power = std::string_view("kmgtpe").find(letters[0]);
   if (power == std::string_view::npos) return std::nullopt;
   if (letters.size() == 1) return std::pow(1000, power + 1);
@@ -53,7 +52,7 @@ std::optional<double> prefix_factor(std::string_view prefix) {
 
 /// Removes the first of `endings` (lower case) that `unit` has, in any case.
 bool drop_ending(std::string_view& unit, std::initializer_list<std::string_view> endings) {
-  const std::string letters = lower(unit);
+  const std::string letters = lowercase(unit);
   for (std::string_view ending : endings) {
     if (!letters.ends_with(ending)) continue;
     unit.remove_suffix(ending.size());
@@ -126,8 +125,8 @@ double parse_seconds(std::string_view text, const Place& place) {
                                                           {"min", 60},
                                                           {"h", 3600},
                                                           {"d", 86400}}};
-    std::string name = lower(unit);
-    if (drop_ending(unit, {"seconds", "second", "secs", "sec"})) name = lower(unit) + "s";
+    std::string name = lowercase(unit);
+    if (drop_ending(unit, {"seconds", "second", "secs", "sec"})) name = lowercase(unit) + "s";
     for (const auto& known : units) {
       if (known.name == name) return known.value;
     }
@@ -160,7 +159,7 @@ double parse_flops(std::string_view text, const Place& place) {
 
 double parse_count(std::string_view text, const Place& place) {
   const double count = parse_scaled(text, place, "860M or 2.6e9", [](std::string_view unit) {
-    return prefix_factor(lower(unit) == "b" ? "G" : unit);
+    return prefix_factor(lowercase(unit) == "b" ? "G" : unit);
   });
   if (std::abs(count - std::round(count)) > 1e-9 * count) {
     throw InputError(place, fmt::format("{} is not a whole number; write it like 860M or 2.6e9", in_quotes(text)));
@@ -179,7 +178,7 @@ std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64
 }
 
 bool parse_boolean(std::string_view text, const Place& place) {
-  const std::string word = lower(trim(text));
+  const std::string word = lowercase(trim(text));
   if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
   if (word == "false" || word == "no" || word == "off" || word == "0") return false;
   throw InputError(place, fmt::format("{} is not allowed; write true or false", in_quotes(text)));

@@ -178,7 +178,7 @@ void Yaml::allow_keys(const std::vector<std::string>& known) const {
   expect_map();
   for (std::size_t i = 0; i < node_->children.size(); i += 2) {
     const Node& key = *node_->children[i];
-    if (std::find(known.begin(), known.end(), key.text) == known.end()) {
+    if (std::ranges::find(known, key.text) == known.end()) {
       throw InputError({place_.file, key.line}, unknown_name("key", key.text, known));
     }
   }

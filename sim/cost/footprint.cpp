@@ -49,7 +49,7 @@ double kept_bytes(const Workload& workload, int layer, const Recompute& recomput
   const Layer& keeper = workload.layers[layer];
   double bytes = keeper.saved_bytes;
   if (!recompute.any()) return bytes;
-  for (int unit = 0; unit < static_cast<int>(keeper.units.size()); ++unit) {
+  for (int unit = 0; unit < std::ssize(keeper.units); ++unit) {
     if (recompute.has(unit)) bytes -= keeper.units[unit].saved_bytes;
   }
   // The first unit is recomputed from the layer's input.

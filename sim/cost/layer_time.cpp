@@ -67,7 +67,7 @@ class Pass {
 
 /// Linear between the measured batch sizes, and in proportion to the batch beyond them.
 LayerTime measured_time(const std::vector<Timing>& timings, double samples) {
-  const auto above = std::find_if(timings.begin(), timings.end(), [&](const Timing& t) { return t.batch >= samples; });
+  const auto above = std::ranges::find_if(timings, [&](const Timing& t) { return t.batch >= samples; });
   const bool between = above != timings.begin() && above != timings.end();
   const Timing& high = above == timings.end() ? timings.back() : *above;
   const Timing low = between ? *(above - 1) : Timing{.batch = 0};

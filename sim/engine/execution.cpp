@@ -31,7 +31,7 @@ class Execution {
     for (TaskId next : graph.successors) ++waiting_[next];
     for (const Flow& flow : graph.flows) routes_.push_back(&world.route(flow.from, flow.to));
     pattern_of_flow_.resize(graph.flows.size());
-    for (int p = 0; p < static_cast<int>(graph.patterns.size()); ++p) {
+    for (int p = 0; p < std::ssize(graph.patterns); ++p) {
       std::fill_n(pattern_of_flow_.begin() + graph.patterns[p].first_flow, graph.patterns[p].flow_count, p);
     }
   }

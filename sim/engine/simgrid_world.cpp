@@ -16,7 +16,6 @@
 #include <simgrid/version.h>
 
 #include "sim/core/descriptor.hpp"
-#include "sim/core/text.hpp"
 #include "sim/engine/worker.hpp"
 
 namespace bubblesim {
@@ -142,7 +141,7 @@ const Route& SimGridWorld::route(int from, int to) {
   for (const s4u::Link* link : links) {
     route.links.push_back(state.link_index.at(link));
     const Link& crossed = state.links[route.links.back()];
-    const auto crossings = crossed.shared ? std::count(links.begin(), links.end(), link) : 1;
+    const auto crossings = crossed.shared ? std::ranges::count(links, link) : 1;
     route.latency += crossed.latency;
     route.rate = std::min(route.rate, crossed.rate / static_cast<double>(crossings));
   }

@@ -144,7 +144,7 @@ std::optional<std::string> check_inference_plan(const InferencePlan& plan, const
   }
   if (workload.tensor_parallel > 1) return "the workload is one GPU's share of a model, and inference needs the whole";
   OperationChecker checker(plan, workload);
-  for (int index = 0; index < static_cast<int>(plan.operations.size()); ++index) {
+  for (int index = 0; index < std::ssize(plan.operations); ++index) {
     if (const char* fault = checker.check(index)) {
       return fmt::format("operation {}, in step {}: {}", index, plan.operations[index].step, fault);
     }

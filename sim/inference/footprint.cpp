@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "sim/core/ranges.hpp"
 #include "sim/inference/tensors.hpp"
 
 namespace bubblesim {
@@ -49,10 +50,7 @@ std::vector<ResidentBytes> resident_bytes(const InferencePlan& plan, const Workl
     }
   }
   const std::vector<SpatialTraffic> spatial = spatial_traffic(workload);
-  std::vector<ResidentBytes> bytes;
-  bytes.reserve(ranges.size());
-  for (const auto& of_gpu : ranges) bytes.push_back(resident_for(of_gpu, workload, spatial));
-  return bytes;
+  return transformed(ranges, [&](const auto& of_gpu) { return resident_for(of_gpu, workload, spatial); });
 }
 
 double working_bytes(const Workload& workload, LayerRange layers) {

@@ -25,7 +25,7 @@ int approximate_steps(const InferencePlan& plan) {
   for (const Operation& operation : plan.operations) {
     if (is_approximate(operation, plan)) approximate[operation.step] = true;
   }
-  return static_cast<int>(std::count(approximate.begin(), approximate.end(), true));
+  return static_cast<int>(std::ranges::count(approximate, true));
 }
 
 }  // namespace bubblesim

@@ -8,7 +8,7 @@ std::vector<LinkSharing> link_sharing(const TaskGraph& graph, Network& network,
                                       const std::vector<std::vector<int>>& inside,
                                       const std::vector<std::vector<int>>& across) {
   std::vector<std::vector<int>> users(network.links().size());
-  for (int p = 0; p < static_cast<int>(graph.patterns.size()); ++p) {
+  for (int p = 0; p < std::ssize(graph.patterns); ++p) {
     for (const Flow& flow : graph.flows_of(graph.patterns[p])) {
       for (int link : network.route(flow.from, flow.to).links) {
         if (users[link].empty() || users[link].back() != p) users[link].push_back(p);
@@ -16,7 +16,7 @@ std::vector<LinkSharing> link_sharing(const TaskGraph& graph, Network& network,
     }
   }
   const auto among = [](const std::vector<int>& patterns, int p) {
-    return std::find(patterns.begin(), patterns.end(), p) != patterns.end();
+    return std::ranges::find(patterns, p) != patterns.end();
   };
   const auto sharing_of = [&](std::size_t worker) {
     LinkSharing sharing = LinkSharing::nobody;

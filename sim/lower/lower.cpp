@@ -1,5 +1,6 @@
 #include "sim/lower/lower.hpp"
 
+#include "sim/core/ranges.hpp"
 #include "sim/lower/device_lowering.hpp"
 #include "sim/lower/messages.hpp"
 
@@ -69,9 +70,7 @@ class Lowering {
     }
     for (std::size_t worker = 0; worker < inside.size(); ++worker)
       inside[worker] = work.patterns(static_cast<int>(worker));
-    std::vector<std::vector<int>> across;
-    across.reserve(devices_.size());
-    for (const DeviceLowering& device : devices_) across.push_back(device.patterns());
+    const auto across = transformed(devices_, &DeviceLowering::patterns);
     return link_sharing(builder_.graph(), cluster_, inside, across);
   }
 

@@ -10,7 +10,7 @@ std::vector<Message> plan_messages(const Plan& plan, const Routing& routing, con
   std::vector<Message> messages;
   messages.reserve(routing.sends.size() * plan.microbatches);
   for (int device = 0; device < plan.pp(); ++device) {
-    for (int step = 0; step < static_cast<int>(plan.orders[device].size()); ++step) {
+    for (int step = 0; step < std::ssize(plan.orders[device]); ++step) {
       const auto [kind, stage, microbatch] = plan.orders[device][step];
       if (kind == ActionKind::weight_grad) continue;
       for (const Send* send : sends[2 * stage + (kind == ActionKind::forward ? 0 : 1)]) {

@@ -14,7 +14,7 @@ class RendezvousWalk {
   RendezvousWalk(const Orders& orders, const std::vector<Message>& messages, bool eager)
       : posted(messages.size(), -1), orders_(orders), messages_(messages), eager_(eager), devices_(orders.size()) {
     for (std::size_t d = 0; d < orders.size(); ++d) devices_[d].gaps.resize(orders[d].size() + 1);
-    for (int m = 0; m < static_cast<int>(messages.size()); ++m) {
+    for (int m = 0; m < std::ssize(messages); ++m) {
       devices_[messages[m].from_device].gaps[messages[m].sent_by + 1].push_back(m);
       devices_[messages[m].send->to_device].gaps[messages[m].needed_by].push_back(m);
     }
@@ -49,7 +49,7 @@ class RendezvousWalk {
   };
 
   int device_count() const { return static_cast<int>(devices_.size()); }
-  bool done(int device) const { return devices_[device].at == static_cast<int>(devices_[device].gaps.size()); }
+  bool done(int device) const { return devices_[device].at == std::ssize(devices_[device].gaps); }
   bool in_gap(int device) const { return !done(device) && devices_[device].busy_until <= slots; }
   const std::vector<int>& gap_of(int device) const { return devices_[device].gaps[devices_[device].at]; }
   int receiver_at(int m) const { return devices_[messages_[m].send->to_device].at; }
@@ -73,7 +73,7 @@ class RendezvousWalk {
 
   int first_unmet(int device) const {
     const std::vector<int>& gap = gap_of(device);
-    const auto found = std::find_if(gap.begin(), gap.end(), [&](int m) { return posted[m] < 0; });
+    const auto found = std::ranges::find_if(gap, [&](int m) { return posted[m] < 0; });
     return found == gap.end() ? -1 : *found;
   }
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "sim/core/ranges.hpp"
 #include "sim/core/text.hpp"
 
 namespace bubblesim {
@@ -54,9 +55,7 @@ std::string compute_subject(const TaskGraph& graph, const GpuUse& busiest, const
   }
   const std::string& host = platform.gpus[busiest.gpu].host;
   if (shared || homes.size() < 2 || stages.empty()) return "compute on " + host;
-  std::vector<std::string> numbers;
-  numbers.reserve(stages.size());
-  for (int stage : stages) numbers.push_back(std::to_string(stage));
+  const auto numbers = transformed(stages, [&](int stage) { return std::to_string(stage); });
   return fmt::format("compute of stage{} {} on {}", stages.size() > 1 ? "s" : "", join(numbers, ", "), host);
 }
 
@@ -67,8 +66,8 @@ std::string transfer_subject(Cause cause, const CauseTime& time, const TaskGraph
                         : cause == Cause::tensor_parallel  ? "tensor-parallel communication"
                                                            : "sending tensors";
   if (time.by_pattern.empty()) return subject;
-  const auto longest = std::max_element(time.by_pattern.begin(), time.by_pattern.end(),
-                                        [](const auto& a, const auto& b) { return a.second < b.second; });
+  const auto longest =
+      std::ranges::max_element(time.by_pattern, [](const auto& a, const auto& b) { return a.second < b.second; });
   const Link& link = engine.links()[most_loaded_link(graph, graph.patterns[longest->first], metrics, engine)];
   return fmt::format("{} over link {}{}", subject, link.id, time.latency > time.seconds / 2 ? " (mostly latency)" : "");
 }
@@ -90,7 +89,7 @@ std::vector<TaskId> critical_path(const TaskGraph& graph, const Timeline& timeli
   }
   std::vector<TaskId> path;
   for (TaskId task = last; task != no_task; task = released_by[task]) path.push_back(task);
-  std::reverse(path.begin(), path.end());
+  std::ranges::reverse(path);
   return path;
 }
 
@@ -113,17 +112,16 @@ Bottleneck find_bottleneck(const TaskGraph& graph, const Timeline& timeline, con
     time.latency += to_seconds(task.delay);
     time.by_pattern[task.owner] += seconds;
   }
-  const GpuUse& busiest =
-      *std::max_element(metrics.gpus.begin(), metrics.gpus.end(),
-                        [](const GpuUse& a, const GpuUse& b) { return a.busy_seconds < b.busy_seconds; });
+  const GpuUse& busiest = *std::ranges::max_element(
+      metrics.gpus, [](const GpuUse& a, const GpuUse& b) { return a.busy_seconds < b.busy_seconds; });
   time_of(Cause::compute).seconds = std::min(compute, busiest.busy_seconds);
   time_of(Cause::warm_up).seconds = compute - time_of(Cause::compute).seconds;
 
   Bottleneck bottleneck;
   for (std::size_t c = 0; c < times.size(); ++c) bottleneck.shares[c] = times[c].seconds / metrics.seconds;
   auto ranked = causes;
-  std::stable_sort(ranked.begin(), ranked.end(),
-                   [&](const auto& a, const auto& b) { return time_of(a.value).seconds > time_of(b.value).seconds; });
+  std::ranges::stable_sort(
+      ranked, [&](const auto& a, const auto& b) { return time_of(a.value).seconds > time_of(b.value).seconds; });
   const auto percent = [&](Cause cause) { return 100 * time_of(cause).seconds / metrics.seconds; };
   const auto subject = [&](Cause cause) -> std::string {
     if (cause == Cause::compute) return compute_subject(graph, busiest, engine.platform());

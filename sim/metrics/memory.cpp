@@ -24,8 +24,7 @@ void walk_levels(const TaskGraph& graph, const Timeline& timeline, const Visit& 
   }
   for (std::size_t worker = 0; worker < changes.size(); ++worker) {
     std::vector<MemoryChange>& own = changes[worker];
-    std::stable_sort(own.begin(), own.end(),
-                     [](const MemoryChange& a, const MemoryChange& b) { return a.time < b.time; });
+    std::ranges::stable_sort(own, [](const MemoryChange& a, const MemoryChange& b) { return a.time < b.time; });
     MemoryLevel level;
     for (const MemoryChange& change : own) {
       if (change.time != level.time) visit(worker, level);

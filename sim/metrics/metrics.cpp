@@ -15,14 +15,14 @@ void measure_gpus(const TaskGraph& graph, const Timeline& timeline, Metrics& met
   }
   const std::vector<MemoryLevel> peaks = memory_peaks(graph, timeline);
   double all_busy = 0;
-  for (int w = 0; w < static_cast<int>(graph.workers.size()); ++w) {
+  for (int w = 0; w < std::ssize(graph.workers); ++w) {
     for (int rank = 0; rank < graph.workers[w].gpus; ++rank) {
       metrics.gpus.push_back({graph.workers[w].first_gpu + rank, w, to_seconds(busy[w]), peaks[w]});
       all_busy += static_cast<double>(busy[w]);
     }
     metrics.peak_memory_bytes = std::max(metrics.peak_memory_bytes, peaks[w].total);
   }
-  std::sort(metrics.gpus.begin(), metrics.gpus.end(), [](const GpuUse& a, const GpuUse& b) { return a.gpu < b.gpu; });
+  std::ranges::sort(metrics.gpus, [](const GpuUse& a, const GpuUse& b) { return a.gpu < b.gpu; });
 
   const double mean_busy = all_busy / static_cast<double>(metrics.gpus.size());
   const Nanoseconds on_free_network = longest_path(graph, NetworkModel::free);
@@ -55,7 +55,7 @@ void measure_links(const TaskGraph& graph, const Timeline& timeline, Engine& eng
   // A ring's shares are fractions such as 14/15.
   metrics.collective_bytes = std::round(metrics.collective_bytes);
   metrics.inter_node_bytes = std::round(metrics.inter_node_bytes);
-  for (int link = 0; link < static_cast<int>(links.size()); ++link) {
+  for (int link = 0; link < std::ssize(links); ++link) {
     if (links[link].bytes == 0) continue;
     metrics.links.push_back(
         {link, std::round(links[link].bytes), links[link].busy_seconds + to_seconds(timeline.link_busy[link])});

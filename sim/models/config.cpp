@@ -18,11 +18,11 @@ constexpr std::size_t max_config_keys = 1000;
 std::string change_as_yaml(std::string_view value) {
   if (value == "None") return "null";
   std::string text(value);
-  std::replace(text.begin(), text.end(), '(', '[');
-  std::replace(text.begin(), text.end(), ')', ']');
+  std::ranges::replace(text, '(', '[');
+  std::ranges::replace(text, ')', ']');
   if (text.starts_with('{') || text.starts_with('"')) return text;
   for (std::size_t i = 1; i < text.size(); ++i) {
-    const bool exponent = i >= 2 && lower(text.substr(i - 1, 1)) == "e" && text[i - 2] >= '0' && text[i - 2] <= '9';
+    const bool exponent = i >= 2 && lowercase(text.substr(i - 1, 1)) == "e" && text[i - 2] >= '0' && text[i - 2] <= '9';
     if (text[i] == '+' && !exponent) text[i] = ',';
   }
   return text.starts_with('[') || text.find(',') == std::string::npos ? text : "[" + text + "]";
@@ -31,7 +31,7 @@ std::string change_as_yaml(std::string_view value) {
 /// Python writes an emoji, as in the path of a checkpoint, as two escaped surrogates, which YAML refuses.
 std::string without_surrogates(std::string text) {
   for (std::size_t at = text.find("\\u"); at != std::string::npos; at = text.find("\\u", at + 2)) {
-    const std::string code = lower(std::string_view(text).substr(at + 2, 4));
+    const std::string code = lowercase(std::string_view(text).substr(at + 2, 4));
     if (code.size() == 4 && code >= "d800" && code <= "dfff") text.replace(at + 2, 4, "fffd");
   }
   return text;
@@ -94,7 +94,7 @@ Place Config::place(const std::string& key) const {
 void Config::fail(const std::string& key, const std::string& message) const { throw InputError(place(key), message); }
 
 void Config::refuse(const std::string& key, const std::string& word, std::vector<std::string> modelled) const {
-  std::replace(modelled.begin(), modelled.end(), std::string(), std::string("null"));
+  std::ranges::replace(modelled, std::string(), std::string("null"));
   fail(key, fmt::format("{} is not modelled; use {}, or describe the model in a trace", in_quotes(word),
                         join(modelled, " or ")));
 }
@@ -156,7 +156,7 @@ std::string Config::word(const std::string& key, const std::string& fallback) {
 
 std::string Config::one_of(const std::string& key, const std::vector<std::string>& modelled) {
   std::string result = word(key, modelled.front());
-  if (std::find(modelled.begin(), modelled.end(), result) == modelled.end()) refuse(key, result, modelled);
+  if (std::ranges::find(modelled, result) == modelled.end()) refuse(key, result, modelled);
   return result;
 }
 

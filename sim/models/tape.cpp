@@ -65,8 +65,7 @@ void Tape::close(const std::vector<Tensor>& outputs) {
   }
   // The gradient of the residual stream waits while the branch beside it is worked through.
   if (done.output_gradient) done.workspace_bytes += done.output_bytes;
-  done.saves_input =
-      std::all_of(inputs_.begin(), inputs_.end(), [&](const Tensor& input) { return storages_[input.storage].saved; });
+  done.saves_input = std::ranges::all_of(inputs_, [&](const Tensor& input) { return storages_[input.storage].saved; });
   merge_empty_units();
 }
 
@@ -105,8 +104,7 @@ Outcome<Workload> Tape::finish(const Tensor& output) {
   }
   if (refusal_) return *refusal_;
   std::erase_if(workload_.edges, [](const Edge& edge) { return edge.to.empty(); });
-  std::stable_sort(workload_.edges.begin(), workload_.edges.end(),
-                   [](const Edge& a, const Edge& b) { return a.from < b.from; });
+  std::ranges::stable_sort(workload_.edges, [](const Edge& a, const Edge& b) { return a.from < b.from; });
   return std::move(workload_);
 }
 
@@ -164,7 +162,7 @@ Tensor Tape::skip(const Tensor& tensor) { return arrive(EdgeKind::skip, tensor, 
 Tensor Tape::residual(const Tensor& tensor, int from) { return arrive(EdgeKind::residual, tensor, from); }
 
 void Tape::unit(const std::string& name, bool selective) {
-  const auto found = std::find_if(units_.begin(), units_.end(), [&](const Unit& unit) { return unit.name == name; });
+  const auto found = std::ranges::find_if(units_, [&](const Unit& unit) { return unit.name == name; });
   unit_ = static_cast<int>(found - units_.begin());
   if (found == units_.end()) units_.push_back({.name = name, .selective = selective});
 }
@@ -182,7 +180,7 @@ Tensor Tape::record(Op op, const std::vector<Tensor>& inputs, Tensor like) {
       if (users.empty() || users.back() != layer_index()) users.push_back(layer_index());
     } else {
       const auto is_it = [&](const Tensor& given) { return given.storage == input.storage; };
-      invariant(std::any_of(inputs_.begin(), inputs_.end(), is_it), "a tensor reaches a layer over no edge");
+      invariant(std::ranges::any_of(inputs_, is_it), "a tensor reaches a layer over no edge");
     }
   }
   if (gradient_bytes == 0) op.input_grad = 0;

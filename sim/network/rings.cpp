@@ -37,7 +37,7 @@ class RingPacker {
       if (closing ? next != 0 : (visited >> next & 1U) != 0) continue;
       --budget_;
       const std::vector<int>& links = routes_[at * count + next]->links;
-      if (std::any_of(links.begin(), links.end(), [&](int link) { return room_[link] < 0.99 * rate_; })) continue;
+      if (std::ranges::any_of(links, [&](int link) { return room_[link] < 0.99 * rate_; })) continue;
       for (int link : links) room_[link] -= rate_;
       path_.push_back(at);
       if (closing && path_.size() > best_.size()) best_ = path_;
@@ -95,7 +95,7 @@ std::vector<int> nic_leaders(const Ring& node, const Ring& next, Network& networ
   for (std::size_t i = 0; i < node.size(); ++i) {
     const Route& route = network.route(node[i], next[i % next.size()]);
     const auto is_taken = [&](int link) { return taken.contains(link); };
-    if (std::any_of(route.links.begin(), route.links.end(), is_taken)) continue;
+    if (std::ranges::any_of(route.links, is_taken)) continue;
     leaders.push_back(node[i]);
     for (int link : route.links) {
       if (network.links()[link].rate <= route.rate && network.links()[link].shared) taken.insert(link);
@@ -122,7 +122,7 @@ std::vector<Ring> rings_across_nodes(const std::vector<Ring>& nodes, Network& ne
   for (std::size_t r = 0; r < rings.size(); ++r) {
     for (std::size_t n = 0; n < nodes.size(); ++n) {
       const Ring& ring = inner[n][r / entry_count % inner[n].size()];
-      const auto entry = std::find(ring.begin(), ring.end(), entries[n][r % entry_count]);
+      const auto entry = std::ranges::find(ring, entries[n][r % entry_count]);
       std::rotate_copy(ring.begin(), entry, ring.end(), std::back_inserter(rings[r]));
     }
   }

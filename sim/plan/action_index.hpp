@@ -18,7 +18,7 @@ class ActionIndex {
   explicit ActionIndex(const Plan& plan)
       : microbatches_(plan.microbatches), steps_(plan.stages.size() * plan.microbatches) {
     for (const std::vector<Action>& order : plan.orders) {
-      for (int step = 0; step < static_cast<int>(order.size()); ++step) {
+      for (int step = 0; step < std::ssize(order); ++step) {
         const auto [kind, stage, microbatch] = order[step];
         Steps& steps = steps_[stage * microbatches_ + microbatch];
         if (kind == ActionKind::forward) steps.forward = step;

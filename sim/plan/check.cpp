@@ -21,7 +21,7 @@ std::optional<PlanFault> check_ranges(const Plan& plan) {
   for (int device = 0; device < plan.pp(); ++device) {
     if (plan.orders[device].empty())
       return PlanFault{fmt::format("device {} has no actions; remove it", device), device};
-    for (int step = 0; step < static_cast<int>(plan.orders[device].size()); ++step) {
+    for (int step = 0; step < std::ssize(plan.orders[device]); ++step) {
       const Action& action = plan.orders[device][step];
       if (action.stage < 0 || action.stage >= plan.stage_count()) {
         return fault_at(plan, device, step, fmt::format("no such stage; use 0 to {}", plan.stage_count() - 1));
@@ -44,7 +44,7 @@ std::optional<PlanFault> check_ranges(const Plan& plan) {
 
 std::optional<PlanFault> check_each_once(const Plan& plan, const ActionIndex& index) {
   for (int device = 0; device < plan.pp(); ++device) {
-    for (int step = 0; step < static_cast<int>(plan.orders[device].size()); ++step) {
+    for (int step = 0; step < std::ssize(plan.orders[device]); ++step) {
       const auto [kind, stage, microbatch] = plan.orders[device][step];
       const ActionIndex::Steps& steps = index.steps(stage, microbatch);
       const int last = kind == ActionKind::forward       ? steps.forward
@@ -105,7 +105,7 @@ class DryRun {
   }
 
  private:
-  bool finished(int device) const { return next_[device] == static_cast<int>(plan_.orders[device].size()); }
+  bool finished(int device) const { return next_[device] == std::ssize(plan_.orders[device]); }
   std::string text_at(Position at) const { return action_text(plan_.orders[at.device][at.step]); }
 
   /// The action, not yet run, that the device's next action needs.

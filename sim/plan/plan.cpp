@@ -5,8 +5,7 @@
 namespace bubblesim {
 
 int Plan::stage_of(int layer) const {
-  const auto found =
-      std::partition_point(stages.begin(), stages.end(), [&](const Stage& stage) { return stage.last_layer < layer; });
+  const auto found = std::ranges::partition_point(stages, [&](const Stage& stage) { return stage.last_layer < layer; });
   return static_cast<int>(found - stages.begin());
 }
 

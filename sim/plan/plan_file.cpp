@@ -26,7 +26,7 @@ std::string workload_fingerprint(const Workload& workload) {
 Json recompute_document(const Layer& layer, const Recompute& recompute) {
   if (recompute.whole) return "full";
   Json units = Json::array();
-  for (int unit = 0; unit < static_cast<int>(layer.units.size()); ++unit) {
+  for (int unit = 0; unit < std::ssize(layer.units); ++unit) {
     if (recompute.has(unit)) units.push_back(layer.units[unit].name);
   }
   return units;

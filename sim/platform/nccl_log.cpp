@@ -11,7 +11,6 @@
 
 #include "sim/core/error.hpp"
 #include "sim/core/limits.hpp"
-#include "sim/core/text.hpp"
 #include "sim/platform/pasted_text.hpp"
 
 namespace bubblesim {

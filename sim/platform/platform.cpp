@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>
 #include <filesystem>
 #include <map>

@@ -64,7 +64,7 @@ void read_numbers(const Yaml& map, const std::vector<ProfileKey>& keys, GpuProfi
 }
 
 Yaml open_stack(const std::string& name_or_path, const Place& place) {
-  const std::string name = lower(name_or_path);
+  const std::string name = lowercase(name_or_path);
   if (const auto text = preset_text(stack_folder, name, ".yaml")) return Yaml::parse(std::string(*text), name);
   if (name.find_first_of("/.") == std::string::npos) {
     throw InputError(place, unknown_name("software stack", name_or_path, stack_names()) + ", or a stack file's path");
@@ -75,7 +75,7 @@ Yaml open_stack(const std::string& name_or_path, const Place& place) {
 void read_gpu_links(const Yaml& map, GpuLinks& links) {
   map.allow_keys({"intra_node", "nvlinks", "nvlink_rate", "pcie_rate"});
   if (const auto kind = map.find("intra_node")) {
-    links.intra_node = row_named(intra_node_names, lower(kind->text()), "value", kind->place()).value;
+    links.intra_node = row_named(intra_node_names, lowercase(kind->text()), "value", kind->place()).value;
   }
   if (const auto count = map.find("nvlinks")) links.nvlinks = count->integer(0, 1024);
   if (const auto rate = map.find("nvlink_rate")) links.nvlink_rate = rate->as(parse_rate);
@@ -83,7 +83,7 @@ void read_gpu_links(const Yaml& map, GpuLinks& links) {
 }
 
 std::optional<ProfileFile> built_in_profile(const std::string& name) {
-  std::string key = lower(name);
+  std::string key = lowercase(name);
   std::erase(key, ' ');
   const auto text = preset_text(profile_folder, key, ".yaml");
   if (!text) return std::nullopt;
@@ -126,7 +126,7 @@ ProfileFile parse_profile(const std::string& text, const std::string& file) {
     for (const Yaml& type : types->one_or_list()) result.profile.measured_as.push_back(type.text());
   }
   if (const auto stack = root.find("stack")) {
-    if (!preset_text(stack_folder, lower(stack->text()), ".yaml")) {
+    if (!preset_text(stack_folder, lowercase(stack->text()), ".yaml")) {
       stack->fail(unknown_name("software stack", stack->text(), stack_names()));
     }
     apply_stack(stack->text(), stack->place(), result.profile);

@@ -120,9 +120,9 @@ const std::string& respelled(const std::string& word) {
 }
 
 std::string chosen(const AttributeRule& rule, const std::string& value, const Place& place) {
-  const std::string typed = lower(value);
+  const std::string typed = lowercase(value);
   for (const std::string& choice : rule.choices) {
-    if (lower(choice) == respelled(typed)) return choice;
+    if (lowercase(choice) == respelled(typed)) return choice;
   }
   if (refusals.contains(typed)) throw InputError(place, std::string(refusals.at(typed)));
   throw InputError(place, unknown_name("value", value, rule.choices));

@@ -27,8 +27,9 @@ class XmlReader {
       throw InputError({file_, 1}, "there is no XML element here; 'bubblesim platform generate' prints an example");
     }
     if (!result) {
-      throw InputError({file_, line_at(result.offset)},
-                       fmt::format("malformed XML ({}); check the tags and quotes here", lower(result.description())));
+      throw InputError(
+          {file_, line_at(result.offset)},
+          fmt::format("malformed XML ({}); check the tags and quotes here", lowercase(result.description())));
     }
     XmlElement root = convert(document.document_element(), 1);
     for (auto next = document.document_element().next_sibling(); next; next = next.next_sibling()) {

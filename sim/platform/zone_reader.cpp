@@ -8,6 +8,7 @@
 
 #include "sim/core/limits.hpp"
 #include "sim/core/names.hpp"
+#include "sim/core/ranges.hpp"
 #include "sim/core/text.hpp"
 #include "sim/platform/cluster_tag.hpp"
 #include "sim/platform/xml_schema.hpp"
@@ -21,9 +22,7 @@ using Routing = Topology::Routing;
 /// For `unknown_name`, which compares every one: hence the cap.
 template <class Map>
 std::vector<std::string> sorted_keys(const Map& map) {
-  std::vector<std::string> keys;
-  keys.reserve(map.size());
-  for (const auto& entry : map) keys.push_back(entry.first);
+  auto keys = transformed(map, [&](const auto& entry) { return entry.first; });
   std::ranges::sort(keys);
   keys.resize(std::min<std::size_t>(keys.size(), 50'000));
   return keys;
@@ -95,7 +94,7 @@ class ZoneReader {
     std::unordered_map<std::string, int> seen;
     for (const XmlElement& prop : element.children) {
       if (prop.name != "prop") continue;
-      const std::string id = lower(prop["id"]);
+      const std::string id = lowercase(prop["id"]);
       if (const auto [known, added] = seen.try_emplace(id, prop.line); !added) {
         fail(prop, "id", fmt::format("{} is already set on line {}; keep one", in_quotes(id), known->second));
       }

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "sim/core/ranges.hpp"
 #include "sim/core/text.hpp"
 #include "sim/workload/trace.hpp"
 #include "sim/workload/trace_rules.hpp"
@@ -17,7 +18,7 @@ std::string trace_word(const std::string& text) {
   const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.' || c == '-'; };
   static const std::vector<std::string> reserved{"null", "true", "false", "yes", "no", "on", "off", "y", "n"};
   if (!text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) != 0 && std::ranges::all_of(text, plain) &&
-      std::ranges::count(reserved, lower(text)) == 0) {
+      std::ranges::count(reserved, lowercase(text)) == 0) {
     return text;
   }
   std::string word = "\"";
@@ -149,9 +150,7 @@ std::string layer_text(const Workload& workload, const Layer& layer, double inpu
 std::string edge_text(const Workload& workload, const Edge& edge, int order) {
   const Layer& producer = workload.layers.at(edge.from);
   const bool conditioning = edge.kind == EdgeKind::conditioning;
-  std::vector<std::string> users;
-  users.reserve(edge.to.size());
-  for (const int user : edge.to) users.push_back(trace_word(workload.layers.at(user).name));
+  const auto users = transformed(edge.to, [&](const int user) { return trace_word(workload.layers.at(user).name); });
 
   TraceFields fields;
   if (conditioning || !edge.name.empty()) fields.put("name", trace_word(edge.name));

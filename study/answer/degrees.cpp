@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planners/model/job_costs.hpp"
 #include "sim/core/limits.hpp"
 #include "sim/graph/graph_builder.hpp"
 #include "study/answer/training.hpp"
@@ -30,7 +31,7 @@ void resolve_degrees(const Request& request, const Platform& platform, bool pipe
   const int groups = std::max(1, platform.gpu_count() / settings.tp);
   settings.pp = request.degrees.pp.value_or(pipelined ? default_pp(groups, dp, settings.cuts) : 1);
   settings.dp = dp.value_or(std::max(1, groups / settings.pp));
-  if (const std::int64_t gpus = std::int64_t{settings.pp} * settings.dp * settings.tp; gpus > platform.gpu_count()) {
+  if (const std::int64_t gpus = mesh_of(settings).gpus(); gpus > platform.gpu_count()) {
     throw InputError(
         request.place(dp                   ? "dp"
                       : request.degrees.pp ? "pp"

@@ -43,7 +43,7 @@ template <class Rows, class E = decltype(std::declval<Rows>()[0].value)>
 ValueType<E> one_of(const Rows& rows) {
   return {join(names_in(rows), "|"),
           [&rows](const std::string& text, const Place& place) {
-            return row_named(rows, lower(text), "value", place).value;
+            return row_named(rows, lowercase(text), "value", place).value;
           },
           [&rows](const E& value) { return Json(name_of(rows, value)); }};
 }

@@ -24,7 +24,7 @@ constexpr Named<LoraTargets> lora_target_names[] = {{"attention", LoraTargets::a
                                                     {"all", LoraTargets::attention_and_feed_forward}};
 
 Latent parse_latent(const std::string& text, const Place& place) {
-  const std::vector<std::string> sides = split(boost::replace_first_copy(lower(text), "×", "x"), "x");
+  const std::vector<std::string> sides = split(boost::replace_first_copy(lowercase(text), "×", "x"), "x");
   if (sides.size() > 2 || sides.front().empty() || sides.back().empty()) {
     throw InputError(place, in_quotes(text) + " is not a size; write it like 128 or 96x168");
   }

@@ -13,7 +13,7 @@ namespace {
 Variant parse_variant(const std::string& text, const Place& place, const std::vector<std::string>& known,
                       const std::vector<OptionGroup>& overridable) {
   const std::vector<std::string> parts = split(text, ":");
-  Variant variant{lower(parts[0]), text};
+  Variant variant{lowercase(parts[0]), text};
   if (std::ranges::count(known, variant.strategy) == 0) {
     const bool number = !parts[0].empty() && parts[0].find_first_not_of("0123456789") == std::string::npos;
     throw InputError(

@@ -34,7 +34,7 @@ std::vector<int> parse_cuts(std::string_view text, const Place& place) {
 
 std::vector<Idea> parse_ideas(std::string_view text, const Place& place) {
   std::set<Idea> named;
-  for (const std::string& item : list_items(text)) named.insert(row_named(ideas, lower(item), "idea", place).value);
+  for (const std::string& item : list_items(text)) named.insert(row_named(ideas, lowercase(item), "idea", place).value);
   return {named.begin(), named.end()};
 }
 

@@ -25,13 +25,13 @@ bool speaks_of_inference(const Yaml& entry) {
     return declared_option(Question::infer, key) != nullptr && declared_option(Question::run, key) == nullptr;
   const std::vector<std::string> known = names_in(inference_strategies());
   return std::ranges::any_of(entry.one_or_list(), [&](const Yaml& item) {
-    return !item.is_map() && !item.is_list() && std::ranges::count(known, lower(split(item.text(), ":,")[0])) > 0;
+    return !item.is_map() && !item.is_list() && std::ranges::count(known, lowercase(split(item.text(), ":,")[0])) > 0;
   });
 }
 
 Question question_of(const Yaml& root) {
   if (const auto command = root.find("command")) {
-    const std::string name = lower(command->text());
+    const std::string name = lowercase(command->text());
     return name == "compare" ? Question::run : row_named(questions, name, "command", command->place()).value;
   }
   std::vector<Yaml> entries = root.entries();

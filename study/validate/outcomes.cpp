@@ -44,7 +44,7 @@ Accuracy& accuracy_for(std::vector<Accuracy>& accuracies, const std::string& set
 /// Equal for the rows of one set that do the same job.
 std::string job_of(const RunOutcome& run) {
   std::string job = run.set;
-  for (const std::string& column : run.layout->job_columns) job += '\0' + lower(run.row.text(column));
+  for (const std::string& column : run.layout->job_columns) job += '\0' + lowercase(run.row.text(column));
   return job;
 }
 

@@ -19,7 +19,7 @@ void copy_cell(const RunRow& row, const std::string& column, Member member, Requ
 
 void set_language_model(const RunRow& row, Request& request) {
   const bool llama = row.mentions("family", "llama");
-  if (!llama && lower(row.text("family", "gpt")).find("gpt") == std::string::npos) {
+  if (!llama && lowercase(row.text("family", "gpt")).find("gpt") == std::string::npos) {
     throw InputError(row.place("family"), unknown_name("family", row.text("family"), {"gpt", "llama"}));
   }
   const auto set = [&](const char* key, const std::string& column, std::optional<int> fallback = std::nullopt) {
@@ -66,7 +66,7 @@ void set_schedule(const RunRow& row, Request& request) {
       {"gpipe", "gpipe"},       {"1f1b", "1f1b"},         {"1f1b-i", "interleaved"}, {"interleaved", "interleaved"},
       {"zb-1p", "zero-bubble"}, {"zb-2p", "zero-bubble"}, {"zb-h1", "zero-bubble"},  {"zb-h2", "zero-bubble"},
       {"zb-v", "zbv"}};
-  const std::string schedule = lower(row.text("schedule", "1f1b"));
+  const std::string schedule = lowercase(row.text("schedule", "1f1b"));
   std::string strategy(row_named(schedules, schedule, "schedule", row.place("schedule")).value);
   const std::int64_t pp = row.integer("pp", 1);
   int chunks = strategy == "zbv" ? 2 : 1;

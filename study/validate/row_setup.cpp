@@ -20,7 +20,7 @@ constexpr int pixels_per_latent = 8;
 constexpr double decoder_flops_per_pixel = 9.3e6;
 
 std::string letters_and_digits(const std::string& text) {
-  std::string kept = lower(text);
+  std::string kept = lowercase(text);
   std::erase_if(kept, [](unsigned char c) { return std::isalnum(c) == 0; });
   return kept;
 }
@@ -33,7 +33,7 @@ std::optional<double> rate_in(const RunRow& row, const std::string& column) {
   std::smatch found;
   if (!std::regex_search(text, found, rate)) return std::nullopt;
   // Ethernet and InfiniBand are named by their bits: 25GbE, 200G.
-  const std::string unit = lower(found.str(3));
+  const std::string unit = lowercase(found.str(3));
   const std::string written =
       found.str(2) + (unit.empty() || unit == "be" ? "bit" : found.str(3)) + (found[4].matched ? found.str(4) : "/s");
   return (found[1].matched ? std::max(1, std::stoi(found.str(1))) : 1) * parse_rate(written, row.place(column));
@@ -70,7 +70,7 @@ std::optional<IntraNode> row_wiring(const RunRow& row) {
 
 std::string row_profile(const RunRow& row) {
   // The longest name all of whose words the cell has. A number must end where the word does: an A1000 is no A100.
-  const std::string described = lower(row.required("gpu")).substr(0, longest_description);
+  const std::string described = lowercase(row.required("gpu")).substr(0, longest_description);
   const auto has = [&](const std::string& word) {
     return std::regex_search(described, std::regex(std::regex_replace(word, std::regex("\\B"), "[ _-]?") + "(?!\\d)"));
   };
@@ -85,7 +85,7 @@ std::string row_profile(const RunRow& row) {
 std::string row_stack(const RunRow& row) {
   if (row.cells.contains("layers")) {
     if (row.mentions("framework", "deepspeed")) return "megatron-deepspeed";
-    const std::vector<std::string> words = split(lower(row.text("framework")), " +,");
+    const std::vector<std::string> words = split(lowercase(row.text("framework")), " +,");
     const bool engine = std::ranges::count(words, "te") > 0 || row.mentions("framework", "engine");
     return engine ? "transformer-engine" : "megatron";
   }

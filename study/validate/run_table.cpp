@@ -22,7 +22,7 @@ std::string without_zero_fraction(const std::string& cell) {
 
 void add_headings(RunTable& table, const std::vector<std::string>& headings, const Place& place) {
   for (const std::string& heading : headings) {
-    const std::string column = join(split(lower(heading), " -"), "_");
+    const std::string column = join(split(lowercase(heading), " -"), "_");
     if (!column.empty() && std::ranges::count(table.columns, column) > 0) {
       throw InputError(place, fmt::format("two columns are called {}; keep one", in_quotes(heading)));
     }
@@ -71,7 +71,7 @@ bool RunRow::flag(const std::string& column, bool fallback) const {
 }
 
 bool RunRow::mentions(const std::string& column, const std::string& word) const {
-  return lower(text(column)).find(word) != std::string::npos;
+  return lowercase(text(column)).find(word) != std::string::npos;
 }
 
 RunTable parse_run_table(const std::string& text, const std::string& file) {

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "sim/models/families/families.hpp"
 #include "sim/models/parts/decoder.hpp"
 

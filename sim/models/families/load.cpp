@@ -130,7 +130,7 @@ std::string config_in(const fs::path& folder, const Place& place) {
 bool is_config(const std::string& text, const std::string& file) {
   const auto mentions = [&](std::string_view key) { return text.find(key) != std::string::npos; };
   // A long trace is not parsed twice.
-  const bool json = lower(fs::path(file).extension().string()) == ".json";
+  const bool json = lowercase(fs::path(file).extension().string()) == ".json";
   if (!json && !mentions("_class_name") && !mentions("architectures") && !mentions("model_type")) return false;
   const Yaml root = models::parse_config(text, file);
   const std::optional<Yaml> layers = root.find("layers");
@@ -181,7 +181,7 @@ std::vector<WorkloadPreset> workload_presets() {
     const std::string text(preset_text(workload_folder, name, ".json").value_or(""));
     presets.push_back({name, Yaml::parse(text, name).at("_description").text()});
   }
-  std::sort(presets.begin(), presets.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
+  std::ranges::sort(presets, [](const auto& a, const auto& b) { return a.name < b.name; });
   for (const std::string& name : preset_names(workload_folder, ".yaml")) {
     presets.push_back({name, "An example of a trace"});
   }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 
 namespace bubblesim::models {
 namespace {
@@ -138,7 +137,7 @@ void read_transformers(Config& config, UNet& unet, const std::string& heads_key,
   const std::string reverse_key = may_reverse && config.has("reverse_" + key) ? "reverse_" + key : key;
   const auto depths = config.counts_per_block(key, levels, 1);
   auto up_depths = config.counts_per_block(reverse_key, levels, 1);
-  if (reverse_key == key) std::reverse(up_depths.begin(), up_depths.end());
+  if (reverse_key == key) std::ranges::reverse(up_depths);
 
   const auto set_heads = [&](UNetBlock& block, double count) {
     if (block.type.mixer == Mixer::transformer && count > block.channels) {
