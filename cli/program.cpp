@@ -11,10 +11,11 @@ namespace bubblesim {
 int run_program(int argc, const char* const* argv) {
   // A limit on file size then fails a write, as a full disk does.
   std::signal(SIGXFSZ, SIG_IGN);
-  set_warning_handler(print_error);
-  return run_command_line({compare_command(), run_command(), tune_command(), sweep_command(), infer_command(),
-                           workload_command(), platform_command(), validate_command()},
-                          argc, argv);
+  set_warning_handler(output::print_error);
+  return frame::run_command_line({commands::compare_command(), commands::run_command(), commands::tune_command(),
+                                  commands::sweep_command(), commands::infer_command(), commands::workload_command(),
+                                  commands::platform_command(), commands::validate_command()},
+                                 argc, argv);
 }
 
 }  // namespace bubblesim

@@ -1,12 +1,12 @@
 # Compiles data files into a library, so that the program works from any directory.
 #
-#   bubblesim_embed(TARGET FUNCTION FILE...)
+#   bubblesim_embed(TARGET NAMESPACE FUNCTION FILE...)
 #
-# defines `std::span<const EmbeddedFile> bubblesim::FUNCTION()` (sim/core/embedded.hpp). Each FILE is absolute or
-# relative to the project, and is listed under the path given.
+# defines `std::span<const EmbeddedFile> bubblesim::NAMESPACE::FUNCTION()` (sim/core/embedded.hpp). Each FILE is
+# absolute or relative to the project, and is listed under the path given.
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
-  function(bubblesim_embed target function)
+  function(bubblesim_embed target namespace function)
     set(output ${PROJECT_BINARY_DIR}/embedded/${function}.cpp)
     set(inputs "")
     foreach(file IN LISTS ARGN)
@@ -15,7 +15,7 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
     endforeach()
     add_custom_command(
       OUTPUT ${output}
-      COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DFUNCTION=${function} "-DFILES=${ARGN}"
+      COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} "-DNAMESPACE=${namespace}" -DFUNCTION=${function} "-DFILES=${ARGN}"
               -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
       WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
       DEPENDS ${inputs} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
@@ -35,7 +35,7 @@ foreach(file IN LISTS FILES)
 endforeach()
 file(WRITE ${OUTPUT} "#include <array>
 #include \"sim/core/embedded.hpp\"
-namespace bubblesim {
+namespace bubblesim::${NAMESPACE} {
 std::span<const EmbeddedFile> ${FUNCTION}() {
 using namespace std::literals;
 static const std::array<EmbeddedFile, ${count}> files{{\n${rows}}};

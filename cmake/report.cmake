@@ -12,5 +12,5 @@ endif()
 unset(d3_version)
 
 file(GLOB report_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} cli/output/report/web/*)
-bubblesim_embed(bubblesim_cli report_files ${report_files})
-bubblesim_embed(bubblesim_cli chart_library_files ${BUBBLESIM_D3})
+bubblesim_embed(bubblesim_cli output report_files ${report_files})
+bubblesim_embed(bubblesim_cli output chart_library_files ${BUBBLESIM_D3})

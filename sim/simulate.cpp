@@ -13,7 +13,7 @@ Simulation simulate(TaskGraph graph, Engine& engine) {
 
 Simulation simulate(const Plan& plan, const Workload& workload, Engine& engine) {
   if (const auto fault = check_plan(plan, workload, engine.platform())) broken_invariant(fault->message.c_str());
-  return simulate(lower_plan(plan, workload, engine), engine);
+  return simulate(lower::lower_plan(plan, workload, engine), engine);
 }
 
 }  // namespace bubblesim

@@ -2,21 +2,21 @@
 
 #include "cli/frame/command_line.hpp"
 
-namespace bubblesim {
+namespace bubblesim::commands {
 
-Command compare_command();
-Command run_command();
-Command tune_command();
-Command sweep_command();
-Command infer_command();
-Command validate_command();
-Command workload_command();
-Command platform_command();
+frame::Command compare_command();
+frame::Command run_command();
+frame::Command tune_command();
+frame::Command sweep_command();
+frame::Command infer_command();
+frame::Command validate_command();
+frame::Command workload_command();
+frame::Command platform_command();
 
 // The subcommands of `platform` that print XML.
-Command generate_command();
-Command import_command();
+frame::Command generate_command();
+frame::Command import_command();
 
 inline Option json_option() { return {"json", "", "Print JSON instead of a table"}; }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::commands

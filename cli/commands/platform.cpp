@@ -10,7 +10,7 @@
 #include "study/request/groups.hpp"
 #include "study/request/resources.hpp"
 
-namespace bubblesim {
+namespace bubblesim::commands {
 namespace {
 
 /// By its host's name, or else its rank.
@@ -23,8 +23,8 @@ int gpu_called(const Platform& platform, const std::string& word, const Place& p
   throw InputError(place, unknown_name("host", word, transformed(platform.gpus, &Gpu::host)));
 }
 
-std::vector<GpuPair> routes_asked(const Platform& platform, const Options& options) {
-  std::vector<GpuPair> pairs;
+std::vector<output::GpuPair> routes_asked(const Platform& platform, const Options& options) {
+  std::vector<output::GpuPair> pairs;
   for (const auto& [name, text, place] : options.all("route")) {
     const std::vector<std::string> ends = split(text, ",");
     if (ends.size() != 2)
@@ -42,24 +42,24 @@ void list_platforms(const Options& options) {
   for (const char* name : {"link", "route"}) {
     if (options.has(name)) throw InputError(options.place(name), "this needs a platform; name one after 'platform'");
   }
-  if (options.enabled("json")) return print_json(platform_list_json());
-  print(platform_list_text());
+  if (options.enabled("json")) return output::print_json(output::platform_list_json());
+  output::print(output::platform_list_text());
 }
 
 void show_platform(const Options& options) {
   if (!options.has("platform")) return list_platforms(options);
   const Platform platform = requested_platform(read_request(options, input_groups()));
-  std::vector<GpuPair> pairs = routes_asked(platform, options);
+  std::vector<output::GpuPair> pairs = routes_asked(platform, options);
   Engine engine(platform);
-  if (pairs.empty()) pairs = typical_routes(platform, engine);
+  if (pairs.empty()) pairs = output::typical_routes(platform, engine);
 
-  if (options.enabled("json")) return print_json(platform_json(platform, engine, pairs));
-  print(platform_text(platform, engine, pairs));
+  if (options.enabled("json")) return output::print_json(output::platform_json(platform, engine, pairs));
+  output::print(output::platform_text(platform, engine, pairs));
 }
 
 }  // namespace
 
-Command platform_command() {
+frame::Command platform_command() {
   return {
       .name = "platform",
       .summary = "Show what is in a cluster, list the presets, or write a cluster's XML",
@@ -73,4 +73,4 @@ Command platform_command() {
       .subcommands = {generate_command(), import_command()}};
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::commands

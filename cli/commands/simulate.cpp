@@ -10,7 +10,7 @@
 #include "study/request/groups.hpp"
 #include "study/request/warnings.hpp"
 
-namespace bubblesim {
+namespace bubblesim::commands {
 namespace {
 
 std::vector<OptionGroup> with_outputs(std::vector<OptionGroup> groups, bool has_plans) {
@@ -27,9 +27,9 @@ std::vector<OptionGroup> with_outputs(std::vector<OptionGroup> groups, bool has_
 
 void deliver(const std::vector<Result>& results, const Options& options,
              std::string (*text)(const std::vector<Result>&)) {
-  write_outputs(results, options);
-  if (options.enabled("json")) return print_json(results_document(results));
-  print(text(results));
+  output::write_outputs(results, options);
+  if (options.enabled("json")) return output::print_json(output::results_document(results));
+  output::print(text(results));
 }
 
 void run_one(const Options& options) {
@@ -39,23 +39,25 @@ void run_one(const Options& options) {
                      "runs instead of a strategy; give one of the two, or use compare");
   }
   Resources resources;
-  deliver(answer_run(request, resources), options, run_text);
+  deliver(answer::answer_run(request, resources), options, output::run_text);
 }
 
 void run_compare(const Options& options) {
   const Request request = read_request(options, training_groups());
   Resources resources;
-  deliver(answer_training(request, resources, "gpipe,1f1b,1f1b:skips=direct,pulse,ddp"), options, comparison_text);
+  deliver(answer::answer_training(request, resources, "gpipe,1f1b,1f1b:skips=direct,pulse,ddp"), options,
+          output::comparison_text);
 }
 
 void run_infer(const Options& options) {
   Resources resources;
-  deliver(answer_inference(read_request(options, inference_groups()), resources), options, inference_text);
+  deliver(answer::answer_inference(read_request(options, inference_groups()), resources), options,
+          output::inference_text);
 }
 
-Tuning tune_with_progress(const Request& request, Resources& resources) {
-  StatusLine status;
-  return answer_tuning(request, resources, [&status, tried = 0](const Candidate& candidate) mutable {
+answer::Tuning tune_with_progress(const Request& request, Resources& resources) {
+  frame::StatusLine status;
+  return answer::answer_tuning(request, resources, [&status, tried = 0](const tune::Candidate& candidate) mutable {
     const Settings& s = candidate.job.settings;
     status.show(fmt::format("Trying plan {}: {} at pp {}, dp {}, tp {}, size {}", ++tried, candidate.strategy->name,
                             s.pp, s.dp, s.tp, s.microbatch_size));
@@ -63,20 +65,20 @@ Tuning tune_with_progress(const Request& request, Resources& resources) {
 }
 
 void run_tune(const Options& options) {
-  check_output_paths(options);
+  output::check_output_paths(options);
   Request request = read_request(options, tuning_groups());
   if (options.has("export-schedule")) request.set(&Settings::exportable, true);
   Resources resources;
-  const Tuning tuning = tune_with_progress(request, resources);
+  const answer::Tuning tuning = tune_with_progress(request, resources);
   if (!tuning.error.empty()) warn("some candidates could not be tried; the first: " + tuning.error);
-  write_outputs(tuning.results, options);
-  if (options.enabled("json")) return print_json(tuning_document(tuning));
-  print(tuning_text(tuning));
+  output::write_outputs(tuning.results, options);
+  if (options.enabled("json")) return output::print_json(output::tuning_document(tuning));
+  output::print(output::tuning_text(tuning));
 }
 
 }  // namespace
 
-Command run_command() {
+frame::Command run_command() {
   return {
       .name = "run",
       .summary = "What does this one strategy (default 1f1b), schedule or saved plan do?",
@@ -86,7 +88,7 @@ Command run_command() {
       .run = run_one};
 }
 
-Command compare_command() {
+frame::Command compare_command() {
   return {.name = "compare",
           .summary = "How do these strategies differ on the same work?",
           .examples = {"bubblesim compare --workload sdxl --platform a100-2x8-ethernet --pp 4 --global-batch 128 "
@@ -96,7 +98,7 @@ Command compare_command() {
           .run = run_compare};
 }
 
-Command tune_command() {
+frame::Command tune_command() {
   return {.name = "tune",
           .summary = "What should I run?",
           .examples =
@@ -106,7 +108,7 @@ Command tune_command() {
           .run = run_tune};
 }
 
-Command infer_command() {
+frame::Command infer_command() {
   return {.name = "infer",
           .summary = "How long does one image take on several GPUs?",
           .examples = {"bubblesim infer --workload sdxl --platform rtx3090-2 --steps 50",
@@ -116,4 +118,4 @@ Command infer_command() {
           .run = run_infer};
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::commands

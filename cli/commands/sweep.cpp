@@ -10,15 +10,15 @@
 #include "study/request/warnings.hpp"
 #include "study/sweep/sweep.hpp"
 
-namespace bubblesim {
+namespace bubblesim::commands {
 namespace {
 
 constexpr int most_sweep_jobs = 1000;
 
-void print_merged(const Merged& merged, const Options& options) {
-  if (!options.enabled("json")) return print(merged.summary);
+void print_merged(const output::Merged& merged, const Options& options) {
+  if (!options.enabled("json")) return output::print(merged.summary);
   std::ifstream results(merged.json_path, std::ios::binary);
-  for (std::string line; std::getline(results, line);) print(line + '\n');
+  for (std::string line; std::getline(results, line);) output::print(line + '\n');
   if (!results.eof()) throw std::runtime_error("cannot read " + merged.json_path);
 }
 
@@ -26,31 +26,32 @@ void merge_only(const std::string& out, const Options& options) {
   for (const char* name : {"study", "out", "shard", "restart"}) {
     if (options.has(name)) throw InputError(options.place(name), "--merge needs only its folder; leave this out");
   }
-  const Outcome<Merged> merged = merge_sweep(out);
+  const Outcome<output::Merged> merged = output::merge_sweep(out);
   if (!merged) throw InputError({out}, merged.why().reason);
   print_merged(*merged, options);
 }
 
-bool run_with_progress(const Study& study, SweepRequest request) {
-  ProgressBar bar;
+bool run_with_progress(const sweep::Study& study, sweep::SweepRequest request) {
+  frame::ProgressBar bar;
   request.progress = [&bar](int done, int total) { bar.show(done, total); };
-  return run_shard(study, request);
+  return sweep::run_shard(study, request);
 }
 
 void run_sweep(const Options& options) {
   if (const auto out = options.text("merge")) return merge_only(*out, options);
   const std::optional<std::string> file = options.text("study");
   if (!file) throw InputError("give a study file, or --merge DIR (--help has examples)");
-  const std::optional<Shard> shard = options.get("shard", parse_shard);
-  const SweepRequest request{.out = options.required("out"),
-                             .shard = shard ? *shard : launcher_shard(),
-                             .jobs = options.integer("jobs", 1, most_sweep_jobs).value_or(available_cores()),
-                             .restart = options.enabled("restart")};
+  const std::optional<sweep::Shard> shard = options.get("shard", sweep::parse_shard);
+  const sweep::SweepRequest request{
+      .out = options.required("out"),
+      .shard = shard ? *shard : sweep::launcher_shard(),
+      .jobs = options.integer("jobs", 1, most_sweep_jobs).value_or(sweep::available_cores()),
+      .restart = options.enabled("restart")};
   if (request.out.empty()) throw InputError(options.place("out"), "is empty; name a folder");
-  const Study study = parse_study(read_text(*file), *file);
-  check_study(study);
+  const sweep::Study study = sweep::parse_study(read_text(*file), *file);
+  sweep::check_study(study);
   if (run_with_progress(study, request)) {
-    const Outcome<Merged> merged = merge_sweep(request.out);
+    const Outcome<output::Merged> merged = output::merge_sweep(request.out);
     if (merged) return print_merged(*merged, options);
     if (request.shard.count == 1) throw std::runtime_error(merged.why().reason);
   }
@@ -60,7 +61,7 @@ void run_sweep(const Options& options) {
 
 }  // namespace
 
-Command sweep_command() {
+frame::Command sweep_command() {
   return {
       .name = "sweep",
       .summary = "What happens across this grid?",
@@ -80,4 +81,4 @@ Command sweep_command() {
       .run = run_sweep};
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::commands

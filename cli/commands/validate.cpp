@@ -9,12 +9,12 @@
 #include "study/request/warnings.hpp"
 #include "study/sweep/shard.hpp"
 
-namespace bubblesim {
+namespace bubblesim::commands {
 namespace {
 
 constexpr int most_validation_jobs = 256;
 
-RunTable read_run_table(const std::string& path) { return parse_run_table(read_text(path), path); }
+validate::RunTable read_run_table(const std::string& path) { return validate::parse_run_table(read_text(path), path); }
 
 /// The file itself, or the CSV files of a folder in the order of their names.
 std::vector<std::string> table_paths(const Options& options) {
@@ -32,37 +32,38 @@ std::vector<std::string> table_paths(const Options& options) {
 }
 
 void validate_tables(const Options& options) {
-  const int cores = std::min(available_cores(), most_validation_jobs);
+  const int cores = std::min(sweep::available_cores(), most_validation_jobs);
   const int jobs = options.integer("jobs", 1, most_validation_jobs).value_or(cores);
   const std::string stacks = options.text("stacks").value_or("");
   if (std::error_code ignored; options.has("stacks") && !std::filesystem::is_directory(stacks, ignored)) {
     throw InputError(options.place("stacks"), in_quotes(stacks) + " is not a folder; name one that holds stack files");
   }
-  const RunTable targets = options.has("targets") ? read_run_table(options.required("targets")) : RunTable{};
+  const validate::RunTable targets =
+      options.has("targets") ? read_run_table(options.required("targets")) : validate::RunTable{};
   const std::optional<std::string> page = options.text("page");
-  std::vector<RunOutcome> runs;
+  std::vector<validate::RunOutcome> runs;
   for (const std::string& path : table_paths(options)) {
     if (std::error_code ignored; page && std::filesystem::equivalent(*page, path, ignored))
       throw InputError(options.place("page"), "would replace a table of runs; choose another path");
-    std::ranges::move(read_runs(read_run_table(path)), std::back_inserter(runs));
+    std::ranges::move(validate::read_runs(read_run_table(path)), std::back_inserter(runs));
   }
 
-  predict_runs(runs, jobs, stacks);
-  add_speedups(runs);
-  for (const RunOutcome& run : runs) {
+  validate::predict_runs(runs, jobs, stacks);
+  validate::add_speedups(runs);
+  for (const validate::RunOutcome& run : runs) {
     if (!run.predicted.seconds) warn("no prediction for " + in_quotes(run.row.text("id")) + ": " + run.predicted.error);
   }
-  std::vector<Accuracy> accuracies = measure_accuracy(runs);
-  add_targets(targets, accuracies);
-  if (page) write_file(*page, validation_page(runs, accuracies));
-  if (options.enabled("json")) return print_json(validation_json(runs, accuracies));
-  if (!page) print(runs_text(runs) + (accuracies.empty() ? "" : "\n"));
-  print(accuracy_text(accuracies));
+  std::vector<validate::Accuracy> accuracies = validate::measure_accuracy(runs);
+  validate::add_targets(targets, accuracies);
+  if (page) write_file(*page, output::validation_page(runs, accuracies));
+  if (options.enabled("json")) return output::print_json(output::validation_json(runs, accuracies));
+  if (!page) output::print(output::runs_text(runs) + (accuracies.empty() ? "" : "\n"));
+  output::print(output::accuracy_text(accuracies));
 }
 
 }  // namespace
 
-Command validate_command() {
+frame::Command validate_command() {
   return {.name = "validate",
           .summary = "How close does the simulator come to these measured runs?",
           .examples = {"bubblesim validate runs.csv --json"},
@@ -76,4 +77,4 @@ Command validate_command() {
           .run = validate_tables};
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::commands

@@ -11,7 +11,7 @@
 #include "study/request/groups.hpp"
 #include "study/request/resources.hpp"
 
-namespace bubblesim {
+namespace bubblesim::commands {
 namespace {
 
 void list_workload_presets(const Options& options) {
@@ -19,7 +19,7 @@ void list_workload_presets(const Options& options) {
     if (name == "json") continue;
     throw InputError(place, "there is no model to apply this to; name one, as in 'workload sdxl'");
   }
-  Table table({{"preset", flush_left}, {"parameters"}, {"description", flush_left}});
+  output::Table table({{"preset", output::flush_left}, {"parameters"}, {"description", output::flush_left}});
   Json presets = Json::array();
   for (const WorkloadPreset& preset : workload_presets()) {
     const double parameters = parameter_count(*load_workload({.source = preset.name, .tensor_parallel = 0}));
@@ -27,8 +27,9 @@ void list_workload_presets(const Options& options) {
     presets.push_back(
         {{"name", preset.name}, {"parameters", json_number(parameters)}, {"description", preset.description}});
   }
-  if (options.enabled("json")) return print_json({{"format", 1}, {"presets", presets}});
-  print(table.text() + "\nA Hugging Face config.json, a model's folder or a trace works in place of a preset.\n");
+  if (options.enabled("json")) return output::print_json({{"format", 1}, {"presets", presets}});
+  output::print(table.text() +
+                "\nA Hugging Face config.json, a model's folder or a trace works in place of a preset.\n");
 }
 
 void describe_workload(const Options& given) {
@@ -45,17 +46,17 @@ void describe_workload(const Options& given) {
   if (!workload) {
     const std::string& reason = workload.why().reason;
     if (options.has("save-trace")) throw InputError(options.place("save-trace"), reason + "; change --tp");
-    if (json) return print_json({{"format", 1}, {"status", "infeasible"}, {"reason", reason}});
-    return print("infeasible: " + reason + "\n");
+    if (json) return output::print_json({{"format", 1}, {"status", "infeasible"}, {"reason", reason}});
+    return output::print("infeasible: " + reason + "\n");
   }
-  if (const auto file = options.text("save-trace")) write_file(*file, trace_text(*workload));
-  if (json) return print_json(workload_json(*workload));
-  print(workload_text(*workload));
+  if (const auto file = options.text("save-trace")) write_file(*file, workload::trace_text(*workload));
+  if (json) return output::print_json(output::workload_json(*workload));
+  output::print(output::workload_text(*workload));
 }
 
 }  // namespace
 
-Command workload_command() {
+frame::Command workload_command() {
   OptionGroup model = workload_options();
   model.options.push_back({"tp", "N", "Show one GPU's share of a tensor-parallel group this wide"});
   return {
@@ -68,4 +69,4 @@ Command workload_command() {
       .run = describe_workload};
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::commands

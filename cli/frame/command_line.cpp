@@ -7,7 +7,7 @@
 
 #include "cli/output/terminal.hpp"
 
-namespace bubblesim {
+namespace bubblesim::frame {
 namespace {
 
 void declare(CLI::App& parent, const Command& command) {
@@ -65,7 +65,7 @@ void dispatch(const CLI::App& app, const std::vector<Command>& commands, const C
 }
 
 int fail_with(int status, const std::string& message) {
-  print_error(message);
+  output::print_error(message);
   return status;
 }
 
@@ -100,4 +100,4 @@ int run_command_line(const std::vector<Command>& commands, int argc, const char*
   }
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::frame

@@ -6,7 +6,7 @@
 
 #include "study/request/options.hpp"
 
-namespace bubblesim {
+namespace bubblesim::frame {
 
 struct Command {
   std::string name;
@@ -23,4 +23,4 @@ struct Command {
 /// Returns the exit status: 0 if the question was answered, 2 for bad input, 1 for anything else.
 int run_command_line(const std::vector<Command>& commands, int argc, const char* const* argv);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::frame

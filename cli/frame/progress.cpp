@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstdio>
 
-namespace bubblesim {
+namespace bubblesim::frame {
 namespace {
 
 constexpr const char* wipe_line = "\r\033[K";
@@ -40,4 +40,4 @@ void ProgressBar::show(int done, int total) {
   line_.show(line);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::frame

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <string>
 
-namespace bubblesim {
+namespace bubblesim::frame {
 
 /// A line on standard error, if that is a terminal. Each text replaces the last, which is wiped when this object goes.
 class StatusLine {
@@ -33,4 +33,4 @@ class ProgressBar {
   Clock::time_point started_, drawn_;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::frame

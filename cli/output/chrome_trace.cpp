@@ -8,7 +8,7 @@
 #include "cli/output/files.hpp"
 #include "sim/metrics/memory.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 namespace {
 
 /// Events are written as text: a large run has millions, too many for a JSON tree.
@@ -119,4 +119,4 @@ std::string chrome_trace(const std::vector<Result>& results) {
   return std::move(writer).finish();
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

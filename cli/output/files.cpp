@@ -12,7 +12,7 @@
 #include "study/request/warnings.hpp"
 #include "study/result/fields.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 namespace {
 
 void write_plan_files(const std::vector<Result>& results, const Options& options) {
@@ -20,13 +20,14 @@ void write_plan_files(const std::vector<Result>& results, const Options& options
   if (!result.detail) return warn("no strategy gave a plan, so none was written");
   const Detail& detail = *result.detail;
   if (const auto path = options.text("export-schedule")) {
-    if (const auto reason = why_not_exportable(*detail.plan, *detail.workload)) {
+    if (const auto reason = plan::why_not_exportable(*detail.plan, *detail.workload)) {
       throw InputError(options.place("export-schedule"), "cannot export " + result.label() + ": " + *reason);
     }
-    write_file(*path, schedule_text(detail.plan->orders));
+    write_file(*path, plan::schedule_text(detail.plan->orders));
   }
   if (const auto path = options.text("save-plan")) {
-    const Json document = plan_document(*detail.plan, *detail.workload, inputs_to_store(result.request, *path));
+    const Json document =
+        plan::plan_document(*detail.plan, *detail.workload, answer::inputs_to_store(result.request, *path));
     write_file(*path, lowercase(*path).ends_with(".json") ? json_text(document) + '\n' : yaml_text(document));
   }
   if (results.size() > 1 || !result.ok())
@@ -39,7 +40,7 @@ Json results_document(const std::vector<Result>& results) {
   return {{"format", 1}, {"results", transformed(results, result_json)}};
 }
 
-Json tuning_document(const Tuning& tuning) {
+Json tuning_document(const answer::Tuning& tuning) {
   Json document = results_document(tuning.results);
   document["search"] = search_counts_json(tuning.counts);
   if (tuning.asked_paper) document["paper_choice"] = tuning.paper_choice ? result_json(*tuning.paper_choice) : Json();
@@ -76,4 +77,4 @@ void write_outputs(const std::vector<Result>& results, const Options& options) {
   if (const auto path = options.text("report")) write_file(*path, results_report(results));
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

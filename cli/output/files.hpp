@@ -6,12 +6,12 @@
 #include "sim/core/json.hpp"
 #include "study/answer/answer.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 
 /// `{"format": 1, "results": [...]}`.
 Json results_document(const std::vector<Result>& results);
 /// The same with `search` and `paper_choice`.
-Json tuning_document(const Tuning& tuning);
+Json tuning_document(const answer::Tuning& tuning);
 
 /// The simulated results in Chrome's trace event format. Each GPU of each result is a process, with a track for its
 /// compute, tracks for what it sends, and a counter for its memory.
@@ -25,4 +25,4 @@ void check_output_paths(const Options& options);
 /// exported.
 void write_outputs(const std::vector<Result>& results, const Options& options);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

@@ -6,17 +6,17 @@
 #include "cli/output/tables.hpp"
 #include "sim/core/units.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 namespace {
 
 std::string inference_heading(const Result& result) {
-  const InferenceSettings& settings = result.request.inference;
+  const inference::planning::InferenceSettings& settings = result.request.inference;
   return fmt::format("{}: {} {} guidance", subject_text(*result.detail), counted(settings.steps, "step"),
                      settings.guidance ? "with" : "without");
 }
 
 std::string gpus_text(const Result& result) {
-  const InferenceSettings& settings = result.request.inference;
+  const inference::planning::InferenceSettings& settings = result.request.inference;
   return settings.images == 1 ? std::to_string(settings.gpus) : fmt::format("{}×{}", settings.images, settings.gpus);
 }
 
@@ -26,7 +26,7 @@ std::string images_per_second_text(const Result& result) {
 }
 
 std::string switch_line(const Result& result) {
-  const std::optional<SwitchPoints>& points = result.inference.switch_points;
+  const std::optional<inference::planning::SwitchPoints>& points = result.inference.switch_points;
   if (!points) return "";
   const int count = result.inference.approximate_steps;
   const std::string split =
@@ -90,4 +90,4 @@ std::string inference_text(const std::vector<Result>& results) {
   return text;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

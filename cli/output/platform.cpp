@@ -14,7 +14,7 @@
 #include "sim/core/units.hpp"
 #include "sim/platform/profile_file.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 namespace {
 
 std::string short_section(Table table) {
@@ -185,8 +185,8 @@ std::string platform_list_text() {
   Table platforms({{"platform", flush_left}, {"", flush_left}});
   for (const std::string& name : platform_names()) platforms.add({name, preset_description(name)});
   Table profiles({{"GPU profile", flush_left}, {"16-bit peak"}, {"memory"}, {"memory bandwidth"}, {"", flush_left}});
-  for (const std::string& name : profile_names()) {
-    const ProfileFile file = load_profile(name);
+  for (const std::string& name : platform::profile_names()) {
+    const platform::ProfileFile file = platform::load_profile(name);
     const GpuProfile& gpu = file.profile;
     if (gpu.peak_flops == 0) {
       profiles.add({name, "", "", "", file.description});
@@ -204,12 +204,12 @@ Json platform_list_json() {
     platforms.push_back({{"name", name}, {"description", preset_description(name)}});
   }
   Json profiles = Json::array();
-  for (const std::string& name : profile_names()) {
-    const ProfileFile file = load_profile(name);
+  for (const std::string& name : platform::profile_names()) {
+    const platform::ProfileFile file = platform::load_profile(name);
     profiles.push_back(profile_json(file.profile));
     profiles.back()["description"] = file.description;
   }
   return {{"format", 1}, {"platforms", platforms}, {"profiles", profiles}};
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

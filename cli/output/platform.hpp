@@ -8,7 +8,7 @@
 #include "sim/platform/network.hpp"
 #include "sim/platform/platform.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 
 /// From one GPU to another.
 using GpuPair = std::pair<int, int>;
@@ -25,4 +25,4 @@ Json platform_json(const Platform& platform, Network& network, const std::vector
 std::string platform_list_text();
 Json platform_list_json();
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

@@ -5,7 +5,7 @@
 #include "sim/core/csv.hpp"
 #include "sim/core/text.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 namespace {
 
 std::string text_cell(const std::string& raw) {
@@ -24,7 +24,7 @@ std::string value_cell(const Json& value) {
 
 }  // namespace
 
-void CsvFields::add(const StoredResult& result) {
+void CsvFields::add(const sweep::StoredResult& result) {
   Group& group = result.status == Status::ok ? fitting_ : others_;
   for (const auto& [name, value] : result.scalars) {
     if (group.seen.insert(name).second) group.names.push_back(name);
@@ -40,20 +40,21 @@ std::vector<std::string> CsvFields::names() const {
   std::ranges::copy_if(all, std::back_inserter(names), [&](const std::string& name) {
     return std::ranges::none_of(all, [&](const std::string& other) { return other.starts_with(name + '.'); });
   });
-  std::ranges::stable_partition(names, [](const std::string& name) { return !name.starts_with("settings."); });
+  std::stable_partition(names.begin(), names.end(),
+                        [](const std::string& name) { return !name.starts_with("settings."); });
   return names;
 }
 
-std::string csv_heading(const std::vector<Axis>& axes, const std::vector<std::string>& fields) {
+std::string csv_heading(const std::vector<sweep::Axis>& axes, const std::vector<std::string>& fields) {
   std::vector<std::string> cells = names_in(axes);
   for (const std::string& name : fields)
-    cells.push_back(std::ranges::count(axes, name, &Axis::name) > 0 ? "result." + name : name);
+    cells.push_back(std::ranges::count(axes, name, &sweep::Axis::name) > 0 ? "result." + name : name);
   return join(transformed(cells, text_cell), ",") + '\n';
 }
 
-std::string csv_line(const std::vector<Axis>& axes, const std::vector<std::string>& fields,
-                     const StoredResult& result) {
-  std::vector<std::string> cells = transformed(point_texts(axes, result.coordinates), text_cell);
+std::string csv_line(const std::vector<sweep::Axis>& axes, const std::vector<std::string>& fields,
+                     const sweep::StoredResult& result) {
+  std::vector<std::string> cells = transformed(sweep::point_texts(axes, result.coordinates), text_cell);
   for (const std::string& name : fields) {
     const auto field = std::ranges::find(result.scalars, name, &std::pair<std::string, Json>::first);
     cells.push_back(field == result.scalars.end() ? "" : value_cell(field->second));
@@ -61,4 +62,4 @@ std::string csv_line(const std::vector<Axis>& axes, const std::vector<std::strin
   return join(cells, ",") + '\n';
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

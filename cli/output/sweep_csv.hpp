@@ -6,12 +6,12 @@
 
 #include "study/sweep/row.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 
 /// Gathers the names of the scalar fields of a sweep's results.
 class CsvFields {
  public:
-  void add(const StoredResult& result);
+  void add(const sweep::StoredResult& result);
   /// In the order of the results that fit, which have the most fields, and with the settings last.
   std::vector<std::string> names() const;
 
@@ -25,7 +25,8 @@ class CsvFields {
 
 // The lines of a sweep's CSV: a column per axis, then one per field. Text that a spreadsheet would run as a formula
 // starts with an apostrophe.
-std::string csv_heading(const std::vector<Axis>& axes, const std::vector<std::string>& fields);
-std::string csv_line(const std::vector<Axis>& axes, const std::vector<std::string>& fields, const StoredResult& result);
+std::string csv_heading(const std::vector<sweep::Axis>& axes, const std::vector<std::string>& fields);
+std::string csv_line(const std::vector<sweep::Axis>& axes, const std::vector<std::string>& fields,
+                     const sweep::StoredResult& result);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

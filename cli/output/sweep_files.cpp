@@ -15,7 +15,7 @@
 #include "study/sweep/journal.hpp"
 #include "study/sweep/manifest.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 namespace {
 
 constexpr std::size_t most_rows_shown = 10;
@@ -29,36 +29,36 @@ struct StatusCount {
 /// What a finished sweep tells people.
 struct SweepSummary {
   std::map<Status, StatusCount> counts;
-  std::vector<StoredResult> fastest;  ///< Of those that fit, best first.
+  std::vector<sweep::StoredResult> fastest;  ///< Of those that fit, best first.
 };
 
 /// Higher is better.
-double row_merit(const StoredResult& result) {
+double row_merit(const sweep::StoredResult& result) {
   return result.latency_seconds ? -*result.latency_seconds : result.samples_per_second.value_or(0);
 }
 
-void summarise(const StoredResult& result, int point, SweepSummary& summary) {
+void summarise(const sweep::StoredResult& result, int point, SweepSummary& summary) {
   ++summary.counts.try_emplace(result.status, StatusCount{0, point + 1, result.reason}).first->second.rows;
   if (result.status != Status::ok) return;
-  std::vector<StoredResult>& fastest = summary.fastest;
+  std::vector<sweep::StoredResult>& fastest = summary.fastest;
   const auto place = std::ranges::upper_bound(fastest, row_merit(result), std::greater(), row_merit);
   if (place == fastest.end() && fastest.size() == most_rows_shown) return;
   fastest.insert(place, result);
   if (fastest.size() > most_rows_shown) fastest.pop_back();
 }
 
-std::string fastest_text(const SweepSummary& summary, const Manifest& sweep) {
+std::string fastest_text(const SweepSummary& summary, const sweep::Manifest& sweep) {
   if (summary.fastest.empty()) return "";
   const bool all_shown = summary.counts.at(Status::ok).rows == std::ssize(summary.fastest);
-  const bool inferring = sweep.question == Question::infer;
-  const bool tuned = std::ranges::any_of(summary.fastest, &StoredResult::searched);
-  Table table(transformed(sweep.axes, [](const Axis& axis) {
+  const bool inferring = sweep.question == sweep::Question::infer;
+  const bool tuned = std::ranges::any_of(summary.fastest, &sweep::StoredResult::searched);
+  Table table(transformed(sweep.axes, [](const sweep::Axis& axis) {
     return Table::Column{printable(axis.name), flush_left};
   }));
   table.columns.insert(table.columns.end(),
                        {{inferring ? "latency" : "samples/s"}, {"peak memory"}, {tuned ? "plan" : "", flush_left}});
-  for (const StoredResult& result : summary.fastest) {
-    std::vector<std::string> cells = point_texts(sweep.axes, result.coordinates);
+  for (const sweep::StoredResult& result : summary.fastest) {
+    std::vector<std::string> cells = sweep::point_texts(sweep.axes, result.coordinates);
     cells.push_back(inferring ? format_seconds(-row_merit(result)) : fmt::format("{:.4g}", row_merit(result)));
     cells.push_back(format_memory(result.peak_memory_bytes.value_or(0)));
     if (result.searched) cells.push_back(result.label);
@@ -67,7 +67,7 @@ std::string fastest_text(const SweepSummary& summary, const Manifest& sweep) {
   return (all_shown ? "" : fmt::format("The {} fastest that fit:\n", most_rows_shown)) + table.text() + '\n';
 }
 
-std::string summary_text(const SweepSummary& summary, const Manifest& sweep) {
+std::string summary_text(const SweepSummary& summary, const sweep::Manifest& sweep) {
   std::string text =
       fmt::format("{}: {}\n\n{}", printable(sweep.name), counted(sweep.points, "point"), fastest_text(summary, sweep));
   for (const auto& [status, count] : summary.counts) {
@@ -81,20 +81,20 @@ std::string summary_text(const SweepSummary& summary, const Manifest& sweep) {
 }  // namespace
 
 Outcome<Merged> merge_sweep(const std::string& out) {
-  const Manifest manifest = only_manifest(out);
-  const RowIndex rows(journals_in(out), manifest.points);
+  const sweep::Manifest manifest = sweep::only_manifest(out);
+  const sweep::RowIndex rows(sweep::journals_in(out), manifest.points);
   if (const auto missing = rows.missing()) return *missing;
 
   const std::filesystem::path folder(out);
-  const std::string heading = json_text(heading_json(manifest), -1);
+  const std::string heading = json_text(sweep::heading_json(manifest), -1);
   CsvFields fields;
   SweepData charts(manifest);
   SweepSummary summary;
   OutputFile json(folder / "results.json");
   json.write(heading.substr(0, heading.size() - 1) + ",\"results\":[");
-  rows.for_each([&](const Row& row) {
-    json.write((row.point == 0 ? "\n" : ",\n") + result_text(row));
-    const StoredResult result = stored_result(row, manifest.axes);
+  rows.for_each([&](const sweep::Row& row) {
+    json.write((row.point == 0 ? "\n" : ",\n") + sweep::result_text(row));
+    const sweep::StoredResult result = sweep::stored_result(row, manifest.axes);
     fields.add(result);
     charts.add(result);
     summarise(result, row.point, summary);
@@ -104,8 +104,9 @@ Outcome<Merged> merge_sweep(const std::string& out) {
   const std::vector<std::string> columns = fields.names();
   OutputFile csv(folder / "results.csv");
   csv.write(csv_heading(manifest.axes, columns));
-  rows.for_each(
-      [&](const Row& row) { csv.write(csv_line(manifest.axes, columns, stored_result(row, manifest.axes))); });
+  rows.for_each([&](const sweep::Row& row) {
+    csv.write(csv_line(manifest.axes, columns, sweep::stored_result(row, manifest.axes)));
+  });
   OutputFile report(folder / "report.html");
   report.write(sweep_report(std::move(charts)));
   for (OutputFile* file : {&json, &csv, &report}) file->commit();
@@ -115,4 +116,4 @@ Outcome<Merged> merge_sweep(const std::string& out) {
                                                      summary_text(summary, manifest), printable(out))};
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

@@ -4,7 +4,7 @@
 
 #include "sim/core/error.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 
 /// A finished sweep.
 struct Merged {
@@ -17,4 +17,4 @@ struct Merged {
 /// studies.
 Outcome<Merged> merge_sweep(const std::string& out);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

@@ -8,7 +8,7 @@
 #include "study/answer/answer.hpp"
 
 /// Results as text for people.
-namespace bubblesim {
+namespace bubblesim::output {
 
 /// What was simulated, a row per result, and why each takes as long as it does.
 std::string comparison_text(const std::vector<Result>& results);
@@ -17,7 +17,7 @@ std::string comparison_text(const std::vector<Result>& results);
 std::string run_text(const std::vector<Result>& results);
 
 /// The ranking, the verdict, how to run each plan again, and what the search did.
-std::string tuning_text(const Tuning& tuning);
+std::string tuning_text(const answer::Tuning& tuning);
 
 /// Inference results for people: a row each, then why, then the notes. A lone result also shows each GPU's memory.
 std::string inference_text(const std::vector<Result>& results);
@@ -45,4 +45,4 @@ std::string shared_heading(const std::vector<Result>& results, std::string (*hea
 std::string microbatches_text(const Result& result);
 std::string samples_per_second_text(const Result& result);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

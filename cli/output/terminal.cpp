@@ -7,7 +7,7 @@
 
 #include "sim/core/text.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 namespace {
 
 std::size_t display_width(std::string_view text) {
@@ -53,4 +53,4 @@ void print_json(const Json& value) { print(json_text(value) + '\n'); }
 
 void print_error(std::string_view message) { std::fputs(("bubblesim: " + printable(message) + '\n').c_str(), stderr); }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

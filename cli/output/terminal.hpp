@@ -6,7 +6,7 @@
 
 #include "sim/core/json.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 
 /// Aligned columns for a terminal.
 struct Table {
@@ -35,4 +35,4 @@ void print_json(const Json& value);
 /// To standard error, on one line.
 void print_error(std::string_view message);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

@@ -7,7 +7,7 @@
 #include "cli/output/tables.hpp"
 #include "sim/core/units.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 namespace {
 
 std::string pp_by_dp_text(const Result& result) {
@@ -115,10 +115,10 @@ std::string recomputation_text(const std::vector<StageRecomputation>& stages) {
   return stages.empty() ? "" : "\nActivations per microbatch:\n" + table.text();
 }
 
-std::string quality_text(const ScheduleQuality& quality) {
-  if (quality.grade == Grade::optimal) return "proved optimal for these stages";
+std::string quality_text(const model::ScheduleQuality& quality) {
+  if (quality.grade == model::Grade::optimal) return "proved optimal for these stages";
   const std::string gap = format_percent(quality.gap);
-  if (quality.grade == Grade::gap)
+  if (quality.grade == model::Grade::gap)
     return fmt::format("within {} of the best for these stages, by the ILP's bound", gap);
   return fmt::format("heuristic; another order of these stages could save at most {}", gap);
 }
@@ -210,4 +210,4 @@ std::string samples_per_second_text(const Result& result) {
   return fmt::format("{:.{}f}", rate, rate < 1 ? 4 : 2);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

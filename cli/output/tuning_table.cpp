@@ -5,7 +5,7 @@
 #include "cli/output/tables.hpp"
 #include "sim/core/units.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 namespace {
 
 /// The label without what the table's columns show.
@@ -70,14 +70,14 @@ std::string verdict_text(const std::vector<Result>& results) {
   return text;
 }
 
-std::string paper_text(const Tuning& tuning) {
+std::string paper_text(const answer::Tuning& tuning) {
   if (!tuning.paper_choice) return tuning.asked_paper ? "By the formulas of PULSE's paper, nothing fits.\n" : "";
-  const PaperEstimates& expected = tuning.paper_choice->training.paper.value();
+  const model::PaperEstimates& expected = tuning.paper_choice->training.paper.value();
   return fmt::format("The row 'paper' is what the formulas of PULSE's paper choose. They expect {} and {} of it.\n",
                      format_seconds(expected.seconds), format_memory(expected.memory_bytes));
 }
 
-std::string counts_text(const SearchCounts& counts) {
+std::string counts_text(const tune::SearchCounts& counts) {
   std::string text = fmt::format("{}: {} simulated, {} pruned ({} too slow, {} too large), {} infeasible",
                                  counted(counts.candidates(), "candidate"), counts.simulated, counts.pruned(),
                                  counts.pruned_by_time, counts.pruned_by_memory, counts.infeasible);
@@ -87,7 +87,7 @@ std::string counts_text(const SearchCounts& counts) {
 
 }  // namespace
 
-std::string tuning_text(const Tuning& tuning) {
+std::string tuning_text(const answer::Tuning& tuning) {
   if (!tuning.results.front().detail) return "No strategy has a plan.\n" + explanation_text(tuning.results);
   std::vector<Result> rows = tuning.results;
   if (tuning.paper_choice) rows.push_back(*tuning.paper_choice);
@@ -100,4 +100,4 @@ std::string tuning_text(const Tuning& tuning) {
   return text;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

@@ -11,7 +11,7 @@
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 namespace {
 
 Json number_or_null(std::optional<double> value) { return value ? json_number(*value) : Json(); }
@@ -24,7 +24,7 @@ std::string error_cell(std::optional<double> measured, std::optional<double> pre
   return measured && predicted ? signed_percent(*predicted / *measured - 1) : "";
 }
 
-std::string mean_with_count(const ErrorSum& sum) {
+std::string mean_with_count(const validate::ErrorSum& sum) {
   return sum.rows == 0 ? "" : fmt::format("{} ({})", percent_cell(sum.mean()), sum.rows);
 }
 
@@ -37,7 +37,7 @@ Table without_empty_columns(Table table) {
   return table;
 }
 
-Table runs_table(const std::vector<RunOutcome>& runs) {
+Table runs_table(const std::vector<validate::RunOutcome>& runs) {
   Table table({{"Run", flush_left},
                {"Stack", flush_left},
                {"Use", flush_left},
@@ -48,8 +48,8 @@ Table runs_table(const std::vector<RunOutcome>& runs) {
                {"Its error"},
                {"Speed-up"},
                {"Its error"}});
-  for (const RunOutcome& run : runs) {
-    const Prediction& predicted = run.predicted;
+  for (const validate::RunOutcome& run : runs) {
+    const validate::Prediction& predicted = run.predicted;
     table.add({run.row.text("id"), run.stack, run.row.text("use"),
                predicted.seconds ? format_seconds(*predicted.seconds) : "failed",
                run.seconds ? format_seconds(*run.seconds) : "", error_cell(run.seconds, predicted.seconds),
@@ -61,7 +61,7 @@ Table runs_table(const std::vector<RunOutcome>& runs) {
   return without_empty_columns(std::move(table));
 }
 
-Table accuracy_table(const std::vector<Accuracy>& accuracies) {
+Table accuracy_table(const std::vector<validate::Accuracy>& accuracies) {
   Table table({{"Set", flush_left},
                {"Quantity", flush_left},
                {"Target"},
@@ -71,7 +71,7 @@ Table accuracy_table(const std::vector<Accuracy>& accuracies) {
                {"Bias"},
                {"Worst"},
                {"Pairs in order"}});
-  for (const Accuracy& of : accuracies) {
+  for (const validate::Accuracy& of : accuracies) {
     table.add({of.set, of.quantity, percent_cell(of.target), mean_with_count(of.all), mean_with_count(of.fitted),
                mean_with_count(of.held_out), signed_percent(of.all.with_sign / of.all.rows),
                signed_percent(of.all.worst), of.pairs > 0 ? fmt::format("{} of {}", of.ordered_pairs, of.pairs) : ""});
@@ -104,11 +104,11 @@ std::string markdown_table(const Table& table) {
 }
 
 /// A line for each missed target and each remark, and one on the order of configurations.
-std::vector<std::string> findings(const std::vector<Accuracy>& accuracies) {
+std::vector<std::string> findings(const std::vector<validate::Accuracy>& accuracies) {
   std::vector<std::string> lines;
   std::int64_t pairs = 0;
   std::int64_t ordered = 0;
-  for (const Accuracy& of : accuracies) {
+  for (const validate::Accuracy& of : accuracies) {
     pairs += of.pairs;
     ordered += of.ordered_pairs;
     std::string said;
@@ -121,16 +121,17 @@ std::vector<std::string> findings(const std::vector<Accuracy>& accuracies) {
     if (!said.empty()) lines.push_back(fmt::format("{}, {}:{}", of.set, of.quantity, said));
   }
   if (pairs > 0) {
-    lines.push_back(fmt::format(
-        "Of {} pairs of configurations for one job that were measured more than {:.0f}% apart, "
-        "{} ({}) are predicted in the measured order.",
-        pairs, 100 * distinct_times, ordered, percent_cell(static_cast<double>(ordered) / static_cast<double>(pairs))));
+    lines.push_back(
+        fmt::format("Of {} pairs of configurations for one job that were measured more than {:.0f}% apart, "
+                    "{} ({}) are predicted in the measured order.",
+                    pairs, 100 * validate::distinct_times, ordered,
+                    percent_cell(static_cast<double>(ordered) / static_cast<double>(pairs))));
   }
   return lines;
 }
 
-Json run_json(const RunOutcome& run) {
-  const Prediction& predicted = run.predicted;
+Json run_json(const validate::RunOutcome& run) {
+  const validate::Prediction& predicted = run.predicted;
   return {{"id", run.row.text("id")},
           {"predicted_seconds", number_or_null(predicted.seconds)},
           {"predicted_peak_bytes", whole_or_null(predicted.peak_bytes)},
@@ -144,7 +145,7 @@ Json run_json(const RunOutcome& run) {
           {"error", predicted.seconds ? Json() : Json(predicted.error)}};
 }
 
-Json accuracy_json(const Accuracy& of) {
+Json accuracy_json(const validate::Accuracy& of) {
   return {{"set", of.set},
           {"quantity", of.quantity},
           {"rows", of.all.rows},
@@ -160,19 +161,20 @@ Json accuracy_json(const Accuracy& of) {
 
 }  // namespace
 
-Json validation_json(const std::vector<RunOutcome>& runs, const std::vector<Accuracy>& accuracies) {
+Json validation_json(const std::vector<validate::RunOutcome>& runs, const std::vector<validate::Accuracy>& accuracies) {
   return {{"format", 1}, {"rows", transformed(runs, run_json)}, {"sets", transformed(accuracies, accuracy_json)}};
 }
 
-std::string runs_text(const std::vector<RunOutcome>& runs) { return runs_table(runs).text(); }
+std::string runs_text(const std::vector<validate::RunOutcome>& runs) { return runs_table(runs).text(); }
 
-std::string accuracy_text(const std::vector<Accuracy>& accuracies) {
+std::string accuracy_text(const std::vector<validate::Accuracy>& accuracies) {
   std::string text = accuracy_table(accuracies).text();
   for (const std::string& line : findings(accuracies)) text += "\n" + printable(line) + "\n";
   return text;
 }
 
-std::string validation_page(const std::vector<RunOutcome>& runs, const std::vector<Accuracy>& accuracies) {
+std::string validation_page(const std::vector<validate::RunOutcome>& runs,
+                            const std::vector<validate::Accuracy>& accuracies) {
   std::string page =
       "# Error against measured runs\n\n"
       "Written by `bubblesim validate`; docs/validation.md gives the method. An error is predicted / measured − 1.\n"
@@ -183,4 +185,4 @@ std::string validation_page(const std::vector<RunOutcome>& runs, const std::vect
   return page + "\n## Runs\n\n" + markdown_table(runs_table(runs));
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

@@ -6,16 +6,17 @@
 #include "sim/core/json.hpp"
 #include "study/validate/outcomes.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 
 /// As `--json` prints it (docs/validation.md).
-Json validation_json(const std::vector<RunOutcome>& runs, const std::vector<Accuracy>& accuracies);
+Json validation_json(const std::vector<validate::RunOutcome>& runs, const std::vector<validate::Accuracy>& accuracies);
 
 /// For a terminal.
-std::string runs_text(const std::vector<RunOutcome>& runs);
-std::string accuracy_text(const std::vector<Accuracy>& accuracies);
+std::string runs_text(const std::vector<validate::RunOutcome>& runs);
+std::string accuracy_text(const std::vector<validate::Accuracy>& accuracies);
 
 /// Both, in Markdown.
-std::string validation_page(const std::vector<RunOutcome>& runs, const std::vector<Accuracy>& accuracies);
+std::string validation_page(const std::vector<validate::RunOutcome>& runs,
+                            const std::vector<validate::Accuracy>& accuracies);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

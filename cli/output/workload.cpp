@@ -10,7 +10,7 @@
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 namespace {
 
 double trained_parameters(const Workload& workload) {
@@ -134,4 +134,4 @@ std::string workload_text(const Workload& workload) {
          workload_edge_table(workload, EdgeKind::conditioning) + "\n" + workload_summary(workload);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

@@ -5,10 +5,10 @@
 #include "sim/core/json.hpp"
 #include "sim/workload/workload.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 
 /// Its layers, skips, conditioning and totals.
 std::string workload_text(const Workload& workload);
 Json workload_json(const Workload& workload);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace bubblesim {
+namespace bubblesim::automatic {
 namespace {
 
 constexpr int most_stages_on_a_device = 8;
@@ -16,7 +16,8 @@ constexpr double depth_change = 0.3;
 
 class Variation {
  public:
-  Variation(Arrangement& arrangement, const Neighbourhood& neighbourhood, const LayerSums& sums, Random& random)
+  Variation(Arrangement& arrangement, const Neighbourhood& neighbourhood, const model::LayerSums& sums,
+            model::Random& random)
       : arrangement_(arrangement),
         stages_(arrangement.stages),
         neighbourhood_(neighbourhood),
@@ -116,7 +117,7 @@ class Variation {
   }
 
   bool vary_order() {
-    Policy& policy = arrangement_.policy;
+    schedule::Policy& policy = arrangement_.policy;
     if (random_.below(2) == 0) {
       policy.patience = random_.uniform();
     } else {
@@ -152,15 +153,15 @@ class Variation {
   Arrangement& arrangement_;
   std::vector<Stage>& stages_;
   const Neighbourhood& neighbourhood_;
-  const LayerSums& sums_;
-  Random& random_;
+  const model::LayerSums& sums_;
+  model::Random& random_;
 };
 
 }  // namespace
 
-bool vary_arrangement(Arrangement& arrangement, const Neighbourhood& neighbourhood, const LayerSums& sums,
-                      Random& random) {
+bool vary_arrangement(Arrangement& arrangement, const Neighbourhood& neighbourhood, const model::LayerSums& sums,
+                      model::Random& random) {
   return Variation(arrangement, neighbourhood, sums, random).apply();
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::automatic

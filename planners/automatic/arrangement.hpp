@@ -6,7 +6,7 @@
 #include "planners/model/random.hpp"
 #include "planners/schedule/list_scheduler.hpp"
 
-namespace bubblesim {
+namespace bubblesim::automatic {
 
 /// One point of `auto`'s search: all that is needed to make a plan.
 struct Arrangement {
@@ -14,7 +14,7 @@ struct Arrangement {
   bool split = false;
   /// Per device, how many microbatches it recomputes enough to hold; at least 1.
   std::vector<double> depths;
-  Policy policy;
+  schedule::Policy policy;
 };
 
 /// What the search may change.
@@ -26,7 +26,7 @@ struct Neighbourhood {
 };
 
 /// Makes one random change. False if that left no valid arrangement, or changed nothing.
-bool vary_arrangement(Arrangement& arrangement, const Neighbourhood& neighbourhood, const LayerSums& sums,
-                      Random& random);
+bool vary_arrangement(Arrangement& arrangement, const Neighbourhood& neighbourhood, const model::LayerSums& sums,
+                      model::Random& random);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::automatic

@@ -8,7 +8,7 @@
 #include "planners/partition/chain.hpp"
 #include "sim/workload/unet_outline.hpp"
 
-namespace bubblesim {
+namespace bubblesim::automatic {
 namespace {
 
 /// The Estimator's steps in a search at an effort of 1.
@@ -33,7 +33,7 @@ struct Scored {
 };
 
 /// Runs of devices between the slowest links, if those are much slower than the others.
-std::vector<std::vector<int>> device_islands(const JobCosts& costs) {
+std::vector<std::vector<int>> device_islands(const model::JobCosts& costs) {
   std::vector<double> slowness(costs.devices() - 1);
   for (int device = 0; device + 1 < costs.devices(); ++device)
     slowness[device] = costs.message(device, device + 1).seconds_per_byte;
@@ -56,22 +56,22 @@ std::vector<int> island_placement(const std::vector<std::vector<int>>& islands, 
   return placement;
 }
 
-std::vector<std::vector<int>> starting_placements(const Draft& draft) {
+std::vector<std::vector<int>> starting_placements(const pipeline::Draft& draft) {
   const Settings& settings = draft.job.settings;
   const int devices = settings.pp;
   if (!settings.cuts.empty()) {
     const int stages = static_cast<int>(settings.cuts.size()) + 1;
     if (stages < devices) return {};
-    std::vector placements{looped_placement(devices, stages / devices + 1),
-                           wave_placement(devices, stages / devices + 1)};
+    std::vector placements{partition::looped_placement(devices, stages / devices + 1),
+                           partition::wave_placement(devices, stages / devices + 1)};
     for (std::vector<int>& placement : placements) placement.resize(stages);
     return placements;
   }
   if (devices == 1) return {{0}};
-  if (!settings.uses(Idea::free_placement)) return {wave_placement(devices, 1)};
-  std::vector placements{wave_placement(devices, 1), wave_placement(devices, 2)};
-  for (int laps = 1; laps <= 4; ++laps) placements.push_back(looped_placement(devices, laps));
-  placements.push_back(wave_placement(devices, 2));
+  if (!settings.uses(Idea::free_placement)) return {partition::wave_placement(devices, 1)};
+  std::vector placements{partition::wave_placement(devices, 1), partition::wave_placement(devices, 2)};
+  for (int laps = 1; laps <= 4; ++laps) placements.push_back(partition::looped_placement(devices, laps));
+  placements.push_back(partition::wave_placement(devices, 2));
   placements.back().resize(3 * static_cast<std::size_t>(devices));
   if (const auto islands = device_islands(draft.costs); islands.size() > 1 && settings.uses(Idea::link_costs)) {
     for (bool back : {false, true}) placements.push_back(island_placement(islands, back));
@@ -84,15 +84,15 @@ bool rule_fixes_cuts(const Settings& settings) {
   return settings.partition == PartitionRule::unet_blocks || settings.partition == PartitionRule::mirrored;
 }
 
-Neighbourhood neighbourhood_of(const Draft& draft, const Estimator& estimator) {
+Neighbourhood neighbourhood_of(const pipeline::Draft& draft, const Estimator& estimator) {
   const Settings& settings = draft.job.settings;
   const Workload& workload = draft.job.workload;
-  Neighbourhood neighbourhood{cut_points(workload, settings.exportable),
+  Neighbourhood neighbourhood{partition::cut_points(workload, settings.exportable),
                               settings.cuts.empty() && settings.uses(Idea::device_balance),
                               settings.uses(Idea::free_placement), estimator.can_recompute()};
   if (rule_fixes_cuts(settings)) neighbourhood.cuts = false;
   if (settings.partition == PartitionRule::blockwise) {
-    const std::vector<int> starts = block_starts(workload);
+    const std::vector<int> starts = workload::block_starts(workload);
     std::erase_if(neighbourhood.points, [&](int point) {
       return point > 0 && point < workload.layer_count() &&
              !std::binary_search(starts.begin() + 1, starts.end(), point);
@@ -102,14 +102,14 @@ Neighbourhood neighbourhood_of(const Draft& draft, const Estimator& estimator) {
 }
 
 /// Each placement cut evenly by time, the fold also by skips, and the chain also by memory.
-std::vector<std::vector<Stage>> starting_stages(const Draft& draft, const Neighbourhood& neighbourhood,
-                                                const LayerSums& sums) {
+std::vector<std::vector<Stage>> starting_stages(const pipeline::Draft& draft, const Neighbourhood& neighbourhood,
+                                                const model::LayerSums& sums) {
   const Settings& settings = draft.job.settings;
   std::vector<std::vector<Stage>> starts;
   for (const std::vector<int>& devices : starting_placements(draft)) {
-    const auto add = [&](const Outcome<Cuts>& cuts) {
+    const auto add = [&](const Outcome<partition::Cuts>& cuts) {
       if (!cuts || (!cuts->empty() && cuts->back() >= draft.job.workload.layer_count())) return;
-      std::vector<Stage> stages = stages_from(*cuts, devices, draft.job.workload.layer_count());
+      std::vector<Stage> stages = partition::stages_from(*cuts, devices, draft.job.workload.layer_count());
       if (std::ranges::find(starts, stages) == starts.end()) starts.push_back(std::move(stages));
     };
     if (!settings.cuts.empty()) {
@@ -117,24 +117,24 @@ std::vector<std::vector<Stage>> starting_stages(const Draft& draft, const Neighb
       continue;
     }
     if (rule_fixes_cuts(settings)) {
-      Draft scratch = draft;
-      add(partition_by_rule(scratch, devices, balanced_partition));
+      pipeline::Draft scratch = draft;
+      add(pipeline::partition_by_rule(scratch, devices, pipeline::balanced_partition));
       continue;
     }
     const int count = static_cast<int>(devices.size());
-    add(balanced_cuts(neighbourhood.points, count, [&](int stage, int first, int end) {
+    add(partition::balanced_cuts(neighbourhood.points, count, [&](int stage, int first, int end) {
       const LayerTime time = sums.time(devices[stage], first, end);
       return time.forward + time.backward();
     }));
     if (count == settings.pp) {
-      add(balanced_cuts(neighbourhood.points, count, [&](int stage, int first, int end) {
+      add(partition::balanced_cuts(neighbourhood.points, count, [&](int stage, int first, int end) {
         return (sums.static_bytes(first, end) + sums.kept_bytes(first, end)) /
                std::max(1.0, draft.costs.usable_bytes(stage));
       }));
     }
-    if (devices == wave_placement(settings.pp, 1) && settings.partition == PartitionRule::balanced) {
-      Draft scratch = draft;
-      add(skip_aware_partition(scratch, devices));
+    if (devices == partition::wave_placement(settings.pp, 1) && settings.partition == PartitionRule::balanced) {
+      pipeline::Draft scratch = draft;
+      add(pipeline::skip_aware_partition(scratch, devices));
     }
   }
   return starts;
@@ -145,7 +145,7 @@ Scored best_start(std::vector<Stage> stages, const Settings& settings, Estimator
   Scored best{{std::move(stages),
                settings.uses(Idea::split_backward),
                std::vector(settings.pp, 1.0),
-               {.urgency = Urgency::unblock}}};
+               {.urgency = schedule::Urgency::unblock}}};
   const auto consider = [&](const auto& change) {
     Arrangement arrangement = best.arrangement;
     change(arrangement);
@@ -165,7 +165,7 @@ Scored best_start(std::vector<Stage> stages, const Settings& settings, Estimator
 
 /// Accepts a change that costs less than a random threshold, which starts near `temperature` of the time and falls to
 /// nothing.
-void anneal(Scored& best, const Neighbourhood& neighbourhood, Estimator& estimator, Random& random, double steps,
+void anneal(Scored& best, const Neighbourhood& neighbourhood, Estimator& estimator, model::Random& random, double steps,
             double temperature) {
   Scored current = best;
   const double start = estimator.steps();
@@ -195,7 +195,7 @@ void keep_best(std::vector<Scored>& field, std::size_t count) {
 
 }  // namespace
 
-std::vector<Arrangement> search_arrangements(const Draft& draft, Estimator& estimator, double bound) {
+std::vector<Arrangement> search_arrangements(const pipeline::Draft& draft, Estimator& estimator, double bound) {
   const Settings& settings = draft.job.settings;
   const Neighbourhood neighbourhood = neighbourhood_of(draft, estimator);
   std::vector<Scored> field;
@@ -211,7 +211,7 @@ std::vector<Arrangement> search_arrangements(const Draft& draft, Estimator& esti
   const double steps =
       annealing_steps * settings.effort * size * std::clamp(gain / large_gain, least_share_of_steps, 1.0);
   const double temperature = std::min(hottest, gain / gain_per_temperature);
-  Random random;
+  model::Random random;
   for (std::size_t kept : std::span(survivors).subspan(1)) {
     for (Scored& scored : field)
       anneal(scored, neighbourhood, estimator, random, steps / 3 / static_cast<double>(field.size()), temperature);
@@ -219,7 +219,7 @@ std::vector<Arrangement> search_arrangements(const Draft& draft, Estimator& esti
   }
   estimator.use_full_problem(true);
   Scored refined{field.front().arrangement, estimator.seconds(field.front().arrangement)};
-  if (const double before = refined.seconds; before > field.front().seconds * (1 + worth_refining)) {
+  if (const double before = refined.seconds; before > field.front().seconds * (1 + model::worth_refining)) {
     anneal(refined, neighbourhood, estimator, random, steps * refining_share, temperature);
     if (refined.seconds < before) field.push_back(std::move(refined));
   }
@@ -229,4 +229,4 @@ std::vector<Arrangement> search_arrangements(const Draft& draft, Estimator& esti
   return arrangements;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::automatic

@@ -4,11 +4,11 @@
 
 #include "planners/automatic/estimator.hpp"
 
-namespace bubblesim {
+namespace bubblesim::automatic {
 
 /// The few best arrangements found; none if the job's cuts or limits allow none. It starts from chains,
 /// folds, waves and loops, and anneals the most promising. The nearer the best start is to `bound`, the job's lower
 /// bound, the fewer steps it takes.
-std::vector<Arrangement> search_arrangements(const Draft& draft, Estimator& estimator, double bound);
+std::vector<Arrangement> search_arrangements(const pipeline::Draft& draft, Estimator& estimator, double bound);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::automatic

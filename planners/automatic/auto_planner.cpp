@@ -14,7 +14,7 @@
 #include "sim/graph/graph_builder.hpp"
 #include "sim/plan/exportable.hpp"
 
-namespace bubblesim {
+namespace bubblesim::automatic {
 namespace {
 
 /// Keeps the best of the plans that it is shown.
@@ -22,10 +22,10 @@ class Incumbent {
  public:
   explicit Incumbent(const Job& job) : job_(job) {}
 
-  void enter(Planned planned, const Trial& trial) {
+  void enter(Planned planned, const model::Trial& trial) {
     if (best_ && !trial.beats(trial_)) return;
     if (job_.settings.exportable) {
-      if (auto reason = why_not_exportable(planned.plan, job_.workload)) return refuse({std::move(*reason)});
+      if (auto reason = plan::why_not_exportable(planned.plan, job_.workload)) return refuse({std::move(*reason)});
     }
     best_ = std::move(planned);
     trial_ = trial;
@@ -48,7 +48,7 @@ class Incumbent {
  private:
   const Job& job_;
   std::optional<Planned> best_;
-  Trial trial_;
+  model::Trial trial_;
   Infeasible why_;
 };
 
@@ -64,10 +64,10 @@ Job with_own_choices(const Job& job) {
 }
 
 /// Keeps a stage's backwards whole where splitting them costs more than it gains.
-Orders without_costly_splits(const ScheduleProblem& problem, Orders orders) {
-  const auto costs_time = [](const StageWork& stage) { return stage.time.splitting > 0; };
+Orders without_costly_splits(const model::ScheduleProblem& problem, Orders orders) {
+  const auto costs_time = [](const model::StageWork& stage) { return stage.time.splitting > 0; };
   if (!problem.split || std::ranges::none_of(problem.stages, costs_time)) return orders;
-  Replay replay(problem);
+  model::Replay replay(problem);
   double best = replay.run(orders);
   for (int stage = 0; stage < problem.stage_count(); ++stage) {
     Orders joined = orders;
@@ -86,37 +86,38 @@ Orders without_costly_splits(const ScheduleProblem& problem, Orders orders) {
 
 /// Orders the arrangement for all microbatches and simulates it. If the estimate of memory proves too hopeful, it
 /// tries again with less room.
-void enter_arrangement(const Arrangement& arrangement, const Job& job, const Draft& draft, Estimator& estimator,
-                       Incumbent& incumbent) {
-  ScheduleProblem problem = estimator.problem_for(arrangement);
+void enter_arrangement(const Arrangement& arrangement, const Job& job, const pipeline::Draft& draft,
+                       Estimator& estimator, Incumbent& incumbent) {
+  model::ScheduleProblem problem = estimator.problem_for(arrangement);
   Planned planned = draft.planned;
   Plan& plan = planned.plan;
   plan.stages = arrangement.stages;
   planned.source = OrderSource::search;
-  check_duration(schedule_bound(problem));
+  check_duration(model::schedule_bound(problem));
   // First a little less than would just fit, since another order moves the messages; then one microbatch at a time.
   constexpr double overshoot = 1.5;
   for (int attempt = 0; attempt < 3; ++attempt) {
-    std::vector<Orders> seeds = regular_orders(problem);
-    seeds.push_back(list_schedule(problem, arrangement.policy).orders);
-    plan.orders = without_costly_splits(problem, search_orders(problem, std::move(seeds), job.settings.effort).orders);
-    planned.settings.in_flight = job.settings.in_flight.value_or(peak_in_flight(plan.orders));
-    const Trial trial = planned.settings.recompute == RecomputeRule::adaptive
-                            ? adapt_recomputation(plan, job, draft.costs)
-                            : try_plan(plan, job);
+    std::vector<Orders> seeds = schedule::regular_orders(problem);
+    seeds.push_back(schedule::list_schedule(problem, arrangement.policy).orders);
+    plan.orders =
+        without_costly_splits(problem, schedule::search_orders(problem, std::move(seeds), job.settings.effort).orders);
+    planned.settings.in_flight = job.settings.in_flight.value_or(model::peak_in_flight(plan.orders));
+    const model::Trial trial = planned.settings.recompute == RecomputeRule::adaptive
+                                   ? recompute::adapt_recomputation(plan, job, draft.costs)
+                                   : model::try_plan(plan, job);
     incumbent.enter(planned, trial);
     if (trial.fits()) break;
     for (int device = 0; device < plan.pp(); ++device) {
-      const double peak = activation_peak(problem.activations, plan.orders[device]).bytes;
+      const double peak = cost::activation_peak(problem.activations, plan.orders[device]).bytes;
       if (trial.excess[device] > 0)
         problem.devices[device].bytes = attempt == 0 ? peak - overshoot * trial.excess[device] : 0;
     }
-    if (attempt == 1) problem.in_flight = most_stages_per_device(problem);
+    if (attempt == 1) problem.in_flight = model::most_stages_per_device(problem);
   }
   if (job.settings.sharding || plan.sharding == Sharding::none) return;
   // An all-reduce hides behind the backward, where the all-gather after a sharded step cannot.
   planned.settings.sharding = plan.sharding = Sharding::none;
-  incumbent.enter(planned, try_plan(plan, job));
+  incumbent.enter(planned, model::try_plan(plan, job));
 }
 
 /// True if the plan does not fit, but would otherwise lead.
@@ -126,10 +127,10 @@ bool enter_rival(const Strategy& rival, const Job& job, Incumbent& incumbent) {
     incumbent.refuse(planned.why());
     return false;
   }
-  if (!job.settings.uses(Idea::split_backward) && splits_backward(planned->plan.orders)) return false;
+  if (!job.settings.uses(Idea::split_backward) && model::splits_backward(planned->plan.orders)) return false;
   planned->paper_estimates = false;
   planned->notes.push_back(fmt::format("The best plan found is that of {}.", rival.name));
-  const Trial trial = try_plan(planned->plan, job);
+  const model::Trial trial = model::try_plan(planned->plan, job);
   incumbent.enter(std::move(*planned), trial);
   return !trial.fits() && trial.seconds < incumbent.leading_seconds();
 }
@@ -154,14 +155,15 @@ void enter_rival_variants(const Strategy& rival, const Job& job, Incumbent& incu
 
 Outcome<Planned> plan_automatically(const Job& job, const std::vector<Strategy>& rivals) {
   const Settings& settings = job.settings;
-  if (settings.pp > job.workload.layer_count()) return too_few_layers(settings.pp, job.workload.layer_count());
-  check_task_count(2.0 * settings.pp * settings.microbatches * settings.dp);
-  const double bound = job_lower_bound(job);
-  if (bound > job.give_up_seconds.value_or(HUGE_VAL)) return cannot_beat(bound);
+  if (settings.pp > job.workload.layer_count())
+    return partition::too_few_layers(settings.pp, job.workload.layer_count());
+  graph::check_task_count(2.0 * settings.pp * settings.microbatches * settings.dp);
+  const double bound = model::job_lower_bound(job);
+  if (bound > job.give_up_seconds.value_or(HUGE_VAL)) return pipeline::cannot_beat(bound);
 
   Incumbent incumbent(job);
   const Job own = with_own_choices(job);
-  const Draft draft(own);
+  const pipeline::Draft draft(own);
   Estimator estimator(draft);
   for (const Arrangement& arrangement : search_arrangements(draft, estimator, bound)) {
     enter_arrangement(arrangement, job, draft, estimator, incumbent);
@@ -176,4 +178,4 @@ Outcome<Planned> plan_automatically(const Job& job, const std::vector<Strategy>&
   return std::move(incumbent).winner();
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::automatic

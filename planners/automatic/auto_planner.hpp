@@ -2,10 +2,10 @@
 
 #include "planners/strategies.hpp"
 
-namespace bubblesim {
+namespace bubblesim::automatic {
 
 /// Searches cuts, placement, order and recomputation together, simulates its best finds and the plans of `rivals`, and
 /// returns the fastest that fits, or else the nearest to fitting. Whatever the job's settings fix stays fixed.
 Outcome<Planned> plan_automatically(const Job& job, const std::vector<Strategy>& rivals);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::automatic

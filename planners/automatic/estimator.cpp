@@ -6,7 +6,7 @@
 #include "planners/model/replay.hpp"
 #include "planners/schedule/fixed_orders.hpp"
 
-namespace bubblesim {
+namespace bubblesim::automatic {
 namespace {
 
 /// Queueing makes activations live about this much longer than they would alone.
@@ -25,10 +25,10 @@ constexpr double score_over_load = 0.97;
 constexpr double steps_per_problem = 100, steps_per_layer = 0.5, steps_per_stage = 8;
 
 /// The time per microbatch of the busiest device or link.
-double busiest_seconds(const ScheduleProblem& problem, const std::vector<Pass>& passes) {
+double busiest_seconds(const model::ScheduleProblem& problem, const std::vector<model::Pass>& passes) {
   std::vector<double> loads(problem.devices.size() + problem.links);
-  for (const Pass& pass : passes) loads[pass.device] += pass.seconds;
-  for (const Delivery& sent : problem.deliveries) {
+  for (const model::Pass& pass : passes) loads[pass.device] += pass.seconds;
+  for (const model::Delivery& sent : problem.deliveries) {
     if (sent.link >= 0) loads[problem.devices.size() + sent.link] += sent.seconds;
     if (problem.transfers != Transfers::overlap) loads[passes[sent.from].device] += sent.latency + sent.seconds;
     if (problem.transfers == Transfers::rendezvous) loads[passes[sent.to].device] += sent.latency + sent.seconds;
@@ -37,20 +37,20 @@ double busiest_seconds(const ScheduleProblem& problem, const std::vector<Pass>& 
 }
 
 /// The time per microbatch once the pipeline is full. By Little's law, limits on what is held may set it.
-double steady_seconds(const ScheduleProblem& problem) {
-  const std::vector<Pass> passes = passes_of(problem);
-  const HeadsAndTails margins = heads_and_tails(problem, passes);
+double steady_seconds(const model::ScheduleProblem& problem) {
+  const std::vector<model::Pass> passes = model::passes_of(problem);
+  const model::HeadsAndTails margins = model::heads_and_tails(problem, passes);
   std::vector<double> held(problem.devices.size());
   std::vector<double> held_bytes(problem.devices.size());
   for (int s = 0; s < problem.stage_count(); ++s) {
-    const StageWork& stage = problem.stages[s];
-    const double lifetime = lifetime_of(problem, margins, s);
+    const model::StageWork& stage = problem.stages[s];
+    const double lifetime = model::lifetime_of(problem, margins, s);
     held[stage.device] += lifetime;
     held_bytes[stage.device] += lifetime * problem.activations[s].kept;
   }
-  const std::vector<double> least = least_room(problem);
-  double seconds =
-      std::max(busiest_seconds(problem, passes), problem.sharded ? link_bound(problem) / problem.microbatches : 0);
+  const std::vector<double> least = schedule::least_room(problem);
+  double seconds = std::max(busiest_seconds(problem, passes),
+                            problem.sharded ? model::link_bound(problem) / problem.microbatches : 0);
   for (std::size_t d = 0; d < held.size(); ++d) {
     seconds = std::max({seconds, held[d] / problem.in_flight,
                         queueing_factor * held_bytes[d] / std::max({problem.devices[d].bytes, least[d], 1.0})});
@@ -60,21 +60,22 @@ double steady_seconds(const ScheduleProblem& problem) {
 
 }  // namespace
 
-Estimator::Estimator(const Draft& draft) : draft_(draft), plan_(draft.planned.plan), sums_(draft.costs, plan_) {
+Estimator::Estimator(const pipeline::Draft& draft)
+    : draft_(draft), plan_(draft.planned.plan), sums_(draft.costs, plan_) {
   if (draft.planned.settings.recompute != RecomputeRule::adaptive) return;
   const int layers = draft.job.workload.layer_count();
   const double most = sums_.static_bytes(0, layers) + plan_.microbatches * sums_.kept_bytes(0, layers);
   for (int device = 0; device < draft.costs.devices() && recompute_options_.empty(); ++device) {
-    if (most > draft.costs.usable_bytes(device)) recompute_options_ = recompute_options(draft.costs);
+    if (most > draft.costs.usable_bytes(device)) recompute_options_ = recompute::recompute_options(draft.costs);
   }
 }
 
-void Estimator::set_room(ScheduleProblem& problem, const HeadsAndTails& margins, double period) const {
+void Estimator::set_room(model::ScheduleProblem& problem, const model::HeadsAndTails& margins, double period) const {
   for (int device = 0; device < problem.device_count(); ++device)
     problem.devices[device].bytes = draft_.costs.usable_bytes(device);
   for (const Stage& stage : plan_.stages)
     problem.devices[stage.device].bytes -= sums_.static_bytes(stage.first_layer, stage.last_layer + 1);
-  for (const Delivery& sent : problem.deliveries) {
+  for (const model::Delivery& sent : problem.deliveries) {
     const double waiting =
         std::min<double>(problem.microbatches, 1 + (margins.head[sent.to] - margins.head[sent.from]) / period);
     problem.devices[problem.stages[std::min(sent.to, problem.chain() - 1 - sent.to)].device].bytes -=
@@ -83,8 +84,8 @@ void Estimator::set_room(ScheduleProblem& problem, const HeadsAndTails& margins,
 }
 
 /// Each of the device's stages frees the same share of what it can.
-void Estimator::recompute_to_depth(ScheduleProblem& problem, int device, double depth) const {
-  const RecomputeOptions& options = recompute_options_[draft_.costs.speed_class(device)];
+void Estimator::recompute_to_depth(model::ScheduleProblem& problem, int device, double depth) const {
+  const recompute::RecomputeOptions& options = recompute_options_[draft_.costs.speed_class(device)];
   // The share of a stage that its backward brings back.
   const auto brought_back = [&](const Stage& stage) {
     return problem.split ? 1 : std::min(1.0, layers_restored_at_once / (stage.last_layer - stage.first_layer + 1));
@@ -105,7 +106,7 @@ void Estimator::recompute_to_depth(ScheduleProblem& problem, int device, double 
   for (int s = 0; s < problem.stage_count(); ++s) {
     const Stage& stage = plan_.stages[s];
     if (stage.device != device) continue;
-    StageActivations& bytes = problem.activations[s];
+    cost::StageActivations& bytes = problem.activations[s];
     const double freed = share * options.most_bytes(stage.first_layer, stage.last_layer + 1);
     problem.stages[s].time.input_grad += options.seconds_to_free(stage.first_layer, stage.last_layer + 1, freed);
     bytes.kept -= freed;
@@ -113,20 +114,20 @@ void Estimator::recompute_to_depth(ScheduleProblem& problem, int device, double 
   }
 }
 
-ScheduleProblem Estimator::problem_for(const Arrangement& arrangement) {
+model::ScheduleProblem Estimator::problem_for(const Arrangement& arrangement) {
   const Settings& settings = draft_.job.settings;
   plan_.stages = arrangement.stages;
-  ScheduleProblem problem = schedule_problem(plan_, draft_.costs, arrangement.split);
+  model::ScheduleProblem problem = model::schedule_problem(plan_, draft_.costs, arrangement.split);
   if (!settings.uses(Idea::link_costs)) {
-    for (Delivery& sent : problem.deliveries) sent.latency = sent.seconds = 0;
+    for (model::Delivery& sent : problem.deliveries) sent.latency = sent.seconds = 0;
   }
-  const std::vector<Pass> passes = passes_of(problem);
-  const HeadsAndTails margins = heads_and_tails(problem, passes);
+  const std::vector<model::Pass> passes = model::passes_of(problem);
+  const model::HeadsAndTails margins = model::heads_and_tails(problem, passes);
   const double period = busiest_seconds(problem, passes);
   // Twice what keeps the pipeline full. More would only take memory.
-  const double useful = std::ceil(2 * lifetime_of(problem, margins, 0) / period) + 2;
+  const double useful = std::ceil(2 * model::lifetime_of(problem, margins, 0) / period) + 2;
   problem.in_flight = settings.in_flight.value_or(static_cast<int>(std::min<double>(useful, problem.microbatches)) *
-                                                  most_stages_per_device(problem));
+                                                  model::most_stages_per_device(problem));
   set_room(problem, margins, period);
   for (int device = 0; device < problem.device_count() && can_recompute(); ++device) {
     recompute_to_depth(problem, device, std::min<double>(arrangement.depths[device], problem.microbatches));
@@ -138,15 +139,15 @@ double Estimator::seconds(const Arrangement& arrangement, double limit) {
   const Workload& workload = draft_.job.workload;
   steps_ += steps_per_problem + steps_per_layer * workload.layer_count() + static_cast<double>(workload.edges.size()) +
             steps_per_stage * static_cast<double>(arrangement.stages.size());
-  ScheduleProblem problem;
+  model::ScheduleProblem problem;
   try {
-    problem = full_ ? problem_for(arrangement) : rough_problem(problem_for(arrangement));
+    problem = full_ ? problem_for(arrangement) : model::rough_problem(problem_for(arrangement));
   } catch (const InputError&) {
     return HUGE_VAL;  // Two of its devices have no route.
   }
-  if (problem.in_flight < most_stages_per_device(problem)) return HUGE_VAL;
+  if (problem.in_flight < model::most_stages_per_device(problem)) return HUGE_VAL;
 
-  const std::vector<double> least = least_room(problem);
+  const std::vector<double> least = schedule::least_room(problem);
   double excess = 0;
   for (int d = 0; d < problem.device_count(); ++d) {
     excess += std::max(0.0, least[d] - problem.devices[d].bytes) / std::max(1.0, draft_.costs.usable_bytes(d));
@@ -160,22 +161,22 @@ double Estimator::seconds(const Arrangement& arrangement, double limit) {
   return factor * (rest + sample_seconds(problem, arrangement.policy, limit / factor - rest));
 }
 
-double Estimator::sample_seconds(const ScheduleProblem& problem, const Policy& policy, double limit) {
+double Estimator::sample_seconds(const model::ScheduleProblem& problem, const schedule::Policy& policy, double limit) {
   steps_ += static_cast<double>(problem.task_count());
   if (problem.transfers == Transfers::rendezvous || full_) {
-    Replay replay(problem);
-    double seconds = replay.run(list_schedule(problem, policy).orders);
-    for (const Orders& orders : regular_orders(problem)) {
-      if (peak_in_flight(orders) <= problem.in_flight) seconds = std::min(seconds, replay.run(orders));
+    model::Replay replay(problem);
+    double seconds = replay.run(schedule::list_schedule(problem, policy).orders);
+    for (const Orders& orders : schedule::regular_orders(problem)) {
+      if (model::peak_in_flight(orders) <= problem.in_flight) seconds = std::min(seconds, replay.run(orders));
     }
     steps_ += (2 * replay.relative_cost()) * static_cast<double>(problem.task_count());
     return seconds;
   }
   double mean_work = 0;
-  for (const StageWork& stage : problem.stages)
+  for (const model::StageWork& stage : problem.stages)
     mean_work += problem.microbatches * (stage.time.forward + stage.time.backward()) / problem.device_count();
-  const ListSchedule schedule =
-      list_schedule(problem, policy, (limit - mean_device_weight * mean_work) / (1 - mean_device_weight));
+  const schedule::ListSchedule schedule =
+      schedule::list_schedule(problem, policy, (limit - mean_device_weight * mean_work) / (1 - mean_device_weight));
   return (1 - mean_device_weight) * schedule.seconds + mean_device_weight * schedule.mean_end;
 }
 
@@ -191,4 +192,4 @@ double Estimator::least_seconds(const Arrangement& arrangement) const {
   return score_over_load * std::ranges::max(ends);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::automatic

@@ -7,19 +7,19 @@
 #include "planners/pipeline/pipeline.hpp"
 #include "planners/recompute/options.hpp"
 
-namespace bubblesim {
+namespace bubblesim::automatic {
 
 /// Scores arrangements for a draft, far faster than simulating them. The draft must outlive it.
 class Estimator {
  public:
-  explicit Estimator(const Draft& draft);
+  explicit Estimator(const pipeline::Draft& draft);
 
-  const LayerSums& sums() const { return sums_; }
+  const model::LayerSums& sums() const { return sums_; }
   bool can_recompute() const { return !recompute_options_.empty(); }
 
   /// With the job's microbatches, each device's room, and the recomputation that the depths ask for as if any share of
   /// a layer could be recomputed. Throws InputError if the platform lacks a route.
-  ScheduleProblem problem_for(const Arrangement& arrangement);
+  model::ScheduleProblem problem_for(const Arrangement& arrangement);
 
   /// About the iteration's seconds; much more if it cannot fit, and infinity if it cannot run. It may also be
   /// infinity if they are over `limit`.
@@ -33,16 +33,17 @@ class Estimator {
   double steps() const { return steps_; }
 
  private:
-  double sample_seconds(const ScheduleProblem& problem, const Policy& policy, double limit);
-  void set_room(ScheduleProblem& problem, const HeadsAndTails& margins, double period) const;
-  void recompute_to_depth(ScheduleProblem& problem, int device, double depth) const;
+  double sample_seconds(const model::ScheduleProblem& problem, const schedule::Policy& policy, double limit);
+  void set_room(model::ScheduleProblem& problem, const model::HeadsAndTails& margins, double period) const;
+  void recompute_to_depth(model::ScheduleProblem& problem, int device, double depth) const;
 
-  const Draft& draft_;
+  const pipeline::Draft& draft_;
   Plan plan_;
-  LayerSums sums_;
-  std::vector<RecomputeOptions> recompute_options_;  ///< Empty if recomputation is fixed, or could never be needed.
+  model::LayerSums sums_;
+  std::vector<recompute::RecomputeOptions>
+      recompute_options_;  ///< Empty if recomputation is fixed, or could never be needed.
   bool full_ = false;
   double steps_ = 0;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::automatic

@@ -4,7 +4,7 @@
 #include "planners/inference/parts.hpp"
 #include "planners/inference/recipes.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference::planning {
 
 Outcome<PlannedInference> plan_asyncdiff(const InferenceJob& job) {
   const InferenceSettings& settings = job.settings;
@@ -53,4 +53,4 @@ Outcome<PlannedInference> plan_asyncdiff(const InferenceJob& job) {
   return planned;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference::planning

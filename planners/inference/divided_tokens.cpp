@@ -5,7 +5,7 @@
 #include "planners/inference/draft.hpp"
 #include "planners/inference/recipes.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference::planning {
 namespace {
 
 /// Each group runs its branches with context `exact` up to step `exact_steps`, and with stale context from there on.
@@ -68,4 +68,4 @@ Outcome<PlannedInference> plan_ulysses(const InferenceJob& job) {
   return planned;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference::planning

@@ -9,7 +9,7 @@
 #include "sim/core/text.hpp"
 #include "sim/inference/tensors.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference::planning {
 
 InferenceDraft::InferenceDraft(const InferenceJob& job, int gpus, int passes_per_step)
     : job_(job),
@@ -156,4 +156,4 @@ void note_assumed_attention(const Workload& workload, PlannedInference& planned)
       "the workload has no 'spatial' figures, so each layer counts as one self-attention the size of its output");
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference::planning

@@ -6,7 +6,7 @@
 #include "planners/inference/strategies.hpp"
 
 /// What the recipes share.
-namespace bubblesim {
+namespace bubblesim::inference::planning {
 
 /// A plan being written, between the encoding of the text and the decoding of the image. Each call adds an operation
 /// and returns its index.
@@ -65,4 +65,4 @@ std::optional<Infeasible> refuse_convolutional(const Workload& workload);
 /// Adds a note if the workload does not say what its attentions exchange.
 void note_assumed_attention(const Workload& workload, PlannedInference& planned);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference::planning

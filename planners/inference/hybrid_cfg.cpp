@@ -7,7 +7,7 @@
 #include "planners/inference/recipes.hpp"
 #include "sim/core/text.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference::planning {
 namespace {
 
 std::optional<Infeasible> refuse_without_pair(const InferenceSettings& settings) {
@@ -97,4 +97,4 @@ Outcome<PlannedInference> plan_hybrid_cfg(const InferenceJob& job) {
   return planned;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference::planning

@@ -8,15 +8,15 @@
 #include "sim/core/text.hpp"
 #include "sim/workload/unet_outline.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference::planning {
 namespace {
 
 Infeasible cannot_split_inner_outer(const Infeasible& why) { return {why.reason + "; use --split balanced"}; }
 
 /// The first layer of every module of the blocks, and of the head.
-std::vector<int> module_starts(const UNetOutline& outline) {
+std::vector<int> module_starts(const workload::UNetOutline& outline) {
   std::vector<int> starts;
-  for (const WholeBlock& block : outline.blocks())
+  for (const workload::WholeBlock& block : outline.blocks())
     starts.insert(starts.end(), block.modules.begin(), block.modules.end());
   starts.push_back(outline.up.back().end);
   return starts;
@@ -24,8 +24,8 @@ std::vector<int> module_starts(const UNetOutline& outline) {
 
 }  // namespace
 
-Outcome<Cuts> inner_outer_cuts(const Workload& workload, int gpus, const RangeCost& seconds) {
-  const Outcome<UNetOutline> outline = unet_outline(workload);
+Outcome<partition::Cuts> inner_outer_cuts(const Workload& workload, int gpus, const partition::RangeCost& seconds) {
+  const Outcome<workload::UNetOutline> outline = workload::unet_outline(workload);
   if (!outline) return cannot_split_inner_outer(outline.why());
   const std::vector<int> starts = module_starts(*outline);
   const int layers = workload.layer_count();
@@ -35,7 +35,7 @@ Outcome<Cuts> inner_outer_cuts(const Workload& workload, int gpus, const RangeCo
   double best = HUGE_VAL;
   for (std::size_t depth = 0; depth < std::min(outline->down.size(), outline->up.size()); ++depth) {
     const int first = outline->down[outline->down.size() - 1 - depth].first;
-    const WholeBlock& mirror = outline->up[depth];
+    const workload::WholeBlock& mirror = outline->up[depth];
     for (const int end : {mirror.first, mirror.last_resnet, mirror.end}) {
       const auto from = std::ranges::lower_bound(starts, first);
       const auto to = std::ranges::lower_bound(starts, end);
@@ -49,14 +49,14 @@ Outcome<Cuts> inner_outer_cuts(const Workload& workload, int gpus, const RangeCo
   }
   if (inside.empty()) return cannot_split_inner_outer({fmt::format("the UNet has too few modules for {} GPUs", gpus)});
 
-  Cuts cuts = *balanced_cuts(inside, inner_gpus, seconds);
+  partition::Cuts cuts = *partition::balanced_cuts(inside, inner_gpus, seconds);
   cuts.insert(cuts.begin(), inside.front());
   cuts.push_back(inside.back());
   return cuts;
 }
 
-std::optional<Infeasible> refuse_cuts_inside_modules(const Workload& workload, const Cuts& cuts) {
-  const Outcome<UNetOutline> outline = unet_outline(workload);
+std::optional<Infeasible> refuse_cuts_inside_modules(const Workload& workload, const partition::Cuts& cuts) {
+  const Outcome<workload::UNetOutline> outline = workload::unet_outline(workload);
   if (!outline) return cannot_split_inner_outer(outline.why());
   const std::vector<int> starts = module_starts(*outline);
   for (const int cut : cuts) {
@@ -69,4 +69,4 @@ std::optional<Infeasible> refuse_cuts_inside_modules(const Workload& workload, c
   return std::nullopt;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference::planning

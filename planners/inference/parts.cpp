@@ -11,7 +11,7 @@
 #include "sim/core/text.hpp"
 #include "sim/cost/layer_time.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference::planning {
 namespace {
 
 /// Per layer, the seconds for which a part that ends there waits for its broadcast.
@@ -20,7 +20,7 @@ std::vector<double> sending_seconds(const InferenceJob& job, const CutRequest& r
   for (int gpu = 1; gpu < request.gpus; ++gpu) rate = std::min(rate, job.engine.route(gpu - 1, gpu).rate);
   const double copies = request.broadcast ? request.samples * (request.gpus - 1) : 0;
   std::vector<double> seconds =
-      crossing_bytes(job.workload, {EdgeKind::skip, EdgeKind::residual, EdgeKind::conditioning});
+      model::crossing_bytes(job.workload, {EdgeKind::skip, EdgeKind::residual, EdgeKind::conditioning});
   for (double& each : seconds) each *= copies / rate;
   return seconds;
 }
@@ -49,27 +49,27 @@ std::vector<std::vector<double>> forward_sums(const InferenceJob& job, double sa
     for (int layer = 0; layer < job.workload.layer_count(); ++layer) {
       seconds[layer] = layer_time(job.workload, layer, type, samples).forward;
     }
-    sums.push_back(running_sums(seconds));
+    sums.push_back(partition::running_sums(seconds));
   }
   return sums;
 }
 
-Outcome<Cuts> choose_part_cuts(const InferenceJob& job, const CutRequest& request) {
+Outcome<partition::Cuts> choose_part_cuts(const InferenceJob& job, const CutRequest& request) {
   const Platform& platform = job.engine.platform();
   const std::vector<std::vector<double>> sums = forward_sums(job, request.samples);
-  const RangeCost computing = [&](int gpu, int first, int end) {
+  const partition::RangeCost computing = [&](int gpu, int first, int end) {
     const std::vector<double>& of_type = sums[platform.gpus[gpu].type];
     return of_type[end] - of_type[first];
   };
   if (request.split == Split::inner_outer) return inner_outer_cuts(job.workload, request.gpus, computing);
   const std::vector<double> sending = sending_seconds(job, request);
-  const RangeCost with_sending = [&](int part, int first, int end) {
+  const partition::RangeCost with_sending = [&](int part, int first, int end) {
     return computing(part, first, end) + sending[end - 1];
   };
-  const Outcome<Cuts> cuts =
-      balanced_cuts(useful_cut_points(sums[platform.gpus[0].type], sending), request.gpus, with_sending);
+  const Outcome<partition::Cuts> cuts =
+      partition::balanced_cuts(useful_cut_points(sums[platform.gpus[0].type], sending), request.gpus, with_sending);
   // On links so slow that too few points are left, only the compute is balanced.
-  return cuts ? cuts : balanced_cuts(cut_points(job.workload, false), request.gpus, computing);
+  return cuts ? cuts : partition::balanced_cuts(partition::cut_points(job.workload, false), request.gpus, computing);
 }
 
 }  // namespace
@@ -81,17 +81,18 @@ Outcome<std::vector<ModelPart>> cut_model(const InferenceJob& job, const CutRequ
   if (count > layers) {
     return Infeasible{fmt::format("{} cannot be cut into {} parts; use fewer GPUs", counted(layers, "layer"), count)};
   }
-  Outcome<Cuts> cuts = job.settings.cuts.empty() && count > 1 ? choose_part_cuts(job, request) : job.settings.cuts;
+  Outcome<partition::Cuts> cuts =
+      job.settings.cuts.empty() && count > 1 ? choose_part_cuts(job, request) : job.settings.cuts;
   if (!cuts) return cuts.why();
   if (std::ssize(*cuts) != count - 1) {
     return Infeasible{
         fmt::format("on these GPUs it takes {}, and --cuts gives {}", counted(count - 1, "cut"), cuts->size())};
   }
   if (const auto refusal = wraps ? refuse_cuts_inside_modules(job.workload, *cuts) : std::nullopt) return *refusal;
-  std::vector<int> gpus = looped_placement(request.gpus, 1);
+  std::vector<int> gpus = partition::looped_placement(request.gpus, 1);
   if (wraps) gpus.insert(gpus.begin(), request.gpus - 1);
   std::vector<ModelPart> parts;
-  for (const Stage& stage : stages_from(*cuts, gpus, layers))
+  for (const Stage& stage : partition::stages_from(*cuts, gpus, layers))
     parts.push_back({{stage.first_layer, stage.last_layer}, stage.device});
   return parts;
 }
@@ -100,4 +101,4 @@ Payload payload_of(const std::vector<ModelPart>& parts) {
   return parts.size() > 1 && parts.front().gpu == parts.back().gpu ? Payload::module_outputs : Payload::crossing;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference::planning

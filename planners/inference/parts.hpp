@@ -4,7 +4,7 @@
 
 #include "planners/inference/strategies.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference::planning {
 
 struct CutRequest {
   int gpus = 1;
@@ -24,4 +24,4 @@ Outcome<std::vector<ModelPart>> cut_model(const InferenceJob& job, const CutRequ
 /// What the GPUs broadcast of these parts. Those of an inner-outer split give out what the authors' code sends.
 Payload payload_of(const std::vector<ModelPart>& parts);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference::planning

@@ -2,7 +2,7 @@
 #include "planners/inference/parts.hpp"
 #include "planners/inference/recipes.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference::planning {
 namespace {
 
 /// Sends a patch down one branch's pipeline, and returns the last stage's pass.
@@ -66,4 +66,4 @@ Outcome<PlannedInference> plan_pipefusion(const InferenceJob& job) {
   return planned;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference::planning

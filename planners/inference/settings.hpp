@@ -7,7 +7,7 @@
 
 #include "sim/core/names.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference::planning {
 
 constexpr int most_denoising_steps = 10'000;
 constexpr int most_patches = 1024;
@@ -45,4 +45,4 @@ struct InferenceSettings {
   std::vector<double> discrepancy;  ///< By step; empty if none was recorded.
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference::planning

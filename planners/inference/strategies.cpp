@@ -4,7 +4,7 @@
 #include "sim/inference/check.hpp"
 #include "sim/inference/lower.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference::planning {
 
 const std::vector<InferenceStrategy>& inference_strategies() {
   static const std::vector<InferenceStrategy> table{
@@ -38,4 +38,4 @@ Outcome<InferenceRun> simulate_inference(const std::string& strategy, const Infe
   return InferenceRun{std::move(*planned), std::move(simulation)};
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference::planning

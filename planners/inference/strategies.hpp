@@ -10,7 +10,7 @@
 #include "sim/inference/plan.hpp"
 #include "sim/simulate.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference::planning {
 
 /// A question for an inference strategy. The platform has `settings.gpus` × `settings.images` GPUs or more, and the
 /// workload is the whole model.
@@ -58,4 +58,4 @@ struct InferenceRun {
 ///     simulate_inference("asyncdiff", {workload, engine, {.gpus = 4, .warmup = 3, .stride = 2}})
 Outcome<InferenceRun> simulate_inference(const std::string& strategy, const InferenceJob& job);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference::planning

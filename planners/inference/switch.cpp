@@ -9,7 +9,7 @@
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference::planning {
 namespace {
 
 std::optional<int> first_flat_step(const std::vector<double>& curve, const SwitchRule& rule, int last_step) {
@@ -110,4 +110,4 @@ std::vector<double> parse_discrepancy(const std::string& text, const std::string
   return curve;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference::planning

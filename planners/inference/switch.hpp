@@ -10,7 +10,7 @@
 
 /// When hybrid-CFG stops running both branches of guidance (Jung et al., arXiv 2602.21760). The paper's M is the
 /// discrepancy curve, L the window, and k the split steps. Steps count from 0.
-namespace bubblesim {
+namespace bubblesim::inference::planning {
 
 struct SwitchRule {
   int window = 12;
@@ -45,4 +45,4 @@ SwitchPoints choose_switch(const std::vector<double>& discrepancy, const SwitchR
 /// a number for each of the run's `steps`.
 std::vector<double> parse_discrepancy(const std::string& text, const std::string& file, int steps = 0);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference::planning

@@ -5,7 +5,7 @@
 #include "planners/model/bounds.hpp"
 #include "planners/model/problem.hpp"
 
-namespace bubblesim {
+namespace bubblesim::model {
 
 namespace {
 
@@ -35,7 +35,7 @@ ScheduleQuality schedule_quality(const Planned& planned, const JobCosts& costs, 
 PaperEstimates paper_estimates(const Plan& plan, const JobCosts& costs) {
   const Workload& workload = costs.workload();
   const ScheduleProblem problem = schedule_problem(plan, costs, false);
-  const std::vector<StageActivations> activations = stage_activations(workload, plan);
+  const std::vector<cost::StageActivations> activations = cost::stage_activations(workload, plan);
   const double devices = plan.pp();
   const double size = plan.microbatch_size;
   double forward = 0, output = 0;
@@ -74,4 +74,4 @@ Settings settings_of(const Planned& planned) {
   return settings;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

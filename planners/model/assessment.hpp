@@ -6,7 +6,7 @@
 #include "planners/strategies.hpp"
 
 /// What can be said of a finished plan.
-namespace bubblesim {
+namespace bubblesim::model {
 
 enum class Grade : std::uint8_t { optimal, gap, heuristic };
 constexpr std::array<Named<Grade>, 3> grades{
@@ -31,4 +31,4 @@ PaperEstimates paper_estimates(const Plan& plan, const JobCosts& costs);
 /// The job's settings, with the degrees, batch and layout of the plan.
 Settings settings_of(const Planned& planned);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

@@ -6,12 +6,12 @@
 #include "planners/model/recompute_rule.hpp"
 #include "planners/model/schedule_bounds.hpp"
 
-namespace bubblesim {
+namespace bubblesim::model {
 namespace {
 
 double trained_parameters(const Workload& workload) {
   double trained = 0;
-  for (const Layer& layer : workload.layers) trained += own_parameters(layer).trained;
+  for (const Layer& layer : workload.layers) trained += cost::own_parameters(layer).trained;
   return trained;
 }
 
@@ -38,7 +38,7 @@ double compute_bound(const Job& job, const JobCosts& costs) {
         const LayerTime& time = costs.layers(device)[l];
         const double delay =
             time.forward + time.input_grad + (recompute.empty() ? 0 : costs.recompute_seconds(device, l, recompute[l]));
-        work[l] = settings.microbatches * (delay + time.weight_grad) + step * own_parameters(layer).trained;
+        work[l] = settings.microbatches * (delay + time.weight_grad) + step * cost::own_parameters(layer).trained;
         total += work[l];
         least_delay[l] = std::min(least_delay[l], delay);
         least_work[l] = std::min(least_work[l], work[l]);
@@ -63,7 +63,7 @@ double reduction_bound(const Job& job, const JobCosts& costs) {
   if (trained == 0 || job.settings.dp == 1) return 0;
   std::map<int, double> rates;
   for (int device = 0; device < costs.devices(); ++device) {
-    const Transfer& ring = costs.among_replicas(device, Collective::all_reduce);
+    const network::Transfer& ring = costs.among_replicas(device, Collective::all_reduce);
     double& rate = rates[ring.contended_link < 0 ? -1 - device : ring.contended_link];
     rate = std::max(rate, 1 / ring.seconds_per_byte);
   }
@@ -97,4 +97,4 @@ double stages_lower_bound(const Plan& plan, const JobCosts& costs, bool split, i
   return std::max({mixed_schedule_bound(alone), link_bound(alone), link_bound(together)});
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

@@ -5,7 +5,7 @@
 
 /// Times that no simulated iteration beats.
 
-namespace bubblesim {
+namespace bubblesim::model {
 
 /// Allows for the simulation, which may round each task on a path down by up to a nanosecond.
 double less_rounding(double seconds, const Job& job);
@@ -21,4 +21,4 @@ double job_lower_bound(const Job& job);
 /// `split`. It does not read the plan's orders. It does not allow for rounding.
 double stages_lower_bound(const Plan& plan, const JobCosts& costs, bool split, int in_flight);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

@@ -6,11 +6,11 @@
 
 #include "sim/graph/graph_builder.hpp"
 
-namespace bubblesim {
+namespace bubblesim::model {
 namespace {
 
 template <class Key, class Make>
-const Transfer& remembered(std::map<Key, Transfer>& known, const Key& key, const Make& make) {
+const network::Transfer& remembered(std::map<Key, network::Transfer>& known, const Key& key, const Make& make) {
   const auto found = known.find(key);
   return found != known.end() ? found->second : known.emplace(key, make()).first->second;
 }
@@ -35,7 +35,7 @@ JobCosts::JobCosts(const Workload& workload, RoutedPlatform& cluster, const Sett
       mesh_(mesh_of(settings)),
       workers_(mesh_.workers()),
       replicas_(replica ? 1 : mesh_.dp),
-      worker_costs_(std::make_shared<WorkerCosts>(workload, cluster.platform(), settings.microbatch_size)),
+      worker_costs_(std::make_shared<cost::WorkerCosts>(workload, cluster.platform(), settings.microbatch_size)),
       usable_(usable_memory(cluster.platform(), settings)) {
   std::iota(replicas_.begin(), replicas_.end(), replica.value_or(0));
   std::vector<double> replica_totals(mesh_.dp);
@@ -54,14 +54,14 @@ JobCosts::JobCosts(const Workload& workload, RoutedPlatform& cluster, const Sett
   slowest_replica_ = static_cast<int>(std::ranges::max_element(replica_totals) - replica_totals.begin());
 }
 
-double JobCosts::seconds_of(int device, const Work& work) const {
+double JobCosts::seconds_of(int device, const cost::Work& work) const {
   double waiting = 0;
   for (const LayerCollective& collective : work.collectives)
     waiting += within_worker(device, collective.kind).seconds(collective.bytes);
   return work.seconds + waiting;
 }
 
-void JobCosts::add_speed(int device, const LayerCosts& layers) {
+void JobCosts::add_speed(int device, const cost::LayerCosts& layers) {
   if (mesh_.tp == 1 && device > 0 && &layer_costs(device - 1) == &layers) return speed_of_.push_back(speed_of_.back());
   Speed speed{&layers};
   speed.times.reserve(workload_.layers.size());
@@ -75,40 +75,44 @@ void JobCosts::add_speed(int device, const LayerCosts& layers) {
   if (same == speeds_.end()) speeds_.push_back(std::move(speed));
 }
 
-Groups JobCosts::pairs(int first, int second) const {
-  Groups all;
+network::Groups JobCosts::pairs(int first, int second) const {
+  network::Groups all;
   for (int replica : replicas_) {
-    const Groups own = gpus_across(workers_, {mesh_.worker(first, replica), mesh_.worker(second, replica)});
+    const network::Groups own =
+        graph::gpus_across(workers_, {mesh_.worker(first, replica), mesh_.worker(second, replica)});
     all.insert(all.end(), own.begin(), own.end());
   }
   return all;
 }
 
-const Transfer& JobCosts::message(int from, int to) const {
-  return remembered(messages_, {from, to}, [&] { return message_transfer(cluster_, pairs(from, to)); });
+const network::Transfer& JobCosts::message(int from, int to) const {
+  return remembered(messages_, {from, to}, [&] { return network::message_transfer(cluster_, pairs(from, to)); });
 }
 
-const Transfer& JobCosts::among_replicas(int device, Collective kind) const {
+const network::Transfer& JobCosts::among_replicas(int device, Collective kind) const {
   return remembered(among_replicas_, {device, kind}, [&] {
-    return mesh_.dp == 1 ? Transfer{}
-                         : collective_transfer(cluster_, kind, gpus_across(workers_, mesh_.replica_group(device)));
+    return mesh_.dp == 1 ? network::Transfer{}
+                         : network::collective_transfer(cluster_, kind,
+                                                        graph::gpus_across(workers_, mesh_.replica_group(device)));
   });
 }
 
-const Transfer& JobCosts::within_worker(int device, Collective kind) const {
+const network::Transfer& JobCosts::within_worker(int device, Collective kind) const {
   return remembered(within_workers_, {device, kind}, [&] {
-    return mesh_.tp == 1 ? Transfer{}
-                         : collective_transfer(cluster_, kind, gpus_inside(workers_[slowest_workers_[device]]));
+    return mesh_.tp == 1
+               ? network::Transfer{}
+               : network::collective_transfer(cluster_, kind, graph::gpus_inside(workers_[slowest_workers_[device]]));
   });
 }
 
-const Transfer& JobCosts::between_devices(int first, int second) const {
-  return remembered(ties_, {first, second},
-                    [&] { return collective_transfer(cluster_, Collective::all_reduce, pairs(first, second)); });
+const network::Transfer& JobCosts::between_devices(int first, int second) const {
+  return remembered(ties_, {first, second}, [&] {
+    return network::collective_transfer(cluster_, Collective::all_reduce, pairs(first, second));
+  });
 }
 
-Transfer JobCosts::slowest_neighbour_route() const {
-  Transfer slowest;
+network::Transfer JobCosts::slowest_neighbour_route() const {
+  network::Transfer slowest;
   for (int device = 0; device + 1 < mesh_.pp; ++device) {
     const Route& route =
         cluster_.route(workers_[mesh_.worker(device, 0)].first_gpu, workers_[mesh_.worker(device + 1, 0)].first_gpu);
@@ -118,4 +122,4 @@ Transfer JobCosts::slowest_neighbour_route() const {
   return slowest;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

@@ -8,12 +8,12 @@
 
 #include "planners/settings.hpp"
 #include "sim/cost/layer_costs.hpp"
-#include "sim/plan/mesh.hpp"
 #include "sim/network/transfer.hpp"
+#include "sim/plan/mesh.hpp"
 
-namespace bubblesim {
+namespace bubblesim::model {
 
-inline Mesh mesh_of(const Settings& settings) { return {settings.pp, settings.dp, settings.tp, settings.layout}; }
+inline plan::Mesh mesh_of(const Settings& settings) { return {settings.pp, settings.dp, settings.tp, settings.layout}; }
 
 /// Per device, the memory of its smallest GPU, less the reserve.
 std::vector<double> usable_memory(const Platform& platform, const Settings& settings);
@@ -48,40 +48,40 @@ class JobCosts {
   double usable_bytes(int device) const { return usable_[device]; }
 
   /// These throw InputError if the platform lacks a route, and their references stay valid. A group of one is free.
-  const Transfer& message(int from, int to) const;
-  const Transfer& among_replicas(int device, Collective kind) const;
-  const Transfer& within_worker(int device, Collective kind) const;
+  const network::Transfer& message(int from, int to) const;
+  const network::Transfer& among_replicas(int device, Collective kind) const;
+  const network::Transfer& within_worker(int device, Collective kind) const;
   /// The all-reduce of tied weights.
-  const Transfer& between_devices(int first, int second) const;
+  const network::Transfer& between_devices(int first, int second) const;
 
   /// PULSE's inter-node latency and rate: the worst between neighbouring devices, for a flow that is alone.
-  Transfer slowest_neighbour_route() const;
+  network::Transfer slowest_neighbour_route() const;
 
  private:
   struct Speed {
-    const LayerCosts* layers = nullptr;
+    const cost::LayerCosts* layers = nullptr;
     std::vector<LayerTime> times;
   };
 
-  const LayerCosts& layer_costs(int device) const { return *speeds_[speed_of_[device]].layers; }
-  double seconds_of(int device, const Work& work) const;
-  void add_speed(int device, const LayerCosts& layers);
+  const cost::LayerCosts& layer_costs(int device) const { return *speeds_[speed_of_[device]].layers; }
+  double seconds_of(int device, const cost::Work& work) const;
+  void add_speed(int device, const cost::LayerCosts& layers);
   /// Each GPU of device `first` with its counterpart in `second`, in every replica.
-  Groups pairs(int first, int second) const;
+  network::Groups pairs(int first, int second) const;
 
   const Workload& workload_;
   RoutedPlatform& cluster_;
   Settings settings_;
-  Mesh mesh_;
+  plan::Mesh mesh_;
   std::vector<Worker> workers_;
   std::vector<int> replicas_;
   int slowest_replica_ = 0;
-  std::shared_ptr<WorkerCosts> worker_costs_;    ///< Shared with copies, whose speeds point into it.
-  std::vector<int> slowest_workers_, speed_of_;  ///< Per device.
+  std::shared_ptr<cost::WorkerCosts> worker_costs_;  ///< Shared with copies, whose speeds point into it.
+  std::vector<int> slowest_workers_, speed_of_;      ///< Per device.
   std::vector<Speed> speeds_;
   std::vector<double> usable_;
-  mutable std::map<std::pair<int, int>, Transfer> messages_, ties_;
-  mutable std::map<std::pair<int, Collective>, Transfer> among_replicas_, within_workers_;
+  mutable std::map<std::pair<int, int>, network::Transfer> messages_, ties_;
+  mutable std::map<std::pair<int, Collective>, network::Transfer> among_replicas_, within_workers_;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

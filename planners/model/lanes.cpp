@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-namespace bubblesim {
+namespace bubblesim::model {
 
 Lanes::Lanes(const std::vector<Demand>& demands, double negligible_seconds) : lanes_(demands.size()) {
   using Users = std::vector<std::pair<int, double>>;  // Lanes and their shares.
@@ -13,7 +13,7 @@ Lanes::Lanes(const std::vector<Demand>& demands, double negligible_seconds) : la
   for (int lane = 0; lane < std::ssize(demands); ++lane) {
     const auto [transfer, seconds] = demands[lane];
     if (transfer == nullptr || seconds == 0) continue;
-    for (const LinkLoad& load : transfer->loads)
+    for (const network::LinkLoad& load : transfer->loads)
       links[load.link].emplace_back(lane, load.seconds_per_byte / transfer->seconds_per_byte);
   }
   std::set<Users> distinct;
@@ -76,4 +76,4 @@ std::optional<Lanes::Arrival> Lanes::next() {
   return std::nullopt;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

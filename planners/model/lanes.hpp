@@ -7,15 +7,15 @@
 
 #include "sim/network/transfer.hpp"
 
-namespace bubblesim {
+namespace bubblesim::model {
 
 /// Queues of transfers that compete for links, as a fluid. A lane runs its transfers in turn, and is slowed by the
 /// demand of all lanes on the most oversubscribed of its links.
 class Lanes {
  public:
   struct Demand {
-    const Transfer* transfer = nullptr;  ///< Tells which links the lane uses; null for none.
-    double seconds = 0;                  ///< For which it flows in all, alone.
+    const network::Transfer* transfer = nullptr;  ///< Tells which links the lane uses; null for none.
+    double seconds = 0;                           ///< For which it flows in all, alone.
   };
   struct Entry {
     double ready = 0;
@@ -64,4 +64,4 @@ class Lanes {
   double now_ = 0;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

@@ -4,7 +4,7 @@
 
 #include "sim/cost/footprint.hpp"
 
-namespace bubblesim {
+namespace bubblesim::model {
 
 LayerSums::LayerSums(const JobCosts& costs, const Plan& plan) : costs_(costs) {
   const Workload& workload = costs.workload();
@@ -22,9 +22,9 @@ LayerSums::LayerSums(const JobCosts& costs, const Plan& plan) : costs_(costs) {
     const Layer& layer = workload.layers[l];
     const double all = layer.parameters + layer.tied_parameters;
     kept_.push_back(kept_[l] +
-                    plan.microbatch_size * bubblesim::kept_bytes(workload, l, plan.recompute_of(l), !layer.continues));
-    static_.push_back(static_[l] + bubblesim::static_bytes(workload, {all, all - layer.frozen_parameters},
-                                                           plan.sharding, mesh_of(costs.settings()))
+                    plan.microbatch_size * cost::kept_bytes(workload, l, plan.recompute_of(l), !layer.continues));
+    static_.push_back(static_[l] + cost::static_bytes(workload, {all, all - layer.frozen_parameters}, plan.sharding,
+                                                      mesh_of(costs.settings()))
                                        .total());
   }
 }
@@ -50,4 +50,4 @@ std::vector<double> crossing_bytes(const Workload& workload, const std::vector<E
   return bytes;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

@@ -5,7 +5,7 @@
 #include "planners/model/job_costs.hpp"
 #include "sim/plan/plan.hpp"
 
-namespace bubblesim {
+namespace bubblesim::model {
 
 /// What runs of layers cost for one microbatch, each in O(1), under the recomputation and sharding of a plan whose
 /// stages are not read. Times are exact. Memory leaves out skips, and counts shared weights twice.
@@ -27,4 +27,4 @@ class LayerSums {
 /// Per layer, the bytes per sample that cross a cut after it: its output, and the edges of these kinds that span it.
 std::vector<double> crossing_bytes(const Workload& workload, const std::vector<EdgeKind>& kinds);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

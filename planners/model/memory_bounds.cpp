@@ -8,7 +8,7 @@
 #include "planners/model/recompute_rule.hpp"
 #include "sim/cost/stage_costs.hpp"
 
-namespace bubblesim {
+namespace bubblesim::model {
 namespace {
 
 /// The simulation sums the same bytes in another order.
@@ -20,33 +20,34 @@ double job_least_excess(const Job& job) {
   const Settings& settings = job.settings;
   const bool may_keep_nothing = settings.recompute.value_or(RecomputeRule::adaptive) == RecomputeRule::adaptive;
   const std::vector<Recompute> recompute = fixed_recompute(job.workload, settings.recompute);
-  HeldParameters parameters;
+  cost::HeldParameters parameters;
   double kept = 0;
   for (int l = 0; l < job.workload.layer_count(); ++l) {
     const Layer& layer = job.workload.layers[l];
-    parameters += own_parameters(layer);
+    parameters += cost::own_parameters(layer);
     if (!may_keep_nothing)
-      kept += kept_bytes(job.workload, l, recompute.empty() ? Recompute{} : recompute[l], !layer.continues);
+      kept += cost::kept_bytes(job.workload, l, recompute.empty() ? Recompute{} : recompute[l], !layer.continues);
   }
   const double needed =
-      static_bytes(job.workload, parameters, settings.sharding.value_or(Sharding::weights), mesh_of(settings)).total() +
+      cost::static_bytes(job.workload, parameters, settings.sharding.value_or(Sharding::weights), mesh_of(settings))
+          .total() +
       kept * settings.microbatch_size;
   const std::vector<double> usable = usable_memory(job.engine.platform(), settings);
   return (needed * summing_slack - std::accumulate(usable.begin(), usable.end(), 0.0)) / settings.pp;
 }
 
 double plan_least_excess(const Plan& plan, const Job& job) {
-  PlanCosts costs = plan_costs(plan, job.workload, mesh_of(plan));
+  cost::PlanCosts costs = cost::plan_costs(plan, job.workload, plan::mesh_of(plan));
   // A backward that takes no time holds nothing more.
-  for (StageActivations& stage : costs.activations) stage = {.kept = stage.kept};
+  for (cost::StageActivations& stage : costs.activations) stage = {.kept = stage.kept};
   const std::vector<double> usable = usable_memory(job.engine.platform(), job.settings);
   double excess = -HUGE_VAL;
   for (int device = 0; device < plan.pp(); ++device) {
     const double peak =
-        costs.devices[device].resident.total() + activation_peak(costs.activations, plan.orders[device]).bytes;
+        costs.devices[device].resident.total() + cost::activation_peak(costs.activations, plan.orders[device]).bytes;
     excess = std::max(excess, peak * summing_slack - usable[device]);
   }
   return excess;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

@@ -4,7 +4,7 @@
 
 /// Bytes by which the tightest GPU exceeds its usable memory at the least, as `tightest_fit` would find it. Above zero,
 /// the plan cannot fit.
-namespace bubblesim {
+namespace bubblesim::model {
 
 /// For every plan of the job: the parameters, and what one microbatch keeps, spread evenly over the pipeline. Where the
 /// job leaves sharding or recomputation open, it assumes the most. O(layers).
@@ -13,4 +13,4 @@ double job_least_excess(const Job& job);
 /// For this plan: each device's parameters, and the activations that its order holds at once, without any messages.
 double plan_least_excess(const Plan& plan, const Job& job);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace bubblesim {
+namespace bubblesim::model {
 namespace {
 
 std::array<double, 4> shares_of(const LayerTime& part, const LayerTime& whole) {
@@ -17,7 +17,7 @@ std::array<double, 4> shares_of(const LayerTime& part, const LayerTime& whole) {
 class ProblemBuilder {
  public:
   ProblemBuilder(const Plan& plan, const JobCosts& job)
-      : plan_(plan), job_(job), costs_(plan_costs(plan, job.workload(), mesh_of(job.settings()))) {}
+      : plan_(plan), job_(job), costs_(cost::plan_costs(plan, job.workload(), mesh_of(job.settings()))) {}
 
   ScheduleProblem build(bool split) && {
     problem_ = {.activations = costs_.activations,
@@ -25,7 +25,7 @@ class ProblemBuilder {
                 .split = split,
                 .transfers = plan_.transfers};
     for (int device = 0; device < job_.devices(); ++device) add_device(device);
-    for (const TiedWeights& tie : costs_.ties) {
+    for (const cost::TiedWeights& tie : costs_.ties) {
       for (int device : {tie.first_device, tie.second_device}) {
         problem_.devices[device].tying +=
             job_.between_devices(tie.first_device, tie.second_device).seconds(tie.gradient_bytes);
@@ -34,12 +34,12 @@ class ProblemBuilder {
     for (int stage = 0; stage < plan_.stage_count(); ++stage) add_stage(stage);
     add_deliveries();
     problem_.links = static_cast<int>(links_.size());
-    if (costs_.reduces_every_backward()) problem_.sharded = std::make_shared<PlanCosts>(std::move(costs_));
+    if (costs_.reduces_every_backward()) problem_.sharded = std::make_shared<cost::PlanCosts>(std::move(costs_));
     return std::move(problem_);
   }
 
  private:
-  int link_of(const Transfer& transfer) {
+  int link_of(const network::Transfer& transfer) {
     if (transfer.contended_link < 0) return -1;
     const auto index = static_cast<int>(std::ranges::find(links_, transfer.contended_link) - links_.begin());
     if (index == std::ssize(links_)) links_.push_back(transfer.contended_link);
@@ -47,7 +47,7 @@ class ProblemBuilder {
   }
 
   void add_device(int device) {
-    const DeviceCosts& own = costs_.devices[device];
+    const cost::DeviceCosts& own = costs_.devices[device];
     DeviceWork& work = problem_.devices.emplace_back();
     work.stepping = job_.optimizer_seconds(device, own.stepped_parameters);
     if (own.parameters.all == 0) return;
@@ -68,13 +68,13 @@ class ProblemBuilder {
   }
 
   void add_stage(int s) {
-    const StageCosts& stage = costs_.stages[s];
+    const cost::StageCosts& stage = costs_.stages[s];
     const int device = plan_.stages[s].device;
     StageWork& work =
         problem_.stages.emplace_back(StageWork{device, time_of(device, stage.first_layer, stage.last_layer)});
     const DeviceWork& own = problem_.devices[device];
     for (int b = stage.first_bucket; b < stage.end_bucket; ++b) {
-      const Bucket& bucket = costs_.buckets[b];
+      const cost::Bucket& bucket = costs_.buckets[b];
       const LayerTime time = time_of(device, bucket.first_layer, bucket.last_layer);
       if (costs_.reduces_every_backward()) problem_.bucket_shares.push_back(shares_of(time, work.time));
       if (own.reduce == nullptr) continue;
@@ -91,8 +91,8 @@ class ProblemBuilder {
   }
 
   void add_deliveries() {
-    for (const Send& send : costs_.routing.sends) {
-      const Transfer& message = job_.message(plan_.stages[send.stage].device, send.to_device);
+    for (const cost::Send& send : costs_.routing.sends) {
+      const network::Transfer& message = job_.message(plan_.stages[send.stage].device, send.to_device);
       const auto pass = [&](int stage) { return send.backward ? problem_.chain() - 1 - stage : stage; };
       const double bytes = send.bytes.total();
       problem_.deliveries.push_back({pass(send.stage), pass(send.first_user), message.latency,
@@ -100,14 +100,14 @@ class ProblemBuilder {
     }
     std::ranges::stable_sort(problem_.deliveries, {}, &Delivery::from);
     // What waits on a device for a later stage does so while the earlier stage's activations are held.
-    for (const Wait& wait : costs_.routing.waits) {
+    for (const cost::Wait& wait : costs_.routing.waits) {
       if (wait.to_stage > wait.from_stage + 1) problem_.activations[wait.from_stage].kept += wait.forward_bytes;
     }
   }
 
   const Plan& plan_;
   const JobCosts& job_;
-  PlanCosts costs_;
+  cost::PlanCosts costs_;
   ScheduleProblem problem_;
   std::vector<int> links_;
 };
@@ -167,7 +167,7 @@ int peak_in_flight(const Orders& orders) {
     int held = 0;
     for (const Action& action : order) {
       if (action.kind == ActionKind::forward) peak = std::max(peak, ++held);
-      if (ends_backward(action.kind)) --held;
+      if (cost::ends_backward(action.kind)) --held;
     }
   }
   return peak;
@@ -188,4 +188,4 @@ std::vector<double> collective_seconds(const ScheduleProblem& problem) {
   return seconds;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

@@ -11,7 +11,7 @@
 
 /// The model in which orders are searched for: a plan's PlanCosts in seconds, on one pipeline that stands for all its
 /// replicas. It follows the simulation, except that nothing slows a tensor-parallel collective.
-namespace bubblesim {
+namespace bubblesim::model {
 
 constexpr int unlimited = std::numeric_limits<int>::max();
 
@@ -21,7 +21,7 @@ struct CollectiveTime {
   double flowing = 0;
 
   double seconds() const { return latency + flowing; }
-  void add(const Transfer& transfer, double bytes) {
+  void add(const network::Transfer& transfer, double bytes) {
     latency += bytes > 0 ? transfer.latency : 0;
     flowing += bytes * transfer.seconds_per_byte;
   }
@@ -44,7 +44,7 @@ struct Delivery {
   double seconds = 0;  ///< While its bytes flow.
   int link = -1;       ///< Its slowest, among the problem's `links`; -1 if nothing can compete for that.
   double bytes = 0;
-  const Transfer* transfer = nullptr;
+  const network::Transfer* transfer = nullptr;
 };
 
 struct DeviceWork {
@@ -52,7 +52,7 @@ struct DeviceWork {
   double stepping = 0;       ///< of the optimizer,
   CollectiveTime gathering;  ///< and of gathering the new weights.
   int link = -1;             ///< The slowest of its replicas' collectives, as in Delivery.
-  const Transfer *reduce = nullptr, *gather = nullptr;
+  const network::Transfer *reduce = nullptr, *gather = nullptr;
   double bytes = std::numeric_limits<double>::infinity();  ///< Its room for activations.
 
   /// Tied devices all wait for each other before they step.
@@ -70,7 +70,7 @@ inline double action_seconds(const LayerTime& time, ActionKind kind) {
 /// stage on. With `split` these are input gradients, and pass `chain()` + s is the weight gradient of stage s.
 struct ScheduleProblem {
   std::vector<StageWork> stages;
-  std::vector<StageActivations> activations;  ///< Per stage.
+  std::vector<cost::StageActivations> activations;  ///< Per stage.
   std::vector<DeviceWork> devices;
   std::vector<Delivery> deliveries;  ///< By ascending `from`.
   int microbatches = 1;
@@ -79,7 +79,7 @@ struct ScheduleProblem {
   Transfers transfers = Transfers::overlap;
   int links = 0;
   /// Only if it `reduces_every_backward`: the plan's costs, and each bucket's share of each kind of action.
-  std::shared_ptr<const PlanCosts> sharded;
+  std::shared_ptr<const cost::PlanCosts> sharded;
   std::vector<std::array<double, 4>> bucket_shares;
 
   int stage_count() const { return static_cast<int>(stages.size()); }
@@ -98,8 +98,8 @@ struct ScheduleProblem {
     return last == ActionKind::backward ? stages[stage].exposed_after_whole : stages[stage].exposed_after_split;
   }
   /// What the stage's pass back along the chain takes when it starts.
-  HeldBytes held_going_back(int stage) const {
-    return held_by(activations[stage], split ? ActionKind::input_grad : ActionKind::backward);
+  cost::HeldBytes held_going_back(int stage) const {
+    return cost::held_by(activations[stage], split ? ActionKind::input_grad : ActionKind::backward);
   }
 };
 
@@ -112,7 +112,7 @@ struct Pass {
   int first_delivery = 0, end_delivery = 0;  ///< Those that it sends.
 
   /// Frees the stage's activations, and completes the microbatch's gradients.
-  bool releases() const { return ends_backward(kind); }
+  bool releases() const { return cost::ends_backward(kind); }
 };
 std::vector<Pass> passes_of(const ScheduleProblem& problem);
 
@@ -138,4 +138,4 @@ int most_stages_per_device(const ScheduleProblem& problem);
 /// Per device, the seconds for which its replicas' collectives flow in one iteration.
 std::vector<double> collective_seconds(const ScheduleProblem& problem);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

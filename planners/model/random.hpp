@@ -2,7 +2,7 @@
 
 #include <random>
 
-namespace bubblesim {
+namespace bubblesim::model {
 
 /// Random choices for searches: the same sequence in every run, with any standard library.
 class Random {
@@ -17,4 +17,4 @@ class Random {
   std::mt19937_64 engine_;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

@@ -5,7 +5,7 @@
 
 #include "planners/settings.hpp"
 
-namespace bubblesim {
+namespace bubblesim::model {
 
 /// Per layer under `full` and `selective`. Empty under the other rules, which start from no recomputation.
 inline std::vector<Recompute> fixed_recompute(const Workload& workload, std::optional<RecomputeRule> rule) {
@@ -18,4 +18,4 @@ inline std::vector<Recompute> fixed_recompute(const Workload& workload, std::opt
   return recompute;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

@@ -7,7 +7,7 @@
 
 #include "sim/lower/messages.hpp"
 
-namespace bubblesim {
+namespace bubblesim::model {
 namespace {
 
 /// Contention is left out where it could add no more than this share of the busiest device's work, since following it
@@ -102,7 +102,8 @@ void Replay::reset(bool rendezvous) {
   for (int d = 0; d < problem_.device_count(); ++d) {
     devices_[d] = {.collected = std::move(devices_[d].collected)};
     devices_[d].collected.clear();
-    if (problem_.sharded) devices_[d].program = device_program(*problem_.sharded, (*orders_)[d], problem_.microbatches);
+    if (problem_.sharded)
+      devices_[d].program = cost::device_program(*problem_.sharded, (*orders_)[d], problem_.microbatches);
     done_[d].resize((*orders_)[d].size());
   }
   tied_ = {.missing = static_cast<int>(std::ranges::count(problem_.devices, true, &DeviceWork::tied))};
@@ -113,14 +114,14 @@ void Replay::reset(bool rendezvous) {
 void Replay::post_receives() {
   Plan plan{.orders = *orders_, .microbatches = problem_.microbatches, .transfers = Transfers::rendezvous};
   for (const StageWork& stage : problem_.stages) plan.stages.push_back({.device = stage.device});
-  Routing routing;
+  cost::Routing routing;
   for (const Delivery& sent : problem_.deliveries) {
     const Pass& user = passes_[sent.to];
     routing.sends.push_back(
         {passes_[sent.from].stage, sent.from >= problem_.stage_count(), user.device, user.stage, user.stage});
   }
   first_posted_.assign(tasks_.size(), -1);
-  for (const Message& message : plan_messages(plan, routing, ActionIndex(plan))) {
+  for (const lower::Message& message : lower::plan_messages(plan, routing, plan::ActionIndex(plan))) {
     const int id = task(static_cast<int>(message.send - routing.sends.data()), message.microbatch);
     SentMessage& sent = messages_[id];
     sent.needed_by = task(plan.orders[message.send->to_device][message.posted_before]);
@@ -156,9 +157,9 @@ void Replay::advance(int d) {
 
 bool Replay::run_segments(int d, const Action& action, double start) {
   Device& device = devices_[d];
-  const std::vector<Segment>& segments = device.program.segments;
+  const std::vector<cost::Segment>& segments = device.program.segments;
   for (; device.segment < std::ssize(segments) && segments[device.segment].step == device.next; ++device.segment) {
-    const Segment& segment = segments[device.segment];
+    const cost::Segment& segment = segments[device.segment];
     issue(d, segment.issued);
     const int awaited = std::max(segment.gather, segment.awaited);
     if (awaited >= std::ssize(device.collected)) return false;
@@ -186,7 +187,7 @@ inline void Replay::finish(int d, const Action& action, const Cause& start) {
   done_[d][device.next++] = {end.time, start.step};
   sum_of_ends_ += end.time;
   const auto [kind, stage, microbatch] = action;
-  if (ends_backward(kind) && ++backwards_done_[stage] == problem_.microbatches) {
+  if (cost::ends_backward(kind) && ++backwards_done_[stage] == problem_.microbatches) {
     if (device.collected.empty() || device.collected.back() < start.time) device.last_reduced = end.step;
     // The buckets of one backward go as one transfer, which starts as late as it can without ending later.
     if (const CollectiveTime& reduction = problem_.stages[stage].reduction;
@@ -273,4 +274,4 @@ void Replay::critical_path(std::vector<Step>& path) const {
   for (Step step = last_.step; step.device >= 0; step = done_[step.device][step.index].cause) path.push_back(step);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

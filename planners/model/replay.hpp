@@ -6,7 +6,7 @@
 #include "planners/model/problem.hpp"
 #include "sim/cost/segments.hpp"
 
-namespace bubblesim {
+namespace bubblesim::model {
 
 /// Times orders in a ScheduleProblem, under its rule for transfers and with contention for links. It keeps its buffers
 /// between calls. The problem must outlive it.
@@ -66,7 +66,7 @@ class Replay {
     int issued = 0;                 ///< Collectives of its replicas,
     std::vector<double> collected;  ///< and the ends of those that are over.
     Step last_reduced;
-    DeviceProgram program;  ///< If the problem is sharded.
+    cost::DeviceProgram program;  ///< If the problem is sharded.
     int segment = 0;
   };
   /// One microbatch's delivery.
@@ -115,4 +115,4 @@ class Replay {
   Cause last_;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

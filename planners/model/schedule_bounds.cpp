@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace bubblesim {
+namespace bubblesim::model {
 namespace {
 
 /// `own` are the device's passes of the chain, in order.
@@ -118,4 +118,4 @@ double mixed_schedule_bound(ScheduleProblem problem) {
   return schedule_bound(problem);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

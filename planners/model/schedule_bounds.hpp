@@ -4,7 +4,7 @@
 
 #include "planners/model/problem.hpp"
 
-namespace bubblesim {
+namespace bubblesim::model {
 
 /// Per pass, the least time before it can start and after it ends, were a microbatch alone.
 struct HeadsAndTails {
@@ -23,4 +23,4 @@ double schedule_bound(const ScheduleProblem& problem);
 /// Holds for those orders too.
 double mixed_schedule_bound(ScheduleProblem problem);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

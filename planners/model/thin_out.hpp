@@ -2,7 +2,7 @@
 
 #include <vector>
 
-namespace bubblesim {
+namespace bubblesim::model {
 
 /// Leaves at most `most` of the items, evenly spread, with the first and the last. `most` is at least 2.
 template <class T>
@@ -12,4 +12,4 @@ void thin_out(std::vector<T>& items, std::size_t most) {
   items.resize(most);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

@@ -5,7 +5,7 @@
 
 #include "sim/simulate.hpp"
 
-namespace bubblesim {
+namespace bubblesim::model {
 
 double Trial::worst_excess() const { return std::ranges::max(excess); }
 
@@ -25,4 +25,4 @@ Trial try_plan(const Plan& plan, const Job& job) {
   return trial;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

@@ -4,7 +4,7 @@
 
 #include "planners/strategies.hpp"
 
-namespace bubblesim {
+namespace bubblesim::model {
 
 /// What simulating a plan showed.
 struct Trial {
@@ -19,4 +19,4 @@ struct Trial {
 
 Trial try_plan(const Plan& plan, const Job& job);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::model

@@ -7,7 +7,7 @@
 #include "sim/core/text.hpp"
 #include "sim/workload/unet_outline.hpp"
 
-namespace bubblesim {
+namespace bubblesim::partition {
 namespace {
 
 /// The first layer of each block of a UNet as the PULSE paper counts them: a whole down
@@ -17,22 +17,22 @@ struct UNetBlockStarts {
 };
 
 Outcome<UNetBlockStarts> unet_block_starts(const Workload& workload) {
-  const Outcome<UNetOutline> outline = unet_outline(workload);
+  const Outcome<workload::UNetOutline> outline = workload::unet_outline(workload);
   if (!outline) return Infeasible{outline.why().reason + "; use --partition blockwise"};
   UNetBlockStarts starts;
   std::optional<int> downsampler;
-  for (const WholeBlock& block : outline->down) {
+  for (const workload::WholeBlock& block : outline->down) {
     starts.encoder.push_back(downsampler.value_or(block.first));
     downsampler = block.sampler == block.first ? std::nullopt : block.sampler;
   }
-  for (const WholeBlock& block : outline->up) starts.decoder.push_back(block.first);
+  for (const workload::WholeBlock& block : outline->up) starts.decoder.push_back(block.first);
   return starts;
 }
 
 }  // namespace
 
 Outcome<Cuts> blockwise_cuts(const Workload& workload, int stages) {
-  const std::vector<int> starts = block_starts(workload);
+  const std::vector<int> starts = workload::block_starts(workload);
   const auto blocks = static_cast<std::int64_t>(starts.size());
   if (blocks < stages && stages > 1) {
     return Infeasible{fmt::format("{} stages cannot be made of {}; use --partition balanced or fewer stages", stages,
@@ -62,4 +62,4 @@ Outcome<Cuts> unet_block_cuts(const Workload& workload, int stages) {
   return Cuts(firsts.begin() + 1, firsts.end());
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::partition

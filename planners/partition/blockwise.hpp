@@ -3,7 +3,7 @@
 #include "planners/partition/cuts.hpp"
 
 /// Cuts that count blocks and ignore what they cost, as people cut by hand.
-namespace bubblesim {
+namespace bubblesim::partition {
 
 /// Block k of K goes to stage ⌊(k + ½) · stages / K⌋, and other layers stay with the block before them.
 /// Returns why not if there are fewer blocks than stages.
@@ -14,4 +14,4 @@ Outcome<Cuts> blockwise_cuts(const Workload& workload, int stages);
 /// is no UNet or has too few blocks.
 Outcome<Cuts> unet_block_cuts(const Workload& workload, int stages);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::partition

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace bubblesim {
+namespace bubblesim::partition {
 namespace {
 
 /// The best value of `combine` over the stages. Stage s ends at point s + 1 + k, where k is how many more points than
@@ -81,4 +81,4 @@ Outcome<Cuts> balanced_cuts(const std::vector<double>& layer_costs, int stages) 
   return balanced_cuts(points, stages, [&](int, int first, int end) { return sums[end] - sums[first]; });
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::partition

@@ -5,7 +5,7 @@
 
 #include "planners/partition/cuts.hpp"
 
-namespace bubblesim {
+namespace bubblesim::partition {
 
 /// The cost of layers `first` up to `end` as stage `stage`.
 using RangeCost = std::function<double(int stage, int first, int end)>;
@@ -22,4 +22,4 @@ Outcome<Cuts> balanced_cuts(const std::vector<int>& points, int stages, const Ra
 /// The same for layers that cost alike in every stage, and may be cut anywhere.
 Outcome<Cuts> balanced_cuts(const std::vector<double>& layer_costs, int stages);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::partition

@@ -4,7 +4,7 @@
 
 #include "sim/plan/exportable.hpp"
 
-namespace bubblesim {
+namespace bubblesim::partition {
 
 std::vector<Stage> stages_from(const Cuts& cuts, const std::vector<int>& devices, int layers) {
   invariant(cuts.size() + 1 == devices.size(), "cuts and stages do not match");
@@ -35,7 +35,7 @@ std::vector<int> cut_points(const Workload& workload, bool exportable) {
   for (int layer = 1; layer < workload.layer_count(); ++layer) {
     // Only the middle of a module can be refused.
     if (exportable && workload.layers[layer].continues &&
-        why_not_exportable({stages_from({layer}, {0, 0}, workload.layer_count()), Orders(1)}, workload))
+        plan::why_not_exportable({stages_from({layer}, {0, 0}, workload.layer_count()), Orders(1)}, workload))
       continue;
     points.push_back(layer);
   }
@@ -48,4 +48,4 @@ Infeasible too_few_layers(std::int64_t stages, int pieces) {
                       pieces)};
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::partition

@@ -7,7 +7,7 @@
 #include "sim/plan/plan.hpp"
 #include "sim/workload/workload.hpp"
 
-namespace bubblesim {
+namespace bubblesim::partition {
 
 /// The first layer of each stage after the first; ascending.
 using Cuts = std::vector<int>;
@@ -27,4 +27,4 @@ std::vector<int> cut_points(const Workload& workload, bool exportable);
 /// Why `pieces` layers, or runs of layers that cannot be cut, do not make that many stages.
 Infeasible too_few_layers(std::int64_t stages, int pieces);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::partition

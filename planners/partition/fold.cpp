@@ -9,7 +9,7 @@
 #include <random>
 #include <set>
 
-namespace bubblesim {
+namespace bubblesim::partition {
 namespace {
 
 /// Per layer, a signature of the set of skips that a cut before it would sever. The layers between two cuts hold both
@@ -186,4 +186,4 @@ Outcome<Fold> fold_partition(const Workload& workload, const std::vector<int>& p
   return Fold{std::move(even.cuts), fold->slowest_stage, exact};
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::partition

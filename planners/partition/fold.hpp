@@ -5,7 +5,7 @@
 #include "planners/partition/cuts.hpp"
 
 /// PULSE's skip-aware partitioner (Sun et al., arXiv 2606.19163).
-namespace bubblesim {
+namespace bubblesim::partition {
 
 /// A stage costs its layers' time plus the `sending` of its last layer.
 struct FoldCosts {
@@ -35,4 +35,4 @@ enum class SkipEnds : std::uint8_t {
 Outcome<Fold> fold_partition(const Workload& workload, const std::vector<int>& points, const FoldCosts& costs,
                              SkipEnds ends);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::partition

@@ -7,7 +7,7 @@
 #include "planners/model/thin_out.hpp"
 #include "planners/recompute/options.hpp"
 
-namespace bubblesim {
+namespace bubblesim::partition {
 namespace {
 
 /// The stages from some stage to the last.
@@ -35,16 +35,16 @@ PipelineTail prepend_stage(const FittedStage& stage, const PipelineTail& tail, i
 
 class KnapsackFitter {
  public:
-  KnapsackFitter(const JobCosts& costs, const Plan& plan, int in_flight, bool adaptive)
+  KnapsackFitter(const model::JobCosts& costs, const Plan& plan, int in_flight, bool adaptive)
       : costs_(costs),
         sums_(costs, plan),
         size_(plan.microbatch_size),
         most_held_(std::min(in_flight, plan.microbatches)),
-        crossing_(crossing_bytes(costs.workload(),
-                                 plan.skips == SkipRouting::direct
-                                     ? std::vector{EdgeKind::residual}
-                                     : std::vector{EdgeKind::residual, EdgeKind::skip, EdgeKind::conditioning})) {
-    if (adaptive) recompute_options_ = recompute_options(costs);
+        crossing_(model::crossing_bytes(
+            costs.workload(), plan.skips == SkipRouting::direct
+                                  ? std::vector{EdgeKind::residual}
+                                  : std::vector{EdgeKind::residual, EdgeKind::skip, EdgeKind::conditioning})) {
+    if (adaptive) recompute_options_ = recompute::recompute_options(costs);
     constexpr double most_exact_knapsacks = 4000;
     exact_ = costs.devices() * std::pow(costs.workload().layer_count(), 2) < most_exact_knapsacks;
     for (const Layer& layer : costs.workload().layers)
@@ -63,43 +63,43 @@ class KnapsackFitter {
     if (over <= 0 || recompute_options_.empty()) return {time.forward, time.backward(), std::max(over, 0.0)};
     if (held * kept + size_ * costs_.workload().layers[end - 1].workspace_bytes <= room)
       return {time.forward, time.backward()};
-    const RecomputeOptions& options = recompute_options_[costs_.speed_class(stage)];
+    const recompute::RecomputeOptions& options = recompute_options_[costs_.speed_class(stage)];
     const double most = options.most_bytes(first, end);
     return {time.forward, time.backward() + seconds_to_free(options, first, end, std::min(over / held, most)),
             std::max(0.0, over - held * most)};
   }
 
  private:
-  double seconds_to_free(const RecomputeOptions& options, int first, int end, double bytes) const {
+  double seconds_to_free(const recompute::RecomputeOptions& options, int first, int end, double bytes) const {
     if (!exact_) return options.seconds_to_free(first, end, bytes);
-    std::vector<std::vector<Saving>> groups;
+    std::vector<std::vector<recompute::Saving>> groups;
     for (int layer = first; layer < end; ++layer) groups.push_back(options.savings(layer));
-    const std::optional<std::vector<int>> chosen = cheapest_savings(groups, bytes);
+    const std::optional<std::vector<int>> chosen = recompute::cheapest_savings(groups, bytes);
     double seconds = 0;
     for (std::size_t g = 0; g < groups.size(); ++g)
       seconds += (chosen ? groups[g][(*chosen)[g]] : groups[g].back()).seconds;
     return seconds;
   }
 
-  const JobCosts& costs_;
-  LayerSums sums_;
+  const model::JobCosts& costs_;
+  model::LayerSums sums_;
   double size_;
   int most_held_;
   std::vector<double> crossing_;
   std::vector<double> buffer_;  ///< Per layer, what its backward needs beyond what is kept.
-  std::vector<RecomputeOptions> recompute_options_;
+  std::vector<recompute::RecomputeOptions> recompute_options_;
   bool exact_ = false;  ///< Few and large layers make fractions of a saving a poor guide, and are cheap to solve.
 };
 
 }  // namespace
 
-StageFitter stage_fitter(const JobCosts& costs, const Plan& plan, int in_flight, bool adaptive) {
+StageFitter stage_fitter(const model::JobCosts& costs, const Plan& plan, int in_flight, bool adaptive) {
   return KnapsackFitter(costs, plan, in_flight, adaptive);
 }
 
 Outcome<Cuts> memory_aware_cuts(std::vector<int> points, int stages, int microbatches, const StageFitter& fit) {
   if (std::ssize(points) <= stages) return too_few_layers(stages, static_cast<int>(points.size()) - 1);
-  thin_out(points, std::max(most_adaptive_points, stages + 100) + 1);
+  model::thin_out(points, std::max(most_adaptive_points, stages + 100) + 1);
   // Stage s starts at point s + k.
   const int spare = static_cast<int>(points.size()) - 1 - stages;
   std::vector tails(stages + 1, std::vector<PipelineTail>(spare + 1));
@@ -129,4 +129,4 @@ double estimated_1f1b_seconds(const std::vector<FittedStage>& stages, int microb
   return tail.seconds;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::partition

@@ -7,7 +7,7 @@
 #include "planners/partition/cuts.hpp"
 
 /// AdaPipe's partition program (Sun et al., ASPLOS 2024), for 1F1B with one stage per device.
-namespace bubblesim {
+namespace bubblesim::partition {
 
 /// A stage's passes once it recomputes enough to fit, and the bytes by which it still does not.
 struct FittedStage {
@@ -18,7 +18,7 @@ using StageFitter = std::function<FittedStage(int stage, int first, int end)>;
 
 /// Fits stages of the plan's workload that hold up to `in_flight` microbatches: by the knapsack if `adaptive`, and
 /// otherwise under the plan's own recomputation. `costs` must outlive the result.
-StageFitter stage_fitter(const JobCosts& costs, const Plan& plan, int in_flight, bool adaptive);
+StageFitter stage_fitter(const model::JobCosts& costs, const Plan& plan, int in_flight, bool adaptive);
 
 /// Above this many points, only an evenly spread part of them is tried.
 constexpr int most_adaptive_points = 400;
@@ -31,4 +31,4 @@ Outcome<Cuts> memory_aware_cuts(std::vector<int> points, int stages, int microba
 /// That time for given stages.
 double estimated_1f1b_seconds(const std::vector<FittedStage>& stages, int microbatches);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::partition

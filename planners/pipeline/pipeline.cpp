@@ -16,14 +16,14 @@
 #include "sim/core/units.hpp"
 #include "sim/graph/graph_builder.hpp"
 
-namespace bubblesim {
+namespace bubblesim::pipeline {
 namespace {
 
-Outcome<Cuts> choose_cuts(Draft& draft, const PipelineRecipe& recipe, const std::vector<int>& devices) {
+Outcome<partition::Cuts> choose_cuts(Draft& draft, const PipelineRecipe& recipe, const std::vector<int>& devices) {
   const Settings& settings = draft.job.settings;
   const int layers = draft.job.workload.layer_count();
   const int stages = static_cast<int>(devices.size());
-  if (stages > layers) return too_few_layers(stages, layers);
+  if (stages > layers) return partition::too_few_layers(stages, layers);
   if (settings.cuts.empty()) return partition_by_rule(draft, devices, recipe.partition);
   if (std::ssize(settings.cuts) + 1 != stages) {
     return Infeasible{fmt::format("it has {}, and --cuts makes {}; give {}", counted(stages, "stage"),
@@ -37,47 +37,47 @@ Outcome<Cuts> choose_cuts(Draft& draft, const PipelineRecipe& recipe, const std:
 }
 
 /// Recomputation changes times and what is worth holding, so searched orders are searched for again with it.
-void adapt_draft(Draft& draft, const PipelineRecipe& recipe, const ScheduleProblem& first_problem) {
+void adapt_draft(Draft& draft, const PipelineRecipe& recipe, const model::ScheduleProblem& first_problem) {
   Plan& plan = draft.planned.plan;
-  const Trial trial = adapt_recomputation(plan, draft.job, draft.costs);
+  const model::Trial trial = recompute::adapt_recomputation(plan, draft.job, draft.costs);
   if (plan.recompute.empty() || draft.planned.source < OrderSource::search) return;
   draft.planned.solver_bound.reset();
   Draft second = draft;
   Plan& start = second.planned.plan;
-  Trial start_trial = trial;
+  model::Trial start_trial = trial;
   if (recipe.split) {
     // Weight gradients that are put off hold all that was recomputed, so start from an order that puts off none.
-    start.orders = regular_orders(first_problem).front();
-    start_trial = adapt_recomputation(start, draft.job, draft.costs);
+    start.orders = schedule::regular_orders(first_problem).front();
+    start_trial = recompute::adapt_recomputation(start, draft.job, draft.costs);
   }
-  ScheduleProblem problem = schedule_problem(start, draft.costs, recipe.split);
+  model::ScheduleProblem problem = model::schedule_problem(start, draft.costs, recipe.split);
   problem.in_flight = first_problem.in_flight;
-  set_room_from(start_trial, start, problem);
+  recompute::set_room_from(start_trial, start, problem);
   second.planned.plan.orders = recipe.schedule(second, problem);
-  if (adapt_recomputation(second.planned.plan, draft.job, draft.costs).beats(trial))
+  if (recompute::adapt_recomputation(second.planned.plan, draft.job, draft.costs).beats(trial))
     draft.planned = std::move(second.planned);
 }
 
-Outcome<Cuts> folded_partition(Draft& draft, const std::vector<int>& devices, SkipEnds ends) {
+Outcome<partition::Cuts> folded_partition(Draft& draft, const std::vector<int>& devices, partition::SkipEnds ends) {
   if (devices.size() % 2 != 0) {
     return Infeasible{fmt::format("{} stages cannot be mirrored in pairs; use an even number, or --partition balanced",
                                   devices.size())};
   }
   const Job& job = draft.job;
-  const JobCosts& costs = draft.costs;
-  FoldCosts fold_costs;
+  const model::JobCosts& costs = draft.costs;
+  partition::FoldCosts fold_costs;
   for (const int device : devices) fold_costs.kind_of.push_back(costs.speed_class(device));
   for (int device = 0; device < costs.devices(); ++device) {
     if (costs.speed_class(device) < std::ssize(fold_costs.sums)) continue;
     std::vector<double>& sums = fold_costs.sums.emplace_back(1);
     for (const LayerTime& time : costs.layers(device)) sums.push_back(sums.back() + time.forward);
   }
-  const Transfer hop = costs.slowest_neighbour_route();
-  for (double bytes : crossing_bytes(job.workload, {EdgeKind::residual})) {
+  const network::Transfer hop = costs.slowest_neighbour_route();
+  for (double bytes : model::crossing_bytes(job.workload, {EdgeKind::residual})) {
     fold_costs.sending.push_back(job.settings.communication_weight * hop.seconds(bytes * job.settings.microbatch_size));
   }
-  const Outcome<Fold> fold =
-      fold_partition(job.workload, cut_points(job.workload, job.settings.exportable), fold_costs, ends);
+  const Outcome<partition::Fold> fold = partition::fold_partition(
+      job.workload, partition::cut_points(job.workload, job.settings.exportable), fold_costs, ends);
   if (!fold) return fold.why();
   if (!fold->exact)
     draft.planned.notes.emplace_back("The model has too many layers for an exact fold, so only some cuts were tried.");
@@ -98,46 +98,47 @@ Draft::Draft(const Job& asked)
                   .transfers = settings.transfers,
                   .sharding = settings.sharding.value_or(Sharding::none),
                   .bucket_bytes = settings.bucket_bytes,
-                  .recompute = fixed_recompute(job.workload, settings.recompute)};
+                  .recompute = model::fixed_recompute(job.workload, settings.recompute)};
   settings.skips = planned.plan.skips;
   settings.sharding = planned.plan.sharding;
   settings.recompute = settings.recompute.value_or(RecomputeRule::none);
 }
 
-Outcome<Cuts> balanced_partition(Draft& draft, const std::vector<int>& devices) {
-  const LayerSums sums(draft.costs, draft.planned.plan);
-  return balanced_cuts(cut_points(draft.job.workload, draft.job.settings.exportable), static_cast<int>(devices.size()),
-                       [&](int stage, int first, int end) {
-                         const LayerTime time = sums.time(devices[stage], first, end);
-                         return time.forward + time.backward();
-                       });
+Outcome<partition::Cuts> balanced_partition(Draft& draft, const std::vector<int>& devices) {
+  const model::LayerSums sums(draft.costs, draft.planned.plan);
+  return partition::balanced_cuts(partition::cut_points(draft.job.workload, draft.job.settings.exportable),
+                                  static_cast<int>(devices.size()), [&](int stage, int first, int end) {
+                                    const LayerTime time = sums.time(devices[stage], first, end);
+                                    return time.forward + time.backward();
+                                  });
 }
 
-Outcome<Cuts> memory_aware_partition(Draft& draft, const std::vector<int>& /*devices*/) {
+Outcome<partition::Cuts> memory_aware_partition(Draft& draft, const std::vector<int>& /*devices*/) {
   const Settings& settings = draft.job.settings;
-  const std::vector<int> points = cut_points(draft.job.workload, settings.exportable);
-  if (std::ssize(points) > most_adaptive_points + 1) {
+  const std::vector<int> points = partition::cut_points(draft.job.workload, settings.exportable);
+  if (std::ssize(points) > partition::most_adaptive_points + 1) {
     draft.planned.notes.emplace_back("The model has too many layers to try every cut, so only some were tried.");
   }
-  return memory_aware_cuts(points, settings.pp, settings.microbatches,
-                           stage_fitter(draft.costs, draft.planned.plan, settings.in_flight.value_or(unlimited),
-                                        settings.recompute == RecomputeRule::adaptive));
+  return partition::memory_aware_cuts(
+      points, settings.pp, settings.microbatches,
+      partition::stage_fitter(draft.costs, draft.planned.plan, settings.in_flight.value_or(model::unlimited),
+                              settings.recompute == RecomputeRule::adaptive));
 }
 
-Outcome<Cuts> skip_aware_partition(Draft& draft, const std::vector<int>& devices) {
-  return folded_partition(draft, devices, SkipEnds::same_pair);
+Outcome<partition::Cuts> skip_aware_partition(Draft& draft, const std::vector<int>& devices) {
+  return folded_partition(draft, devices, partition::SkipEnds::same_pair);
 }
 
-Outcome<Cuts> partition_by_rule(Draft& draft, const std::vector<int>& devices, const Partitioner& own) {
+Outcome<partition::Cuts> partition_by_rule(Draft& draft, const std::vector<int>& devices, const Partitioner& own) {
   const int stages = static_cast<int>(devices.size());
-  if (stages == 1) return Cuts{};
+  if (stages == 1) return partition::Cuts{};
   switch (draft.job.settings.partition) {
     case PartitionRule::blockwise:
-      return blockwise_cuts(draft.job.workload, stages);
+      return partition::blockwise_cuts(draft.job.workload, stages);
     case PartitionRule::unet_blocks:
-      return unet_block_cuts(draft.job.workload, stages);
+      return partition::unet_block_cuts(draft.job.workload, stages);
     case PartitionRule::mirrored:
-      return folded_partition(draft, devices, SkipEnds::mirrored);
+      return folded_partition(draft, devices, partition::SkipEnds::mirrored);
     case PartitionRule::balanced:
       break;
   }
@@ -152,37 +153,40 @@ Infeasible cannot_beat(double bound) {
 Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe) {
   const int devices = job.settings.pp;
   const std::int64_t stages = std::int64_t{devices} * recipe.stages_per_device;
-  if (stages > job.workload.layer_count()) return too_few_layers(stages, job.workload.layer_count());
+  if (stages > job.workload.layer_count()) return partition::too_few_layers(stages, job.workload.layer_count());
   return plan_pipeline(job, recipe,
-                       recipe.waves ? wave_placement(devices, recipe.stages_per_device / 2)
-                                    : looped_placement(devices, recipe.stages_per_device));
+                       recipe.waves ? partition::wave_placement(devices, recipe.stages_per_device / 2)
+                                    : partition::looped_placement(devices, recipe.stages_per_device));
 }
 
 Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe, const std::vector<int>& devices) {
   const Settings& asked = job.settings;
-  check_task_count((recipe.split ? 3.0 : 2.0) * static_cast<double>(devices.size()) * asked.microbatches * asked.dp);
+  graph::check_task_count((recipe.split ? 3.0 : 2.0) * static_cast<double>(devices.size()) * asked.microbatches *
+                          asked.dp);
   Draft draft(job);
   Plan& plan = draft.planned.plan;
-  const Outcome<Cuts> cuts = choose_cuts(draft, recipe, devices);
+  const Outcome<partition::Cuts> cuts = choose_cuts(draft, recipe, devices);
   if (!cuts) return cuts.why();
-  plan.stages = stages_from(*cuts, devices, job.workload.layer_count());
+  plan.stages = partition::stages_from(*cuts, devices, job.workload.layer_count());
 
-  ScheduleProblem problem = schedule_problem(plan, draft.costs, recipe.split);
+  model::ScheduleProblem problem = model::schedule_problem(plan, draft.costs, recipe.split);
   problem.in_flight = asked.in_flight.value_or(recipe.in_flight);
-  if (const int least = most_stages_per_device(problem); problem.in_flight < least) {
+  if (const int least = model::most_stages_per_device(problem); problem.in_flight < least) {
     return Infeasible{fmt::format(
         "a GPU holds {0} stages, so one microbatch alone has {0} forwards in flight; use --in-flight {0} or more",
         least)};
   }
   if (job.give_up_seconds) {
-    const double bound = less_rounding(stages_lower_bound(plan, draft.costs, recipe.split, problem.in_flight), job);
+    const double bound =
+        model::less_rounding(model::stages_lower_bound(plan, draft.costs, recipe.split, problem.in_flight), job);
     if (bound > *job.give_up_seconds) return cannot_beat(bound);
   }
-  check_duration(schedule_bound(problem));
+  check_duration(model::schedule_bound(problem));
   plan.orders = recipe.schedule(draft, problem);
   if (asked.recompute == RecomputeRule::adaptive) adapt_draft(draft, recipe, problem);
-  draft.planned.settings.in_flight = problem.in_flight == unlimited ? peak_in_flight(plan.orders) : problem.in_flight;
+  draft.planned.settings.in_flight =
+      problem.in_flight == model::unlimited ? model::peak_in_flight(plan.orders) : problem.in_flight;
   return std::move(draft.planned);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::pipeline

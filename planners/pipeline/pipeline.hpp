@@ -8,12 +8,12 @@
 #include "planners/strategies.hpp"
 
 /// The steps that every strategy takes: place, cut, order, recompute.
-namespace bubblesim {
+namespace bubblesim::pipeline {
 
 /// A plan in the making.
 struct Draft {
   const Job& job;
-  JobCosts costs;
+  model::JobCosts costs;
   Planned planned;
 
   /// Without stages or orders, and with the defaults of the choices that the job leaves open.
@@ -21,20 +21,20 @@ struct Draft {
 };
 
 /// Cuts for stages on `devices`, where the user gave none and asked for `balanced`.
-using Partitioner = std::function<Outcome<Cuts>(Draft& draft, const std::vector<int>& devices)>;
+using Partitioner = std::function<Outcome<partition::Cuts>(Draft& draft, const std::vector<int>& devices)>;
 /// Orders within the problem's `in_flight`, which lets a microbatch through.
-using Scheduler = std::function<Orders(Draft& draft, const ScheduleProblem& problem)>;
+using Scheduler = std::function<Orders(Draft& draft, const model::ScheduleProblem& problem)>;
 
 /// Evens out the stages' forward, backward and recomputation times, each on its own device.
-Outcome<Cuts> balanced_partition(Draft& draft, const std::vector<int>& devices);
+Outcome<partition::Cuts> balanced_partition(Draft& draft, const std::vector<int>& devices);
 /// PULSE's, for one wave.
-Outcome<Cuts> skip_aware_partition(Draft& draft, const std::vector<int>& devices);
+Outcome<partition::Cuts> skip_aware_partition(Draft& draft, const std::vector<int>& devices);
 
 /// AdaPipe's, for one stage per device.
-Outcome<Cuts> memory_aware_partition(Draft& draft, const std::vector<int>& devices);
+Outcome<partition::Cuts> memory_aware_partition(Draft& draft, const std::vector<int>& devices);
 
 /// The cuts that the job's rule gives, where `balanced` stands for a strategy's `own` partitioner.
-Outcome<Cuts> partition_by_rule(Draft& draft, const std::vector<int>& devices, const Partitioner& own);
+Outcome<partition::Cuts> partition_by_rule(Draft& draft, const std::vector<int>& devices, const Partitioner& own);
 
 struct PipelineRecipe {
   int stages_per_device = 1;
@@ -42,7 +42,7 @@ struct PipelineRecipe {
   Partitioner partition = balanced_partition;
   Scheduler schedule;
   bool split = false;
-  int in_flight = unlimited;  ///< Unless the user gives one.
+  int in_flight = model::unlimited;  ///< Unless the user gives one.
 };
 
 Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe);
@@ -52,4 +52,4 @@ Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe, con
 /// The answer to a job whose `give_up_seconds` are below `bound`.
 Infeasible cannot_beat(double bound);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::pipeline

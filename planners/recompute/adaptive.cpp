@@ -2,14 +2,14 @@
 
 #include "planners/model/recompute_rule.hpp"
 
-namespace bubblesim {
+namespace bubblesim::recompute {
 namespace {
 
 /// Per stage, the microbatches whose recomputation lowers the order's peak. A split backward that has begun holds
 /// everything again.
-std::vector<double> held_at_peak(const ScheduleProblem& problem, const std::vector<Action>& order) {
+std::vector<double> held_at_peak(const model::ScheduleProblem& problem, const std::vector<Action>& order) {
   std::vector<double> held(problem.stages.size());
-  const std::size_t peak = activation_peak(problem.activations, order).step;
+  const std::size_t peak = cost::activation_peak(problem.activations, order).step;
   for (std::size_t step = 0; step <= peak; ++step) {
     const auto [kind, stage, microbatch] = order[step];
     if (kind == ActionKind::forward) ++held[stage];
@@ -66,8 +66,11 @@ class DeviceKnapsack {
 
 class Adaptation {
  public:
-  Adaptation(Plan& plan, const JobCosts& costs)
-      : plan_(plan), costs_(costs), split_(splits_backward(plan.orders)), recompute_options_(recompute_options(costs)) {
+  Adaptation(Plan& plan, const model::JobCosts& costs)
+      : plan_(plan),
+        costs_(costs),
+        split_(model::splits_backward(plan.orders)),
+        recompute_options_(recompute_options(costs)) {
     plan.recompute.resize(costs.workload().layers.size());
     for (int device = 0; device < plan.pp(); ++device)
       knapsacks_.emplace_back(plan, device, recompute_options_[costs.speed_class(device)]);
@@ -90,18 +93,18 @@ class Adaptation {
 
  private:
   std::vector<double> peaks() const {
-    const ScheduleProblem problem = schedule_problem(plan_, costs_, split_);
+    const model::ScheduleProblem problem = model::schedule_problem(plan_, costs_, split_);
     std::vector<double> bytes;
     for (const std::vector<Action>& order : plan_.orders)
-      bytes.push_back(activation_peak(problem.activations, order).bytes);
+      bytes.push_back(cost::activation_peak(problem.activations, order).bytes);
     return bytes;
   }
 
   bool lower_peaks(const std::vector<double>& budgets, double factor) {
-    const ScheduleProblem problem = schedule_problem(plan_, costs_, split_);
+    const model::ScheduleProblem problem = model::schedule_problem(plan_, costs_, split_);
     bool tried = false;
     for (int device = 0; device < plan_.pp(); ++device) {
-      const double over = activation_peak(problem.activations, plan_.orders[device]).bytes - budgets[device];
+      const double over = cost::activation_peak(problem.activations, plan_.orders[device]).bytes - budgets[device];
       if (over <= 0 || knapsacks_[device].exhausted()) continue;
       knapsacks_[device].free_more(factor * over, held_at_peak(problem, plan_.orders[device]), plan_);
       tried = true;
@@ -113,7 +116,7 @@ class Adaptation {
   void prefer_full_where_lower() {
     const std::vector<Recompute> own = plan_.recompute;
     const std::vector<double> own_peaks = peaks();
-    const std::vector<Recompute> full = fixed_recompute(costs_.workload(), RecomputeRule::full);
+    const std::vector<Recompute> full = model::fixed_recompute(costs_.workload(), RecomputeRule::full);
     plan_.recompute = full;
     const std::vector<double> full_peaks = peaks();
     for (int device = 0; device < plan_.pp(); ++device) {
@@ -123,7 +126,7 @@ class Adaptation {
   }
 
   Plan& plan_;
-  const JobCosts& costs_;
+  const model::JobCosts& costs_;
   bool split_;
   std::vector<RecomputeOptions> recompute_options_;
   std::vector<DeviceKnapsack> knapsacks_;
@@ -131,24 +134,24 @@ class Adaptation {
 
 }  // namespace
 
-Trial adapt_recomputation(Plan& plan, const Job& job, const JobCosts& costs) {
+model::Trial adapt_recomputation(Plan& plan, const Job& job, const model::JobCosts& costs) {
   plan.recompute.clear();
-  Trial trial = try_plan(plan, job);
+  model::Trial trial = model::try_plan(plan, job);
   if (trial.fits()) return trial;
   Adaptation adaptation(plan, costs);
   // Each simulation shows how far messages have moved the peaks. The last try recomputes all that it can.
   for (double factor : {1.0, 1.0, 1.5, 3.0, 10.0, 1e9}) {
     if (trial.fits() || !adaptation.shed(trial.excess, factor)) break;
-    trial = try_plan(plan, job);
+    trial = model::try_plan(plan, job);
   }
   return trial;
 }
 
-void set_room_from(const Trial& trial, const Plan& plan, ScheduleProblem& problem) {
+void set_room_from(const model::Trial& trial, const Plan& plan, model::ScheduleProblem& problem) {
   for (int device = 0; device < plan.pp(); ++device) {
     problem.devices[device].bytes =
-        activation_peak(problem.activations, plan.orders[device]).bytes - trial.excess[device];
+        cost::activation_peak(problem.activations, plan.orders[device]).bytes - trial.excess[device];
   }
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::recompute

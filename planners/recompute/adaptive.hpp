@@ -4,14 +4,14 @@
 #include "planners/model/trial.hpp"
 #include "planners/recompute/options.hpp"
 
-namespace bubblesim {
+namespace bubblesim::recompute {
 
 /// Sets the plan's recomputation: on each device, the least time's worth with which its order fits. A device that
 /// cannot fit gets as near as it can. The knapsack's budgets come from simulating the plan, a few times if messages
 /// move its peaks. Returns the simulation of the plan as it is left.
-Trial adapt_recomputation(Plan& plan, const Job& job, const JobCosts& costs);
+model::Trial adapt_recomputation(Plan& plan, const Job& job, const model::JobCosts& costs);
 
 /// Gives each device the room for activations that `trial` showed it to have under the plan's orders.
-void set_room_from(const Trial& trial, const Plan& plan, ScheduleProblem& problem);
+void set_room_from(const model::Trial& trial, const Plan& plan, model::ScheduleProblem& problem);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::recompute

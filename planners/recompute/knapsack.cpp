@@ -5,7 +5,7 @@
 
 #include "sim/core/ranges.hpp"
 
-namespace bubblesim {
+namespace bubblesim::recompute {
 namespace {
 
 using SavingGroups = std::vector<std::vector<Saving>>;
@@ -107,4 +107,4 @@ std::optional<std::vector<int>> cheapest_savings(const SavingGroups& groups, dou
   return std::move(chosen);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::recompute

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-namespace bubblesim {
+namespace bubblesim::recompute {
 
 /// One way to treat a layer: the bytes that it frees, and the time that it adds.
 struct Saving {
@@ -19,4 +19,4 @@ int best_saving(const std::vector<Saving>& savings, double price);
 /// the best exist at once; it is then within one saving's time of the optimum.
 std::optional<std::vector<int>> cheapest_savings(const std::vector<std::vector<Saving>>& groups, double bytes);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::recompute

@@ -6,7 +6,7 @@
 #include "planners/model/thin_out.hpp"
 #include "sim/cost/footprint.hpp"
 
-namespace bubblesim {
+namespace bubblesim::recompute {
 namespace {
 
 constexpr std::size_t most_ways = 48;
@@ -27,16 +27,16 @@ void drop_beaten_ways(std::vector<Way>& ways) {
     if (ways[i].saving.bytes > ways[kept - 1].saving.bytes) ways[kept++] = ways[i];
   }
   ways.resize(kept);
-  thin_out(ways, most_ways);
+  model::thin_out(ways, most_ways);
 }
 
 /// `edge_bytes` is what the layer reads besides its input, and must keep in order to run again whole.
-std::vector<Way> ways_of_layer(const JobCosts& costs, int device, int index, double edge_bytes) {
+std::vector<Way> ways_of_layer(const model::JobCosts& costs, int device, int index, double edge_bytes) {
   const Workload& workload = costs.workload();
   const Layer& layer = workload.layers[index];
   const double size = costs.settings().microbatch_size;
   const auto way = [&](const Recompute& how) {
-    const double kept = kept_bytes(workload, index, how, true) + (how.whole ? edge_bytes : 0);
+    const double kept = cost::kept_bytes(workload, index, how, true) + (how.whole ? edge_bytes : 0);
     return Way{how, {size * (layer.saved_bytes - kept), costs.recompute_seconds(device, index, how)}};
   };
   std::vector<Way> ways(1);
@@ -74,7 +74,7 @@ void add_turning_prices(const std::vector<Saving>& savings, std::vector<double>&
 
 }  // namespace
 
-RecomputeOptions::RecomputeOptions(const JobCosts& costs, int device) {
+RecomputeOptions::RecomputeOptions(const model::JobCosts& costs, int device) {
   const Workload& workload = costs.workload();
   std::vector<double> edge_bytes(workload.layers.size());
   for (const Edge& edge : workload.edges) {
@@ -91,9 +91,9 @@ RecomputeOptions::RecomputeOptions(const JobCosts& costs, int device) {
     add_turning_prices(savings_.back(), prices);
   }
   std::ranges::sort(prices);
-  thin_out(prices, 4 * most_prices);
+  model::thin_out(prices, 4 * most_prices);
   prices.erase(std::unique(prices.begin(), prices.end()), prices.end());
-  thin_out(prices, most_prices);
+  model::thin_out(prices, most_prices);
   for (double price : prices) {
     std::vector<Saving>& sums = sums_.emplace_back(1);
     for (const std::vector<Saving>& savings : savings_) {
@@ -116,7 +116,7 @@ double RecomputeOptions::seconds_to_free(int first, int end, double bytes) const
   return low.seconds + (high.seconds - low.seconds) * (bytes - low.bytes) / (high.bytes - low.bytes);
 }
 
-std::vector<RecomputeOptions> recompute_options(const JobCosts& costs) {
+std::vector<RecomputeOptions> recompute_options(const model::JobCosts& costs) {
   std::vector<RecomputeOptions> all;
   for (int device = 0; device < costs.devices(); ++device) {
     if (costs.speed_class(device) == std::ssize(all)) all.emplace_back(costs, device);
@@ -124,4 +124,4 @@ std::vector<RecomputeOptions> recompute_options(const JobCosts& costs) {
   return all;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::recompute

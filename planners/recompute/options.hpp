@@ -5,13 +5,13 @@
 #include "planners/model/job_costs.hpp"
 #include "planners/recompute/knapsack.hpp"
 
-namespace bubblesim {
+namespace bubblesim::recompute {
 
 /// What each layer can recompute on one kind of device, and at what cost, for one microbatch. An exportable job
 /// may recompute only whole layers.
 class RecomputeOptions {
  public:
-  RecomputeOptions(const JobCosts& costs, int device);
+  RecomputeOptions(const model::JobCosts& costs, int device);
 
   /// By ascending bytes and time, from recomputing nothing. `ways` holds how each is done.
   const std::vector<Saving>& savings(int layer) const { return savings_[layer]; }
@@ -29,6 +29,6 @@ class RecomputeOptions {
 };
 
 /// One per speed class.
-std::vector<RecomputeOptions> recompute_options(const JobCosts& costs);
+std::vector<RecomputeOptions> recompute_options(const model::JobCosts& costs);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::recompute

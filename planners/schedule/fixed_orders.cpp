@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-namespace bubblesim {
+namespace bubblesim::schedule {
 namespace {
 
 /// `warmup` forwards, then a forward and a backward in turn, then the remaining backwards.
@@ -22,7 +22,7 @@ std::vector<Action> alternate(int count, int warmup, Forward forward, Backward b
 /// Per device, what runs in each slot.
 class SlotTable {
  public:
-  explicit SlotTable(const ScheduleProblem& problem) : problem_(problem), cells_(problem.devices.size()) {}
+  explicit SlotTable(const model::ScheduleProblem& problem) : problem_(problem), cells_(problem.devices.size()) {}
 
   bool is_free(int start) const {
     for (int pass = 0; pass < problem_.chain(); ++pass) {
@@ -51,7 +51,7 @@ class SlotTable {
   int stage_of(int pass) const { return std::min(pass, problem_.chain() - 1 - pass); }
   int device_of(int pass) const { return problem_.stages[stage_of(pass)].device; }
 
-  const ScheduleProblem& problem_;
+  const model::ScheduleProblem& problem_;
   Orders cells_;
 };
 
@@ -130,7 +130,7 @@ std::optional<Orders> interleaved_orders(int devices, int chunks, int microbatch
   return orders;
 }
 
-Orders no_wait_orders(const ScheduleProblem& problem) {
+Orders no_wait_orders(const model::ScheduleProblem& problem) {
   const auto build = [&](int window) {
     SlotTable table(problem);
     std::vector<int> starts;
@@ -142,12 +142,12 @@ Orders no_wait_orders(const ScheduleProblem& problem) {
     }
     return std::move(table).orders();
   };
-  Orders orders = build(unlimited);
-  if (peak_in_flight(orders) <= problem.in_flight) return orders;
-  return build(problem.in_flight / most_stages_per_device(problem));
+  Orders orders = build(model::unlimited);
+  if (model::peak_in_flight(orders) <= problem.in_flight) return orders;
+  return build(problem.in_flight / model::most_stages_per_device(problem));
 }
 
-std::vector<Orders> regular_orders(const ScheduleProblem& problem) {
+std::vector<Orders> regular_orders(const model::ScheduleProblem& problem) {
   const int devices = problem.device_count();
   bool looped = problem.stage_count() % devices == 0;
   for (int stage = 0; stage < problem.stage_count(); ++stage)
@@ -169,4 +169,4 @@ std::vector<Orders> regular_orders(const ScheduleProblem& problem) {
   return split;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::schedule

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <csetjmp>
 
-namespace bubblesim {
+namespace bubblesim::schedule {
 namespace {
 
 int glpk_bound_kind(double least, double most) {
@@ -125,4 +125,4 @@ IntegerProgram::Solution IntegerProgram::solve(int nodes, const std::vector<doub
   return std::move(run.solution);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::schedule

@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-namespace bubblesim {
+namespace bubblesim::schedule {
 
 enum class SolverStatus : std::uint8_t {
   optimal,
@@ -54,4 +54,4 @@ class IntegerProgram {
   std::vector<Row> rows_;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::schedule

@@ -7,7 +7,7 @@
 
 #include "planners/model/schedule_bounds.hpp"
 
-namespace bubblesim {
+namespace bubblesim::schedule {
 namespace {
 
 /// Ranks that keep weight gradients in their own order, and behind every other pass.
@@ -36,20 +36,20 @@ class Earliest {
 
 class ListScheduler {
  public:
-  ListScheduler(const ScheduleProblem& problem, const Policy& policy)
+  ListScheduler(const model::ScheduleProblem& problem, const Policy& policy)
       : problem_(problem),
         policy_(policy),
-        passes_(passes_of(problem)),
+        passes_(model::passes_of(problem)),
         next_(passes_.size()),
         ready_(problem.task_count()),
         held_(problem.stages.size()),
-        quotas_(problem.stages.size(), unlimited),
+        quotas_(problem.stages.size(), model::unlimited),
         link_free_(problem.links),
         devices_(problem.devices.size()),
         earliest_(problem.device_count()),
         candidates_(passes_.size()) {
     const std::vector<double> least = least_room(problem);
-    const HeadsAndTails margins = heads_and_tails(problem, passes_);
+    const model::HeadsAndTails margins = model::heads_and_tails(problem, passes_);
     double period = 1e-12;
     for (int p = 0; p < std::ssize(passes_); ++p) {
       Device& device = devices_[passes_[p].device];
@@ -66,7 +66,7 @@ class ListScheduler {
       const double offset = margins.head[p] / period + (policy.nudges.empty() ? 0 : policy.nudges[p]);
       ranks_.push_back(offset);
     }
-    if (policy.stage_quotas && problem.in_flight != unlimited) set_quotas(margins);
+    if (policy.stage_quotas && problem.in_flight != model::unlimited) set_quotas(margins);
   }
 
   ListSchedule run(double give_up) && {
@@ -114,8 +114,8 @@ class ListScheduler {
     return ready_[static_cast<std::size_t>(pass) * problem_.microbatches + microbatch];
   }
 
-  void set_quotas(const HeadsAndTails& margins) {
-    const auto lifetime = [&](int stage) { return lifetime_of(problem_, margins, stage) + 1e-12; };
+  void set_quotas(const model::HeadsAndTails& margins) {
+    const auto lifetime = [&](int stage) { return model::lifetime_of(problem_, margins, stage) + 1e-12; };
     for (const Device& device : devices_) {
       double sum = 0;
       for (int i = 0; i < device.stage_count; ++i) sum += lifetime(device.passes[i]);
@@ -141,7 +141,7 @@ class ListScheduler {
     return count <= problem_.in_flight && (bytes <= device.room || device.held == 0);
   }
 
-  bool may_run(const Device& device, const Pass& pass) const {
+  bool may_run(const Device& device, const model::Pass& pass) const {
     if (pass.kind == ActionKind::forward) return has_room(device, pass.stage);
     if (pass.kind != ActionKind::input_grad) return true;
     return device.kept + device.restored + problem_.held_going_back(pass.stage).total() <= device.room ||
@@ -216,8 +216,8 @@ class ListScheduler {
     earliest_.set(index, best.start);
   }
 
-  void account_memory(Device& device, const Pass& pass) {
-    const StageActivations& stage = problem_.activations[pass.stage];
+  void account_memory(Device& device, const model::Pass& pass) {
+    const cost::StageActivations& stage = problem_.activations[pass.stage];
     const int change = pass.kind == ActionKind::forward ? 1 : pass.releases() ? -1 : 0;
     held_[pass.stage] += change;
     device.held += change;
@@ -231,7 +231,7 @@ class ListScheduler {
   Action act(int index) {
     Device& device = devices_[index];
     const int id = device.choice;
-    const Pass& pass = passes_[id];
+    const model::Pass& pass = passes_[id];
     const int microbatch = next_[id];
     step_on(device, id);
     const double end = device.free = device.start + pass.seconds;
@@ -240,7 +240,7 @@ class ListScheduler {
     if (pass.releases() && next_[id] == problem_.microbatches)
       device.reduced = std::max(device.reduced, device.start) + problem_.stages[pass.stage].reduction.flowing;
     for (int d = pass.first_delivery; d < pass.end_delivery; ++d) {
-      const Delivery& sent = problem_.deliveries[d];
+      const model::Delivery& sent = problem_.deliveries[d];
       double arrival = end + sent.latency + sent.seconds;
       if (sent.link >= 0) arrival = link_free_[sent.link] = std::max(arrival, link_free_[sent.link] + sent.seconds);
       ready(sent.to, microbatch) = std::max(ready(sent.to, microbatch), arrival);
@@ -259,9 +259,9 @@ class ListScheduler {
     return {pass.kind, pass.stage, microbatch};
   }
 
-  const ScheduleProblem& problem_;
+  const model::ScheduleProblem& problem_;
   const Policy& policy_;
-  std::vector<Pass> passes_;
+  std::vector<model::Pass> passes_;
   std::vector<double> ranks_;  ///< Per pass, of its next microbatch.
   std::vector<int> next_;      ///< Per pass, its next microbatch.
   std::vector<double> ready_;
@@ -274,12 +274,12 @@ class ListScheduler {
 
 }  // namespace
 
-ListSchedule list_schedule(const ScheduleProblem& problem, const Policy& policy, double give_up) {
-  invariant(problem.in_flight >= most_stages_per_device(problem), "no microbatch fits in flight");
+ListSchedule list_schedule(const model::ScheduleProblem& problem, const Policy& policy, double give_up) {
+  invariant(problem.in_flight >= model::most_stages_per_device(problem), "no microbatch fits in flight");
   return ListScheduler(problem, policy).run(give_up);
 }
 
-std::vector<double> least_room(const ScheduleProblem& problem) {
+std::vector<double> least_room(const model::ScheduleProblem& problem) {
   std::vector<double> kept(problem.devices.size());
   std::vector<double> headroom(problem.devices.size());
   for (int stage = 0; stage < problem.stage_count(); ++stage) {
@@ -291,4 +291,4 @@ std::vector<double> least_room(const ScheduleProblem& problem) {
   return kept;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::schedule

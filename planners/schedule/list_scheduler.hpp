@@ -6,7 +6,7 @@
 
 #include "planners/model/problem.hpp"
 
-namespace bubblesim {
+namespace bubblesim::schedule {
 
 /// When a weight gradient goes before other work that is ready.
 enum class Urgency : std::uint8_t {
@@ -37,9 +37,9 @@ struct ListSchedule {
 /// limits and cannot deadlock. A device always has room for one microbatch, whatever its limits say.
 /// Once it is sure to take over `give_up` seconds, it returns infinity and no orders.
 /// O(tasks · (stages per device + log devices)).
-ListSchedule list_schedule(const ScheduleProblem& problem, const Policy& policy, double give_up = HUGE_VAL);
+ListSchedule list_schedule(const model::ScheduleProblem& problem, const Policy& policy, double give_up = HUGE_VAL);
 
 /// Per device, the bytes that one microbatch needs.
-std::vector<double> least_room(const ScheduleProblem& problem);
+std::vector<double> least_room(const model::ScheduleProblem& problem);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::schedule

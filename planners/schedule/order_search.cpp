@@ -7,7 +7,7 @@
 #include "planners/model/replay.hpp"
 #include "planners/model/schedule_bounds.hpp"
 
-namespace bubblesim {
+namespace bubblesim::schedule {
 namespace {
 
 /// Each phase of the search may cost as much as a rough replay of this many tasks, at an effort of 1: about 10 ms.
@@ -31,8 +31,8 @@ constexpr double first_threshold = 0.8;
 constexpr int longest_move = 6;
 
 /// Policies that between them suit most problems, the likeliest first.
-std::vector<Policy> common_policies(const ScheduleProblem& problem) {
-  const bool can_share = problem.in_flight != unlimited && most_stages_per_device(problem) > 1;
+std::vector<Policy> common_policies(const model::ScheduleProblem& problem) {
+  const bool can_share = problem.in_flight != model::unlimited && model::most_stages_per_device(problem) > 1;
   std::vector<Policy> policies;
   for (Urgency urgency : {Urgency::unblock, Urgency::prepare, Urgency::never}) {
     for (double patience : {0.0, 0.5, 1.0}) {
@@ -46,7 +46,7 @@ std::vector<Policy> common_policies(const ScheduleProblem& problem) {
   return policies;
 }
 
-void vary_policy(Policy& policy, const ScheduleProblem& problem, Random& random) {
+void vary_policy(Policy& policy, const model::ScheduleProblem& problem, model::Random& random) {
   policy.nudges.resize(problem.pass_count());
   // Offsets are many, so they get most of the changes.
   const int kind = random.below(10);
@@ -62,12 +62,12 @@ void vary_policy(Policy& policy, const ScheduleProblem& problem, Random& random)
 
 class OrderSearch {
  public:
-  OrderSearch(const ScheduleProblem& problem, double effort, double least_seconds)
+  OrderSearch(const model::ScheduleProblem& problem, double effort, double least_seconds)
       : problem_(problem),
         effort_(effort),
         replay_(problem),
         room_(least_room(problem)),
-        goal_(std::max(schedule_bound(problem), least_seconds) *
+        goal_(std::max(model::schedule_bound(problem), least_seconds) *
               (problem.task_count() > small_problem_tasks ? 1 + near_bound : 1 + 1e-9)) {
     for (std::size_t d = 0; d < room_.size(); ++d) room_[d] = std::max(room_[d], problem.devices[d].bytes) * (1 + 1e-8);
   }
@@ -102,7 +102,7 @@ class OrderSearch {
     double score = score_of(replay_.run(orders));
     const double action_seconds = best_.seconds * problem_.device_count() / static_cast<double>(problem_.task_count());
     std::vector<Action> before;
-    std::vector<Replay::Step> path;
+    std::vector<model::Replay::Step> path;
     find_movable(path);
     for (int round = 0; round < count && !at_goal() && !path.empty(); ++round) {
       const auto [device, index] = path[random_.below(path.size())];
@@ -144,13 +144,13 @@ class OrderSearch {
     int held = 0;
     for (const Action& action : order) {
       if (action.kind == ActionKind::forward && ++held > problem_.in_flight) return false;
-      if (ends_backward(action.kind)) --held;
+      if (cost::ends_backward(action.kind)) --held;
     }
-    return std::isinf(room_[device]) || activation_peak(problem_.activations, order).bytes <= room_[device];
+    return std::isinf(room_[device]) || cost::activation_peak(problem_.activations, order).bytes <= room_[device];
   }
 
   /// The critical actions that waited for their device, or under `rendezvous` for any.
-  void find_movable(std::vector<Replay::Step>& path) const {
+  void find_movable(std::vector<model::Replay::Step>& path) const {
     replay_.critical_path(path);
     std::size_t kept = 0;
     for (std::size_t i = 0; i + 1 < path.size(); ++i) {
@@ -177,30 +177,30 @@ class OrderSearch {
     return changed;
   }
 
-  const ScheduleProblem& problem_;
+  const model::ScheduleProblem& problem_;
   double effort_;
-  Replay replay_;
+  model::Replay replay_;
   std::vector<double> room_;
   double goal_;
-  Random random_;
+  model::Random random_;
   TimedOrders best_{.seconds = HUGE_VAL};
 };
 
 }  // namespace
 
-TimedOrders search_orders(const ScheduleProblem& problem, std::vector<Orders> seeds, double effort) {
-  const auto search_in = [&](const ScheduleProblem& model, double least_seconds) {
+TimedOrders search_orders(const model::ScheduleProblem& problem, std::vector<Orders> seeds, double effort) {
+  const auto search_in = [&](const model::ScheduleProblem& model, double least_seconds) {
     OrderSearch search(model, effort, least_seconds);
     for (const Orders& seed : seeds) search.try_seed(seed);
     search.try_policies();
     search.polish();
     return std::move(search).best();
   };
-  TimedOrders rough = search_in(rough_problem(problem), 0);
-  const double seconds = Replay(problem).run(rough.orders);
-  if (seconds <= rough.seconds * (1 + worth_refining)) return {std::move(rough.orders), seconds};
+  TimedOrders rough = search_in(model::rough_problem(problem), 0);
+  const double seconds = model::Replay(problem).run(rough.orders);
+  if (seconds <= rough.seconds * (1 + model::worth_refining)) return {std::move(rough.orders), seconds};
   seeds.insert(seeds.begin(), std::move(rough.orders));
-  return search_in(problem, link_bound(problem));
+  return search_in(problem, model::link_bound(problem));
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::schedule

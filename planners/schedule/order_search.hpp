@@ -4,7 +4,7 @@
 
 #include "planners/schedule/list_scheduler.hpp"
 
-namespace bubblesim {
+namespace bubblesim::schedule {
 
 struct TimedOrders {
   Orders orders;
@@ -15,6 +15,6 @@ struct TimedOrders {
 /// under many policies, and then moves actions on the critical path. It does so in the `rough_problem`, and
 /// again in the full one where that is `worth_refining`. It stops near `schedule_bound`, or after a number
 /// of steps that `effort` scales: 1 is some tens of milliseconds. `in_flight` must let one microbatch through.
-TimedOrders search_orders(const ScheduleProblem& problem, std::vector<Orders> seeds, double effort);
+TimedOrders search_orders(const model::ScheduleProblem& problem, std::vector<Orders> seeds, double effort);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::schedule

@@ -4,7 +4,7 @@
 #include <map>
 #include <numeric>
 
-namespace bubblesim {
+namespace bubblesim::schedule {
 namespace {
 
 /// Per stage, its set of collocated stages. Sets count up from 0 in order of their first stage.
@@ -139,4 +139,4 @@ SlotSchedule solve_slots(const SlotProblem& problem, int nodes) {
   return SlotModel(problem).solve(nodes);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::schedule

@@ -8,13 +8,13 @@
 
 /// PULSE's schedule ILP (Sun et al., arXiv 2606.19163). Every forward and every whole backward is one slot long, and
 /// messages take no time. The paper's x[s, m, d, t] says that pass s of microbatch m runs on device d in slot t.
-namespace bubblesim {
+namespace bubblesim::schedule {
 
 struct SlotProblem {
   int stages = 1, devices = 1, microbatches = 1;
   std::vector<std::pair<int, int>> collocated;  ///< Stages that must share a device.
   int horizon = 0;                              ///< The most slots that a schedule may take.
-  int in_flight = unlimited;
+  int in_flight = model::unlimited;
 };
 
 struct SlotSchedule {
@@ -28,4 +28,4 @@ struct SlotSchedule {
 /// each set of collocated stages gets its own, since sharing one cannot help; otherwise the solver places them.
 SlotSchedule solve_slots(const SlotProblem& problem, int nodes);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::schedule

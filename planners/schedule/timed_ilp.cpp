@@ -7,20 +7,20 @@
 #include "planners/model/schedule_bounds.hpp"
 #include "planners/schedule/integer_program.hpp"
 
-namespace bubblesim {
+namespace bubblesim::schedule {
 namespace {
 
 /// Times are in units of a hundredth of the incumbent's. Variable t is the start of task t.
 class TimedModel {
  public:
-  TimedModel(const ScheduleProblem& problem, const TimedOrders& incumbent)
+  TimedModel(const model::ScheduleProblem& problem, const TimedOrders& incumbent)
       : problem_(problem),
-        passes_(passes_of(problem)),
+        passes_(model::passes_of(problem)),
         unit_(incumbent.seconds / 100),
         tasks_(problem.task_count()),
         on_device_(problem.devices.size()) {
-    const HeadsAndTails margins = heads_and_tails(problem, passes_);
-    Replay replay(problem);
+    const model::HeadsAndTails margins = model::heads_and_tails(problem, passes_);
+    model::Replay replay(problem);
     replay.run(incumbent.orders);
     for (int device = 0; device < problem.device_count(); ++device) {
       for (int step = 0; step < std::ssize(incumbent.orders[device]); ++step) {
@@ -39,7 +39,7 @@ class TimedModel {
       program_.add_real(task.earliest, task.latest + 1e-7);
       incumbent_.push_back(task.start);
     }
-    end_ = program_.add_real(std::min(100.0, schedule_bound(problem) / unit_), 101, 1);
+    end_ = program_.add_real(std::min(100.0, model::schedule_bound(problem) / unit_), 101, 1);
     incumbent_.push_back(100);
     for (const std::vector<int>& own : on_device_) add_binaries(own);
   }
@@ -119,12 +119,12 @@ class TimedModel {
 
   void add_precedences(int t) {
     const Task& task = tasks_[t];
-    const Pass& pass = passes_[task.pass];
+    const model::Pass& pass = passes_[task.pass];
     if (pass.before >= 0) require_gap(id(pass.before, task.action.microbatch), t, 0);
     if (task.action.microbatch > 0) require_gap(t - 1, t, 0);
     if (task.action.microbatch + 1 == problem_.microbatches) require_gap(t, end_, task.tail);
     for (int d = pass.first_delivery; d < pass.end_delivery; ++d) {
-      const Delivery& sent = problem_.deliveries[d];
+      const model::Delivery& sent = problem_.deliveries[d];
       require_gap(t, id(sent.to, task.action.microbatch), (sent.latency + sent.seconds) / unit_);
     }
   }
@@ -159,8 +159,8 @@ class TimedModel {
       require(room, 1 - problem_.in_flight);
   }
 
-  const ScheduleProblem& problem_;
-  std::vector<Pass> passes_;
+  const model::ScheduleProblem& problem_;
+  std::vector<model::Pass> passes_;
   double unit_;
   std::vector<Task> tasks_;
   std::vector<std::vector<int>> on_device_;  ///< In the incumbent's order.
@@ -172,8 +172,8 @@ class TimedModel {
 
 }  // namespace
 
-std::optional<SolvedSchedule> solve_timed(const ScheduleProblem& problem, const TimedOrders& incumbent, int nodes,
-                                          int most_binaries) {
+std::optional<SolvedSchedule> solve_timed(const model::ScheduleProblem& problem, const TimedOrders& incumbent,
+                                          int nodes, int most_binaries) {
   if (problem.task_count() > most_binaries || incumbent.seconds <= 0) return std::nullopt;
   TimedModel model(problem, incumbent);
   if (model.binaries() > most_binaries) return std::nullopt;
@@ -181,10 +181,10 @@ std::optional<SolvedSchedule> solve_timed(const ScheduleProblem& problem, const 
   if (solution.values.empty()) return std::nullopt;
   SolvedSchedule solved{incumbent, solution.bound};
   Orders orders = model.orders_from(solution.values);
-  const double seconds = Replay(problem).run(orders);
-  if (seconds < incumbent.seconds * (1 - 1e-9) && peak_in_flight(orders) <= problem.in_flight)
+  const double seconds = model::Replay(problem).run(orders);
+  if (seconds < incumbent.seconds * (1 - 1e-9) && model::peak_in_flight(orders) <= problem.in_flight)
     solved.schedule = {std::move(orders), seconds};
   return solved;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::schedule

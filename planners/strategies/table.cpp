@@ -10,14 +10,15 @@
 namespace bubblesim {
 namespace {
 
-Outcome<Planned> gpipe(const Job& job) { return plan_pipeline(job, {.schedule = gpipe_schedule}); }
+Outcome<Planned> gpipe(const Job& job) { return pipeline::plan_pipeline(job, {.schedule = pipeline::gpipe_schedule}); }
 
 Outcome<Planned> one_f_one_b(const Job& job) {
-  return plan_pipeline(job, {.schedule = one_f_one_b_schedule, .in_flight = job.settings.pp});
+  return pipeline::plan_pipeline(job, {.schedule = pipeline::one_f_one_b_schedule, .in_flight = job.settings.pp});
 }
 
 Outcome<Planned> interleaved(const Job& job) {
-  return plan_pipeline(job, {.stages_per_device = job.settings.chunks, .schedule = interleaved_schedule});
+  return pipeline::plan_pipeline(
+      job, {.stages_per_device = job.settings.chunks, .schedule = pipeline::interleaved_schedule});
 }
 
 /// As much as 1F1B's first device holds: pp microbatches of all its stages.
@@ -25,52 +26,55 @@ int like_1f1b(const Job& job, int stages_per_device) { return stages_per_device 
 
 Outcome<Planned> hanayo(const Job& job) {
   const int stages = 2 * job.settings.waves;
-  return plan_pipeline(
-      job,
-      {.stages_per_device = stages, .waves = true, .schedule = searched_schedule, .in_flight = like_1f1b(job, stages)});
+  return pipeline::plan_pipeline(job, {.stages_per_device = stages,
+                                       .waves = true,
+                                       .schedule = pipeline::searched_schedule,
+                                       .in_flight = like_1f1b(job, stages)});
 }
 
 Outcome<Planned> zero_bubble(const Job& job) {
-  return plan_pipeline(job, {.schedule = searched_schedule, .split = true, .in_flight = like_1f1b(job, 1)});
+  return pipeline::plan_pipeline(
+      job, {.schedule = pipeline::searched_schedule, .split = true, .in_flight = like_1f1b(job, 1)});
 }
 
 Outcome<Planned> zbv(const Job& job) {
-  return plan_pipeline(job, {.stages_per_device = 2,
-                             .waves = true,
-                             .schedule = searched_schedule,
-                             .split = true,
-                             .in_flight = like_1f1b(job, 2)});
+  return pipeline::plan_pipeline(job, {.stages_per_device = 2,
+                                       .waves = true,
+                                       .schedule = pipeline::searched_schedule,
+                                       .split = true,
+                                       .in_flight = like_1f1b(job, 2)});
 }
 
 Outcome<Planned> adapipe(Job job) {
   Settings& settings = job.settings;
   if (!settings.recompute) settings.recompute = RecomputeRule::adaptive;
   if (!settings.sharding && settings.dp > 1 && !settings.exportable) settings.sharding = Sharding::optimizer;
-  const auto cut_by = [&](const Partitioner& partition) {
-    return plan_pipeline(job, {.partition = partition, .schedule = one_f_one_b_schedule, .in_flight = settings.pp});
+  const auto cut_by = [&](const pipeline::Partitioner& partition) {
+    return pipeline::plan_pipeline(
+        job, {.partition = partition, .schedule = pipeline::one_f_one_b_schedule, .in_flight = settings.pp});
   };
-  Outcome<Planned> planned = cut_by(memory_aware_partition);
+  Outcome<Planned> planned = cut_by(pipeline::memory_aware_partition);
   const bool too_slow = !planned && job.give_up_seconds;
-  if (too_slow && !cut_by(balanced_partition)) return planned;
+  if (too_slow && !cut_by(pipeline::balanced_partition)) return planned;
   job.give_up_seconds.reset();
-  if (too_slow) planned = cut_by(memory_aware_partition);
+  if (too_slow) planned = cut_by(pipeline::memory_aware_partition);
   if (!planned) return planned;
 
   // The partition program does not see messages, so its cuts can fail to fit where plain ones do.
-  const Trial trial = try_plan(planned->plan, job);
+  const model::Trial trial = model::try_plan(planned->plan, job);
   if (trial.fits()) return planned;
-  Outcome<Planned> plain = cut_by(balanced_partition);
-  if (!plain || !try_plan(plain->plan, job).fits()) return planned;
+  Outcome<Planned> plain = cut_by(pipeline::balanced_partition);
+  if (!plain || !model::try_plan(plain->plan, job).fits()) return planned;
   plain->notes.emplace_back("AdaPipe's cuts did not fit with their messages, so balanced ones were taken.");
   return plain;
 }
 
 Outcome<Planned> pulse(const Job& job) {
-  Outcome<Planned> planned = plan_pipeline(job, {.stages_per_device = 2,
-                                                 .waves = true,
-                                                 .partition = skip_aware_partition,
-                                                 .schedule = solved_wave_schedule,
-                                                 .in_flight = like_1f1b(job, 2)});
+  Outcome<Planned> planned = pipeline::plan_pipeline(job, {.stages_per_device = 2,
+                                                           .waves = true,
+                                                           .partition = pipeline::skip_aware_partition,
+                                                           .schedule = pipeline::solved_wave_schedule,
+                                                           .in_flight = like_1f1b(job, 2)});
   if (planned) planned->paper_estimates = true;
   return planned;
 }
@@ -78,7 +82,7 @@ Outcome<Planned> pulse(const Job& job) {
 Outcome<Planned> automatic(const Job& job) {
   std::vector<Strategy> rivals = strategies();
   std::erase_if(rivals, [](const Strategy& row) { return !row.pipelined || row.expensive; });
-  return plan_automatically(job, rivals);
+  return automatic::plan_automatically(job, rivals);
 }
 
 Strategy data_parallel(std::string name, std::string summary, Sharding sharding) {
@@ -120,7 +124,7 @@ std::vector<Strategy>& strategy_table() {
 
 Outcome<Planned> if_allowed(Outcome<Planned> planned, const Job& job) {
   if (!planned || !job.settings.exportable) return planned;
-  if (auto reason = why_not_exportable(planned->plan, job.workload)) return Infeasible{std::move(*reason)};
+  if (auto reason = plan::why_not_exportable(planned->plan, job.workload)) return Infeasible{std::move(*reason)};
   return planned;
 }
 
@@ -155,11 +159,12 @@ Outcome<Planned> make_plan(const Strategy& strategy, const Job& job) {
 }
 
 Outcome<Planned> plan_for_orders(const Job& job, const std::vector<int>& devices, Orders orders) {
-  if (const int peak = peak_in_flight(orders); peak > job.settings.in_flight.value_or(unlimited)) {
+  if (const int peak = model::peak_in_flight(orders); peak > job.settings.in_flight.value_or(model::unlimited)) {
     return Infeasible{fmt::format("the schedule has {0} forwards in flight; use --in-flight {0} or more", peak)};
   }
-  const auto given = [&](Draft&, const ScheduleProblem&) { return std::move(orders); };
-  return if_allowed(plan_pipeline(job, {.schedule = given, .split = splits_backward(orders)}, devices), job);
+  const auto given = [&](pipeline::Draft&, const model::ScheduleProblem&) { return std::move(orders); };
+  return if_allowed(pipeline::plan_pipeline(job, {.schedule = given, .split = model::splits_backward(orders)}, devices),
+                    job);
 }
 
 }  // namespace bubblesim

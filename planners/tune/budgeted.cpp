@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace bubblesim {
+namespace bubblesim::tune {
 namespace {
 
 /// Candidates that use the same links in the same way.
@@ -74,4 +74,4 @@ std::optional<Evaluation> try_budgeted(Evaluator& evaluator, const Evaluation* l
   return best;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::tune

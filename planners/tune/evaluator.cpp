@@ -7,7 +7,7 @@
 #include "planners/model/memory_bounds.hpp"
 #include "planners/model/trial.hpp"
 
-namespace bubblesim {
+namespace bubblesim::tune {
 
 bool better_evaluation(const Evaluation& a, const Evaluation& b) {
   const auto merit = [](const Evaluation& evaluation) {
@@ -26,7 +26,7 @@ bool Evaluator::screen(int candidate) {
   const Job& job = candidates_[candidate].job;
   const Settings& s = job.settings;
   Entry& entry = entries_[candidate];
-  entry.least_excess = job_least_excess(job);
+  entry.least_excess = model::job_least_excess(job);
   if (entry.least_excess > 0) {
     entry.status = CandidateStatus::too_large;
     return false;
@@ -42,7 +42,7 @@ bool Evaluator::screen(int candidate) {
                      unknown_recompute ? RecomputeRule::none : s.recompute,
                      s.sharding};
     auto known = time_bounds_.find(key);
-    if (known == time_bounds_.end()) known = time_bounds_.emplace(key, job_lower_bound(job)).first;
+    if (known == time_bounds_.end()) known = time_bounds_.emplace(key, model::job_lower_bound(job)).first;
     entry.least_seconds = known->second;
     return true;
   } catch (const InputError& error) {
@@ -68,10 +68,10 @@ std::optional<Evaluation> Evaluator::evaluate(int candidate, double most_seconds
       if (!planned.why().given_up) refuse(candidate, planned.why().reason);
       return std::nullopt;
     }
-    entry.least_excess = plan_least_excess(planned->plan, job);
+    entry.least_excess = model::plan_least_excess(planned->plan, job);
     entry.status = entry.least_excess > most_excess ? CandidateStatus::too_large : CandidateStatus::simulated;
     if (entry.status == CandidateStatus::too_large) return std::nullopt;
-    const Trial trial = try_plan(planned->plan, job);
+    const model::Trial trial = model::try_plan(planned->plan, job);
     return Evaluation{candidate, std::move(*planned), trial.seconds, trial.worst_excess()};
   } catch (const InputError& error) {
     refuse(candidate, error);
@@ -97,4 +97,4 @@ void Evaluator::refuse(int candidate, const InputError& error) {
   refuse(candidate, std::string(error.what()));
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::tune

@@ -9,7 +9,7 @@
 
 #include "planners/tune/space.hpp"
 
-namespace bubblesim {
+namespace bubblesim::tune {
 
 /// A simulated candidate.
 struct Evaluation {
@@ -86,4 +86,4 @@ class Evaluator {
   std::string error_;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::tune

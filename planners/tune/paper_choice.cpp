@@ -5,7 +5,7 @@
 
 #include "planners/model/assessment.hpp"
 
-namespace bubblesim {
+namespace bubblesim::tune {
 namespace {
 
 /// Nothing if there is no plan, or if it does not fit by the formula.
@@ -19,8 +19,8 @@ std::optional<double> seconds_on_paper(const Candidate& candidate) {
   Outcome<Planned> planned = make_plan(*candidate.strategy, job);
   if (!planned) return std::nullopt;
   planned->plan.microbatches = candidate.job.settings.microbatches;
-  const JobCosts costs(job.workload, job.engine, candidate.job.settings);
-  const PaperEstimates estimates = paper_estimates(planned->plan, costs);
+  const model::JobCosts costs(job.workload, job.engine, candidate.job.settings);
+  const model::PaperEstimates estimates = model::paper_estimates(planned->plan, costs);
   return estimates.memory_bytes <= costs.usable_bytes(job.settings.pp - 1) ? std::optional(estimates.seconds)
                                                                            : std::nullopt;
 }
@@ -53,4 +53,4 @@ std::optional<int> paper_choice(const std::vector<Candidate>& candidates, int sp
   return choice;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::tune

@@ -5,7 +5,7 @@
 
 #include "planners/tune/space.hpp"
 
-namespace bubblesim {
+namespace bubblesim::tune {
 
 /// The candidate of `space` that PULSE's tuner (Sun et al., arXiv 2606.19163) takes, by `paper_estimates` alone:
 /// for each pp the largest power-of-two microbatch that fits, and of those the fastest. As in the paper, a pipeline has
@@ -13,4 +13,4 @@ namespace bubblesim {
 /// formula. The strategy's plans must be of one wave.
 std::optional<int> paper_choice(const std::vector<Candidate>& candidates, int space);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::tune

@@ -7,7 +7,7 @@
 #include "planners/model/memory_bounds.hpp"
 #include "planners/tune/budgeted.hpp"
 
-namespace bubblesim {
+namespace bubblesim::tune {
 namespace {
 
 /// The strategy's best hopes of fitting: of its few shapes with the lowest bound on memory, the candidate with the
@@ -28,7 +28,7 @@ std::vector<int> frugal_candidates(const std::vector<Candidate>& candidates, int
   std::ranges::stable_sort(frugal, {}, [&](int index) {
     Job job = candidates[index].job;
     if (candidates[index].strategy->pipelined) job.settings.sharding = job.settings.sharding.value_or(Sharding::none);
-    return job_least_excess(job);
+    return model::job_least_excess(job);
   });
   frugal.resize(std::min(frugal.size(), most_shapes));
   return frugal;
@@ -130,7 +130,7 @@ class BranchAndBound {
   void come_closer(const std::vector<int>& order, std::optional<Evaluation>& closest) {
     for (int index : order) {
       const double excess = closest ? closest->excess_bytes : HUGE_VAL;
-      if (job_least_excess(candidates_[index].job) > excess) continue;
+      if (model::job_least_excess(candidates_[index].job) > excess) continue;
       std::optional<Evaluation> evaluation = evaluator_.evaluate(index, HUGE_VAL, excess);
       if (evaluation && (!closest || better_evaluation(*evaluation, *closest))) closest = std::move(evaluation);
     }
@@ -156,4 +156,4 @@ SearchOutcome search_candidates(const std::vector<Candidate>& candidates, const 
   return {std::move(ranking), evaluator.counts(), evaluator.refusals(), evaluator.error()};
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::tune

@@ -5,7 +5,7 @@
 
 #include "planners/tune/evaluator.hpp"
 
-namespace bubblesim {
+namespace bubblesim::tune {
 
 constexpr double runner_up_margin = 0.1;
 
@@ -35,4 +35,4 @@ struct SearchOutcome {
 /// The outcome does not depend on the machine.
 SearchOutcome search_candidates(const std::vector<Candidate>& candidates, const SearchRequest& request);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::tune

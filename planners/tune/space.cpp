@@ -4,7 +4,7 @@
 
 #include "sim/core/limits.hpp"
 
-namespace bubblesim {
+namespace bubblesim::tune {
 namespace {
 
 /// Ascending.
@@ -149,4 +149,4 @@ std::vector<Candidate> list_candidates(const std::vector<SearchSpace>& spaces, i
   return candidates;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::tune

@@ -7,7 +7,7 @@
 #include "planners/strategies.hpp"
 
 /// Which jobs a search considers. Nothing here plans or simulates.
-namespace bubblesim {
+namespace bubblesim::tune {
 
 /// A strategy to be tuned, and what the user fixed for it. The engine and the workloads must outlive its candidates.
 struct SearchSpace {
@@ -39,4 +39,4 @@ struct Candidate {
 /// Simpler ones come first: the order settles exact ties.
 std::vector<Candidate> list_candidates(const std::vector<SearchSpace>& spaces, int global_batch);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::tune

@@ -5,7 +5,7 @@
 
 #include "sim/core/descriptor.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 
 /// Plain values and arrays of them, between two processes of the same program.
 class Channel {
@@ -70,4 +70,4 @@ class Channel {
   std::string pending_;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

@@ -12,7 +12,7 @@
 #include <cstring>
 #include <system_error>
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 
 ChildProcess::ChildProcess(const std::function<void(const Descriptor&)>& body) : parent_(getpid()) {
   std::array<int, 2> ends{};
@@ -55,4 +55,4 @@ std::string ChildProcess::cause_of_death() {
   return fmt::format("exited with status {}", WEXITSTATUS(status));
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

@@ -5,7 +5,7 @@
 
 #include "sim/core/descriptor.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 
 /// A forked process that talks to its parent over a socket. It inherits no other descriptor but the standard three,
 /// and is killed when this object or the parent goes.
@@ -31,4 +31,4 @@ class ChildProcess {
   int signal_ = 0;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

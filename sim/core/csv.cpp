@@ -8,7 +8,7 @@
 
 #include "sim/core/text.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 namespace {
 
 struct CsvRecord {
@@ -79,4 +79,4 @@ std::string csv_cell(std::string_view text) {
   return quoted;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

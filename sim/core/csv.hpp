@@ -7,7 +7,7 @@
 
 #include "sim/core/error.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 
 /// Visits the trimmed cells of each record, with the line on which it starts. The separator is whichever of comma,
 /// semicolon and tab the first record has most of. Skips empty records, comments (#) and Excel's "sep=" line.
@@ -18,4 +18,4 @@ void read_csv(std::string_view text, const std::string& file, std::size_t most_c
 /// `text` as one cell, in quotation marks only if it needs them.
 std::string csv_cell(std::string_view text);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

@@ -5,7 +5,7 @@
 
 #include <cerrno>
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
@@ -30,4 +30,4 @@ bool Descriptor::read_all(void* into, std::size_t size) const {
   return true;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

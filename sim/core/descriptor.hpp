@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 
 /// Owns a POSIX file descriptor.
 class Descriptor {
@@ -29,4 +29,4 @@ class Descriptor {
   int number_;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

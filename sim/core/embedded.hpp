@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 
 /// A text file compiled into the program (cmake/embed.cmake).
 struct EmbeddedFile {
@@ -14,4 +14,4 @@ struct EmbeddedFile {
 /// Everything under platforms/ and workloads/, sorted by path, such as "platforms/gpus/a100.yaml".
 std::span<const EmbeddedFile> preset_files();
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

@@ -19,7 +19,7 @@
 #include "sim/core/limits.hpp"
 #include "sim/core/units.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 namespace {
 
 /// A rule, where the detectors of ICU and uchardet guess: they misread some files that have only a few accented
@@ -153,4 +153,4 @@ void write_file(const std::string& path, std::string_view content) {
   file.commit();
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

@@ -6,7 +6,7 @@
 
 #include "sim/core/descriptor.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 
 /// A file's text as `decode_text` gives it. Throws InputError if it is missing, a folder or over the size limit.
 std::string read_text(const std::string& path);
@@ -44,4 +44,4 @@ class OutputFile {
 /// An OutputFile with this content.
 void write_file(const std::string& path, std::string_view content);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

@@ -8,7 +8,7 @@
 
 #include "sim/core/text.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 namespace {
 
 void emit_string(YAML::Emitter& out, const std::string& text) {
@@ -61,4 +61,4 @@ std::string yaml_text(const Json& value) {
   return std::string(out.c_str()) + '\n';
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

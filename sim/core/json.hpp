@@ -3,7 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 
 /// Keeps its keys in the order written. Sources that use one include <nlohmann/json.hpp>.
 using Json = nlohmann::ordered_json;
@@ -17,4 +17,4 @@ std::string json_text(const Json& value, int indent = 2);
 /// The same value as YAML. Strings that YAML would read as something else are quoted.
 std::string yaml_text(const Json& value);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

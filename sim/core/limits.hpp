@@ -3,7 +3,7 @@
 #include <cstdint>
 
 /// The largest inputs accepted. Each is checked before memory is spent on the input.
-namespace bubblesim::limits {
+namespace bubblesim::inline core::limits {
 
 constexpr std::int64_t file_bytes = std::int64_t{64} << 20;
 constexpr int nesting = 64;                     ///< Levels of YAML, JSON or XML.
@@ -17,4 +17,4 @@ constexpr std::int64_t tasks = 30'000'000;
 constexpr int sweep_points = 1'000'000;
 constexpr double simulated_seconds = 1e9;  ///< Times are 64-bit counts of nanoseconds.
 
-}  // namespace bubblesim::limits
+}  // namespace bubblesim::inline core::limits

@@ -2,7 +2,7 @@
 
 #include "sim/core/embedded.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 
 std::vector<std::string> preset_names(std::string_view folder, std::string_view extension) {
   const std::string prefix = std::string(folder) + '/';
@@ -26,4 +26,4 @@ std::optional<std::string_view> preset_text(std::string_view folder, std::string
   return std::nullopt;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

@@ -12,7 +12,7 @@
 
 #include "sim/core/child_process.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 namespace {
 
 void serve_items(const PoolWork& work, const Descriptor& socket) {
@@ -95,4 +95,4 @@ bool run_in_pool(const std::vector<int>& items, int jobs, const PoolWork& work) 
   return false;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

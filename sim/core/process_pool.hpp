@@ -6,7 +6,7 @@
 
 #include "sim/core/channel.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 
 struct PoolWork {
   /// Runs in a worker, and sends the item's answer. What it changes lasts for that worker's later items.
@@ -23,4 +23,4 @@ struct PoolWork {
 /// that it or a worker started is left.
 bool run_in_pool(const std::vector<int>& items, int jobs, const PoolWork& work);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <vector>
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 
 /// What a function, or a pointer to a member, gives for each item.
 template <class Range, class Function>
@@ -15,4 +15,4 @@ auto transformed(const Range& items, Function function) {
   return results;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

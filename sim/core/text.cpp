@@ -5,7 +5,7 @@
 #include <array>
 #include <boost/algorithm/string/join.hpp>
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 
 std::string_view trim(std::string_view text) {
   constexpr std::array<std::string_view, 6> spaces{" ", "\t", "\r", "\n", "\u00a0", "\u202f"};
@@ -67,4 +67,4 @@ std::string fingerprint(std::string_view text) {
   return fmt::format("{:016x}", hash);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 
 /// Drops white space, no-break spaces included, from both ends.
 std::string_view trim(std::string_view text);
@@ -30,4 +30,4 @@ std::string counted(std::int64_t count, std::string_view one, std::string_view m
 /// The 64-bit FNV-1a hash in hexadecimal. It detects changed input, and is stored in files: it must never change.
 std::string fingerprint(std::string_view text);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

@@ -11,7 +11,7 @@
 #include "sim/core/names.hpp"
 #include "sim/core/text.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 namespace {
 
 struct Quantity {
@@ -200,4 +200,4 @@ std::string format_flops(double flops) {
 std::string format_count(double count) { return format_in(count, {{"", 1}, {"k", 1e3}, {"M", 1e6}, {"B", 1e9}}); }
 std::string format_percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

@@ -9,7 +9,7 @@
 /// Quantities are doubles in seconds, bytes, bytes per second and FLOPs. Each parser takes a bare number in that unit
 /// or a number with a unit, and throws InputError for anything else: NaN, infinity, a negative value, or a unit that
 /// could mean bits or bytes.
-namespace bubblesim {
+namespace bubblesim::inline core {
 
 double parse_number(std::string_view text, const Place& place);   ///< No unit; may be negative.
 double parse_seconds(std::string_view text, const Place& place);  ///< "10 us", "1.5ms"
@@ -29,4 +29,4 @@ std::string format_flops(double flops);       ///< "6.76 TFLOP"
 std::string format_count(double count);       ///< "2.57 B"
 std::string format_percent(double fraction);  ///< "12.3%"
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

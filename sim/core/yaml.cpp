@@ -14,7 +14,7 @@
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 
 struct Yaml::Node {
   enum class Kind { null, scalar, list, map } kind = Kind::null;
@@ -233,4 +233,4 @@ const std::string& Yaml::text() const {
 
 int Yaml::integer(int least, int most) const { return static_cast<int>(parse_integer(text(), least, most, place_)); }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

@@ -7,7 +7,7 @@
 
 #include "sim/core/error.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline core {
 
 /// A value in a YAML (or JSON) file that knows its file, line and key. Every accessor throws InputError, with that
 /// place, if the value is not what was asked for. Cheap to copy.
@@ -56,4 +56,4 @@ class Yaml {
   Place place_;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline core

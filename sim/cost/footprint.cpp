@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace bubblesim {
+namespace bubblesim::cost {
 namespace {
 
 bool has_own_checkpoint(const Workload& workload, const Plan& plan, int layer) {
@@ -115,11 +115,11 @@ HeldParameters held_parameters(const Workload& workload, const Plan& plan, int l
 }
 
 StaticBytes static_bytes(const Workload& workload, const HeldParameters& parameters, Sharding sharding,
-                         const Mesh& mesh) {
+                         const plan::Mesh& mesh) {
   const ParameterBytes& bytes = workload.parameter_bytes;
   return {parameters.all * bytes.weight / mesh.shards(sharding, Sharding::weights),
           parameters.trained * bytes.gradient / mesh.shards(sharding, Sharding::gradients),
           parameters.trained * bytes.optimizer / mesh.shards(sharding, Sharding::optimizer)};
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::cost

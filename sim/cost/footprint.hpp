@@ -7,7 +7,7 @@
 #include "sim/workload/workload.hpp"
 
 /// The memory that a plan's stages need, apart from messages.
-namespace bubblesim {
+namespace bubblesim::cost {
 
 /// A stage's activations for one microbatch.
 struct StageActivations {
@@ -71,6 +71,6 @@ struct StaticBytes {
   double total() const { return weights + gradients + optimizer; }
 };
 StaticBytes static_bytes(const Workload& workload, const HeldParameters& parameters, Sharding sharding,
-                         const Mesh& mesh);
+                         const plan::Mesh& mesh);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::cost

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-namespace bubblesim {
+namespace bubblesim::cost {
 
 LayerCosts::LayerCosts(const Workload& workload, std::vector<const GpuProfile*> gpus, int microbatch_size)
     : workload_(workload),
@@ -48,4 +48,4 @@ const LayerCosts& WorkerCosts::of(const Worker& worker) {
   return known_.try_emplace(gpus, workload_, gpus, microbatch_size_).first->second;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::cost

@@ -9,7 +9,7 @@
 #include "sim/graph/task_graph.hpp"
 #include "sim/platform/platform.hpp"
 
-namespace bubblesim {
+namespace bubblesim::cost {
 
 /// Compute, and then the collectives of the tensor-parallel group that it waits for.
 struct Work {
@@ -60,4 +60,4 @@ class WorkerCosts {
   std::map<std::vector<const GpuProfile*>, LayerCosts> known_;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::cost

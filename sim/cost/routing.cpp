@@ -7,7 +7,7 @@
 
 #include "sim/cost/footprint.hpp"
 
-namespace bubblesim {
+namespace bubblesim::cost {
 namespace {
 
 class Router {
@@ -101,4 +101,4 @@ class Router {
 
 Routing route_tensors(const Workload& workload, const Plan& plan) { return Router(workload, plan).finish(); }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::cost

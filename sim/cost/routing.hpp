@@ -6,7 +6,7 @@
 #include "sim/plan/plan.hpp"
 #include "sim/workload/workload.hpp"
 
-namespace bubblesim {
+namespace bubblesim::cost {
 
 /// Everything that one stage's forward, or its backward, sends to one other device. Sizes are per microbatch.
 struct Send {
@@ -36,4 +36,4 @@ inline int message_parts(const Workload& workload) { return workload.scatter_gat
 /// How tensors travel between the plan's stages under its rule for skips. Does not read the orders.
 Routing route_tensors(const Workload& workload, const Plan& plan);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::cost

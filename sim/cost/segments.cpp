@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace bubblesim {
+namespace bubblesim::cost {
 
 DeviceProgram device_program(const PlanCosts& costs, const std::vector<Action>& order, int microbatches) {
   DeviceProgram program;
@@ -48,4 +48,4 @@ DeviceProgram device_program(const PlanCosts& costs, const std::vector<Action>& 
   return program;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::cost

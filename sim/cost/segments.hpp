@@ -4,7 +4,7 @@
 
 #include "sim/cost/stage_costs.hpp"
 
-namespace bubblesim {
+namespace bubblesim::cost {
 
 /// A collective of a device's replicas. It starts once the one before it and all earlier segments have ended.
 struct ReplicaCollective {
@@ -34,4 +34,4 @@ struct DeviceProgram {
 /// gathered one segment ahead.
 DeviceProgram device_program(const PlanCosts& costs, const std::vector<Action>& order, int microbatches);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::cost

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace bubblesim {
+namespace bubblesim::cost {
 namespace {
 
 void add_stage(const Plan& plan, const Workload& workload, const Stage& stage, PlanCosts& costs) {
@@ -25,7 +25,7 @@ void add_stage(const Plan& plan, const Workload& workload, const Stage& stage, P
 
 }  // namespace
 
-PlanCosts plan_costs(const Plan& plan, const Workload& workload, const Mesh& mesh) {
+PlanCosts plan_costs(const Plan& plan, const Workload& workload, const plan::Mesh& mesh) {
   PlanCosts costs{.mesh = mesh,
                   .sharding = plan.sharding,
                   .activations = stage_activations(workload, plan),
@@ -55,4 +55,4 @@ PlanCosts plan_costs(const Plan& plan, const Workload& workload, const Mesh& mes
   return costs;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::cost

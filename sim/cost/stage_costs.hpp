@@ -5,7 +5,7 @@
 #include "sim/cost/footprint.hpp"
 #include "sim/cost/routing.hpp"
 
-namespace bubblesim {
+namespace bubblesim::cost {
 
 /// What a plan's stages hold, send and reduce, on each GPU of a worker. Lowering, the planners' model and the bounds
 /// all read it here. Their layers' times depend on the worker, and are in LayerCosts.
@@ -43,7 +43,7 @@ struct TiedWeights {
 };
 
 struct PlanCosts {
-  Mesh mesh;
+  plan::Mesh mesh;
   Sharding sharding = Sharding::none;
   std::vector<StageCosts> stages;
   std::vector<StageActivations> activations;  ///< Per stage.
@@ -61,6 +61,6 @@ struct PlanCosts {
 };
 
 /// Does not read the plan's orders; `mesh` gives the number of devices. O(layers + edges · stages).
-PlanCosts plan_costs(const Plan& plan, const Workload& workload, const Mesh& mesh);
+PlanCosts plan_costs(const Plan& plan, const Workload& workload, const plan::Mesh& mesh);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::cost

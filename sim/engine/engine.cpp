@@ -12,12 +12,12 @@ namespace {
 
 /// False if the worker is exhausted.
 bool await_answer(Channel& channel) {
-  Reply reply{};
+  engine::Reply reply{};
   channel.receive(reply);
-  if (reply == Reply::done || reply == Reply::exhausted) return reply == Reply::done;
+  if (reply == engine::Reply::done || reply == engine::Reply::exhausted) return reply == engine::Reply::done;
   std::string message;
   channel.receive(message);
-  if (reply == Reply::refused) throw InputError(message);
+  if (reply == engine::Reply::refused) throw InputError(message);
   throw std::runtime_error(message);
 }
 
@@ -36,7 +36,8 @@ Engine::~Engine() = default;
 
 void Engine::start_worker() {
   worker_.reset();
-  auto worker = std::make_unique<ChildProcess>([&](const Descriptor& socket) { serve_engine(platform(), socket); });
+  auto worker =
+      std::make_unique<ChildProcess>([&](const Descriptor& socket) { engine::serve_engine(platform(), socket); });
   Channel channel(worker->socket());
   try {
     await_answer(channel);
@@ -69,13 +70,13 @@ const Route& Engine::route(int from, int to) {
   Route found = ask([&](Channel& channel, ChildProcess& worker) {
     Route route;
     try {
-      channel.send(Query::route, from, to);
+      channel.send(engine::Query::route, from, to);
       await_answer(channel);
       channel.receive(route.links, route.latency, route.rate);
     } catch (const Channel::Closed&) {
       fail_if_killed(worker);
       // SimGrid aborts or crashes on a missing route.
-      throw no_route(platform(), from, to);
+      throw engine::no_route(platform(), from, to);
     }
     return route;
   });
@@ -86,7 +87,7 @@ Timeline Engine::run(const TaskGraph& graph, Shortcuts shortcuts) {
   Timeline timeline;
   const auto exchange = [&](Channel& channel, ChildProcess& worker) {
     try {
-      channel.send(Query::run, shortcuts, graph.tasks, graph.patterns, graph.flows, graph.first_successor,
+      channel.send(engine::Query::run, shortcuts, graph.tasks, graph.patterns, graph.flows, graph.first_successor,
                    graph.successors);
       if (!await_answer(channel)) return false;
       channel.receive(timeline.spans, timeline.link_busy, timeline.makespan);

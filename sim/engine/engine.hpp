@@ -10,7 +10,9 @@
 
 namespace bubblesim {
 
+inline namespace core {
 class ChildProcess;
+}
 
 /// A platform loaded into SimGrid. SimGrid allows one platform per process and aborts on bad input, so it lives in a
 /// child process, and any number of engines can exist side by side. Do not use an engine across a fork.

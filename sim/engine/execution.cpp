@@ -6,7 +6,7 @@
 #include <queue>
 #include <tuple>
 
-namespace bubblesim {
+namespace bubblesim::engine {
 namespace {
 
 /// A ring moves at the pace of whichever edge is slowest at the time. A long collective therefore runs in a few
@@ -242,4 +242,4 @@ std::optional<Timeline> execute(const TaskGraph& graph, SimGridWorld& world, Sho
   return Execution(graph, world, shortcuts).run();
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::engine

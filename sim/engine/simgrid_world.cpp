@@ -18,7 +18,7 @@
 #include "sim/core/descriptor.hpp"
 #include "sim/engine/worker.hpp"
 
-namespace bubblesim {
+namespace bubblesim::engine {
 namespace {
 
 namespace s4u = simgrid::s4u;
@@ -181,4 +181,4 @@ void SimGridWorld::start_flow(int from, int to, double bytes, int tag) {
   state.flowing.try_emplace(key, std::move(flow), tag);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::engine

@@ -7,7 +7,7 @@
 #include "sim/platform/network.hpp"
 #include "sim/platform/platform.hpp"
 
-namespace bubblesim {
+namespace bubblesim::engine {
 
 /// SimGrid, set up so that flows share links exactly max-min and pay no latency. One per process, ever.
 class SimGridWorld final : public Network {
@@ -37,4 +37,4 @@ class SimGridWorld final : public Network {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::engine

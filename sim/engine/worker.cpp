@@ -11,7 +11,7 @@
 #include "sim/engine/execution.hpp"
 #include "sim/engine/simgrid_world.hpp"
 
-namespace bubblesim {
+namespace bubblesim::engine {
 namespace {
 
 /// SimGrid's last words and core dumps would only hide the one-line error that the parent reports.
@@ -69,4 +69,4 @@ void serve_engine(const Platform& platform, const Descriptor& socket) {
   }
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::engine

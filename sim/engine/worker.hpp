@@ -5,7 +5,7 @@
 #include "sim/core/channel.hpp"
 #include "sim/platform/platform.hpp"
 
-namespace bubblesim {
+namespace bubblesim::engine {
 
 /// What the engine asks its worker. Each answer starts with a Reply.
 enum class Query : std::uint8_t { route, run };
@@ -21,4 +21,4 @@ void serve_engine(const Platform& platform, const Descriptor& socket);
 
 InputError no_route(const Platform& platform, int from, int to);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::engine

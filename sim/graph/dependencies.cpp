@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <boost/graph/compressed_sparse_row_graph.hpp>
 
-namespace bubblesim {
+namespace bubblesim::graph {
 
 void set_dependencies(TaskGraph& graph, const std::vector<std::pair<TaskId, TaskId>>& edges) {
   using Dag = boost::compressed_sparse_row_graph<boost::directedS, boost::no_property, boost::no_property,
@@ -51,4 +51,4 @@ Nanoseconds longest_path(const TaskGraph& graph, NetworkModel network) {
   return longest;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::graph

@@ -6,7 +6,7 @@
 
 #include "sim/graph/task_graph.hpp"
 
-namespace bubblesim {
+namespace bubblesim::graph {
 
 /// Fills the graph's successors and order from (earlier, later) pairs. A cycle is a broken invariant.
 void set_dependencies(TaskGraph& graph, const std::vector<std::pair<TaskId, TaskId>>& edges);
@@ -19,4 +19,4 @@ enum class NetworkModel : std::uint8_t {
 /// The longest path through the graph, which is its makespan on such a network.
 Nanoseconds longest_path(const TaskGraph& graph, NetworkModel network);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::graph

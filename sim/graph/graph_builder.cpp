@@ -7,7 +7,7 @@
 #include "sim/core/limits.hpp"
 #include "sim/graph/dependencies.hpp"
 
-namespace bubblesim {
+namespace bubblesim::graph {
 
 void check_task_count(double count) {
   if (count <= limits::tasks) return;
@@ -16,14 +16,14 @@ void check_task_count(double count) {
                   count, limits::tasks));
 }
 
-Groups gpus_inside(const Worker& worker) {
+network::Groups gpus_inside(const Worker& worker) {
   std::vector<int> gpus(worker.gpus);
   std::iota(gpus.begin(), gpus.end(), worker.first_gpu);
   return {gpus};
 }
 
-Groups gpus_across(const std::vector<Worker>& workers, const std::vector<int>& members) {
-  Groups groups(workers[members.front()].gpus);
+network::Groups gpus_across(const std::vector<Worker>& workers, const std::vector<int>& members) {
+  network::Groups groups(workers[members.front()].gpus);
   for (int rank = 0; rank < std::ssize(groups); ++rank) {
     for (int member : members) groups[rank].push_back(workers[member].first_gpu + rank);
   }
@@ -72,7 +72,7 @@ int GraphBuilder::message_pattern(int from, int to) {
   invariant(from != to && graph_.workers[from].gpus == graph_.workers[to].gpus,
             "a message needs two workers of one size");
   return message_patterns_[from][to] =
-             add_pattern(message_transfer(cluster_, gpus_across(graph_.workers, {from, to})), from, to);
+             add_pattern(network::message_transfer(cluster_, gpus_across(graph_.workers, {from, to})), from, to);
 }
 
 int GraphBuilder::pattern_inside(Collective kind, int worker) {
@@ -83,15 +83,15 @@ int GraphBuilder::pattern_across(Collective kind, const std::vector<int>& worker
   return collective_pattern(kind, workers, gpus_across(graph_.workers, workers));
 }
 
-int GraphBuilder::collective_pattern(Collective kind, const std::vector<int>& workers, const Groups& groups) {
+int GraphBuilder::collective_pattern(Collective kind, const std::vector<int>& workers, const network::Groups& groups) {
   const auto [known, fresh] = collective_patterns_.try_emplace({workers, kind});
   if (!fresh) return known->second;
-  known->second = add_pattern(collective_transfer(cluster_, kind, groups), workers.front());
+  known->second = add_pattern(network::collective_transfer(cluster_, kind, groups), workers.front());
   last_of_pattern_[known->second] = &last_of_group_.try_emplace(workers, no_task).first->second;
   return known->second;
 }
 
-int GraphBuilder::add_pattern(const Transfer& transfer, int from_worker, int to_worker) {
+int GraphBuilder::add_pattern(const network::Transfer& transfer, int from_worker, int to_worker) {
   graph_.patterns.push_back({static_cast<int>(graph_.flows.size()), static_cast<int>(transfer.flows.size()),
                              from_worker, to_worker, transfer.steps, transfer.latency, transfer.seconds_per_byte,
                              transfer.slowest_link, transfer.disjoint});
@@ -128,4 +128,4 @@ TaskGraph GraphBuilder::finish() && {
   return std::move(graph_);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::graph

@@ -6,15 +6,15 @@
 #include "sim/graph/task_graph.hpp"
 #include "sim/network/transfer.hpp"
 
-namespace bubblesim {
+namespace bubblesim::graph {
 
 /// Throws InputError if a graph of `count` tasks would be over the limit. Call it before building a large one.
 void check_task_count(double count);
 
 /// The worker's own GPUs, as one group.
-Groups gpus_inside(const Worker& worker);
+network::Groups gpus_inside(const Worker& worker);
 /// The first GPUs of the `members` of `workers`, their second GPUs, and so on.
-Groups gpus_across(const std::vector<Worker>& workers, const std::vector<int>& members);
+network::Groups gpus_across(const std::vector<Worker>& workers, const std::vector<int>& members);
 
 /// Makes a TaskGraph, for training and inference alike. Sizes are per GPU of a worker.
 class GraphBuilder {
@@ -53,8 +53,8 @@ class GraphBuilder {
  private:
   TaskId add(const Task& task);
   TaskId add_transfer(TaskKind kind, int pattern, const Label& label, double bytes);
-  int collective_pattern(Collective kind, const std::vector<int>& workers, const Groups& groups);
-  int add_pattern(const Transfer& transfer, int from_worker, int to_worker = -1);
+  int collective_pattern(Collective kind, const std::vector<int>& workers, const network::Groups& groups);
+  int add_pattern(const network::Transfer& transfer, int from_worker, int to_worker = -1);
 
   RoutedPlatform& cluster_;
   TaskGraph graph_;
@@ -65,4 +65,4 @@ class GraphBuilder {
   std::map<int, TaskId*> last_of_pattern_;  ///< Points into `last_of_group_`.
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::graph

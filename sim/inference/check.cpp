@@ -9,7 +9,7 @@
 
 #include "sim/workload/unet_outline.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference {
 namespace {
 
 /// Each check returns what is wrong with an operation, or null.
@@ -23,7 +23,7 @@ class OperationChecker {
         joined_by_(plan.operations.size(), nullptr),
         updated_(plan.steps),
         lacks_modules_(std::ranges::count(plan.operations, Payload::module_outputs, &Operation::payload) > 0 &&
-                       !unet_outline(workload)) {}
+                       !workload::unet_outline(workload)) {}
 
   const char* check(int index) {
     const Operation& operation = plan_.operations[index];
@@ -155,4 +155,4 @@ std::optional<std::string> check_inference_plan(const InferencePlan& plan, const
   return std::nullopt;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference

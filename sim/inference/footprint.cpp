@@ -6,7 +6,7 @@
 #include "sim/core/ranges.hpp"
 #include "sim/inference/tensors.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference {
 namespace {
 
 struct RangeUse {
@@ -83,4 +83,4 @@ double working_bytes(const Workload& workload, LayerRange layers) {
   return most;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference

@@ -6,7 +6,7 @@
 #include "sim/workload/workload.hpp"
 
 /// The memory that inference needs, apart from tensors on their way between passes.
-namespace bubblesim {
+namespace bubblesim::inference {
 
 /// What a GPU holds from start to end.
 struct ResidentBytes {
@@ -21,4 +21,4 @@ std::vector<ResidentBytes> resident_bytes(const InferencePlan& plan, const Workl
 /// and the skips, residuals and conditioning that wait for a later layer.
 double working_bytes(const Workload& workload, LayerRange layers);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference

@@ -9,7 +9,7 @@
 #include "sim/inference/passes.hpp"
 #include "sim/inference/tensors.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference {
 namespace {
 
 std::vector<Worker> image_workers(const InferencePlan& plan) {
@@ -48,7 +48,7 @@ class InferenceLowering {
         passes_(workload, cluster.platform(), builder_, queues_) {}
 
   TaskGraph lower() && {
-    check_task_count(plan_.images * least_tasks());
+    graph::check_task_count(plan_.images * least_tasks());
     const std::vector<ResidentBytes> resident = resident_bytes(plan_, workload_);
     for (image_ = 0; image_ < plan_.images; ++image_) {
       for (int gpu = 0; gpu < plan_.gpus; ++gpu) {
@@ -215,7 +215,7 @@ class InferenceLowering {
   const InferencePlan& plan_;
   const Workload& workload_;
   const Platform& platform_;
-  GraphBuilder builder_;
+  graph::GraphBuilder builder_;
   WorkerQueues queues_;
   PassLowering passes_;
   std::map<std::pair<LayerRange, LayerRange>, std::optional<Traffic>> between_;
@@ -230,4 +230,4 @@ TaskGraph lower_inference_plan(const InferencePlan& plan, const Workload& worklo
   return InferenceLowering(plan, workload, cluster).lower();
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference

@@ -5,11 +5,11 @@
 #include "sim/network/routed_platform.hpp"
 #include "sim/workload/workload.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference {
 
 /// The task graph of a plan that passes `check_inference_plan`. Every GPU is a worker: its `device` is its position
 /// in the group, and its `replica` its image. Stale buffers count as activations.
 /// Throws InputError if the graph would be over the limit on tasks.
 TaskGraph lower_inference_plan(const InferencePlan& plan, const Workload& workload, RoutedPlatform& cluster);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference

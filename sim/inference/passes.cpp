@@ -6,7 +6,7 @@
 #include "sim/inference/footprint.hpp"
 #include "sim/inference/tensors.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference {
 namespace {
 
 double samples_per_gpu(const Operation& pass) {
@@ -22,7 +22,7 @@ TaskId WorkerQueues::compute(int worker, const Label& label, double seconds) {
   return task;
 }
 
-PassLowering::PassLowering(const Workload& workload, const Platform& platform, GraphBuilder& builder,
+PassLowering::PassLowering(const Workload& workload, const Platform& platform, graph::GraphBuilder& builder,
                            WorkerQueues& queues)
     : workload_(workload),
       platform_(platform),
@@ -148,4 +148,4 @@ double PassLowering::working(const Operation& pass) {
   return samples * known->second + others * most_key_value_bytes_;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference

@@ -7,19 +7,19 @@
 #include "sim/graph/graph_builder.hpp"
 #include "sim/inference/plan.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference {
 
 /// Keeps each worker's compute tasks in the order in which they are added.
 class WorkerQueues {
  public:
-  explicit WorkerQueues(GraphBuilder& builder) : builder_(builder), awaited_(builder.graph().workers.size()) {}
+  explicit WorkerQueues(graph::GraphBuilder& builder) : builder_(builder), awaited_(builder.graph().workers.size()) {}
 
   /// The worker's next compute task will not start before `task` has ended.
   void wait_for(int worker, TaskId task) { awaited_[worker].push_back(task); }
   TaskId compute(int worker, const Label& label, double seconds);
 
  private:
-  GraphBuilder& builder_;
+  graph::GraphBuilder& builder_;
   std::vector<std::vector<TaskId>> awaited_;
 };
 
@@ -31,7 +31,7 @@ struct TaskRun {
 /// Lowers the inside of passes: their compute, their working memory, and what the GPUs that share one exchange.
 class PassLowering {
  public:
-  PassLowering(const Workload& workload, const Platform& platform, GraphBuilder& builder, WorkerQueues& queues);
+  PassLowering(const Workload& workload, const Platform& platform, graph::GraphBuilder& builder, WorkerQueues& queues);
 
   /// A run for each of `workers`, which stand for the pass's GPUs. The last step refreshes no stale buffer.
   std::vector<TaskRun> lower(const Operation& pass, const std::vector<int>& workers, bool last_step);
@@ -52,7 +52,7 @@ class PassLowering {
 
   const Workload& workload_;
   const Platform& platform_;
-  GraphBuilder& builder_;
+  graph::GraphBuilder& builder_;
   WorkerQueues& queues_;
   std::vector<SpatialTraffic> spatial_;
   std::vector<int> exchanging_;  ///< The layers that need other GPUs' tokens.
@@ -62,4 +62,4 @@ class PassLowering {
   std::map<LayerRange, double> working_;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference

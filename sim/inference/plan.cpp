@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace bubblesim {
+namespace bubblesim::inference {
 namespace {
 
 bool is_approximate(const Operation& operation, const InferencePlan& plan) {
@@ -28,4 +28,4 @@ int approximate_steps(const InferencePlan& plan) {
   return static_cast<int>(std::ranges::count(approximate, true));
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference

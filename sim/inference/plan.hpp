@@ -5,7 +5,7 @@
 
 /// How a group of GPUs denoises one image. Like a training plan it holds an order and no times. It holds no sizes
 /// either: every byte follows from the workload's tensors.
-namespace bubblesim {
+namespace bubblesim::inference {
 
 /// The passes of classifier-free guidance. `both` is one batch of two.
 enum class Branches : std::uint8_t { conditional, unconditional, both };
@@ -90,4 +90,4 @@ struct InferencePlan {
 /// The steps whose result differs from that on one GPU: they use a tensor of an earlier step, or leave out a branch.
 int approximate_steps(const InferencePlan& plan);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference

@@ -4,7 +4,7 @@
 
 #include "sim/workload/unet_outline.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inference {
 namespace {
 
 double Traffic::*traffic_kind(EdgeKind kind) {
@@ -15,14 +15,14 @@ double Traffic::*traffic_kind(EdgeKind kind) {
 /// As AsyncDiff's and Hybridiff's code has it. A block that lies wholly in `layers` is one module, and a down block
 /// returns its skips beside its output, though one of them is that output. Of any other block, each resnet, attention
 /// module and sampler counts. Every GPU makes the conditioning itself.
-Traffic module_outputs(const Workload& workload, const UNetOutline& outline, LayerRange layers) {
+Traffic module_outputs(const Workload& workload, const workload::UNetOutline& outline, LayerRange layers) {
   Traffic traffic;
   const auto add_module_before = [&](int end) {
     if (layers.contains(end - 1)) traffic.main += workload.layers[end - 1].output_bytes;
   };
   std::vector<bool> returns_skips(workload.layers.size());
   add_module_before(outline.down.front().first);
-  for (const WholeBlock& block : outline.blocks()) {
+  for (const workload::WholeBlock& block : outline.blocks()) {
     add_module_before(block.end);
     if (!layers.contains(block.first) || !layers.contains(block.end - 1)) {
       std::for_each(block.modules.begin() + 1, block.modules.end(), add_module_before);
@@ -64,7 +64,7 @@ Traffic tensors_leaving(const Workload& workload, LayerRange layers) {
 
 Traffic payload_bytes(const Workload& workload, LayerRange layers, Payload payload) {
   if (payload == Payload::crossing) return tensors_leaving(workload, layers);
-  return module_outputs(workload, *unet_outline(workload), layers);
+  return module_outputs(workload, *workload::unet_outline(workload), layers);
 }
 
 double latent_bytes(const Workload& workload) {
@@ -87,4 +87,4 @@ std::vector<SpatialTraffic> spatial_traffic(const Workload& workload) {
   return traffic;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference

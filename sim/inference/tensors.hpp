@@ -8,7 +8,7 @@
 #include "sim/workload/workload.hpp"
 
 /// The tensors that inference moves and holds. Sizes are for all the tokens of one sample.
-namespace bubblesim {
+namespace bubblesim::inference {
 
 /// What the layers in `from` give to those in `to`, counting only layers of `from` that come before `to`.
 /// Empty if no tensor joins them, which differs from a tensor of no bytes.
@@ -29,4 +29,4 @@ bool describes_spatial_traffic(const Workload& workload);
 /// Each layer's. If no layer has any, each counts as one self-attention over a tensor the size of its output.
 std::vector<SpatialTraffic> spatial_traffic(const Workload& workload);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inference

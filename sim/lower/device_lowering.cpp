@@ -2,14 +2,14 @@
 
 #include <utility>
 
-namespace bubblesim {
+namespace bubblesim::lower {
 
-DeviceLowering::DeviceLowering(const Plan& plan, const PlanCosts& costs, int device, GraphBuilder& builder)
+DeviceLowering::DeviceLowering(const Plan& plan, const cost::PlanCosts& costs, int device, graph::GraphBuilder& builder)
     : order_(plan.orders[device]),
       costs_(costs),
       device_(costs.devices[device]),
       builder_(builder),
-      program_(device_program(costs, order_, plan.microbatches)),
+      program_(cost::device_program(costs, order_, plan.microbatches)),
       workers_(costs.mesh.replica_group(device)),
       tails_(workers_.size(), no_task),
       optimizers_(tails_) {
@@ -31,7 +31,7 @@ TaskId DeviceLowering::task_after(int replica, int step) const {
 void DeviceLowering::add_tasks(LayerWork& work, const std::vector<LinkSharing>& sharing) {
   actions_.assign(workers_.size(), std::vector<TaskChain>(order_.size()));
   std::vector<TaskId> starts(workers_.size());
-  for (const Segment& segment : program_.segments) {
+  for (const cost::Segment& segment : program_.segments) {
     issue_collectives(segment.issued);
     for (std::size_t replica = 0; replica < workers_.size(); ++replica) {
       const int worker = workers_[replica];
@@ -96,4 +96,4 @@ TaskId DeviceLowering::collective_after(const std::vector<TaskId>& tasks, int pa
   return collective;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::lower

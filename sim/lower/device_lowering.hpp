@@ -6,13 +6,13 @@
 #include "sim/lower/layer_work.hpp"
 #include "sim/lower/link_sharing.hpp"
 
-namespace bubblesim {
+namespace bubblesim::lower {
 
 /// One device of the pipeline in all its replicas: its actions, the collectives among the replicas, the optimizer step,
 /// and the memory of its parameters.
 class DeviceLowering {
  public:
-  DeviceLowering(const Plan& plan, const PlanCosts& costs, int device, GraphBuilder& builder);
+  DeviceLowering(const Plan& plan, const cost::PlanCosts& costs, int device, graph::GraphBuilder& builder);
 
   /// Of the collectives among the replicas.
   std::vector<int> patterns() const;
@@ -36,10 +36,10 @@ class DeviceLowering {
   TaskId collective_after(const std::vector<TaskId>& tasks, int pattern, const Label& label, double bytes);
 
   const std::vector<Action>& order_;
-  const PlanCosts& costs_;
-  const DeviceCosts& device_;
-  GraphBuilder& builder_;
-  DeviceProgram program_;
+  const cost::PlanCosts& costs_;
+  const cost::DeviceCosts& device_;
+  graph::GraphBuilder& builder_;
+  cost::DeviceProgram program_;
   int reduce_pattern_ = -1, gather_pattern_ = -1;
   std::vector<TaskId> collectives_;
   TaskId last_reduction_ = no_task;
@@ -50,4 +50,4 @@ class DeviceLowering {
   std::vector<TaskId> tails_, optimizers_;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::lower

@@ -3,10 +3,10 @@
 #include <set>
 #include <utility>
 
-namespace bubblesim {
+namespace bubblesim::lower {
 
-LayerWork::LayerWork(const Plan& plan, const Workload& workload, const PlanCosts& costs, const Platform& platform,
-                     GraphBuilder& builder)
+LayerWork::LayerWork(const Plan& plan, const Workload& workload, const cost::PlanCosts& costs, const Platform& platform,
+                     graph::GraphBuilder& builder)
     : plan_(plan), costs_(costs), builder_(builder), worker_costs_(workload, platform, plan.microbatch_size) {
   std::set<Collective> kinds;
   for (const Layer& layer : workload.layers) {
@@ -23,7 +23,7 @@ LayerWork::LayerWork(const Plan& plan, const Workload& workload, const PlanCosts
   }
 }
 
-TaskChain LayerWork::add(int worker, const Action& action, const Segment& segment, bool fold) {
+TaskChain LayerWork::add(int worker, const Action& action, const cost::Segment& segment, bool fold) {
   static_assert(static_cast<int>(Role::weight_grad) == static_cast<int>(ActionKind::weight_grad));
   const Label label{static_cast<Role>(action.kind), action.stage, action.microbatch};
   TaskChain chain;
@@ -45,15 +45,15 @@ TaskChain LayerWork::add(int worker, const Action& action, const Segment& segmen
     end_compute();
     append(builder_.collective(pattern, {Role::tensor_parallel, action.stage, action.microbatch}, bytes));
   };
-  const auto run = [&](const Work& work, double more_seconds = 0) {
+  const auto run = [&](const cost::Work& work, double more_seconds = 0) {
     seconds += work.seconds + more_seconds;
     for (const LayerCollective& collective : work.collectives) wait_for(collective.kind, collective.bytes);
   };
 
-  const StageCosts& stage = costs_.stages[action.stage];
+  const cost::StageCosts& stage = costs_.stages[action.stage];
   const int first = segment.bucket < 0 ? stage.first_layer : costs_.buckets[segment.bucket].first_layer;
   const int last = segment.bucket < 0 ? stage.last_layer : costs_.buckets[segment.bucket].last_layer;
-  const LayerCosts& layers = *layers_[worker];
+  const cost::LayerCosts& layers = *layers_[worker];
   if (action.kind == ActionKind::forward) {
     if (first == stage.first_layer && stage.scattered_forward > 0)
       wait_for(Collective::all_gather, stage.scattered_forward);
@@ -67,7 +67,7 @@ TaskChain LayerWork::add(int worker, const Action& action, const Segment& segmen
         if (!plan_.recompute.empty()) run(layers.recomputation(layer, plan_.recompute[layer]));
         run(layers[layer].input_grad, action.kind == ActionKind::input_grad ? layers[layer].splitting : 0);
       }
-      if (ends_backward(action.kind)) seconds += layers[layer].weight_grad;
+      if (cost::ends_backward(action.kind)) seconds += layers[layer].weight_grad;
     }
   }
   end_compute();
@@ -80,4 +80,4 @@ std::vector<int> LayerWork::patterns(int worker) const {
   return used;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::lower

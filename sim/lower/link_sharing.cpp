@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace bubblesim {
+namespace bubblesim::lower {
 
 std::vector<LinkSharing> link_sharing(const TaskGraph& graph, Network& network,
                                       const std::vector<std::vector<int>>& inside,
@@ -39,4 +39,4 @@ std::vector<LinkSharing> link_sharing(const TaskGraph& graph, Network& network,
   return sharing;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::lower

@@ -6,7 +6,7 @@
 #include "sim/graph/task_graph.hpp"
 #include "sim/platform/network.hpp"
 
-namespace bubblesim {
+namespace bubblesim::lower {
 
 /// Who else uses the links of a worker's tensor-parallel collectives. Where nobody can, they are folded into compute.
 enum class LinkSharing : std::uint8_t {
@@ -21,4 +21,4 @@ std::vector<LinkSharing> link_sharing(const TaskGraph& graph, Network& network,
                                       const std::vector<std::vector<int>>& inside,
                                       const std::vector<std::vector<int>>& across);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::lower

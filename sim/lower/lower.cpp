@@ -4,7 +4,7 @@
 #include "sim/lower/device_lowering.hpp"
 #include "sim/lower/messages.hpp"
 
-namespace bubblesim {
+namespace bubblesim::lower {
 namespace {
 
 class Lowering {
@@ -13,17 +13,17 @@ class Lowering {
       : plan_(plan),
         workload_(workload),
         cluster_(cluster),
-        mesh_(mesh_of(plan)),
+        mesh_(plan::mesh_of(plan)),
         builder_(cluster, mesh_.workers()),
         index_(plan),
-        costs_(plan_costs(plan, workload, mesh_)) {}
+        costs_(cost::plan_costs(plan, workload, mesh_)) {}
 
   TaskGraph run(Shortcuts shortcuts) && {
     double tasks = static_cast<double>(costs_.routing.sends.size()) * plan_.microbatches * plan_.dp;
     for (int device = 0; device < plan_.pp(); ++device) {
       devices_.emplace_back(plan_, costs_, device, builder_);
       tasks += static_cast<double>(devices_.back().segment_count() + 1) * plan_.dp;
-      check_task_count(tasks);
+      graph::check_task_count(tasks);
     }
     builder_.reserve(static_cast<std::size_t>(1.05 * tasks));
 
@@ -36,13 +36,13 @@ class Lowering {
     for (const Message& message : messages) {
       for (int replica = 0; replica < plan_.dp; ++replica) add_message(message, replica);
     }
-    for (const TiedWeights& tie : costs_.ties) {
+    for (const cost::TiedWeights& tie : costs_.ties) {
       for (int replica = 0; replica < plan_.dp; ++replica) sum_tied_gradients(tie, replica);
     }
     for (int microbatch = 0; microbatch < plan_.microbatches; ++microbatch) {
       for (int replica = 0; replica < plan_.dp; ++replica) {
         for (int stage = 0; stage < plan_.stage_count(); ++stage) hold_activations(stage, microbatch, replica);
-        for (const Wait& wait : costs_.routing.waits) hold_waiting(wait, microbatch, replica);
+        for (const cost::Wait& wait : costs_.routing.waits) hold_waiting(wait, microbatch, replica);
       }
     }
     return std::move(builder_).finish();
@@ -55,7 +55,7 @@ class Lowering {
     return devices_[plan_.stages[stage].device].action(replica, step);
   }
 
-  int tie_pattern(const TiedWeights& tie, int replica) {
+  int tie_pattern(const cost::TiedWeights& tie, int replica) {
     return builder_.pattern_across(Collective::all_reduce,
                                    {mesh_.worker(tie.first_device, replica), mesh_.worker(tie.second_device, replica)});
   }
@@ -64,9 +64,9 @@ class Lowering {
     std::vector<std::vector<int>> inside(builder_.graph().workers.size());
     if (plan_.tp == 1 || shortcuts == Shortcuts::off) return std::vector(inside.size(), LinkSharing::others);
     for (int replica = 0; replica < plan_.dp; ++replica) {
-      for (const Send& send : costs_.routing.sends)
+      for (const cost::Send& send : costs_.routing.sends)
         builder_.message_pattern(worker_for(send.stage, replica), mesh_.worker(send.to_device, replica));
-      for (const TiedWeights& tie : costs_.ties) tie_pattern(tie, replica);
+      for (const cost::TiedWeights& tie : costs_.ties) tie_pattern(tie, replica);
     }
     for (std::size_t worker = 0; worker < inside.size(); ++worker)
       inside[worker] = work.patterns(static_cast<int>(worker));
@@ -75,7 +75,7 @@ class Lowering {
   }
 
   void add_message(const Message& message, int replica) {
-    const Send& send = *message.send;
+    const cost::Send& send = *message.send;
     const DeviceLowering& sender = devices_[message.from_device];
     const DeviceLowering& receiver = devices_[send.to_device];
     const int from = mesh_.worker(message.from_device, replica);
@@ -90,13 +90,13 @@ class Lowering {
       builder_.after(receiver.action(replica, message.posted_before - 1).last, task);
     }
 
-    const double whole = send.bytes.total() * message_parts(workload_);
+    const double whole = send.bytes.total() * cost::message_parts(workload_);
     builder_.hold(from, MemoryUse::messages, whole, end_of(sender.action(replica, message.sent_by).last), end_of(task));
     builder_.hold(to, MemoryUse::messages, whole, first_byte_of(task),
                   end_of(receiver.action(replica, message.last_used_by).last));
   }
 
-  void sum_tied_gradients(const TiedWeights& tie, int replica) {
+  void sum_tied_gradients(const cost::TiedWeights& tie, int replica) {
     const TaskId sum = builder_.collective(tie_pattern(tie, replica), {Role::gradient_reduction}, tie.gradient_bytes);
     for (int device : {tie.first_device, tie.second_device}) {
       builder_.after(devices_[device].gradients_done(replica), sum);
@@ -105,18 +105,19 @@ class Lowering {
   }
 
   void hold_activations(int stage, int microbatch, int replica) {
-    const ActionIndex::Steps& steps = index_.steps(stage, microbatch);
+    const plan::ActionIndex::Steps& steps = index_.steps(stage, microbatch);
     const int worker = worker_for(stage, replica);
     const TaskId done = chain_of(stage, steps.weight_grad, replica).last;
     for (int step : {steps.forward, steps.input_grad}) {
       const TaskChain& action = chain_of(stage, step, replica);
-      const HeldBytes held = held_by(costs_.activations[stage], plan_.orders[plan_.stages[stage].device][step].kind);
+      const cost::HeldBytes held =
+          cost::held_by(costs_.activations[stage], plan_.orders[plan_.stages[stage].device][step].kind);
       builder_.hold(worker, MemoryUse::activations, held.lasting, start_of(action.first), end_of(done));
       builder_.hold(worker, MemoryUse::activations, held.brief, start_of(action.first), end_of(action.last));
     }
   }
 
-  void hold_waiting(const Wait& wait, int microbatch, int replica) {
+  void hold_waiting(const cost::Wait& wait, int microbatch, int replica) {
     const auto hold = [&](double bytes, int producer, int user, bool backward) {
       builder_.hold(worker_for(producer, replica), MemoryUse::skips, bytes,
                     end_of(chain_of(producer, index_.step(producer, microbatch, backward), replica).last),
@@ -129,10 +130,10 @@ class Lowering {
   const Plan& plan_;
   const Workload& workload_;
   RoutedPlatform& cluster_;
-  Mesh mesh_;
-  GraphBuilder builder_;
-  ActionIndex index_;
-  PlanCosts costs_;
+  plan::Mesh mesh_;
+  graph::GraphBuilder builder_;
+  plan::ActionIndex index_;
+  cost::PlanCosts costs_;
   std::vector<DeviceLowering> devices_;
 };
 
@@ -142,4 +143,4 @@ TaskGraph lower_plan(const Plan& plan, const Workload& workload, RoutedPlatform&
   return Lowering(plan, workload, cluster).run(shortcuts);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::lower

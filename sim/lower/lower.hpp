@@ -5,11 +5,11 @@
 #include "sim/plan/plan.hpp"
 #include "sim/workload/workload.hpp"
 
-namespace bubblesim {
+namespace bubblesim::lower {
 
 /// The tasks of one training iteration. The plan must pass `check_plan`. The workers are those of its Mesh.
 /// Throws InputError if GPUs that must talk have no route, or if there would be too many tasks.
 TaskGraph lower_plan(const Plan& plan, const Workload& workload, RoutedPlatform& cluster,
                      Shortcuts shortcuts = Shortcuts::on);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::lower

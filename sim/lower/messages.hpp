@@ -5,11 +5,11 @@
 #include "sim/cost/routing.hpp"
 #include "sim/plan/action_index.hpp"
 
-namespace bubblesim {
+namespace bubblesim::lower {
 
 /// One microbatch's Send, placed in the two devices' orders.
 struct Message {
-  const Send* send = nullptr;
+  const cost::Send* send = nullptr;
   int microbatch = 0;
   int from_device = 0;
   int sent_by = 0;       ///< The sender's step that produces it.
@@ -20,6 +20,6 @@ struct Message {
 };
 
 /// The messages of one replica. Each sender's are in the order of its steps.
-std::vector<Message> plan_messages(const Plan& plan, const Routing& routing, const ActionIndex& index);
+std::vector<Message> plan_messages(const Plan& plan, const cost::Routing& routing, const plan::ActionIndex& index);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::lower

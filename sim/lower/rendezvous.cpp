@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace bubblesim {
+namespace bubblesim::lower {
 namespace {
 
 /// Plays the orders slot by slot. Gap g of a device lies before its step g. It holds the sends of step g - 1 and the
@@ -115,4 +115,4 @@ void post_receives(const Orders& orders, std::vector<Message>& messages) {
   for (std::size_t m = 0; m < messages.size(); ++m) messages[m].posted_before = posted[m];
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::lower

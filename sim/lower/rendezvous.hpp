@@ -4,7 +4,7 @@
 
 #include "sim/lower/messages.hpp"
 
-namespace bubblesim {
+namespace bubblesim::lower {
 
 /// Moves `posted_before` earlier if, and only if, the orders would otherwise deadlock under `rendezvous`.
 ///
@@ -14,4 +14,4 @@ namespace bubblesim {
 /// on the orders alone, as it would in a real runtime.
 void post_receives(const Orders& orders, std::vector<Message>& messages);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::lower

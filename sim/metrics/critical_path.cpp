@@ -9,7 +9,7 @@
 #include "sim/core/ranges.hpp"
 #include "sim/core/text.hpp"
 
-namespace bubblesim {
+namespace bubblesim::metrics {
 namespace {
 
 Cause cause_of_transfer(const Task& task) {
@@ -137,4 +137,4 @@ Bottleneck find_bottleneck(const TaskGraph& graph, const Timeline& timeline, con
   return bottleneck;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::metrics

@@ -7,7 +7,7 @@
 
 #include "sim/metrics/metrics.hpp"
 
-namespace bubblesim {
+namespace bubblesim::metrics {
 
 /// A chain of tasks from time 0 to the end of the run, each of which started when the one before it ended.
 std::vector<TaskId> critical_path(const TaskGraph& graph, const Timeline& timeline);
@@ -38,4 +38,4 @@ struct Bottleneck {
 Bottleneck find_bottleneck(const TaskGraph& graph, const Timeline& timeline, const Metrics& metrics, Engine& engine,
                            std::string_view whole);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::metrics

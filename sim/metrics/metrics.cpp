@@ -25,7 +25,7 @@ void measure_gpus(const TaskGraph& graph, const Timeline& timeline, Metrics& met
   std::ranges::sort(metrics.gpus, [](const GpuUse& a, const GpuUse& b) { return a.gpu < b.gpu; });
 
   const double mean_busy = all_busy / static_cast<double>(metrics.gpus.size());
-  const Nanoseconds on_free_network = longest_path(graph, NetworkModel::free);
+  const Nanoseconds on_free_network = graph::longest_path(graph, graph::NetworkModel::free);
   metrics.seconds = to_seconds(timeline.makespan);
   metrics.compute_seconds = mean_busy / 1e9;
   metrics.bubble_seconds = (static_cast<double>(on_free_network) - mean_busy) / 1e9;

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-namespace bubblesim {
+namespace bubblesim::network {
 namespace {
 
 using Ring = std::vector<int>;
@@ -153,4 +153,4 @@ std::vector<Flow> ring_edges(const std::vector<int>& gpus, const Platform& platf
   return edges;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::network

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-namespace bubblesim {
+namespace bubblesim::network {
 namespace {
 
 Transfer with_link_loads(Transfer transfer, Network& network) {
@@ -71,4 +71,4 @@ Transfer collective_transfer(RoutedPlatform& cluster, Collective kind, const Gro
   return with_link_loads(std::move(ring), cluster);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::network

@@ -5,7 +5,7 @@
 #include "sim/network/routed_platform.hpp"
 #include "sim/workload/workload.hpp"
 
-namespace bubblesim {
+namespace bubblesim::network {
 
 /// Sets of GPUs that communicate side by side, each among itself. All have the same size, at least two.
 using Groups = std::vector<std::vector<int>>;
@@ -37,4 +37,4 @@ Transfer message_transfer(RoutedPlatform& cluster, const Groups& pairs);
 /// On rings, but for an all-to-all, whose GPUs send to each other directly.
 Transfer collective_transfer(RoutedPlatform& cluster, Collective kind, const Groups& groups);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::network

@@ -4,7 +4,7 @@
 
 #include "sim/plan/plan.hpp"
 
-namespace bubblesim {
+namespace bubblesim::plan {
 
 /// Finds a stage's work on a microbatch in its device's order.
 class ActionIndex {
@@ -40,4 +40,4 @@ class ActionIndex {
   std::vector<Steps> steps_;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::plan

@@ -42,11 +42,11 @@ std::optional<PlanFault> check_ranges(const Plan& plan) {
   return std::nullopt;
 }
 
-std::optional<PlanFault> check_each_once(const Plan& plan, const ActionIndex& index) {
+std::optional<PlanFault> check_each_once(const Plan& plan, const plan::ActionIndex& index) {
   for (int device = 0; device < plan.pp(); ++device) {
     for (int step = 0; step < std::ssize(plan.orders[device]); ++step) {
       const auto [kind, stage, microbatch] = plan.orders[device][step];
-      const ActionIndex::Steps& steps = index.steps(stage, microbatch);
+      const plan::ActionIndex::Steps& steps = index.steps(stage, microbatch);
       const int last = kind == ActionKind::forward       ? steps.forward
                        : kind == ActionKind::input_grad  ? steps.input_grad
                        : kind == ActionKind::weight_grad ? steps.weight_grad
@@ -78,7 +78,7 @@ struct Position {
 /// Runs the orders without times, as far as they go.
 class DryRun {
  public:
-  DryRun(const Plan& plan, const ActionIndex& index) : plan_(plan), index_(index), next_(plan.pp()) {
+  DryRun(const Plan& plan, const plan::ActionIndex& index) : plan_(plan), index_(index), next_(plan.pp()) {
     for (bool moved = true; moved;) {
       moved = false;
       for (int device = 0; device < plan.pp(); ++device) {
@@ -123,7 +123,7 @@ class DryRun {
   }
 
   const Plan& plan_;
-  const ActionIndex& index_;
+  const plan::ActionIndex& index_;
   std::vector<int> next_;
 };
 
@@ -149,7 +149,7 @@ std::optional<PlanFault> check_stages(const Plan& plan, const Workload& workload
 
 std::optional<PlanFault> check_orders(const Plan& plan) {
   if (auto fault = check_ranges(plan)) return fault;
-  const ActionIndex index(plan);
+  const plan::ActionIndex index(plan);
   if (auto fault = check_each_once(plan, index)) return fault;
   return DryRun(plan, index).deadlock();
 }
@@ -158,7 +158,7 @@ std::optional<PlanFault> check_plan(const Plan& plan, const Workload& workload, 
   if (std::min({plan.pp(), plan.dp, plan.tp, plan.microbatches, plan.microbatch_size}) < 1) {
     return PlanFault{"devices, replicas, microbatches and their size must each be at least 1"};
   }
-  if (const std::int64_t gpus = mesh_of(plan).gpus(); gpus > platform.gpu_count()) {
+  if (const std::int64_t gpus = plan::mesh_of(plan).gpus(); gpus > platform.gpu_count()) {
     return PlanFault{fmt::format("the plan needs {} GPUs (pp {} × dp {} × tp {}), and {} has {}; use a larger platform",
                                  gpus, plan.pp(), plan.dp, plan.tp, platform.name, platform.gpu_count())};
   }

@@ -4,7 +4,7 @@
 
 #include "sim/core/text.hpp"
 
-namespace bubblesim {
+namespace bubblesim::plan {
 namespace {
 
 std::optional<std::string> unsupported_setting(const Plan& plan) {
@@ -51,4 +51,4 @@ std::optional<std::string> why_not_exportable(const Plan& plan, const Workload& 
   return std::nullopt;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::plan

@@ -6,7 +6,7 @@
 #include "sim/graph/task_graph.hpp"
 #include "sim/plan/plan.hpp"
 
-namespace bubblesim {
+namespace bubblesim::plan {
 
 /// Which GPUs do what under a plan's degrees and layout. A worker is a tensor-parallel group, and is known by its
 /// index. A new parallel axis is added here.
@@ -39,4 +39,4 @@ struct Mesh {
 
 inline Mesh mesh_of(const Plan& plan) { return {plan.pp(), plan.dp, plan.tp, plan.layout}; }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::plan

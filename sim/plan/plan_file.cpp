@@ -10,7 +10,7 @@
 #include "sim/plan/check.hpp"
 #include "sim/plan/schedule_csv.hpp"
 
-namespace bubblesim {
+namespace bubblesim::plan {
 namespace {
 
 /// Of the layers' names and parameters and the edges' ends. Sizes and times may change under a plan.
@@ -165,4 +165,4 @@ Plan PlanFile::plan_for(const Workload& workload) const {
   return plan;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::plan

@@ -11,7 +11,7 @@
 #include "sim/workload/workload.hpp"
 
 /// A saved plan (docs/plans.md).
-namespace bubblesim {
+namespace bubblesim::plan {
 
 /// The options that named the workload and the platform, so that a plan can run without them.
 using PlanInputs = std::map<std::string, std::vector<std::string>>;
@@ -37,4 +37,4 @@ class PlanFile {
   Plan outline_;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::plan

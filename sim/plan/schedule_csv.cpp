@@ -10,7 +10,7 @@
 #include "sim/core/text.hpp"
 #include "sim/plan/check.hpp"
 
-namespace bubblesim {
+namespace bubblesim::plan {
 namespace {
 
 Action parse_action(std::string_view cell, const Place& place) {
@@ -89,4 +89,4 @@ std::string schedule_text(const Orders& orders) {
   return text;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::plan

@@ -7,7 +7,7 @@
 #include "sim/plan/plan.hpp"
 
 /// PyTorch's compute-only schedule: a row per device, and a cell such as "3F0" per action.
-namespace bubblesim {
+namespace bubblesim::plan {
 
 struct Schedule {
   Orders orders;
@@ -24,4 +24,4 @@ std::string schedule_text(const Orders& orders);
 std::vector<Action> parse_order(std::string_view row, const Place& place);
 std::string order_text(const std::vector<Action>& order);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::plan

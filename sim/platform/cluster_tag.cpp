@@ -8,7 +8,7 @@
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 namespace {
 
 /// `topo_parameters`: lists of numbers, between semicolons.
@@ -165,4 +165,4 @@ double check_cluster_shape(XmlElement& cluster, int hosts, const std::string& fi
   return size.parts + hosts;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

@@ -5,7 +5,7 @@
 
 #include "sim/platform/xml_tree.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 
 /// The host numbers that the `radical` of a <cluster> or <cabinet> lists, such as "0-3, 8". Refuses more than `room`
 /// of them before expanding any, and rewrites the attribute in SimGrid's spelling.
@@ -26,4 +26,4 @@ XmlElement fatpipe_zone(const XmlElement& cluster, const std::vector<int>& numbe
 /// Returns an upper bound on the links and switches that it makes.
 double check_cluster_shape(XmlElement& cluster, int hosts, const std::string& file);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

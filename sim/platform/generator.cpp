@@ -11,7 +11,7 @@
 #include "sim/core/units.hpp"
 #include "sim/platform/xml_tree.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 namespace {
 
 constexpr double usual_intra_latency = 4e-6;
@@ -229,4 +229,4 @@ std::string generate_platform(const ClusterSpec& spec) {
   return cluster_xml(spec, node);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

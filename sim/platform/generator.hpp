@@ -7,7 +7,7 @@
 #include "sim/platform/node_design.hpp"
 #include "sim/platform/profile_file.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 
 constexpr int most_switches = 1'024;
 
@@ -50,4 +50,4 @@ LinkRates link_rates(const ClusterSpec& spec, const GpuLinks& links);
 /// Per GPU of a node, its NIC when they are spread evenly over `spec.nics`.
 std::vector<int> shared_nics(const ClusterSpec& spec, int gpus);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

@@ -10,7 +10,7 @@
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 namespace {
 
 using Path = TopoMatrix::Path;
@@ -316,4 +316,4 @@ ImportedPlatform import_platform(const TopoMatrix& matrix, ClusterSpec spec, con
   return importer.finish();
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

@@ -7,7 +7,7 @@
 #include "sim/platform/nccl_log.hpp"
 #include "sim/platform/topo_matrix.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 
 /// The wiring that a table shows. GPUs whose cells add up to more than their `nvlinks` are on an NVSwitch.
 Wiring wiring_of(const TopoMatrix& matrix, int nvlinks);
@@ -24,4 +24,4 @@ struct ImportedPlatform {
 /// not count. A log from one node fits the links inside it, and one from several the NICs; at most one of each.
 ImportedPlatform import_platform(const TopoMatrix& matrix, ClusterSpec spec, const std::vector<NcclLog>& logs);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

@@ -13,7 +13,7 @@
 #include "sim/core/limits.hpp"
 #include "sim/platform/pasted_text.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 namespace {
 
 /// Bandwidths are printed in GB/s to two decimals.
@@ -208,4 +208,4 @@ RingFit fit_ring(const NcclLog& log) {
   return {steps / (slope * log.ranks), start > 0 ? std::optional(start / steps) : std::nullopt};
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

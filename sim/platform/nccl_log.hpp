@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace bubblesim {
+namespace bubblesim::platform {
 
 /// The output of nccl-tests' `all_reduce_perf`.
 struct NcclLog {
@@ -39,4 +39,4 @@ struct RingFit {
 /// the largest sizes decide. Throws InputError if the sizes are too small to show a rate.
 RingFit fit_ring(const NcclLog& log);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace bubblesim {
+namespace bubblesim::platform {
 namespace {
 
 /// NVLinks between the GPUs of a DGX-1 with V100s: six per GPU.
@@ -95,4 +95,4 @@ Wiring usual_wiring(IntraNode kind, int gpus, int nvlinks) {
   return wiring;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

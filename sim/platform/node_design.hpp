@@ -8,7 +8,7 @@
 
 #include "sim/platform/profile_file.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 
 constexpr int most_gpus_per_node = 256;
 
@@ -63,4 +63,4 @@ NodeDesign design_node(const Wiring& wiring, const LinkRates& rates);
 /// The usual wiring of `gpus` GPUs that have `nvlinks` each. A cube mesh has at most 8 GPUs.
 Wiring usual_wiring(IntraNode kind, int gpus, int nvlinks);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

@@ -8,7 +8,7 @@
 #include "sim/core/error.hpp"
 #include "sim/core/files.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 namespace {
 
 /// The length of the colour escape that `text` starts with, or 0.
@@ -65,4 +65,4 @@ std::vector<PastedLine> pasted_lines(const std::string& text, const std::string&
   return lines;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace bubblesim {
+namespace bubblesim::platform {
 
 struct PastedLine {
   int number = 0;  ///< From 1.
@@ -14,4 +14,4 @@ struct PastedLine {
 /// bars and the tags that mpirun puts before a line are dropped.
 std::vector<PastedLine> pasted_lines(const std::string& text, const std::string& file);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

@@ -18,9 +18,11 @@
 namespace bubblesim {
 namespace {
 
-Place prop_place(const XmlElement& prop, const std::string& file) { return {file, prop.line, "<prop> " + prop["id"]}; }
+Place prop_place(const platform::XmlElement& prop, const std::string& file) {
+  return {file, prop.line, "<prop> " + prop["id"]};
+}
 
-double host_memory(const HostSource& host, const ProfileFile& profile, const std::string& file) {
+double host_memory(const platform::HostSource& host, const platform::ProfileFile& profile, const std::string& file) {
   if (host.memory == nullptr) {
     if (profile.profile.memory_bytes > 0) return profile.profile.memory_bytes;
     throw InputError(host.declaration->place(file),
@@ -34,18 +36,19 @@ double host_memory(const HostSource& host, const ProfileFile& profile, const std
   return bytes;
 }
 
-void assign_types(const Zones& zones, Platform& platform) {
+void assign_types(const platform::Zones& zones, Platform& platform) {
   const std::string& file = platform.name;
   const std::string folder = std::filesystem::path(file).parent_path().string();
-  std::map<std::string, ProfileFile> profiles;
+  std::map<std::string, platform::ProfileFile> profiles;
   std::map<std::tuple<std::string, double, double>, int> type_of;
   for (std::size_t gpu = 0; gpu < zones.hosts.size(); ++gpu) {
-    const HostSource& host = zones.hosts[gpu];
+    const platform::HostSource& host = zones.hosts[gpu];
     const std::string name = host.gpu == nullptr ? "generic" : (*host.gpu)["value"];
     if (!profiles.contains(name)) {
-      profiles[name] = load_profile(name, host.gpu == nullptr ? Place{} : prop_place(*host.gpu, file), folder);
+      profiles[name] =
+          platform::load_profile(name, host.gpu == nullptr ? Place{} : prop_place(*host.gpu, file), folder);
     }
-    const ProfileFile& profile = profiles.at(name);
+    const platform::ProfileFile& profile = profiles.at(name);
     const double speed = parse_flops((*host.declaration)["speed"], {});
     const double memory = host_memory(host, profile, file);
     const auto [type, added] = type_of.try_emplace({profile.profile.name, speed, memory}, platform.types.size());
@@ -64,13 +67,13 @@ boost::disjoint_sets_with_storage<> bypass_components(const Topology& topology) 
   return components;
 }
 
-void assign_nodes(const Zones& zones, Platform& platform) {
+void assign_nodes(const platform::Zones& zones, Platform& platform) {
   const Topology& topology = zones.topology;
   auto components = bypass_components(topology);
   std::map<int, std::string> first_host;
   std::map<std::string, int> index_of;
   for (std::size_t gpu = 0; gpu < zones.hosts.size(); ++gpu) {
-    const HostSource& host = zones.hosts[gpu];
+    const platform::HostSource& host = zones.hosts[gpu];
     const int point = topology.hosts[gpu];
     const Topology::Point& zone = topology.points[topology.points[point].zone];
     std::string name = first_host.try_emplace(components.find_set(point), topology.points[point].name).first->second;
@@ -92,24 +95,26 @@ void assign_nodes(const Zones& zones, Platform& platform) {
 void refuse_isolated_gpus(const Topology& topology) {
   const int count = static_cast<int>(topology.hosts.size());
   for (int gpu = 0; gpu < count && count > 1; ++gpu) {
-    const auto joined = [&](int other) { return has_route(topology, gpu, other) || has_route(topology, other, gpu); };
+    const auto joined = [&](int other) {
+      return platform::has_route(topology, gpu, other) || platform::has_route(topology, other, gpu);
+    };
     bool found = gpu > 0 && joined(gpu - 1);
     for (int step = 1; step < count && !found; ++step) found = joined((gpu + step) % count);
-    if (!found) require_route(topology, gpu == 0 ? 1 : 0, gpu);
+    if (!found) platform::require_route(topology, gpu == 0 ? 1 : 0, gpu);
   }
 }
 
 }  // namespace
 
 void Platform::check_route(int from, int to) const {
-  if (topology) require_route(*topology, from, to);
+  if (topology) platform::require_route(*topology, from, to);
 }
 
 Platform parse_platform(const std::string& text, const std::string& file) {
-  XmlElement root = parse_xml(decode_text(text, file), file);
+  platform::XmlElement root = platform::parse_xml(decode_text(text, file), file);
   Platform platform{.name = file};
-  platform.notes = normalise_platform_xml(root, file);
-  Zones zones = read_zones(root, file);
+  platform.notes = platform::normalise_platform_xml(root, file);
+  platform::Zones zones = platform::read_zones(root, file);
   if (zones.hosts.empty()) {
     throw InputError(root.children.front().place(file), "there are no GPUs; add a <host> for each, or a <cluster>");
   }
@@ -119,8 +124,8 @@ Platform parse_platform(const std::string& text, const std::string& file) {
   refuse_isolated_gpus(zones.topology);
   platform.topology = std::make_shared<const Topology>(std::move(zones.topology));
   for (auto& [element, replacement] : zones.replacements) *element = std::move(replacement);
-  prepare_for_simgrid(root);
-  platform.xml = simgrid_xml(root);
+  platform::prepare_for_simgrid(root);
+  platform.xml = platform::simgrid_xml(root);
   return platform;
 }
 

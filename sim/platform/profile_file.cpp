@@ -12,7 +12,7 @@
 #include "sim/core/units.hpp"
 #include "sim/core/yaml.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 namespace {
 
 constexpr std::string_view profile_folder = "platforms/gpus";
@@ -182,4 +182,4 @@ std::vector<std::string> profile_names() {
   return names;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

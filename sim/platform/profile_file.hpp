@@ -7,7 +7,7 @@
 #include "sim/core/names.hpp"
 #include "sim/platform/gpu_profile.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 
 /// How the GPUs of one node are joined.
 enum class IntraNode { nvswitch, cube_mesh, nvlink_pairs, pcie };
@@ -48,4 +48,4 @@ void apply_stack(const std::string& name_or_path, const Place& place, GpuProfile
 
 std::vector<std::string> stack_names();
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

@@ -11,7 +11,7 @@
 #include "sim/platform/node_design.hpp"
 #include "sim/platform/pasted_text.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 namespace {
 
 using Words = std::span<const std::string>;
@@ -152,4 +152,4 @@ TopoMatrix parse_topo_matrix(const std::string& text, const std::string& file) {
   return matrix;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace bubblesim {
+namespace bubblesim::platform {
 
 /// The table that `nvidia-smi topo -m` prints.
 struct TopoMatrix {
@@ -23,4 +23,4 @@ struct TopoMatrix {
 /// Finds the table among other lines. Throws InputError, with the line, if it is incomplete or contradicts itself.
 TopoMatrix parse_topo_matrix(const std::string& text, const std::string& file);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

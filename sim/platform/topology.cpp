@@ -9,7 +9,7 @@
 
 #include "sim/core/text.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 namespace {
 
 /// Two points that `zone` fails to join.
@@ -151,4 +151,4 @@ void require_route(const Topology& topology, int from_gpu, int to_gpu) {
                                in_quotes(topology.points[to].name), gap_remedy(topology, *gap)));
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

@@ -43,10 +43,14 @@ struct Topology {
   std::map<std::pair<int, int>, Hop> bypasses;
 };
 
+}  // namespace bubblesim
+
+namespace bubblesim::platform {
+
 /// Whether SimGrid finds a whole route between two different GPUs.
 bool has_route(const Topology& topology, int from_gpu, int to_gpu);
 
 /// Throws InputError, at the zone that lacks it, unless there is such a route.
 void require_route(const Topology& topology, int from_gpu, int to_gpu);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

@@ -9,7 +9,7 @@
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 namespace {
 
 enum class ValueType { name, text, speed, rate, latency, choice, unused, varying };
@@ -285,4 +285,4 @@ void prepare_for_simgrid(XmlElement& element) {
   }
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

@@ -4,7 +4,7 @@
 
 #include "sim/platform/xml_tree.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 
 /// Checks each element and attribute on its own against the part of SimGrid's format that is simulated, and rewrites
 /// the tree in SimGrid's spelling: quantities in base units (f, Bps, s), current names for old ones, declarations
@@ -17,4 +17,4 @@ bool is_zone(const XmlElement& element);
 /// The last changes before SimGrid reads a checked tree. It loses its props, some of which would switch on plugins.
 void prepare_for_simgrid(XmlElement& element);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

@@ -9,7 +9,7 @@
 #include "sim/core/limits.hpp"
 #include "sim/core/text.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 namespace {
 
 constexpr std::size_t most_xml_attributes = 64;
@@ -158,4 +158,4 @@ std::string xml_comment(const std::vector<std::string>& lines, int indent) {
   return out.empty() ? out : out + " -->\n";
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

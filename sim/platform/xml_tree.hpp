@@ -6,7 +6,7 @@
 
 #include "sim/core/error.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 
 struct XmlAttribute {
   std::string name;
@@ -44,4 +44,4 @@ std::string xml_escaped(std::string_view text);
 /// A comment of one line per entry, safe for any text.
 std::string xml_comment(const std::vector<std::string>& lines, int indent = 0);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

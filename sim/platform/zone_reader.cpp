@@ -13,7 +13,7 @@
 #include "sim/platform/cluster_tag.hpp"
 #include "sim/platform/xml_schema.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 namespace {
 
 using Kind = Topology::Kind;
@@ -341,4 +341,4 @@ class ZoneReader {
 
 Zones read_zones(XmlElement& root, const std::string& file) { return ZoneReader(file).read(root.children.front()); }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

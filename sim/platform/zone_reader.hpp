@@ -6,7 +6,7 @@
 #include "sim/platform/topology.hpp"
 #include "sim/platform/xml_tree.hpp"
 
-namespace bubblesim {
+namespace bubblesim::platform {
 
 /// The elements that describe one host. They point into the tree that was read.
 struct HostSource {
@@ -33,4 +33,4 @@ constexpr int most_links = 1'000'000;
 /// links that exist, and sizes are within the limits. Rewrites what SimGrid would misread.
 Zones read_zones(XmlElement& root, const std::string& file);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::platform

@@ -11,7 +11,7 @@
 #include "sim/workload/trace_layer.hpp"
 #include "sim/workload/trace_rules.hpp"
 
-namespace bubblesim {
+namespace bubblesim::workload {
 namespace {
 
 class TraceReader {
@@ -187,4 +187,4 @@ Workload parse_trace(const std::string& text, const std::string& file) {
   return TraceReader().read(Yaml::parse(text, file));
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::workload

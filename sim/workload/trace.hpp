@@ -4,7 +4,7 @@
 
 #include "sim/workload/workload.hpp"
 
-namespace bubblesim {
+namespace bubblesim::workload {
 
 /// Reads a YAML workload trace (docs/traces.md). `file` is for errors.
 Workload parse_trace(const std::string& text, const std::string& file);
@@ -12,4 +12,4 @@ Workload parse_trace(const std::string& text, const std::string& file);
 /// The trace that `parse_trace` reads back to an equal workload.
 std::string trace_text(const Workload& workload);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::workload

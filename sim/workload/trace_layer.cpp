@@ -9,7 +9,7 @@
 #include "sim/core/units.hpp"
 #include "sim/workload/trace_rules.hpp"
 
-namespace bubblesim {
+namespace bubblesim::workload {
 namespace {
 
 constexpr double most_in_trace = 1e15;  ///< Bytes, parameters or rows.
@@ -240,4 +240,4 @@ Layer parse_trace_layer(const Yaml& entry, const Workload& so_far) {
   return layer;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::workload

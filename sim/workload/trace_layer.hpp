@@ -5,7 +5,7 @@
 #include "sim/core/yaml.hpp"
 #include "sim/workload/workload.hpp"
 
-namespace bubblesim {
+namespace bubblesim::workload {
 
 /// Reads the entry of a trace's `layers` that follows those in `so_far`, but for `block` and `tied_to`.
 Layer parse_trace_layer(const Yaml& entry, const Workload& so_far);
@@ -14,4 +14,4 @@ Layer parse_trace_layer(const Yaml& entry, const Workload& so_far);
 double trace_bytes(const Yaml& map, const std::string& key, double otherwise = 0);
 bool trace_flag(const Yaml& map, const std::string& key, bool otherwise = false);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::workload

@@ -6,7 +6,7 @@
 #include "sim/workload/workload.hpp"
 
 /// The spellings and defaults of the trace format, which its reader and writer share.
-namespace bubblesim::trace_rules {
+namespace bubblesim::workload::trace_rules {
 
 constexpr int format = 1;
 
@@ -50,4 +50,4 @@ inline double default_weight_grad(const Layer& layer, double backward) {
 /// `input_bytes` is the output of the layer before, or the model's input.
 inline bool default_saves_input(const Layer& layer, double input_bytes) { return layer.saved_bytes >= input_bytes; }
 
-}  // namespace bubblesim::trace_rules
+}  // namespace bubblesim::workload::trace_rules

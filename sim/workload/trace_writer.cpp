@@ -10,7 +10,7 @@
 #include "sim/workload/trace.hpp"
 #include "sim/workload/trace_rules.hpp"
 
-namespace bubblesim {
+namespace bubblesim::workload {
 namespace {
 
 /// A name as a YAML scalar that every reader takes for text.
@@ -211,4 +211,4 @@ std::string trace_text(const Workload& workload) {
   return join(top.entries, "\n") + "\n";
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::workload

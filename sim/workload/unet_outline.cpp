@@ -5,7 +5,7 @@
 
 #include "sim/core/text.hpp"
 
-namespace bubblesim {
+namespace bubblesim::workload {
 namespace {
 
 /// "unet.up_blocks.1.attentions.0.norm" is in `up`, in block "up_blocks.1", and in its "attentions" number "0".
@@ -112,4 +112,4 @@ std::vector<int> block_starts(const Workload& workload) {
   return starts;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::workload

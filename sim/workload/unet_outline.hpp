@@ -6,7 +6,7 @@
 #include "sim/core/error.hpp"
 #include "sim/workload/workload.hpp"
 
-namespace bubblesim {
+namespace bubblesim::workload {
 
 /// A whole down block, the middle, or a whole up block. All its numbers are those of layers.
 struct WholeBlock {
@@ -32,4 +32,4 @@ Outcome<UNetOutline> unet_outline(const Workload& workload);
 /// The first layer of each of the workload's own blocks. In a workload without blocks, every layer is one.
 std::vector<int> block_starts(const Workload& workload);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::workload

@@ -9,7 +9,7 @@
 #include "study/result/result.hpp"
 
 /// From requests to results. Nothing here prints or writes a file, and bad input throws InputError.
-namespace bubblesim {
+namespace bubblesim::answer {
 
 /// A result for the saved plan or the schedule that the request names, and one for each strategy that it names, or
 /// else for each of the list `fallback`.
@@ -23,7 +23,7 @@ std::vector<Result> answer_inference(const Request& request, Resources& resource
 
 struct Tuning {
   std::vector<Result> results;  ///< Best first, and never empty (docs/tuning.md).
-  SearchCounts counts;
+  tune::SearchCounts counts;
   bool asked_paper = false;            ///< `pulse` was named.
   std::optional<Result> paper_choice;  ///< What its paper's formulas choose, simulated.
   std::string error;                   ///< As in SearchOutcome.
@@ -31,9 +31,10 @@ struct Tuning {
 };
 
 /// `watcher` is told of each candidate before it is planned.
-Tuning answer_tuning(const Request& request, Resources& resources, std::function<void(const Candidate&)> watcher = {});
+Tuning answer_tuning(const Request& request, Resources& resources,
+                     std::function<void(const tune::Candidate&)> watcher = {});
 
 /// The first of those results, with the counts as its `search`. It is quicker, since no other plan is ranked.
 Result best_tuned(const Request& request, Resources& resources);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::answer

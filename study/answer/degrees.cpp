@@ -7,7 +7,7 @@
 #include "sim/graph/graph_builder.hpp"
 #include "study/answer/training.hpp"
 
-namespace bubblesim {
+namespace bubblesim::answer {
 namespace {
 
 /// Deep enough to show a pipeline's bubble, and shallow enough for small models.
@@ -31,7 +31,7 @@ void resolve_degrees(const Request& request, const Platform& platform, bool pipe
   const int groups = std::max(1, platform.gpu_count() / settings.tp);
   settings.pp = request.degrees.pp.value_or(pipelined ? default_pp(groups, dp, settings.cuts) : 1);
   settings.dp = dp.value_or(std::max(1, groups / settings.pp));
-  if (const std::int64_t gpus = mesh_of(settings).gpus(); gpus > platform.gpu_count()) {
+  if (const std::int64_t gpus = model::mesh_of(settings).gpus(); gpus > platform.gpu_count()) {
     throw InputError(
         request.place(dp                   ? "dp"
                       : request.degrees.pp ? "pp"
@@ -90,7 +90,7 @@ Settings training_settings(const Request& request, const Platform& platform, boo
   resolve_batch(request, settings);
   check_contradictions(request, platform, settings);
   // Before a strategy spends memory on orders: every device runs a forward and a backward per microbatch.
-  check_task_count(2.0 * settings.pp * settings.dp * settings.microbatches);
+  graph::check_task_count(2.0 * settings.pp * settings.dp * settings.microbatches);
   return settings;
 }
 
@@ -106,4 +106,4 @@ void check_cuts(const Settings& settings, const Workload& workload, const Reques
                                settings.cuts.back(), workload.name, workload.layer_count() - 1));
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::answer

@@ -11,7 +11,7 @@
 #include "study/answer/answer.hpp"
 #include "study/request/groups.hpp"
 
-namespace bubblesim {
+namespace bubblesim::answer {
 namespace {
 
 /// A node's worth, since one image rarely gains from more.
@@ -32,11 +32,12 @@ int gpus_per_image(const Request& request, const Platform& platform) {
                                counted(*request.gpus, "GPU")));
 }
 
-InferenceSettings inference_settings(const Request& request, const Workload& workload, const Platform& platform) {
-  InferenceSettings settings = request.inference;
+inference::planning::InferenceSettings inference_settings(const Request& request, const Workload& workload,
+                                                          const Platform& platform) {
+  inference::planning::InferenceSettings settings = request.inference;
   settings.gpus = gpus_per_image(request, platform);
   if (const auto& path = request.discrepancy)
-    settings.discrepancy = parse_discrepancy(read_text(*path), *path, settings.steps);
+    settings.discrepancy = inference::planning::parse_discrepancy(read_text(*path), *path, settings.steps);
   if (settings.cfg_split.value_or(false) && !settings.guidance) {
     throw InputError(request.place("cfg-split"),
                      "contradicts --guidance off, which leaves one pass; drop one of the two");
@@ -49,51 +50,58 @@ InferenceSettings inference_settings(const Request& request, const Workload& wor
 }
 
 /// The request as it was answered.
-Request with_settings(Request request, const InferenceSettings& settings) {
+Request with_settings(Request request, const inference::planning::InferenceSettings& settings) {
   request.inference = settings;
   request.gpus = settings.gpus * settings.images;
   if (!settings.window) request.discrepancy.reset();
   return request;
 }
 
-double baseline_seconds(InferenceJob job) {
+double baseline_seconds(inference::planning::InferenceJob job) {
   job.settings.images = 1;
-  const double seconds = simulate_inference(inference_strategies().front().name, job)->simulation.metrics.seconds;
+  const double seconds =
+      inference::planning::simulate_inference(inference::planning::inference_strategies().front().name, job)
+          ->simulation.metrics.seconds;
   if (seconds == 0) throw InputError({job.workload.name}, "an image takes no time; give the layers times or FLOPs");
   return seconds;
 }
 
-double cut_bytes(const Workload& workload, const std::vector<ModelPart>& parts) {
+double cut_bytes(const Workload& workload, const std::vector<inference::planning::ModelPart>& parts) {
   double bytes = 0;
-  for (const ModelPart& part : parts) bytes += payload_bytes(workload, part.layers, payload_of(parts)).total();
+  for (const inference::planning::ModelPart& part : parts)
+    bytes += inference::payload_bytes(workload, part.layers, inference::planning::payload_of(parts)).total();
   return bytes - workload.layers.back().output_bytes;
 }
 
-InferenceFigures inference_figures(const PlannedInference& planned, const InferenceJob& job, const Metrics& metrics) {
+InferenceFigures inference_figures(const inference::planning::PlannedInference& planned,
+                                   const inference::planning::InferenceJob& job, const Metrics& metrics) {
   const double baseline = baseline_seconds(job);
   if (metrics.seconds == 0) throw InputError("an image takes under a nanosecond; check the units of the layers' times");
-  const InferencePlan& plan = planned.plan;
+  const inference::InferencePlan& plan = planned.plan;
   return {.speedup = baseline / metrics.seconds,
           .images_per_second = plan.images / metrics.seconds,
           .bytes_per_image = std::round((metrics.traffic.total() + metrics.collective_bytes) / plan.images),
           .idle_fraction = 1 - metrics.compute_seconds / metrics.seconds,
-          .approximate_steps = approximate_steps(plan),
+          .approximate_steps = inference::approximate_steps(plan),
           .cut_bytes = cut_bytes(job.workload, planned.parts),
           .switch_points = planned.switch_points,
-          .stale_bytes = transformed(resident_bytes(plan, job.workload), &ResidentBytes::stale)};
+          .stale_bytes = transformed(inference::resident_bytes(plan, job.workload), &inference::ResidentBytes::stale)};
 }
 
 Result answer_image(const Request& request, Resources& resources) {
   const Workload& workload = *resources.workload(request);
   Engine& engine = resources.engine(request);
-  const InferenceJob job{workload, engine, inference_settings(request, workload, engine.platform())};
-  Outcome<InferenceRun> run = simulate_inference(request.variant.strategy, job);
+  const inference::planning::InferenceJob job{workload, engine,
+                                              inference_settings(request, workload, engine.platform())};
+  Outcome<inference::planning::InferenceRun> run =
+      inference::planning::simulate_inference(request.variant.strategy, job);
   if (!run) return {.request = with_settings(request, job.settings), .is_inference = true, .reason = run.why().reason};
 
-  const PlannedInference& planned = run->planned;
+  const inference::planning::PlannedInference& planned = run->planned;
   InferenceFigures figures = inference_figures(planned, job, run->simulation.metrics);
   Detail detail{&workload, &engine, std::move(run->simulation), {}, request.training.reserve};
-  for (const ModelPart& part : planned.parts) detail.stages.push_back({part.layers.first, part.layers.last, part.gpu});
+  for (const inference::planning::ModelPart& part : planned.parts)
+    detail.stages.push_back({part.layers.first, part.layers.last, part.gpu});
   Result result = simulated_result(with_settings(request, planned.settings), std::move(detail));
   result.inference = std::move(figures);
   result.notes = planned.notes;
@@ -105,9 +113,9 @@ Result answer_image(const Request& request, Resources& resources) {
 }  // namespace
 
 std::vector<Result> answer_inference(const Request& request, Resources& resources) {
-  const std::vector<std::string> known = names_in(inference_strategies());
+  const std::vector<std::string> known = names_in(inference::planning::inference_strategies());
   return transformed(per_strategy(request, join(known, ","), known, inference_groups()),
                      [&](const Request& one) { return answer_image(one, resources); });
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::answer

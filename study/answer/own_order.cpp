@@ -9,7 +9,7 @@
 #include "study/request/groups.hpp"
 #include "study/request/warnings.hpp"
 
-namespace bubblesim {
+namespace bubblesim::answer {
 namespace {
 
 namespace fs = std::filesystem;
@@ -37,7 +37,7 @@ void adopt_option(Request& request, const Option& option, const std::vector<std:
 
 /// Adds a plan's stored inputs to `request`, whose own win. The options of a workload or a platform that `request`
 /// replaces are left out, with a warning.
-void adopt_inputs(Request& request, PlanInputs stored, const std::string& file) {
+void adopt_inputs(Request& request, plan::PlanInputs stored, const std::string& file) {
   // The first option of a group names the source that the others modify.
   const std::vector<OptionGroup> groups{
       workload_options(), platform_options(), {.options = {*find_option(training_groups(), "reserve")}}};
@@ -96,7 +96,7 @@ RecomputeRule recompute_rule_of(const Plan& plan, const Workload& workload) {
 }
 
 Result answer_saved_plan(const std::string& file, Request& request, Resources& resources) {
-  const PlanFile saved(read_text(file), file);
+  const plan::PlanFile saved(read_text(file), file);
   request.variant = {"plan", file};
   const Plan& outline = saved.outline();
   refuse_options(request, {"cuts", "partition", "recompute", "in-flight", "chunks", "waves"}, file);
@@ -134,7 +134,7 @@ Result answer_saved_plan(const std::string& file, Request& request, Resources& r
 }
 
 Result answer_schedule(const std::string& file, Request& request, Resources& resources) {
-  auto schedule = parse_schedule(read_text(file), file);
+  auto schedule = plan::parse_schedule(read_text(file), file);
   request.variant = {"schedule", file};
   refuse_options(request, {"in-flight", "chunks", "waves"}, file);
   fix_degree(request, &Degrees::pp, "pp", static_cast<int>(schedule.orders.size()), file);
@@ -166,8 +166,8 @@ std::optional<Result> answer_own_order(Request& request, Resources& resources) {
   return std::nullopt;
 }
 
-PlanInputs inputs_to_store(const Request& request, const std::string& file) {
-  PlanInputs inputs;
+plan::PlanInputs inputs_to_store(const Request& request, const std::string& file) {
+  plan::PlanInputs inputs;
   for (const Option& option : options_in(input_groups())) {
     if (!request.has(option.name)) continue;
     inputs[option.name] =
@@ -190,4 +190,4 @@ PlanInputs inputs_to_store(const Request& request, const std::string& file) {
   return inputs;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::answer

@@ -8,7 +8,7 @@
 #include "sim/cost/footprint.hpp"
 #include "study/request/groups.hpp"
 
-namespace bubblesim {
+namespace bubblesim::answer {
 namespace {
 
 /// The request as it was answered.
@@ -25,10 +25,10 @@ void count_unit(UnitCounts& counts, const std::string& name) {
 }
 
 std::vector<StageRecomputation> recomputation_by_stage(const Plan& plan, const Workload& workload,
-                                                       const JobCosts& costs) {
+                                                       const model::JobCosts& costs) {
   std::vector<StageRecomputation> stages;
   if (plan.recompute.empty()) return stages;
-  const std::vector<StageActivations> activations = stage_activations(workload, plan);
+  const std::vector<cost::StageActivations> activations = cost::stage_activations(workload, plan);
   for (int s = 0; s < plan.stage_count(); ++s) {
     StageRecomputation stage{activations[s].kept, activations[s].restored};
     for (int l = plan.stages[s].first_layer; l <= plan.stages[s].last_layer; ++l) {
@@ -47,10 +47,10 @@ std::vector<StageRecomputation> recomputation_by_stage(const Plan& plan, const W
 TrainingFigures training_figures(const Planned& planned, const Workload& workload, Engine& engine,
                                  const Metrics& metrics) {
   // The bound is for any plan, so it takes no choice of this one for granted.
-  Job any_plan{workload, engine, settings_of(planned)};
+  Job any_plan{workload, engine, model::settings_of(planned)};
   any_plan.settings.recompute.reset();
   any_plan.settings.sharding.reset();
-  const JobCosts costs(workload, engine, any_plan.settings);
+  const model::JobCosts costs(workload, engine, any_plan.settings);
   const auto samples = static_cast<double>(planned.plan.global_batch());
   const Traffic& sent = metrics.traffic;
   return {.samples_per_second = samples / metrics.seconds,
@@ -58,11 +58,11 @@ TrainingFigures training_figures(const Planned& planned, const Workload& workloa
                                .skip = sent.skip / samples,
                                .conditioning = sent.conditioning / samples},
           .total_bytes_per_sample = sent.total() / samples,
-          .lower_bound_seconds = job_lower_bound(any_plan),
+          .lower_bound_seconds = model::job_lower_bound(any_plan),
           .source = planned.source,
-          .quality = schedule_quality(planned, costs, metrics.seconds),
+          .quality = model::schedule_quality(planned, costs, metrics.seconds),
           .recomputation = recomputation_by_stage(planned.plan, workload, costs),
-          .paper = planned.paper_estimates ? std::optional(paper_estimates(planned.plan, costs)) : std::nullopt};
+          .paper = planned.paper_estimates ? std::optional(model::paper_estimates(planned.plan, costs)) : std::nullopt};
 }
 
 Result answer_strategy(const Request& request, Resources& resources, bool pipelined) {
@@ -123,4 +123,4 @@ std::vector<Result> answer_run(const Request& request, Resources& resources) {
   return answer_training(request, resources, request.plan || request.schedule ? "" : "1f1b");
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::answer

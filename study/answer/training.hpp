@@ -8,7 +8,7 @@
 #include "study/answer/answer.hpp"
 
 /// The steps that `run`, `compare` and `tune` share.
-namespace bubblesim {
+namespace bubblesim::answer {
 
 /// Of a request from `per_strategy`.
 const Strategy& strategy_of(const Request& request);
@@ -31,6 +31,6 @@ std::optional<Result> answer_own_order(Request& request, Resources& resources);
 
 /// The options, apart from the plan itself, that a result depends on, to be stored in the plan file `file`. Paths
 /// become relative to its folder.
-PlanInputs inputs_to_store(const Request& request, const std::string& file);
+plan::PlanInputs inputs_to_store(const Request& request, const std::string& file);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::answer

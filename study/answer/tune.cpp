@@ -9,7 +9,7 @@
 #include "study/answer/training.hpp"
 #include "study/request/groups.hpp"
 
-namespace bubblesim {
+namespace bubblesim::answer {
 namespace {
 
 int tuning_batch(const Request& request) {
@@ -17,8 +17,8 @@ int tuning_batch(const Request& request) {
   throw InputError("--global-batch is missing; give the samples per iteration, so that every plan does the same work");
 }
 
-SearchRequest search_request(const Request& request) {
-  SearchRequest search{.exhaustive = request.exhaustive};
+tune::SearchRequest search_request(const Request& request) {
+  tune::SearchRequest search{.exhaustive = request.exhaustive};
   search.budget = request.auto_tries.value_or(search.budget);
   // Proving a rank for every strategy at once takes several times as long as finding the winner.
   search.top = request.top.value_or(request.strategies ? default_ranks : 1);
@@ -50,22 +50,22 @@ void check_fixed_degrees(Request request, const Platform& platform) {
 }
 
 /// Throws InputError if what the request fixes contradicts itself, the batch or the platform.
-SearchSpace search_space(const Request& request, Resources& resources) {
+tune::SearchSpace search_space(const Request& request, Resources& resources) {
   Engine& engine = resources.engine(request);
   check_fixed_degrees(request, engine.platform());
-  SearchSpace space{.strategy = &strategy_of(request),
-                    .engine = &engine,
-                    .workload = [&resources, &request](int tp) -> const Outcome<Workload>& {
-                      return resources.workload(request, tp);
-                    },
-                    .settings = request.training,
-                    .pp = request.degrees.pp,
-                    .dp = request.degrees.dp,
-                    .tp = request.degrees.tp,
-                    .microbatch_size = request.degrees.microbatch_size,
-                    .microbatches = request.degrees.microbatches,
-                    .layout = request.has("layout") ? std::optional(request.training.layout) : std::nullopt,
-                    .named = request.strategies.has_value()};
+  tune::SearchSpace space{.strategy = &strategy_of(request),
+                          .engine = &engine,
+                          .workload = [&resources, &request](int tp) -> const Outcome<Workload>& {
+                            return resources.workload(request, tp);
+                          },
+                          .settings = request.training,
+                          .pp = request.degrees.pp,
+                          .dp = request.degrees.dp,
+                          .tp = request.degrees.tp,
+                          .microbatch_size = request.degrees.microbatch_size,
+                          .microbatches = request.degrees.microbatches,
+                          .layout = request.has("layout") ? std::optional(request.training.layout) : std::nullopt,
+                          .named = request.strategies.has_value()};
   // The bounds are far tighter once they know that a strategy shards nothing unless told to.
   if (!space.strategy->chooses_sharding && !space.settings.sharding) space.settings.sharding = Sharding::none;
   if (const Outcome<Workload>& workload = space.workload(space.tp.value_or(1)))
@@ -118,7 +118,7 @@ std::string rerun_command(const Request& request, const Settings& settings) {
   return command;
 }
 
-Result tuned_result(const Request& request, const Candidate& candidate, Planned planned) {
+Result tuned_result(const Request& request, const tune::Candidate& candidate, Planned planned) {
   // A plan that adapted by recomputing nothing is shown as that.
   Job job = candidate.job;
   if (planned.plan.recompute.empty() && job.settings.recompute == RecomputeRule::adaptive &&
@@ -143,7 +143,7 @@ Result tuned_result(const Request& request, const Candidate& candidate, Planned 
 }
 
 /// For a strategy that had no plan at all.
-Result unplanned_result(const Request& request, const SearchSpace& space, std::string reason) {
+Result unplanned_result(const Request& request, const tune::SearchSpace& space, std::string reason) {
   Settings settings = space.settings;
   settings.pp = space.pp.value_or(1);
   settings.dp = space.dp.value_or(1);
@@ -158,29 +158,30 @@ Result unplanned_result(const Request& request, const SearchSpace& space, std::s
   return result;
 }
 
-void add_paper_choice(Tuning& tuning, const std::vector<Request>& variants, const std::vector<Candidate>& candidates) {
+void add_paper_choice(Tuning& tuning, const std::vector<Request>& variants,
+                      const std::vector<tune::Candidate>& candidates) {
   const auto variant = std::ranges::find_if(variants, &Strategy::paper_tuner, strategy_of);
   tuning.asked_paper = variant != variants.end();
   const std::optional<int> choice =
-      tuning.asked_paper ? paper_choice(candidates, static_cast<int>(variant - variants.begin())) : std::nullopt;
+      tuning.asked_paper ? tune::paper_choice(candidates, static_cast<int>(variant - variants.begin())) : std::nullopt;
   if (!choice) return;
-  Candidate candidate = candidates[*choice];
+  tune::Candidate candidate = candidates[*choice];
   if (!variant->training.recompute) candidate.job.settings.recompute = RecomputeRule::none;
   if (Outcome<Planned> planned = make_plan(*candidate.strategy, candidate.job))
     tuning.paper_choice = tuned_result(*variant, candidate, std::move(*planned));
 }
 
-Tuning tune_as_requested(const Request& request, Resources& resources, const SearchRequest& search) {
+Tuning tune_as_requested(const Request& request, Resources& resources, const tune::SearchRequest& search) {
   const std::vector<Request> variants = tuning_variants(request);
   const auto spaces = transformed(variants, [&](const Request& variant) { return search_space(variant, resources); });
-  const std::vector<Candidate> candidates = list_candidates(spaces, tuning_batch(request));
-  SearchOutcome outcome = search_candidates(candidates, search);
+  const std::vector<tune::Candidate> candidates = tune::list_candidates(spaces, tuning_batch(request));
+  tune::SearchOutcome outcome = tune::search_candidates(candidates, search);
 
   Tuning tuning{.counts = outcome.counts,
                 .error = outcome.error,
                 .unproved_ranks = !search.exhaustive && search.runners_up > search.top};
-  for (Evaluation& evaluation : outcome.ranking) {
-    const Candidate& candidate = candidates[evaluation.candidate];
+  for (tune::Evaluation& evaluation : outcome.ranking) {
+    const tune::Candidate& candidate = candidates[evaluation.candidate];
     tuning.results.push_back(tuned_result(variants[candidate.space], candidate, std::move(evaluation.planned)));
   }
   if (tuning.results.empty()) {
@@ -195,8 +196,9 @@ Tuning tune_as_requested(const Request& request, Resources& resources, const Sea
 
 }  // namespace
 
-Tuning answer_tuning(const Request& request, Resources& resources, std::function<void(const Candidate&)> watcher) {
-  SearchRequest search = search_request(request);
+Tuning answer_tuning(const Request& request, Resources& resources,
+                     std::function<void(const tune::Candidate&)> watcher) {
+  tune::SearchRequest search = search_request(request);
   search.watcher = std::move(watcher);
   Tuning tuning = tune_as_requested(request, resources, search);
   add_ranks(tuning.results);
@@ -204,7 +206,7 @@ Tuning answer_tuning(const Request& request, Resources& resources, std::function
 }
 
 Result best_tuned(const Request& request, Resources& resources) {
-  SearchRequest search = search_request(request);
+  tune::SearchRequest search = search_request(request);
   search.top = 1;
   search.runners_up = 0;
   search.baselines = false;
@@ -213,4 +215,4 @@ Result best_tuned(const Request& request, Resources& resources) {
   return std::move(tuning.results.front());
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::answer

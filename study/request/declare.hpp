@@ -5,7 +5,7 @@
 #include "sim/core/units.hpp"
 #include "study/request/request.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline request {
 
 /// How one kind of value is written in the help, read from text, and shown in a result's `settings`.
 template <class T>
@@ -84,4 +84,4 @@ ValueType<double> gpu_memory();
 /// The first layer of each stage or part after the first.
 ValueType<std::vector<int>> layer_cuts();
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline request

@@ -6,7 +6,7 @@
 #include "study/request/request.hpp"
 
 /// The declarations of the options, in the groups and the order of the help.
-namespace bubblesim {
+namespace bubblesim::inline request {
 
 /// `--workload`, and the options that size the model and say how it is trained. `--tp` is not among them.
 const OptionGroup& workload_options();
@@ -35,4 +35,4 @@ const std::vector<Option>& all_options();
 /// How many plans `tune` ranks unless it is told: as many as a reader compares at a glance.
 constexpr int default_ranks = 5;
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline request

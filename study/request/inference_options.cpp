@@ -7,7 +7,7 @@
 #include "study/request/declare.hpp"
 #include "study/request/groups.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline request {
 namespace {
 
 OptionGroup inference_workload_options() {
@@ -20,13 +20,13 @@ OptionGroup inference_workload_options() {
 
 OptionGroup inference_variant_options() {
   std::string help = "One of these (default: all)";
-  for (const InferenceStrategy& strategy : inference_strategies())
+  for (const inference::planning::InferenceStrategy& strategy : inference::planning::inference_strategies())
     help += fmt::format("\n  {}: {}", strategy.name, strategy.summary);
   return variant_options(help);
 }
 
 OptionGroup image_options() {
-  using S = InferenceSettings;
+  using S = inference::planning::InferenceSettings;
   const ValueType<double> seconds{"TIME", parse_seconds};
   return {
       "Inference",
@@ -34,20 +34,22 @@ OptionGroup image_options() {
                "GPUs in all (default: the platform's, up to 8 per image)"),
        declare("images", &S::images, whole_number(1, limits::gpus),
                "Images made side by side, each on an equal share of the GPUs (default 1)"),
-       declare("steps", &S::steps, whole_number(1, most_denoising_steps), "Denoising steps (default 50)"),
+       declare("steps", &S::steps, whole_number(1, inference::planning::most_denoising_steps),
+               "Denoising steps (default 50)"),
        declare("guidance", &S::guidance, on_or_off(),
                "Classifier-free guidance, two passes per step (default on; FLUX runs without)"),
        declare("encode-time", &S::encode_seconds, seconds, "Fixed time to encode the text (default 0)"),
        declare("decode-time", &S::decode_seconds, seconds, "Fixed time to decode the image (default 0)"),
        declare("cfg-split", &S::cfg_split, on_or_off(),
                "Half of the GPUs for each pass: distrifusion (default on), pipefusion, ulysses (off)"),
-       declare("warmup", &S::warmup, whole_number(1, most_denoising_steps),
+       declare("warmup", &S::warmup, whole_number(1, inference::planning::most_denoising_steps),
                "Exact steps at the start (default: asyncdiff 3, distrifusion 5, pipefusion 1)"),
        declare("stride", &S::stride, whole_number(1, 2, "1|2"),
                "Steps per round of asyncdiff; 2 takes one of the GPUs (default 1)"),
-       declare("patches", &S::patches, whole_number(1, most_patches), "Patches of pipefusion (default: one per stage)"),
+       declare("patches", &S::patches, whole_number(1, inference::planning::most_patches),
+               "Patches of pipefusion (default: one per stage)"),
        declare(
-           "split", &S::split, one_of(splits),
+           "split", &S::split, one_of(inference::planning::splits),
            "hybrid-cfg and asyncdiff cut the model into consecutive parts (default), or a UNet as their authors do"),
        declare("cuts", &S::cuts, layer_cuts(),
                "The first layer of each part after the first (default: chosen by --split)"),
@@ -61,23 +63,25 @@ double parse_threshold(std::string_view text, const Place& place) {
 }
 
 OptionGroup switch_options() {
-  using S = InferenceSettings;
-  const auto defaults = [](auto SwitchRule::*field) {
-    return fmt::format(" (default {}; {} for transformers)", default_switch_rule(Family::unet).*field,
-                       default_switch_rule(Family::diffusion_transformer).*field);
+  using S = inference::planning::InferenceSettings;
+  const auto defaults = [](auto inference::planning::SwitchRule::*field) {
+    return fmt::format(" (default {}; {} for transformers)",
+                       inference::planning::default_switch_rule(Family::unet).*field,
+                       inference::planning::default_switch_rule(Family::diffusion_transformer).*field);
   };
   return {"The switch of hybrid-cfg",
           {declare("discrepancy", &Request::discrepancy, input_file("FILE"),
                    "How far the two predictions differ, one number per step; without it tau1 is the cap"),
-           declare("window", &S::window, whole_number(1, most_denoising_steps),
-                   "Steps over which the curve's fall is taken" + defaults(&SwitchRule::window)),
+           declare("window", &S::window, whole_number(1, inference::planning::most_denoising_steps),
+                   "Steps over which the curve's fall is taken" + defaults(&inference::planning::SwitchRule::window)),
            declare("threshold", &S::threshold, ValueType<double>{"X", parse_threshold},
-                   "The fall per step below which the curve is flat" + defaults(&SwitchRule::threshold)),
-           declare("tau-cap", &S::tau_cap, whole_number(0, most_denoising_steps),
-                   "The latest tau1" + defaults(&SwitchRule::cap)),
-           declare("split-steps", &S::split_steps, whole_number(0, most_denoising_steps, "K"),
+                   "The fall per step below which the curve is flat" +
+                       defaults(&inference::planning::SwitchRule::threshold)),
+           declare("tau-cap", &S::tau_cap, whole_number(0, inference::planning::most_denoising_steps),
+                   "The latest tau1" + defaults(&inference::planning::SwitchRule::cap)),
+           declare("split-steps", &S::split_steps, whole_number(0, inference::planning::most_denoising_steps, "K"),
                    fmt::format("Steps from tau1 to tau2, all split but the first after a curve (default {})",
-                               SwitchRule{}.split_steps))}};
+                               inference::planning::SwitchRule{}.split_steps))}};
 }
 
 }  // namespace
@@ -88,4 +92,4 @@ const std::vector<OptionGroup>& inference_groups() {
   return groups;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline request

@@ -9,7 +9,7 @@
 #include "study/request/groups.hpp"
 #include "study/request/warnings.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline request {
 namespace {
 
 constexpr Named<int> precision_spellings[] = {{"16", 16}, {"32", 32}, {"bf16", 16}, {"fp16", 16}, {"fp32", 32}};
@@ -132,8 +132,8 @@ const OptionGroup& platform_options() {
                "A preset ('bubblesim platform' lists them) or a SimGrid platform XML file"),
        declare("link", &PlatformRequest::links, link_override(),
                "What if these links had this rate? Presets call their network links nic..."),
-       declare("stack", &PlatformRequest::stack, input_file("NAME|FILE", stack_names),
-               "The software that runs on the GPUs (default pytorch): " + join(stack_names(), ", "))}};
+       declare("stack", &PlatformRequest::stack, input_file("NAME|FILE", platform::stack_names),
+               "The software that runs on the GPUs (default pytorch): " + join(platform::stack_names(), ", "))}};
   return group;
 }
 
@@ -142,4 +142,4 @@ const std::vector<OptionGroup>& input_groups() {
   return groups;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline request

@@ -4,7 +4,7 @@
 
 #include "sim/core/units.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline request {
 
 void Options::add(const std::string& name, std::string text, Place place) {
   if (place.key.empty()) place.key = "--" + name;
@@ -62,4 +62,4 @@ const Option* find_option(const std::vector<OptionGroup>& groups, const std::str
   return nullptr;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline request

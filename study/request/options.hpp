@@ -12,7 +12,7 @@
 #include "sim/core/ranges.hpp"
 #include "sim/core/text.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline request {
 
 struct Option;
 
@@ -82,4 +82,4 @@ std::vector<Option> options_in(const std::vector<OptionGroup>& groups);
 /// Null if there is none.
 const Option* find_option(const std::vector<OptionGroup>& groups, const std::string& name);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline request

@@ -7,7 +7,7 @@
 
 #include "study/request/groups.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline request {
 namespace {
 
 Variant parse_variant(const std::string& text, const Place& place, const std::vector<std::string>& known,
@@ -102,4 +102,4 @@ std::vector<Request> per_strategy(const Request& request, const std::string& fal
   return requests;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline request

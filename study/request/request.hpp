@@ -13,11 +13,12 @@
 #include "sim/platform/platform.hpp"
 #include "study/request/options.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline request {
 
 struct PlatformRequest {
   std::optional<std::string> source;  ///< A preset or an XML file.
-  ClusterSpec cluster;  ///< Stands in for a missing source, if it names a GPU. Resources cannot tell two apart.
+  platform::ClusterSpec
+      cluster;  ///< Stands in for a missing source, if it names a GPU. Resources cannot tell two apart.
   std::vector<LinkOverride> links;
   std::optional<std::string> stack;
 };
@@ -49,9 +50,9 @@ struct Request {
   std::optional<int> top, auto_tries;
   bool exhaustive = false;
 
-  InferenceSettings inference;             ///< Its GPUs per image and its curve come from the next two.
-  std::optional<int> gpus;                 ///< In all.
-  std::optional<std::string> discrepancy;  ///< A file.
+  inference::planning::InferenceSettings inference;  ///< Its GPUs per image and its curve come from the next two.
+  std::optional<int> gpus;                           ///< In all.
+  std::optional<std::string> discrepancy;            ///< A file.
 
   /// Which options were given, where and in what words: for errors, and for results that repeat the question.
   Options given;
@@ -96,4 +97,4 @@ std::vector<Variant> parse_variants(const std::string& list, const Place& place,
 std::vector<Request> per_strategy(const Request& request, const std::string& fallback,
                                   const std::vector<std::string>& known, const std::vector<OptionGroup>& overridable);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline request

@@ -5,7 +5,7 @@
 #include "study/request/groups.hpp"
 #include "study/request/warnings.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline request {
 namespace {
 
 std::string resource_key(const Options& options, const OptionGroup& group) {
@@ -34,11 +34,11 @@ Platform requested_platform(const Request& request) {
   const auto& [source, cluster, links, stack] = request.platform;
   Platform platform = source || cluster.gpu.empty()
                           ? load_platform(request.given.required("platform"), request.place("platform"))
-                          : parse_platform(generate_platform(cluster), "the cluster");
+                          : parse_platform(platform::generate_platform(cluster), "the cluster");
   platform.link_overrides = links;
   if (stack) {
     for (GpuProfile& type : platform.types) {
-      apply_stack(*stack, request.place("stack"), type);
+      platform::apply_stack(*stack, request.place("stack"), type);
       type.name += "+" + *stack;
     }
   }
@@ -65,4 +65,4 @@ void Resources::trim() {
   if (workloads_.size() > most_kept) workloads_.clear();
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline request

@@ -8,7 +8,7 @@
 #include "sim/workload/workload.hpp"
 #include "study/request/request.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline request {
 
 /// Split `tp` ways. Throws InputError if the request names no workload.
 Outcome<Workload> requested_workload(const Request& request, int tp);
@@ -30,4 +30,4 @@ class Resources {
   std::map<std::pair<std::string, int>, Outcome<Workload>> workloads_;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline request

@@ -8,7 +8,7 @@
 #include "study/request/declare.hpp"
 #include "study/request/groups.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline request {
 namespace {
 
 /// Items between commas or pluses, with or without the brackets in which results show them.
@@ -94,7 +94,7 @@ OptionGroup search_options() {
                                default_ranks)),
            declare("auto-tries", &Request::auto_tries, whole_number(0, 1'000'000),
                    fmt::format("auto is slow, so unless named it plans only its N likeliest candidates (default {})",
-                               SearchRequest{}.budget)),
+                               tune::SearchRequest{}.budget)),
            declare("exhaustive", &Request::exhaustive, a_switch(),
                    "Simulate the candidates that bounds would prune; the best plan is the same")}};
 }
@@ -209,4 +209,4 @@ const std::vector<OptionGroup>& sweep_run_groups() {
   return groups;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline request

@@ -2,7 +2,7 @@
 
 #include <set>
 
-namespace bubblesim {
+namespace bubblesim::inline request {
 namespace {
 
 std::function<void(const std::string&)> warning_handler;
@@ -20,4 +20,4 @@ void warn_once(const std::string& message) {
   if (shown.insert(message).second) warn(message);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline request

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-namespace bubblesim {
+namespace bubblesim::inline request {
 
 /// Receives what a user should hear of but that does not stop the answer. Until one is set, warnings are dropped.
 void set_warning_handler(std::function<void(const std::string&)> handler);
@@ -12,4 +12,4 @@ void warn(const std::string& message);
 /// For what a sweep would otherwise say of every row.
 void warn_once(const std::string& message);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline request

@@ -6,7 +6,7 @@
 
 #include "study/request/groups.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline result {
 namespace {
 
 /// An option that shows as an object gives a key for each member: `reserve_fraction` and `reserve_bytes`.
@@ -26,7 +26,7 @@ std::vector<Option> resolved_options(const std::vector<OptionGroup>& groups, con
     return find_option(input_groups(), option.name) != nullptr || names_strategies(option.name);
   });
   for (const std::string& name : last)
-    std::ranges::stable_partition(options, [&](const Option& option) { return option.name != name; });
+    std::stable_partition(options.begin(), options.end(), [&](const Option& option) { return option.name != name; });
   return options;
 }
 
@@ -57,7 +57,7 @@ Json traffic_json(const Result& result) {
 
 Json critical_path_json(const Result& result) {
   Json shares;
-  for (const auto& [name, cause] : causes)
+  for (const auto& [name, cause] : metrics::causes)
     shares[std::string(name)] = result.bottleneck.shares[static_cast<std::size_t>(cause)];
   return shares;
 }
@@ -164,20 +164,21 @@ std::vector<ResultField> result_fields() {
       {"cut_bytes", inference, absent, [](R r) { return json_number(r.inference.cut_bytes); }},
       {"tau1", switched, absent, [](R r) { return r.inference.switch_points->tau1; }},
       {"tau2", switched, absent, [](R r) { return r.inference.switch_points->tau2; }},
-      {"tau1_from", switched, absent, [](R r) { return name_of(switch_causes, r.inference.switch_points->cause); }},
+      {"tau1_from", switched, absent,
+       [](R r) { return name_of(inference::planning::switch_causes, r.inference.switch_points->cause); }},
       {"notes", inference, empty_list, &Result::notes},
       {"inter_node_bytes", all, null, [](R r) { return json_number(r.metrics().inter_node_bytes); }},
       {"peak_memory_bytes", all, null, [](R r) { return json_number(r.metrics().peak_memory_bytes); }},
       {"gpu_profiles", all, absent, [](R r) { return profiles_in_use(*r.detail); }},
       {"bottleneck", all, absent, [](R r) { return r.bottleneck.sentence; }},
-      {"bottleneck_cause", all, absent, [](R r) { return name_of(causes, r.bottleneck.cause); }},
+      {"bottleneck_cause", all, absent, [](R r) { return name_of(metrics::causes, r.bottleneck.cause); }},
       {"critical_path", all, absent, critical_path_json},
       {"links", all, empty_list, links_json, true},
       {"devices", all, empty_list, devices_json, true},
       {"stages", all, empty_list, stages_json, true},
       {"lower_bound_seconds", training, absent, [](R r) { return r.training.lower_bound_seconds; }},
       {"schedule_source", training, absent, [](R r) { return name_of(order_sources, r.training.source); }},
-      {"schedule_quality", training, absent, [](R r) { return name_of(grades, r.training.quality.grade); }},
+      {"schedule_quality", training, absent, [](R r) { return name_of(model::grades, r.training.quality.grade); }},
       {"schedule_gap", training, absent, [](R r) { return r.training.quality.gap; }},
       {"recomputation", training, absent, recomputation_json, true},
       {"planning_notes", training, absent, &Result::notes},
@@ -214,7 +215,7 @@ Json fields_json(const Result& result, bool brief) {
 Json result_json(const Result& result) { return fields_json(result, false); }
 Json brief_result_json(const Result& result) { return fields_json(result, true); }
 
-Json search_counts_json(const SearchCounts& counts) {
+Json search_counts_json(const tune::SearchCounts& counts) {
   return {{"candidates", counts.candidates()},
           {"simulated", counts.simulated},
           {"pruned", counts.pruned()},
@@ -229,4 +230,4 @@ std::string settings_key(std::string option) {
   return option;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline result

@@ -5,16 +5,16 @@
 #include "sim/core/json.hpp"
 #include "study/result/result.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline result {
 
 /// The result's fields, as `--json` prints them and a sweep stores them. A sweep's CSV has a column for each scalar.
 Json result_json(const Result& result);
 /// Without the lists that grow with the cluster or the model.
 Json brief_result_json(const Result& result);
 
-Json search_counts_json(const SearchCounts& counts);
+Json search_counts_json(const tune::SearchCounts& counts);
 
 /// The key of an option in a result's `settings`.
 std::string settings_key(std::string option);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline result

@@ -7,12 +7,13 @@
 
 #include "sim/core/units.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline result {
 
 Result simulated_result(Request request, Detail detail) {
   const auto& [graph, timeline, metrics] = detail.simulation;
   Result result{.request = std::move(request), .is_inference = !detail.plan, .status = Status::ok};
-  result.bottleneck = find_bottleneck(graph, timeline, metrics, *detail.engine, detail.plan ? "iteration" : "latency");
+  result.bottleneck =
+      metrics::find_bottleneck(graph, timeline, metrics, *detail.engine, detail.plan ? "iteration" : "latency");
   const Platform& platform = detail.platform();
   if (const Fit fit = tightest_fit(metrics, platform, detail.reserve); !fit.fits()) {
     result.status = Status::out_of_memory;
@@ -67,4 +68,4 @@ std::string subject_text(const Detail& detail) {
   return printable(text);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline result

@@ -13,7 +13,7 @@
 #include "sim/simulate.hpp"
 #include "study/request/request.hpp"
 
-namespace bubblesim {
+namespace bubblesim::inline result {
 
 /// Plans whose times differ by less than this share count as a tie. Rounding alone has moved a heavily contended
 /// simulation by as much.
@@ -54,16 +54,16 @@ struct TrainingFigures {
   double total_bytes_per_sample = 0;
   double lower_bound_seconds = 0;  ///< For any plan at these degrees and batch.
   OrderSource source = OrderSource::given;
-  ScheduleQuality quality;
+  model::ScheduleQuality quality;
   std::vector<StageRecomputation> recomputation;  ///< Per stage, if the plan recomputes anything.
-  std::optional<PaperEstimates> paper;
+  std::optional<model::PaperEstimates> paper;
 };
 
 struct InferenceFigures {
   double speedup = 0, images_per_second = 0, bytes_per_image = 0, idle_fraction = 0;
   int approximate_steps = 0;
   double cut_bytes = 0;  ///< What the parts of a cut model give out in one pass of one sample, besides the prediction.
-  std::optional<SwitchPoints> switch_points;
+  std::optional<inference::planning::SwitchPoints> switch_points;
   std::vector<double> stale_bytes;  ///< Per device.
 };
 
@@ -80,7 +80,7 @@ struct Result {
   std::string reason;  ///< Why the status is not ok.
 
   std::shared_ptr<const Detail> detail;  ///< Null if nothing was simulated, and then the next four say nothing.
-  Bottleneck bottleneck;
+  metrics::Bottleneck bottleneck;
   TrainingFigures training;
   InferenceFigures inference;
   std::vector<std::string> notes;
@@ -88,7 +88,7 @@ struct Result {
   // Of a search.
   std::optional<std::string> rerun;  ///< The command that gives this plan again; empty if there is no plan.
   std::optional<Rank> rank;
-  std::optional<SearchCounts> search;
+  std::optional<tune::SearchCounts> search;
 
   const std::string& label() const { return request.variant.label; }
   bool ok() const { return status == Status::ok; }
@@ -112,4 +112,4 @@ std::vector<LinkUse> busiest_links(const Detail& detail, std::size_t most);
 /// "sdxl on v100-2x8 (GPU profile: v100)", and any what-ifs.
 std::string subject_text(const Detail& detail);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::inline result

@@ -10,7 +10,7 @@
 #include <set>
 #include <system_error>
 
-namespace bubblesim {
+namespace bubblesim::sweep {
 namespace {
 
 struct flock whole_file_lock() {
@@ -138,4 +138,4 @@ void RowIndex::for_each(const std::function<void(const Row&)>& visit) const {
   }
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::sweep

@@ -12,7 +12,7 @@
 
 /// Finished rows are kept in DIR/rows, in a journal per shard. File names start with the `id` of the study, its inputs
 /// and the program, so rows of different ones never meet.
-namespace bubblesim {
+namespace bubblesim::sweep {
 
 struct JournalFile {
   std::string path;
@@ -73,4 +73,4 @@ class RowIndex {
   std::vector<Location> locations_;
 };
 
-}  // namespace bubblesim
+}  // namespace bubblesim::sweep

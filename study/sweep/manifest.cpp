@@ -10,7 +10,7 @@
 #include "sim/core/limits.hpp"
 #include "study/sweep/journal.hpp"
 
-namespace bubblesim {
+namespace bubblesim::sweep {
 
 Manifest manifest_of(const Study& study) {
   const Fingerprints prints = study_fingerprints(study);
@@ -77,4 +77,4 @@ std::string manifest_changes(const Manifest& before, const Manifest& now) {
   return changed.empty() ? "an input" : join(changed, " and ");
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::sweep

@@ -4,7 +4,7 @@
 
 #include "study/sweep/study.hpp"
 
-namespace bubblesim {
+namespace bubblesim::sweep {
 
 /// What a sweep's folder remembers of the study whose rows it holds, so that they can be merged without it.
 struct Manifest {
@@ -32,4 +32,4 @@ Manifest only_manifest(const std::string& out);
 /// What differs: "the study", "the file 'model.yaml' and the program".
 std::string manifest_changes(const Manifest& before, const Manifest& now);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::sweep

@@ -10,7 +10,7 @@
 #include "study/request/groups.hpp"
 #include "study/result/fields.hpp"
 
-namespace bubblesim {
+namespace bubblesim::sweep {
 namespace {
 
 Row row_from(const Study& study, int point, Status status, Json fields) {
@@ -52,11 +52,11 @@ std::vector<Result> point_results(Question question, Options options, Resources&
   const bool tuned = options.text("strategy") == tuned_strategy && question != Question::infer;
   if (tuned) options.erase("strategy");
   const Request request = read_request(options, question_options(question));
-  if (question == Question::infer) return answer_inference(request, resources);
-  if (question == Question::run && !tuned) return answer_run(request, resources);
+  if (question == Question::infer) return answer::answer_inference(request, resources);
+  if (question == Question::run && !tuned) return answer::answer_run(request, resources);
   if (request.plan || request.schedule)
     throw InputError("a saved plan or a schedule cannot be tuned; leave one of the two out");
-  return {best_tuned(request, resources)};
+  return {answer::best_tuned(request, resources)};
 }
 
 void collect_scalars(Json& object, const std::string& prefix, StoredResult& result) {
@@ -154,4 +154,4 @@ StoredResult stored_result(const Row& row, const std::vector<Axis>& axes) {
   return result;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::sweep

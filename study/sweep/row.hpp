@@ -9,7 +9,7 @@
 #include "study/result/result.hpp"
 #include "study/sweep/study.hpp"
 
-namespace bubblesim {
+namespace bubblesim::sweep {
 
 /// A point's result as JSON text. It stays text from the worker to results.json, so that the one process that joins
 /// the rows parses little.
@@ -66,4 +66,4 @@ constexpr Named<StoredFigure> stored_figures[] = {{"samples_per_second", &Stored
 /// The only place where a result is read back from JSON. Rows of any earlier release are read too.
 StoredResult stored_result(const Row& row, const std::vector<Axis>& axes);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::sweep

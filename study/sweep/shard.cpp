@@ -13,7 +13,7 @@
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 
-namespace bubblesim {
+namespace bubblesim::sweep {
 namespace {
 
 bool has_variable(const char* name) {
@@ -102,4 +102,4 @@ int available_cores() {
                                launcher_number("SLURM_CPUS_PER_TASK", 1).value_or(bound)}));
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::sweep

@@ -4,7 +4,7 @@
 
 #include "sim/core/error.hpp"
 
-namespace bubblesim {
+namespace bubblesim::sweep {
 
 /// One of `count` nearly equal parts of a study.
 struct Shard {
@@ -27,4 +27,4 @@ int shard_of(int point, int count);
 /// The cores that this process may use, less those of the launcher's other processes on this machine.
 int available_cores();
 
-}  // namespace bubblesim
+}  // namespace bubblesim::sweep

@@ -11,7 +11,7 @@
 #include "sim/core/yaml.hpp"
 #include "study/request/groups.hpp"
 
-namespace bubblesim {
+namespace bubblesim::sweep {
 namespace {
 
 const Option* declared_option(Question question, const std::string& name) {
@@ -23,7 +23,7 @@ bool speaks_of_inference(const Yaml& entry) {
   const std::string& key = entry.place().key;
   if (!names_strategies(key))
     return declared_option(Question::infer, key) != nullptr && declared_option(Question::run, key) == nullptr;
-  const std::vector<std::string> known = names_in(inference_strategies());
+  const std::vector<std::string> known = names_in(inference::planning::inference_strategies());
   return std::ranges::any_of(entry.one_or_list(), [&](const Yaml& item) {
     return !item.is_map() && !item.is_list() && std::ranges::count(known, lowercase(split(item.text(), ":,")[0])) > 0;
   });
@@ -144,7 +144,7 @@ void spread_strategies(Study& study) {
   const Place place = study.fixed.place(key);
   std::vector<std::string> listed = split(study.fixed.text(key).value_or(""), ",");
   const bool named = study.fixed.has(key);
-  if (study.question == Question::infer && !named) listed = names_in(inference_strategies());
+  if (study.question == Question::infer && !named) listed = names_in(inference::planning::inference_strategies());
   if (listed.size() < 2) return;
   study.fixed.erase(key);
   if (any_options(study, [](const Options& options) { return options.has("strategy") || options.has("strategies"); })) {
@@ -227,4 +227,4 @@ Options point_options(const Study& study, int point) {
   return options;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::sweep

@@ -8,7 +8,7 @@
 
 #include "study/request/options.hpp"
 
-namespace bubblesim {
+namespace bubblesim::sweep {
 
 /// The command that answers a point.
 enum class Question : std::uint8_t { run, tune, infer };
@@ -62,4 +62,4 @@ void check_study(const Study& study);
 using Fingerprints = std::map<std::string, std::string>;
 Fingerprints study_fingerprints(const Study& study);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::sweep

@@ -19,7 +19,7 @@
 #include "study/request/groups.hpp"
 #include "study/sweep/study.hpp"
 
-namespace bubblesim {
+namespace bubblesim::sweep {
 namespace {
 
 namespace fs = std::filesystem;
@@ -53,7 +53,8 @@ void collect_values(const Study& study, const Options& options, std::vector<Give
     into.push_back(given);
     if (!names_strategies(given.name) || (given.name == "strategy" && tuned)) continue;
     const std::vector<Variant> variants =
-        parse_variants(given.text, given.place, inferring ? names_in(inference_strategies()) : names_in(strategies()),
+        parse_variants(given.text, given.place,
+                       inferring ? names_in(inference::planning::inference_strategies()) : names_in(strategies()),
                        question_options(study.question));
     if (variants.size() > 1 && !tuned && study.question != Question::tune && &options != &study.fixed)
       throw InputError(given.place, "a row has one strategy; make each an item of the axis");
@@ -74,11 +75,11 @@ std::vector<Given> study_values(const Study& study) {
 /// Whether it has constants for a platform's GPUs is left to the points.
 void check_stack_file(const std::string& path, const Place& place) {
   std::error_code ignored;
-  if (!fs::exists(path, ignored)) throw InputError(place, unknown_name("stack", path, stack_names()));
+  if (!fs::exists(path, ignored)) throw InputError(place, unknown_name("stack", path, platform::stack_names()));
   GpuProfile any;
   for (const Yaml& entry : Yaml::parse(read_text(path), path).at("gpus").entries())
     any.measured_as.push_back(entry.place().key);
-  apply_stack(path, place, any);
+  platform::apply_stack(path, place, any);
 }
 
 void check_input_file(const Given& given, const std::string& path) {
@@ -86,9 +87,9 @@ void check_input_file(const Given& given, const std::string& path) {
   if (given.name == "workload") std::ignore = load_workload({.source = path, .place = place});
   if (given.name == "platform") load_platform(path, place);
   if (given.name == "stack") check_stack_file(path, place);
-  if (given.name == "plan") std::ignore = PlanFile(read_text(path), path);
-  if (given.name == "schedule") parse_schedule(read_text(path), path);
-  if (given.name == "discrepancy") parse_discrepancy(read_text(path), path);
+  if (given.name == "plan") std::ignore = plan::PlanFile(read_text(path), path);
+  if (given.name == "schedule") plan::parse_schedule(read_text(path), path);
+  if (given.name == "discrepancy") inference::planning::parse_discrepancy(read_text(path), path);
 }
 
 void check_plain_value(const Given& given, Question question) {
@@ -116,7 +117,7 @@ void add_input_files(const Study& study, const std::string& option, const std::s
     for (const GpuProfile& type : load_platform(path.string()).types)
       files.insert(fs::path(text).parent_path() / type.name);
   } else if (option == "plan") {
-    const PlanFile plan(read_text(path.string()), path.string());
+    const plan::PlanFile plan(read_text(path.string()), path.string());
     for (const auto& [name, values] : plan.inputs()) {
       if (!values.empty() && find_option(input_groups(), name) != nullptr && names_a_path({name, values.back()}))
         add_input_files(study, name, (fs::path(text).parent_path() / values.back()).string(), files);
@@ -175,4 +176,4 @@ Fingerprints study_fingerprints(const Study& study) {
   return prints;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::sweep

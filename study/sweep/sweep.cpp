@@ -13,7 +13,7 @@
 #include "study/sweep/journal.hpp"
 #include "study/sweep/manifest.hpp"
 
-namespace bubblesim {
+namespace bubblesim::sweep {
 namespace {
 
 volatile std::sig_atomic_t stop_requested = 0;
@@ -144,4 +144,4 @@ bool run_shard(const Study& study, const SweepRequest& request) {
   return request.shard.count == 1 || std::ranges::count_if(journals_in(request.out), has_ended) == request.shard.count;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::sweep

@@ -6,7 +6,7 @@
 #include "study/sweep/shard.hpp"
 #include "study/sweep/study.hpp"
 
-namespace bubblesim {
+namespace bubblesim::sweep {
 
 struct SweepRequest {
   std::string out;
@@ -22,4 +22,4 @@ struct SweepRequest {
 /// it is stopped.
 bool run_shard(const Study& study, const SweepRequest& request);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::sweep

@@ -13,7 +13,7 @@
 #include "study/request/groups.hpp"
 #include "study/validate/row_setup.hpp"
 
-namespace bubblesim {
+namespace bubblesim::validate {
 namespace {
 
 /// Adds the row's cluster and stack, and applies its `options` cell.
@@ -31,7 +31,7 @@ Request completed(Request request, const RunRow& row, const std::string& stack,
   return request;
 }
 
-std::string cluster_text(const ClusterSpec& cluster) {
+std::string cluster_text(const platform::ClusterSpec& cluster) {
   std::string text = fmt::format("{} of {} {}", counted(cluster.nodes, "node"), cluster.gpus_per_node, cluster.gpu);
   if (cluster.nodes == 1) return text;
   return text + fmt::format(", each with {} of {}", counted(cluster.nics.value_or(1), "NIC"),
@@ -71,7 +71,7 @@ template <Request (*request_of)(const RunRow&)>
 Prediction predict_training(const RunRow& row, const std::string& stack) {
   const Request request = completed(request_of(row), row, stack, training_groups());
   Resources resources;
-  const std::vector<Result> results = answer_training(request, resources, "");
+  const std::vector<Result> results = answer::answer_training(request, resources, "");
   const Simulation& simulation = simulated(results, row).detail->simulation;
   return {.seconds = runs_without_barrier(row) ? longest_gpu_span(simulation) : simulation.metrics.seconds,
           .peak_bytes = simulation.metrics.peak_memory_bytes,
@@ -82,10 +82,11 @@ Prediction predict_image(const RunRow& row, const std::string& stack) {
   Request request = image_request(row);
   // To the microsecond, so that the flags that the row is reported as give the same figure.
   const double decode_seconds = std::round(row_decode_seconds(row, stack) * 1e6) / 1e6;
-  request.set(&InferenceSettings::decode_seconds, decode_seconds, {}, fmt::format("{:.6f}", decode_seconds));
+  request.set(&inference::planning::InferenceSettings::decode_seconds, decode_seconds, {},
+              fmt::format("{:.6f}", decode_seconds));
   request = completed(std::move(request), row, stack, inference_groups());
   Resources resources;
-  const std::vector<Result> results = answer_inference(request, resources);
+  const std::vector<Result> results = answer::answer_inference(request, resources);
   const Result& result = simulated(results, row);
   const Metrics& metrics = result.metrics();
   Prediction prediction{
@@ -107,7 +108,7 @@ Prediction predict_step(const RunRow& row, const std::string& stack) {
   }
   return {.seconds = seconds,
           .peak_bytes = parameter_count(workload) * workload.parameter_bytes.weight +
-                        samples * working_bytes(workload, {0, workload.layer_count() - 1}),
+                        samples * inference::working_bytes(workload, {0, workload.layer_count() - 1}),
           .read_as = request_text(request)};
 }
 
@@ -117,9 +118,9 @@ Prediction predict_all_reduce(const RunRow& row, const std::string& stack) {
   // The GPUs are the first of a whole node, whose wiring they keep.
   RunRow node = row;
   node.cells["gpus"] = std::to_string(std::max(group.front().gpus, row.integer("gpus_per_node", 8)));
-  const ClusterSpec cluster = row_cluster(node, stack);
-  Engine engine(parse_platform(generate_platform(cluster), row.file));
-  GraphBuilder builder(engine, std::move(group));
+  const platform::ClusterSpec cluster = row_cluster(node, stack);
+  Engine engine(parse_platform(platform::generate_platform(cluster), row.file));
+  graph::GraphBuilder builder(engine, std::move(group));
   builder.collective(builder.pattern_inside(Collective::all_reduce, 0), {Role::gradient_reduction}, bytes);
   return {.seconds = to_seconds(engine.run(std::move(builder).finish()).makespan),
           .peak_bytes = bytes,
@@ -164,4 +165,4 @@ const TableLayout& layout_of(const RunTable& table) {
                    "layers and hidden (docs/validation.md)");
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::validate

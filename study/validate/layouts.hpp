@@ -6,7 +6,7 @@
 
 #include "study/validate/run_table.hpp"
 
-namespace bubblesim {
+namespace bubblesim::validate {
 
 struct Prediction {
   std::optional<double> seconds;     ///< Empty if `error` says why.
@@ -31,4 +31,4 @@ struct TableLayout {
 /// Throws InputError if the table's columns are those of no layout.
 const TableLayout& layout_of(const RunTable& table);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::validate

@@ -10,7 +10,7 @@
 #include "study/request/warnings.hpp"
 #include "study/validate/row_setup.hpp"
 
-namespace bubblesim {
+namespace bubblesim::validate {
 namespace {
 
 std::optional<double> measured_cell(const RunRow& row, const std::string& column, double unit) {
@@ -150,4 +150,4 @@ void add_targets(const RunTable& targets, std::vector<Accuracy>& accuracies) {
   }
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::validate

@@ -7,7 +7,7 @@
 
 #include "study/validate/layouts.hpp"
 
-namespace bubblesim {
+namespace bubblesim::validate {
 
 /// A row, what it says was measured, and what the simulator says.
 struct RunOutcome {
@@ -65,4 +65,4 @@ std::vector<Accuracy> measure_accuracy(const std::vector<RunOutcome>& runs);
 /// Takes `target_percent` and `remark` from the rows whose `set` and `quantity` match.
 void add_targets(const RunTable& targets, std::vector<Accuracy>& accuracies);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::validate

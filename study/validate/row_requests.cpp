@@ -5,7 +5,7 @@
 #include "sim/core/limits.hpp"
 #include "study/validate/row_setup.hpp"
 
-namespace bubblesim {
+namespace bubblesim::validate {
 namespace {
 
 /// Llama's. It gives the Zero Bubble paper's models, whose vocabulary is not stated, the sizes by which they are named.
@@ -105,9 +105,10 @@ std::string data_parallel_strategy(const RunRow& row) {
 
 void set_asyncdiff(const RunRow& row, Request& request) {
   request.set(&Request::strategies, "asyncdiff");
-  copy_cell(row, "async_stride", &InferenceSettings::stride, request);
+  copy_cell(row, "async_stride", &inference::planning::InferenceSettings::stride, request);
   if (row.text("warmup_steps").empty()) return;
-  request.set(&InferenceSettings::warmup, std::max(1, row.integer("warmup_steps", 0, 0)), row.place("warmup_steps"));
+  request.set(&inference::planning::InferenceSettings::warmup, std::max(1, row.integer("warmup_steps", 0, 0)),
+              row.place("warmup_steps"));
 }
 
 void set_parallel_method(const RunRow& row, Request& request) {
@@ -131,11 +132,11 @@ void set_parallel_method(const RunRow& row, Request& request) {
                                     : only_halves               ? "cfg"
                                     : patches || method("pipe") ? "pipefusion"
                                                                 : "ulysses");
-  request.set(&InferenceSettings::cfg_split, halves == 2, row.place("cfg"));
+  request.set(&inference::planning::InferenceSettings::cfg_split, halves == 2, row.place("cfg"));
   if (row.text("warmup_steps").empty()) return;
   // DistriFusion does not count the first step among its warm-up.
   const int exact_steps = row.integer("warmup_steps", 0, 0) + (distrifusion ? 1 : 0);
-  request.set(&InferenceSettings::warmup, std::max(1, exact_steps), row.place("warmup_steps"));
+  request.set(&inference::planning::InferenceSettings::warmup, std::max(1, exact_steps), row.place("warmup_steps"));
 }
 
 }  // namespace
@@ -184,12 +185,12 @@ Request image_request(const RunRow& row) {
   set_diffusion_model(row, request);
   if (row_stack(row) == "compile") request.set(&WorkloadRequest::kernels, KernelSet::fused);
   if (row.mentions("dtype", "32")) request.set(&WorkloadRequest::precision, 32);
-  request.set(&InferenceSettings::guidance, row.flag("guidance", true));
-  copy_cell(row, "steps", &InferenceSettings::steps, request);
+  request.set(&inference::planning::InferenceSettings::guidance, row.flag("guidance", true));
+  copy_cell(row, "steps", &inference::planning::InferenceSettings::steps, request);
   request.set(&Request::gpus, row.integer("gpus", 1), row.place("gpus"));
   request.set(&Request::strategies, "single");
   if (row.integer("gpus", 1) > 1) set_parallel_method(row, request);
   return request;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::validate

@@ -8,7 +8,7 @@
 #include "sim/core/presets.hpp"
 #include "sim/core/units.hpp"
 
-namespace bubblesim {
+namespace bubblesim::validate {
 namespace {
 
 /// Assumed per GPU where a table does not give the network's rate: 200 Gb/s.
@@ -40,8 +40,8 @@ std::optional<double> rate_in(const RunRow& row, const std::string& column) {
 }
 
 GpuProfile stacked_profile(const RunRow& row, const std::string& stack) {
-  GpuProfile profile = load_profile(row_profile(row)).profile;
-  apply_stack(stack, row.place("framework"), profile);
+  GpuProfile profile = platform::load_profile(row_profile(row)).profile;
+  platform::apply_stack(stack, row.place("framework"), profile);
   return profile;
 }
 
@@ -57,12 +57,12 @@ std::vector<int> image_sides(const RunRow& row) {
   return sides;
 }
 
-std::optional<IntraNode> row_wiring(const RunRow& row) {
+std::optional<platform::IntraNode> row_wiring(const RunRow& row) {
   const auto says = [&](const char* word) { return row.mentions("intra_node", word) || row.mentions("link", word); };
-  if (says("cube")) return IntraNode::cube_mesh;
-  if (says("bridge")) return IntraNode::nvlink_pairs;
-  if (says("nvswitch")) return IntraNode::nvswitch;
-  if (says("pcie") && !says("nvlink")) return IntraNode::pcie;
+  if (says("cube")) return platform::IntraNode::cube_mesh;
+  if (says("bridge")) return platform::IntraNode::nvlink_pairs;
+  if (says("nvswitch")) return platform::IntraNode::nvswitch;
+  if (says("pcie") && !says("nvlink")) return platform::IntraNode::pcie;
   return std::nullopt;
 }
 
@@ -75,10 +75,10 @@ std::string row_profile(const RunRow& row) {
     return std::regex_search(described, std::regex(std::regex_replace(word, std::regex("\\B"), "[ _-]?") + "(?!\\d)"));
   };
   std::string best;
-  for (const std::string& name : profile_names()) {
+  for (const std::string& name : platform::profile_names()) {
     if (name.size() > best.size() && std::ranges::all_of(split(name, "-"), has)) best = name;
   }
-  if (best.empty()) throw InputError(row.place("gpu"), unknown_name("GPU", row.text("gpu"), profile_names()));
+  if (best.empty()) throw InputError(row.place("gpu"), unknown_name("GPU", row.text("gpu"), platform::profile_names()));
   return best;
 }
 
@@ -94,8 +94,8 @@ std::string row_stack(const RunRow& row) {
   return row.mentions("method", "xdit") ? "xdit" : "pytorch";
 }
 
-ClusterSpec row_cluster(const RunRow& row, const std::string& stack) {
-  ClusterSpec cluster{.gpu = row_profile(row), .intra_node = row_wiring(row)};
+platform::ClusterSpec row_cluster(const RunRow& row, const std::string& stack) {
+  platform::ClusterSpec cluster{.gpu = row_profile(row), .intra_node = row_wiring(row)};
   double degrees = 1;
   for (const char* column : {"tp", "pp", "dp"}) degrees *= row.integer(column, 1);
   const int gpus = row.integer("gpus", static_cast<int>(std::min<double>(degrees, limits::gpus)));
@@ -156,4 +156,4 @@ double row_decode_seconds(const RunRow& row, const std::string& stack) {
          (gpu.peak_flops * gpu.decode_efficiency);
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::validate

@@ -6,7 +6,7 @@
 #include "study/validate/run_table.hpp"
 
 /// From the words of a table's row to what a user would ask for.
-namespace bubblesim {
+namespace bubblesim::validate {
 
 /// The built-in profile that the `gpu` cell describes: "A100-SXM-40GB" is a100-40gb.
 std::string row_profile(const RunRow& row);
@@ -16,7 +16,7 @@ std::string row_stack(const RunRow& row);
 
 /// The row's GPUs, wired as its `intra_node` or `link` and its `inter_node` cells say. A network's nominal rate is
 /// scaled by the `network_efficiency` of `stack`, a name or a file.
-ClusterSpec row_cluster(const RunRow& row, const std::string& stack);
+platform::ClusterSpec row_cluster(const RunRow& row, const std::string& stack);
 
 /// `--workload` and `--latent`, from the `model` and `resolution` cells.
 void set_diffusion_model(const RunRow& row, Request& request);
@@ -34,4 +34,4 @@ Request image_request(const RunRow& row);
 /// Whether a GPU starts its next iteration without waiting for the others.
 bool runs_without_barrier(const RunRow& row);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::validate

@@ -9,7 +9,7 @@
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 
-namespace bubblesim {
+namespace bubblesim::validate {
 namespace {
 
 constexpr int most_table_columns = 200;
@@ -84,4 +84,4 @@ RunTable parse_run_table(const std::string& text, const std::string& file) {
   return table;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::validate

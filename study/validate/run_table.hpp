@@ -7,7 +7,7 @@
 
 #include "sim/core/error.hpp"
 
-namespace bubblesim {
+namespace bubblesim::validate {
 
 constexpr int most_table_rows = 100'000;
 
@@ -37,4 +37,4 @@ struct RunTable {
 /// skipped. A row without an `id` gets its number, from 1.
 RunTable parse_run_table(const std::string& text, const std::string& file);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::validate

@@ -32,15 +32,15 @@ struct Point {
       layer.parameters = 5e7;
       layer.saved_bytes = 2e8;
     }
-    request.set(&WorkloadRequest::source, scratch.write("trace.yaml", trace_text(workload)));
-    request.set(
-        &PlatformRequest::source,
-        scratch.write("platform.xml", generate_platform({.gpu = "a100", .nodes = (pp * dp + 7) / 8, .nics = 8})));
+    request.set(&WorkloadRequest::source, scratch.write("trace.yaml", workload::trace_text(workload)));
+    request.set(&PlatformRequest::source,
+                scratch.write("platform.xml",
+                              platform::generate_platform({.gpu = "a100", .nodes = (pp * dp + 7) / 8, .nics = 8})));
     request.set(&Degrees::pp, pp);
     request.set(&Degrees::microbatches, static_cast<int>(state.range(2)));
   }
 
-  Result answer() { return answer_run(request, resources).front(); }
+  Result answer() { return answer::answer_run(request, resources).front(); }
 
   testing::Scratch scratch;
   Request request;
@@ -77,7 +77,7 @@ void longest_path_floor(benchmark::State& state) {
   Point point(state);
   const Result result = point.answer();
   for ([[maybe_unused]] auto round : state)
-    benchmark::DoNotOptimize(longest_path(result.detail->simulation.graph, NetworkModel::uncontended));
+    benchmark::DoNotOptimize(graph::longest_path(result.detail->simulation.graph, graph::NetworkModel::uncontended));
 }
 
 /// SimGrid's part alone, with every message a flow even where it has its links to itself.

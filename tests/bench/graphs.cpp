@@ -65,8 +65,8 @@ void order_ours(benchmark::State& state) {
   const Arcs arcs = arcs_of(graph);
   for ([[maybe_unused]] auto round : state) {
     graph.first_successor = graph.successors = graph.order = {};
-    set_dependencies(graph, arcs);
-    benchmark::DoNotOptimize(longest_path(graph, NetworkModel::free));
+    graph::set_dependencies(graph, arcs);
+    benchmark::DoNotOptimize(graph::longest_path(graph, graph::NetworkModel::free));
   }
 }
 
@@ -75,13 +75,14 @@ void order_boost(benchmark::State& state) {
   const Arcs arcs = arcs_of(graph);
   for ([[maybe_unused]] auto round : state) {
     graph.order = boost_order(sparse_of(arcs, graph.task_count()));
-    benchmark::DoNotOptimize(longest_path(graph, NetworkModel::free));
+    benchmark::DoNotOptimize(graph::longest_path(graph, graph::NetworkModel::free));
   }
 }
 
 void longest_path_ours(benchmark::State& state) {
   const TaskGraph& graph = gpipe_graph();
-  for ([[maybe_unused]] auto round : state) benchmark::DoNotOptimize(longest_path(graph, NetworkModel::free));
+  for ([[maybe_unused]] auto round : state)
+    benchmark::DoNotOptimize(graph::longest_path(graph, graph::NetworkModel::free));
 }
 
 /// The shortest path by negated times, from one more vertex that leads to every task without a predecessor.
@@ -146,7 +147,8 @@ Platform routed_star() {
 
 void route_ours(benchmark::State& state) {
   const Platform platform = routed_star();
-  for ([[maybe_unused]] auto round : state) benchmark::DoNotOptimize(has_route(*platform.topology, 0, star_gpus / 2));
+  for ([[maybe_unused]] auto round : state)
+    benchmark::DoNotOptimize(platform::has_route(*platform.topology, 0, star_gpus / 2));
 }
 
 /// Stops as soon as it sees the goal, as ours does.

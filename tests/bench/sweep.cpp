@@ -12,29 +12,30 @@ namespace bubblesim {
 namespace {
 
 /// 1F1B at 8 stages and around 64 microbatches: 512 points.
-Study small_points() {
+sweep::Study small_points() {
   std::string text =
       "workload: tiny-unet\nplatform: a100-2x8-ethernet\npp: 8\ndp: 1\ngrid:\n  microbatch-size: [1, 2, 3, 4, 5, 6, 7, "
       "8]\n  microbatches:\n";
   for (int count = 33; count <= 96; ++count) text += "  - " + std::to_string(count) + '\n';
-  return parse_study(text, "study.yaml");
+  return sweep::parse_study(text, "study.yaml");
 }
 
 void sweep_with_jobs(benchmark::State& state) {
   while (state.KeepRunning()) {
     const testing::Scratch out;
-    const Study study = small_points();
-    check_study(study);
-    run_shard(study, {.out = out.path(), .jobs = static_cast<int>(state.range(0))});
-    benchmark::DoNotOptimize(merge_sweep(out.path())->summary.size());
+    const sweep::Study study = small_points();
+    sweep::check_study(study);
+    sweep::run_shard(study, {.out = out.path(), .jobs = static_cast<int>(state.range(0))});
+    benchmark::DoNotOptimize(output::merge_sweep(out.path())->summary.size());
   }
 }
 
 void points_in_a_loop(benchmark::State& state) {
-  const Study study = small_points();
+  const sweep::Study study = small_points();
   Resources resources;
   while (state.KeepRunning()) {
-    for (int point = 0; point < study.points; ++point) benchmark::DoNotOptimize(answer_point(study, point, resources));
+    for (int point = 0; point < study.points; ++point)
+      benchmark::DoNotOptimize(sweep::answer_point(study, point, resources));
   }
 }
 

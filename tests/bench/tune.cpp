@@ -29,7 +29,7 @@ void tune_sdxl(benchmark::State& state, const char* platform, bool exhaustive) {
   const double before = cpu_seconds_so_far();
   while (state.KeepRunning()) {
     Resources resources;
-    const Tuning tuning = answer_tuning(request, resources);
+    const answer::Tuning tuning = answer::answer_tuning(request, resources);
     state.SetLabel(tuning.results.front().label());
     state.counters["simulated"] = tuning.counts.simulated;
     state.counters["candidates"] = tuning.counts.candidates();

@@ -55,14 +55,14 @@ TEST(Validate, ABadRowLeavesTheOthersAlone) {
 }
 
 TEST(Validate, TablesAreReadAsSpreadsheetsWriteThem) {
-  const RunTable table =
-      parse_run_table("# Source\nGPU; Note ;gpus\n\n a100 ;\"x;\"\"y\"\"\nz\";8.0\n;;\nv100", "t.csv");
+  const validate::RunTable table =
+      validate::parse_run_table("# Source\nGPU; Note ;gpus\n\n a100 ;\"x;\"\"y\"\"\nz\";8.0\n;;\nv100", "t.csv");
   ASSERT_EQ(table.rows.size(), 2);
   EXPECT_EQ(table.rows[0].text("note"), "x;\"y\"\nz");
   EXPECT_EQ(table.rows[0].text("gpus"), "8");
   EXPECT_EQ(table.rows[1].line, 7);
   const auto fault = [](const char* text) {
-    return testing::input_error([&] { layout_of(parse_run_table(text, "t.csv")); });
+    return testing::input_error([&] { validate::layout_of(validate::parse_run_table(text, "t.csv")); });
   };
   EXPECT_THAT(fault("a,b\n1,\"2"), HasSubstr("t.csv:2: a quotation mark"));
   EXPECT_THAT(fault("a,b\n1,2,3"), HasSubstr("3 cells for 2 headings"));
@@ -71,14 +71,14 @@ TEST(Validate, TablesAreReadAsSpreadsheetsWriteThem) {
 }
 
 TEST(Validate, ClustersFollowTheirDescriptions) {
-  const RunTable table = parse_run_table(
+  const validate::RunTable table = validate::parse_run_table(
       "gpu,gpus,inter_node\nV100-SXM2-16GB,32,one 100 Gbit/s EDR port per node\nA100,16,800 Gbit/s per node\n"
       "A100-PCIe-40GB,12,25 GB/s per GPU",
       "t.csv");
   const testing::Scratch scratch;
   const std::string stack = scratch.write("s.yaml", "gpus: {other: {network_efficiency: 0.5}}");
   const auto described = [&](int row) {
-    const ClusterSpec cluster = row_cluster(table.rows[row], stack);
+    const platform::ClusterSpec cluster = validate::row_cluster(table.rows[row], stack);
     return std::tuple(cluster.gpu, cluster.nodes, cluster.nics.value_or(0), cluster.nic_rate.value_or(0));
   };
   EXPECT_EQ(described(0), std::tuple("v100-16gb", 4, 1, 6.25e9));
@@ -116,14 +116,14 @@ TEST(Validate, ThePageNeverReplacesTheMeasurements) {
 }
 
 TEST(Validate, ErrorsAndOrderAreCountedPerSet) {
-  std::vector<RunOutcome> runs = read_runs(parse_run_table(
+  std::vector<validate::RunOutcome> runs = validate::read_runs(validate::parse_run_table(
       "model,gpu,gpus,use,latency_s\nm,g,1,fit,10\nm,g,2,held-out,5\nm,g,4,held-out,4\nm,g,8,,4.01", "t.csv"));
   runs[0].predicted = {.seconds = 11};
   runs[1].predicted = {.seconds = 4, .speedup = 1};
   runs[2].predicted = {.seconds = 4.4, .speedup = 1};
   runs[3].predicted = {.seconds = 4.01};
-  add_speedups(runs);
-  const std::vector<Accuracy> sets = measure_accuracy(runs);
+  validate::add_speedups(runs);
+  const std::vector<validate::Accuracy> sets = validate::measure_accuracy(runs);
   ASSERT_EQ(sets.size(), 2);
   EXPECT_NEAR(sets[0].all.mean().value_or(0), 0.1, 1e-12);
   EXPECT_NEAR(sets[0].held_out.mean().value_or(0), 0.15, 1e-12);

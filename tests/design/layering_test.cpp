@@ -52,7 +52,8 @@ TEST(Includes, PointUpTheManualsTableOfFolders) {
     ASSERT_TRUE(layer.contains(folder_of(file))) << "the table lacks the folder of " << file;
     for (const std::string& included : matches(source(file), "#include \"([^\"]+)")) {
       const auto found = layer.find(folder_of(included));
-      EXPECT_TRUE(found != layer.end() && found->second <= layer.at(folder_of(file))) << file << " includes " << included;
+      EXPECT_TRUE(found != layer.end() && found->second <= layer.at(folder_of(file)))
+          << file << " includes " << included;
     }
   }
 }
@@ -63,7 +64,9 @@ TEST(Headers, ThatAreNotInstalledUseTheirFoldersNamespace) {
     if (installed.find(file) != std::string::npos) continue;
     const std::string folder = folder_of(file);
     const std::string own = folder == "planners/inference" ? "planning" : split(folder, "/").at(1);
-    EXPECT_THAT(matches(source(file), "\nnamespace (bubblesim[a-z: ]*) \\{"), ::testing::Contains(::testing::HasSubstr(own))) << file;
+    EXPECT_THAT(matches(source(file), "\nnamespace (bubblesim[a-z: ]*) \\{"),
+                ::testing::Contains(::testing::HasSubstr(own)))
+        << file;
   }
 }
 
@@ -77,7 +80,7 @@ TEST(Includes, ConfineEachLibrary) {
 
 TEST(Strategies, AreKnownByNameOnlyInTheirTables) {
   std::vector<std::string> names = names_in(strategies());
-  for (const std::string& name : names_in(inference_strategies())) names.push_back(name);
+  for (const std::string& name : names_in(inference::planning::inference_strategies())) names.push_back(name);
   std::erase(names, "auto");  // Also an ordinary word in configs.
   for (const std::string& name : names) {
     EXPECT_EQ(sources_with('"' + name + '"', {"sim", "planners/model", "planners/tune"}), nowhere) << name;

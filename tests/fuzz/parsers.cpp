@@ -42,24 +42,25 @@ void read_quantity(const std::string& text) {
 
 void read_strategies(const std::string& text) {
   for (const Request& request : per_strategy({}, text, names_in(strategies()), training_groups())) {
-    training_settings(request, small_platform(), true);
+    answer::training_settings(request, small_platform(), true);
   }
 }
 
 void read_trace(const std::string& text) {
-  const Workload workload = parse_trace(text, "trace");
-  invariant(parse_trace(trace_text(workload), "again").layers.size() == workload.layers.size(), "a trace lost layers");
+  const Workload workload = workload::parse_trace(text, "trace");
+  invariant(workload::parse_trace(workload::trace_text(workload), "again").layers.size() == workload.layers.size(),
+            "a trace lost layers");
 }
 
 void read_schedule(const std::string& text) {
-  const Orders orders = parse_schedule(text, "schedule").orders;
-  invariant(parse_schedule(schedule_text(orders), "again").orders == orders, "a schedule changed");
+  const Orders orders = plan::parse_schedule(text, "schedule").orders;
+  invariant(plan::parse_schedule(plan::schedule_text(orders), "again").orders == orders, "a schedule changed");
 }
 
 void read_plan(const std::string& text) {
   Workload workload = chain({1, 1, 1});
   workload.layers[1].units = {{"norm"}};
-  check_plan(PlanFile(text, "plan").plan_for(workload), workload, small_platform());
+  check_plan(plan::PlanFile(text, "plan").plan_for(workload), workload, small_platform());
 }
 
 void read_platform(const std::string& text) {
@@ -68,8 +69,8 @@ void read_platform(const std::string& text) {
 }
 
 void read_study(const std::string& text) {
-  const Study study = parse_study(text, "study");
-  point_options(study, study.points - 1);
+  const sweep::Study study = sweep::parse_study(text, "study");
+  sweep::point_options(study, study.points - 1);
 }
 
 using Reader = void (*)(const std::string&);
@@ -81,12 +82,12 @@ constexpr std::array<Named<Reader>, 13> readers{{
     {"plan", read_plan},
     {"platform", read_platform},
     {"config", [](const std::string& text) { static_cast<void>(build_workload(text, {.source = "config"})); }},
-    {"profile", [](const std::string& text) { parse_profile(text, "profile"); }},
-    {"topo", [](const std::string& text) { parse_topo_matrix(text, "topo"); }},
-    {"nccl", [](const std::string& text) { fit_ring(parse_nccl_log(text, "nccl", 8)); }},
+    {"profile", [](const std::string& text) { platform::parse_profile(text, "profile"); }},
+    {"topo", [](const std::string& text) { platform::parse_topo_matrix(text, "topo"); }},
+    {"nccl", [](const std::string& text) { platform::fit_ring(platform::parse_nccl_log(text, "nccl", 8)); }},
     {"study", read_study},
-    {"table", [](const std::string& text) { parse_run_table(text, "table"); }},
-    {"curve", [](const std::string& text) { parse_discrepancy(text, "curve"); }},
+    {"table", [](const std::string& text) { validate::parse_run_table(text, "table"); }},
+    {"curve", [](const std::string& text) { inference::planning::parse_discrepancy(text, "curve"); }},
 }};
 
 }  // namespace

@@ -16,8 +16,8 @@ double seconds_of(const std::string& strategy, const Job& job) {
   return simulate(plan_named(strategy, job)->plan, job.workload, job.engine).metrics.seconds;
 }
 
-Cuts cuts_of(const std::vector<Stage>& stages) {
-  Cuts cuts;
+partition::Cuts cuts_of(const std::vector<Stage>& stages) {
+  partition::Cuts cuts;
   for (std::size_t s = 1; s < stages.size(); ++s) cuts.push_back(stages[s].first_layer);
   return cuts;
 }

@@ -12,7 +12,7 @@ Outcome<Planned> plan_named(const std::string& strategy, const Job& job);
 /// The simulated iteration of a strategy that must be feasible.
 double seconds_of(const std::string& strategy, const Job& job);
 
-Cuts cuts_of(const std::vector<Stage>& stages);
+partition::Cuts cuts_of(const std::vector<Stage>& stages);
 
 /// Within `for_all`: measured layers of uneven times and sizes, with parameters, units, a conditioning tensor, and
 /// skips that may cross.

@@ -19,9 +19,10 @@ double simulated_seconds(const Plan& plan, const Job& job) {
 }
 
 double modelled_seconds(const Planned& planned, const Job& job) {
-  const JobCosts costs(job.workload, job.engine, settings_of(planned));
-  const ScheduleProblem problem = schedule_problem(planned.plan, costs, splits_backward(planned.plan.orders));
-  return Replay(problem).run(planned.plan.orders);
+  const model::JobCosts costs(job.workload, job.engine, model::settings_of(planned));
+  const model::ScheduleProblem problem =
+      model::schedule_problem(planned.plan, costs, model::splits_backward(planned.plan.orders));
+  return model::Replay(problem).run(planned.plan.orders);
 }
 
 TEST(PlannersModel, EqualsTheSimulationWhereLinksAreNotShared) {
@@ -32,7 +33,7 @@ TEST(PlannersModel, EqualsTheSimulationWhereLinksAreNotShared) {
     planned.plan.dp = draw(1, 2);
     planned.plan.sharding = draw_from(shardings).value;
     planned.plan.bucket_bytes = 1e6 * draw(1, 5);
-    const Job job{workload, engine, settings_of(planned)};
+    const Job job{workload, engine, model::settings_of(planned)};
     EXPECT_NEAR(modelled_seconds(planned, job), simulated_seconds(planned.plan, job), 1e-6);
   });
 }
@@ -95,7 +96,8 @@ TEST(ScheduleGap, NoOtherOrderSavesMoreInTheSimulation) {
     for (const auto& group : {std::array{"zero-bubble", "1f1b"}, {"1f1b", "gpipe"}, {"gpipe", "1f1b"}}) {
       const Planned planned = *plan_named(group[0], job);
       const double seconds = simulated_seconds(planned.plan, job);
-      const ScheduleQuality quality = schedule_quality(planned, {workload, engine, job.settings}, seconds);
+      const model::ScheduleQuality quality =
+          model::schedule_quality(planned, {workload, engine, job.settings}, seconds);
       EXPECT_LE(seconds * (1 - quality.gap), seconds_of(group[1], job) * (1 + 1e-6))
           << group[0] << " beside " << group[1];
     }

@@ -21,18 +21,18 @@ using ::testing::HasSubstr;
 std::vector<std::vector<Stage>> all_partitions(int layers, const std::vector<int>& devices) {
   std::vector<std::vector<Stage>> all;
   for (unsigned mask = 0; mask < 1U << (layers - 1); ++mask) {
-    Cuts cuts;
+    partition::Cuts cuts;
     for (int layer = 1; layer < layers; ++layer) {
       if ((mask >> (layer - 1) & 1U) != 0) cuts.push_back(layer);
     }
-    if (cuts.size() + 1 == devices.size()) all.push_back(stages_from(cuts, devices, layers));
+    if (cuts.size() + 1 == devices.size()) all.push_back(partition::stages_from(cuts, devices, layers));
   }
   return all;
 }
 
 /// The slowest stage, then the sum of squares.
 using Evenness = std::pair<double, double>;
-Evenness evenness(const std::vector<Stage>& stages, const FoldCosts& costs) {
+Evenness evenness(const std::vector<Stage>& stages, const partition::FoldCosts& costs) {
   Evenness result;
   for (const Stage& stage : stages) {
     const std::vector<double>& sums = costs.sums[costs.kind_of[&stage - stages.data()]];
@@ -43,8 +43,8 @@ Evenness evenness(const std::vector<Stage>& stages, const FoldCosts& costs) {
 }
 
 /// Whole numbers, so that ties are exact, on two kinds of device.
-FoldCosts draw_costs(int layers, int stages, int most_sending) {
-  FoldCosts costs{{{0}, {0}}};
+partition::FoldCosts draw_costs(int layers, int stages, int most_sending) {
+  partition::FoldCosts costs{{{0}, {0}}};
   for (int layer = 0; layer < layers; ++layer) {
     for (std::vector<double>& sums : costs.sums) sums.push_back(sums.back() + draw(0, one_in(5) ? 59 : 8));
     costs.sending.push_back(draw(0, most_sending));
@@ -56,47 +56,48 @@ FoldCosts draw_costs(int layers, int stages, int most_sending) {
 TEST(Partition, ChainEqualsBruteForceOnUnequalDevices) {
   for_all({.cases = 200}, [&] {
     const int layers = draw(1, 10);
-    const std::vector<int> devices = looped_placement(draw(1, layers), 1);
-    const FoldCosts costs = draw_costs(layers, static_cast<int>(devices.size()), /*most_sending=*/0);
+    const std::vector<int> devices = partition::looped_placement(draw(1, layers), 1);
+    const partition::FoldCosts costs = draw_costs(layers, static_cast<int>(devices.size()), /*most_sending=*/0);
     Evenness best{HUGE_VAL, 0};
     for (const std::vector<Stage>& stages : all_partitions(layers, devices))
       best = std::min(best, evenness(stages, costs));
-    const Outcome<Cuts> cuts =
-        balanced_cuts(cut_points(chain(std::vector(layers, 1.0)), false), static_cast<int>(devices.size()),
-                      [&](int stage, int first, int end) {
-                        return costs.sums[costs.kind_of[stage]][end] - costs.sums[costs.kind_of[stage]][first];
-                      });
-    ASSERT_EQ(evenness(stages_from(*cuts, devices, layers), costs), best);
+    const Outcome<partition::Cuts> cuts = partition::balanced_cuts(
+        partition::cut_points(chain(std::vector(layers, 1.0)), false), static_cast<int>(devices.size()),
+        [&](int stage, int first, int end) {
+          return costs.sums[costs.kind_of[stage]][end] - costs.sums[costs.kind_of[stage]][first];
+        });
+    ASSERT_EQ(evenness(partition::stages_from(*cuts, devices, layers), costs), best);
   });
 }
 
-bool keeps_skips_together(const Workload& workload, const std::vector<Stage>& stages, SkipEnds ends) {
+bool keeps_skips_together(const Workload& workload, const std::vector<Stage>& stages, partition::SkipEnds ends) {
   const Plan plan{stages};
   return std::all_of(workload.edges.begin(), workload.edges.end(), [&](const Edge& edge) {
     const int from = plan.stage_of(edge.from);
     const int to = plan.stage_of(edge.to.front());
     return edge.kind != EdgeKind::skip || from + to == plan.stage_count() - 1 ||
-           (ends == SkipEnds::same_pair && from == to);
+           (ends == partition::SkipEnds::same_pair && from == to);
   });
 }
 
 TEST(Partition, FoldEqualsBruteForceOnRandomGraphs) {
   int infeasible = 0;
   for_all({.cases = 400}, [&] {
-    const SkipEnds ends = one_in(2) ? SkipEnds::mirrored : SkipEnds::same_pair;
+    const partition::SkipEnds ends = one_in(2) ? partition::SkipEnds::mirrored : partition::SkipEnds::same_pair;
     const int layers = draw(4, 11);
     const int devices = draw(1, 4);
     const Workload workload = draw_uneven_workload(layers);
-    const FoldCosts costs = draw_costs(layers, 2 * devices, /*most_sending=*/6);
+    const partition::FoldCosts costs = draw_costs(layers, 2 * devices, /*most_sending=*/6);
     Evenness best{HUGE_VAL, 0};
-    for (const std::vector<Stage>& stages : all_partitions(layers, wave_placement(devices, 1))) {
+    for (const std::vector<Stage>& stages : all_partitions(layers, partition::wave_placement(devices, 1))) {
       if (keeps_skips_together(workload, stages, ends)) best = std::min(best, evenness(stages, costs));
     }
-    const Outcome<Fold> fold = fold_partition(workload, cut_points(workload, false), costs, ends);
+    const Outcome<partition::Fold> fold =
+        partition::fold_partition(workload, partition::cut_points(workload, false), costs, ends);
     ASSERT_EQ(static_cast<bool>(fold), best.first < HUGE_VAL);
     infeasible += fold ? 0 : 1;
     if (!fold) return;
-    const std::vector<Stage> stages = stages_from(fold->cuts, wave_placement(devices, 1), layers);
+    const std::vector<Stage> stages = partition::stages_from(fold->cuts, partition::wave_placement(devices, 1), layers);
     ASSERT_TRUE(keeps_skips_together(workload, stages, ends));
     ASSERT_EQ(evenness(stages, costs), best);
   });
@@ -114,7 +115,7 @@ TEST(Partition, MirroredHoldsForEveryPlacementAndForLongModels) {
     const Settings settings{.pp = 4, .partition = PartitionRule::mirrored, .effort = 0.01};
     for (const char* name : {"pulse", "1f1b", "hanayo", "auto"})
       EXPECT_TRUE(keeps_skips_together(workload, plan_named(name, {workload, engine, settings})->plan.stages,
-                                       SkipEnds::mirrored))
+                                       partition::SkipEnds::mirrored))
           << name;
     EXPECT_THAT(plan_named("1f1b", {workload, engine, {.pp = 3, .partition = PartitionRule::mirrored}}).why().reason,
                 HasSubstr("3 stages cannot be mirrored"));
@@ -135,8 +136,8 @@ TEST(Partition, BlockwiseFollowsItsFormulaAndKeepsTheEnds) {
   const std::vector<int> blocks{-1, 0, 0, 1, 2, 3, 3, 4, -1};
   for (int layer = 0; layer < 9; ++layer) workload.layers[layer].block = blocks[layer];
   // ⌊(k + ½) · 3 / 5⌋ is 0, 0, 1, 2, 2.
-  EXPECT_THAT(*blockwise_cuts(workload, 3), ElementsAre(4, 5));
-  EXPECT_THAT(blockwise_cuts(workload, 6).why().reason, HasSubstr("5 whole blocks"));
+  EXPECT_THAT(*partition::blockwise_cuts(workload, 3), ElementsAre(4, 5));
+  EXPECT_THAT(partition::blockwise_cuts(workload, 6).why().reason, HasSubstr("5 whole blocks"));
 }
 
 TEST(Partition, ASlowGpuGetsFewerLayers) {
@@ -163,22 +164,23 @@ TEST(Partition, TenThousandLayersAreCutEvenly) {
 
 TEST(AdaPipe, KnapsackEqualsBruteForce) {
   for_all({.cases = 300}, [&] {
-    std::vector<std::vector<Saving>> groups(draw(1, 6), std::vector<Saving>(1));
-    std::vector<Saving> sums(1);
-    for (std::vector<Saving>& savings : groups) {
+    std::vector<std::vector<recompute::Saving>> groups(draw(1, 6), std::vector<recompute::Saving>(1));
+    std::vector<recompute::Saving> sums(1);
+    for (std::vector<recompute::Saving>& savings : groups) {
       for (int i = draw(0, 3); i > 0; --i)
         savings.push_back({.bytes = 1.0 * draw(0, 49), .seconds = 1.0 * draw(0, 19)});
-      for (const Saving& sum : std::exchange(sums, {})) {
-        for (const Saving& saving : savings) sums.push_back({sum.bytes + saving.bytes, sum.seconds + saving.seconds});
+      for (const recompute::Saving& sum : std::exchange(sums, {})) {
+        for (const recompute::Saving& saving : savings)
+          sums.push_back({sum.bytes + saving.bytes, sum.seconds + saving.seconds});
       }
     }
     const double bytes = draw(0, 25 * static_cast<int>(groups.size()));
     double best = HUGE_VAL;
-    for (const Saving& sum : sums) best = sum.bytes >= bytes ? std::min(best, sum.seconds) : best;
-    const std::vector<int> chosen = cheapest_savings(groups, bytes).value_or(std::vector<int>());
+    for (const recompute::Saving& sum : sums) best = sum.bytes >= bytes ? std::min(best, sum.seconds) : best;
+    const std::vector<int> chosen = recompute::cheapest_savings(groups, bytes).value_or(std::vector<int>());
     ASSERT_EQ(chosen.empty(), best == HUGE_VAL);
     if (chosen.empty()) return;
-    Saving total;
+    recompute::Saving total;
     for (std::size_t g = 0; g < groups.size(); ++g)
       total = {total.bytes + groups[g][chosen[g]].bytes, total.seconds + groups[g][chosen[g]].seconds};
     ASSERT_GE(total.bytes, bytes);
@@ -193,23 +195,25 @@ TEST(AdaPipe, PartitionIsNearBruteForce) {
   for_all({.cases = 100}, [&] {
     const Settings settings{.pp = draw(2, 4), .microbatches = draw(4, 16)};
     const Workload workload = draw_uneven_workload(draw(7, 10));
-    const JobCosts costs(workload, engine, settings);
-    const StageFitter fit = stage_fitter(costs, {.microbatches = settings.microbatches}, settings.pp, true);
+    const model::JobCosts costs(workload, engine, settings);
+    const partition::StageFitter fit =
+        partition::stage_fitter(costs, {.microbatches = settings.microbatches}, settings.pp, true);
     const auto seconds = [&](const std::vector<Stage>& stages) {
-      std::vector<FittedStage> fitted;
+      std::vector<partition::FittedStage> fitted;
       for (const Stage& stage : stages) {
         fitted.push_back(fit(stage.device, stage.first_layer, stage.last_layer + 1));
         if (fitted.back().excess > 0) return HUGE_VAL;
       }
-      return estimated_1f1b_seconds(fitted, settings.microbatches);
+      return partition::estimated_1f1b_seconds(fitted, settings.microbatches);
     };
-    const std::vector<int> devices = looped_placement(settings.pp, 1);
+    const std::vector<int> devices = partition::looped_placement(settings.pp, 1);
     double best = HUGE_VAL;
     for (const std::vector<Stage>& stages : all_partitions(workload.layer_count(), devices))
       best = std::min(best, seconds(stages));
     if (best == HUGE_VAL) discard_case();
-    const Cuts cuts = *memory_aware_cuts(cut_points(workload, false), settings.pp, settings.microbatches, fit);
-    const double gap = seconds(stages_from(cuts, devices, workload.layer_count())) / best - 1;
+    const partition::Cuts cuts =
+        *partition::memory_aware_cuts(partition::cut_points(workload, false), settings.pp, settings.microbatches, fit);
+    const double gap = seconds(partition::stages_from(cuts, devices, workload.layer_count())) / best - 1;
     worst = std::max(worst, gap);
     sum += gap;
     ++cases;
@@ -221,10 +225,12 @@ TEST(AdaPipe, PartitionIsNearBruteForce) {
 }
 
 TEST(AdaPipe, EstimateIsTheClosedFormOnEqualStages) {
-  EXPECT_DOUBLE_EQ(estimated_1f1b_seconds(std::vector(4, FittedStage{.forward = 1, .backward = 2}), /*microbatches=*/8),
-                   (8 + 4 - 1) * 3);
-  EXPECT_DOUBLE_EQ(estimated_1f1b_seconds(std::vector(4, FittedStage{.forward = 1, .backward = 2}), /*microbatches=*/1),
-                   4 * 3);
+  EXPECT_DOUBLE_EQ(
+      estimated_1f1b_seconds(std::vector(4, partition::FittedStage{.forward = 1, .backward = 2}), /*microbatches=*/8),
+      (8 + 4 - 1) * 3);
+  EXPECT_DOUBLE_EQ(
+      estimated_1f1b_seconds(std::vector(4, partition::FittedStage{.forward = 1, .backward = 2}), /*microbatches=*/1),
+      4 * 3);
 }
 
 TEST(AdaPipe, EarlyStagesRecomputeJustEnoughAndGetFewerLayers) {

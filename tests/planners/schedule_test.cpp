@@ -67,9 +67,9 @@ TEST(Orders, ZeroBubbleIsNoSlowerThanItsAuthors) {
 /// Tries every order in which the passes can take their microbatches in turn, starting each as early as it can.
 class Exhaustive {
  public:
-  explicit Exhaustive(const ScheduleProblem& problem)
+  explicit Exhaustive(const model::ScheduleProblem& problem)
       : problem_(problem),
-        passes_(passes_of(problem)),
+        passes_(model::passes_of(problem)),
         ends_(passes_.size()),
         free_(problem.devices.size()),
         held_(problem.devices.size()) {
@@ -83,13 +83,13 @@ class Exhaustive {
     const double end = *std::max_element(free_.begin(), free_.end());
     if (left == 0) best_ = std::min(best_, end);
     for (int p = 0; p < std::ssize(passes_) && end < best_; ++p) {
-      const Pass& pass = passes_[p];
+      const model::Pass& pass = passes_[p];
       const std::size_t microbatch = ends_[p].size();
       const int change = pass.kind == ActionKind::forward ? 1 : -static_cast<int>(pass.releases());
       if (std::ssize(ends_[p]) == problem_.microbatches || held_[pass.device] + change > problem_.in_flight) continue;
       if (pass.before >= 0 && ends_[pass.before].size() <= microbatch) continue;
       double start = std::max(free_[pass.device], pass.before < 0 ? 0 : ends_[pass.before][microbatch]);
-      for (const Delivery& sent : problem_.deliveries) {
+      for (const model::Delivery& sent : problem_.deliveries) {
         if (sent.to == p) start = std::max(start, ends_[sent.from][microbatch] + sent.latency);
       }
       if (std::pair(start, pass.device) <= std::pair(last_start, last_device)) continue;
@@ -103,8 +103,8 @@ class Exhaustive {
     }
   }
 
-  const ScheduleProblem& problem_;
-  std::vector<Pass> passes_;
+  const model::ScheduleProblem& problem_;
+  std::vector<model::Pass> passes_;
   std::vector<std::vector<double>> ends_;
   std::vector<double> free_;
   std::vector<int> held_;
@@ -120,51 +120,52 @@ struct UnitPipeline {
 };
 
 /// Every pass takes one second.
-ScheduleProblem unit_problem(const UnitPipeline& pipeline) {
+model::ScheduleProblem unit_problem(const UnitPipeline& pipeline) {
   const auto& [placement, devices, microbatches] = pipeline;
-  ScheduleProblem problem{.activations = std::vector<StageActivations>(placement.size()),
-                          .devices = std::vector<DeviceWork>(devices),
-                          .microbatches = microbatches};
+  model::ScheduleProblem problem{.activations = std::vector<cost::StageActivations>(placement.size()),
+                                 .devices = std::vector<model::DeviceWork>(devices),
+                                 .microbatches = microbatches};
   for (int device : placement) problem.stages.push_back({device, {.forward = 1, .input_grad = 1}});
   return problem;
 }
 
 // The optima are those of PULSE (Sun et al., arXiv 2606.19163). The solver gets a loose horizon and no incumbent.
 TEST(Ilp, FindsThePapersSlotOptimaUnaided) {
-  const SlotSchedule straight = solve_slots({.stages = 4, .devices = 4, .microbatches = 4, .horizon = 16}, ample_nodes);
-  EXPECT_EQ(straight.status, SolverStatus::optimal);
+  const schedule::SlotSchedule straight =
+      schedule::solve_slots({.stages = 4, .devices = 4, .microbatches = 4, .horizon = 16}, ample_nodes);
+  EXPECT_EQ(straight.status, schedule::SolverStatus::optimal);
   EXPECT_EQ(straight.slots, 14);
-  const SlotSchedule wave = solve_slots(
+  const schedule::SlotSchedule wave = schedule::solve_slots(
       {.stages = 8, .devices = 4, .microbatches = 4, .collocated = {{0, 7}, {1, 6}, {2, 5}, {3, 4}}, .horizon = 23},
       ample_nodes);
-  EXPECT_EQ(wave.status, SolverStatus::optimal);
+  EXPECT_EQ(wave.status, schedule::SolverStatus::optimal);
   ASSERT_EQ(wave.slots, 22);
   EXPECT_THAT(wave.placement, ::testing::ElementsAre(0, 1, 2, 3, 3, 2, 1, 0));
-  const ScheduleProblem problem = unit_problem({.placement = wave.placement, .devices = 4, .microbatches = 4});
-  EXPECT_EQ(Replay(problem).run(wave.orders), 22);
-  EXPECT_EQ(Replay(problem).run(no_wait_orders(problem)), 22);
-  EXPECT_EQ(solve_slots({.stages = 4, .devices = 4, .microbatches = 4, .horizon = 13}, ample_nodes).status,
-            SolverStatus::infeasible);
+  const model::ScheduleProblem problem = unit_problem({.placement = wave.placement, .devices = 4, .microbatches = 4});
+  EXPECT_EQ(model::Replay(problem).run(wave.orders), 22);
+  EXPECT_EQ(model::Replay(problem).run(schedule::no_wait_orders(problem)), 22);
+  EXPECT_EQ(schedule::solve_slots({.stages = 4, .devices = 4, .microbatches = 4, .horizon = 13}, ample_nodes).status,
+            schedule::SolverStatus::infeasible);
 }
 
 TEST(Ilp, SlotsEqualBruteForceOverPlacementsAndOrders) {
   for_all({.cases = 10}, [&] {
-    SlotProblem slots{.stages = draw(3, 4), .devices = 2, .microbatches = 2, .in_flight = draw(2, 4)};
+    schedule::SlotProblem slots{.stages = draw(3, 4), .devices = 2, .microbatches = 2, .in_flight = draw(2, 4)};
     slots.collocated = {{draw(0, slots.stages - 1), draw(0, slots.stages - 1)}};
     slots.horizon = 4 * slots.stages;
     double best = HUGE_VAL;
     for (int mask = 0; mask < 1 << slots.stages; mask += 2) {
       std::vector<int> placement(slots.stages);
       for (int stage = 0; stage < slots.stages; ++stage) placement[stage] = mask >> stage & 1;
-      ScheduleProblem problem = unit_problem({.placement = placement, .microbatches = slots.microbatches});
+      model::ScheduleProblem problem = unit_problem({.placement = placement, .microbatches = slots.microbatches});
       problem.in_flight = slots.in_flight;
       if (placement[slots.collocated[0].first] == placement[slots.collocated[0].second])
         best = std::min(best, Exhaustive(problem).best());
     }
-    const SlotSchedule solved = solve_slots(slots, ample_nodes);
-    ASSERT_EQ(solved.status, SolverStatus::optimal);
+    const schedule::SlotSchedule solved = schedule::solve_slots(slots, ample_nodes);
+    ASSERT_EQ(solved.status, schedule::SolverStatus::optimal);
     EXPECT_EQ(solved.slots, best);
-    EXPECT_LE(peak_in_flight(solved.orders), slots.in_flight);
+    EXPECT_LE(model::peak_in_flight(solved.orders), slots.in_flight);
   });
 }
 
@@ -172,26 +173,28 @@ TEST(Ilp, RealDurationsEqualBruteForce) {
   int improved = 0, unproved = 0;
   for_all({.cases = 30}, [&] {
     const bool split = one_in(3);
-    ScheduleProblem problem = split ? unit_problem({.placement = {0, 1}, .microbatches = 3})
-                                    : unit_problem({.placement = {0, 1, 1, 0}, .microbatches = draw(2, 3)});
+    model::ScheduleProblem problem = split ? unit_problem({.placement = {0, 1}, .microbatches = 3})
+                                           : unit_problem({.placement = {0, 1, 1, 0}, .microbatches = draw(2, 3)});
     problem.split = split;
     problem.in_flight = draw(2, 4);
-    for (StageWork& stage : problem.stages)
+    for (model::StageWork& stage : problem.stages)
       stage.time = {.forward = 1.0 * draw(1, 9), .input_grad = 1.0 * draw(1, 9), .weight_grad = 1.0 * draw(1, 9)};
-    const std::vector<Pass> passes = passes_of(problem);
+    const std::vector<model::Pass> passes = model::passes_of(problem);
     for (int pass = 0; pass + 1 < problem.chain(); ++pass) {
       if (passes[pass].device != passes[pass + 1].device)
         problem.deliveries.push_back({.from = pass, .to = pass + 1, .latency = 1.0 * draw(0, 3)});
     }
     const double best = Exhaustive(problem).best();
-    TimedOrders poor{list_schedule(problem, {.spacing = 100, .patience = 1}).orders};
-    poor.seconds = Replay(problem).run(poor.orders);
-    const SolvedSchedule solved = solve_timed(problem, poor, ample_nodes, ample_binaries).value_or(SolvedSchedule{});
+    schedule::TimedOrders poor{schedule::list_schedule(problem, {.spacing = 100, .patience = 1}).orders};
+    poor.seconds = model::Replay(problem).run(poor.orders);
+    const schedule::SolvedSchedule solved =
+        schedule::solve_timed(problem, poor, ample_nodes, ample_binaries).value_or(schedule::SolvedSchedule{});
     EXPECT_EQ(solved.schedule.seconds, best);
     EXPECT_NEAR(solved.bound, best, 1e-4);
     EXPECT_LE(schedule_bound(problem), best);
-    EXPECT_LE(search_orders(problem, /*seeds=*/{}, /*effort=*/1).seconds, 1.02 * best);
-    if (const std::optional<SolvedSchedule> early = solve_timed(problem, poor, /*nodes=*/1, ample_binaries)) {
+    EXPECT_LE(schedule::search_orders(problem, /*seeds=*/{}, /*effort=*/1).seconds, 1.02 * best);
+    if (const std::optional<schedule::SolvedSchedule> early =
+            schedule::solve_timed(problem, poor, /*nodes=*/1, ample_binaries)) {
       EXPECT_LE(early->bound, best + 1e-4);
       unproved += early->bound < early->schedule.seconds - 1e-4 ? 1 : 0;
     }
@@ -205,21 +208,21 @@ TEST(Pulse, TheWaveTakesThePapersTime) {
   const Workload workload = unet({.layers = 8, .forward_seconds = 1});
   Engine engine(switched(4));
   Job job{workload, engine, {.pp = 4, .microbatches = 4, .ordering = Ordering::slots}};
-  const JobCosts costs(workload, engine, job.settings);
+  const model::JobCosts costs(workload, engine, job.settings);
   EXPECT_DOUBLE_EQ(seconds_of("pulse", job), 10 * 4 - 4);
   EXPECT_DOUBLE_EQ(paper_estimates(plan_named("pulse", job)->plan, costs).seconds, 10 * 4 - 4);
 
   // The innermost device cannot start its 16 of backward before 14, and 6 more follow them.
   job.settings.ordering = Ordering::timed;
   EXPECT_DOUBLE_EQ(seconds_of("pulse", job), 36);
-  EXPECT_EQ(schedule_quality(*plan_named("pulse", job), costs, 36).grade, Grade::optimal);
+  EXPECT_EQ(schedule_quality(*plan_named("pulse", job), costs, 36).grade, model::Grade::optimal);
   job.settings.transfers = Transfers::rendezvous;
   EXPECT_LE(seconds_of("pulse", job), 36);
 }
 
 TEST(Pulse, NoGradeOrGapClaimsTooMuch) {
   Engine engine(switched(2));
-  std::map<Grade, int> seen;
+  std::map<model::Grade, int> seen;
   for_all({.cases = 40}, [&] {
     std::vector<double> seconds(4);
     for (double& each : seconds) each = draw(1, 9);
@@ -232,16 +235,16 @@ TEST(Pulse, NoGradeOrGapClaimsTooMuch) {
                    .in_flight = 3,
                    .ordering = ordering,
                    .solver_nodes = ordering == Ordering::slots ? 0 : 100}};
-    const JobCosts costs(workload, engine, job.settings);
+    const model::JobCosts costs(workload, engine, job.settings);
     const Planned planned = *plan_named("pulse", job);
-    ScheduleProblem problem = schedule_problem(planned.plan, costs, false);
+    model::ScheduleProblem problem = model::schedule_problem(planned.plan, costs, false);
     problem.in_flight = 3;
-    const ScheduleQuality quality = schedule_quality(planned, costs, seconds_of("pulse", job));
+    const model::ScheduleQuality quality = model::schedule_quality(planned, costs, seconds_of("pulse", job));
     EXPECT_LE(seconds_of("pulse", job) * (1 - quality.gap), Exhaustive(problem).best() + 1e-4);
     ++seen[quality.grade];
   });
-  EXPECT_GT(seen[Grade::optimal], 10);
-  EXPECT_GT(seen[Grade::heuristic], 10);
+  EXPECT_GT(seen[model::Grade::optimal], 10);
+  EXPECT_GT(seen[model::Grade::heuristic], 10);
 }
 
 }  // namespace

@@ -92,7 +92,7 @@ double check_planned(const Planned& planned, const Job& job) {
   EXPECT_FALSE(fault) << fault.value_or(PlanFault{}).message;
   EXPECT_EQ(plan.global_batch(), job.settings.dp * job.settings.microbatches * job.settings.microbatch_size);
   EXPECT_EQ(plan.pp() * plan.dp, job.settings.pp * job.settings.dp);
-  EXPECT_LE(peak_in_flight(plan.orders), job.settings.in_flight.value_or(unlimited));
+  EXPECT_LE(model::peak_in_flight(plan.orders), job.settings.in_flight.value_or(model::unlimited));
   EXPECT_EQ(plan.skips, job.settings.skips.value_or(plan.skips));
 
   const Simulation simulation = simulate(plan, job.workload, job.engine);
@@ -100,18 +100,18 @@ double check_planned(const Planned& planned, const Job& job) {
   expect_actions_in_order(plan, simulation);
   EXPECT_EQ(metrics.traffic.total(), expected_bytes(job.workload, plan) * static_cast<double>(plan.global_batch()));
   const Job resolved{job.workload, job.engine, planned.settings};
-  EXPECT_GE(metrics.seconds, job_lower_bound(resolved));
-  const JobCosts costs(job.workload, job.engine, planned.settings);
-  EXPECT_GE(metrics.seconds,
-            less_rounding(stages_lower_bound(plan, costs, splits_backward(plan.orders), peak_in_flight(plan.orders)),
-                          resolved));
+  EXPECT_GE(metrics.seconds, model::job_lower_bound(resolved));
+  const model::JobCosts costs(job.workload, job.engine, planned.settings);
+  EXPECT_GE(metrics.seconds, model::less_rounding(stages_lower_bound(plan, costs, model::splits_backward(plan.orders),
+                                                                     model::peak_in_flight(plan.orders)),
+                                                  resolved));
 
   bool fits = true;
   for (const std::vector<MemoryLevel>& curve : memory_curves(simulation.graph, simulation.timeline)) {
     for (const MemoryLevel& level : curve)
       fits = fits && level.total <= 0.9 * job.engine.platform().profile(0).memory_bytes;
   }
-  EXPECT_EQ(try_plan(plan, job).fits(), fits);
+  EXPECT_EQ(model::try_plan(plan, job).fits(), fits);
   return fits ? metrics.seconds : HUGE_VAL;
 }
 
@@ -147,12 +147,12 @@ TEST(Strategies, AdaptiveRecomputationFitsWhereFullDoesAndIsFaster) {
     const Workload workload = draw_uneven_workload(20);
     for (const char* name : {"gpipe", "1f1b", "interleaved", "hanayo", "zero-bubble", "zbv"}) {
       Job job{workload, engine, {.pp = 4, .microbatches = 8, .recompute = RecomputeRule::full, .effort = 0.05}};
-      const Trial full = try_plan(plan_named(name, job)->plan, job);
+      const model::Trial full = model::try_plan(plan_named(name, job)->plan, job);
       job.settings.recompute = RecomputeRule::adaptive;
       const Plan plan = plan_named(name, job)->plan;
       if (!full.fits() || plan.recompute.empty()) continue;
       ++tight;
-      const Trial adaptive = try_plan(plan, job);
+      const model::Trial adaptive = model::try_plan(plan, job);
       EXPECT_TRUE(adaptive.fits()) << name;
       EXPECT_LT(adaptive.seconds, full.seconds * 1.05) << name;
     }
@@ -162,7 +162,7 @@ TEST(Strategies, AdaptiveRecomputationFitsWhereFullDoesAndIsFaster) {
 
 TEST(Strategies, AdaPipeFitsWhereverBalancedCutsDo) {
   const auto fits = [](const char* name, const Job& job) {
-    return try_plan(make_plan(row_named(strategies(), name, "strategy", {}), job)->plan, job).fits();
+    return model::try_plan(make_plan(row_named(strategies(), name, "strategy", {}), job)->plan, job).fits();
   };
   int fitting = 0;
   Engine engine(switched(3, {.rate = 1e9, .memory_bytes = 1e8}));
@@ -189,9 +189,9 @@ TEST(Strategies, TheBoundSeesReductionsQueueOnASharedLink) {
                   engine,
                   {.pp = 4, .dp = 2, .microbatches = 32, .layout = Layout::pp_inside, .sharding = sharding.value}};
     const double bound =
-        less_rounding(stages_lower_bound(plan_named("1f1b", job)->plan, {workload, engine, job.settings},
-                                         /*split=*/false, /*in_flight=*/4),
-                      job);
+        model::less_rounding(model::stages_lower_bound(plan_named("1f1b", job)->plan, {workload, engine, job.settings},
+                                                       /*split=*/false, /*in_flight=*/4),
+                             job);
     const double seconds = seconds_of("1f1b", job);
     EXPECT_LE(bound, seconds) << sharding.name;
     EXPECT_GT(bound, 0.85 * seconds) << sharding.name;
@@ -225,26 +225,26 @@ TEST(Auto, KeepsWhatTheUserFixes) {
     settings.effort = 0.05;
     return plan_named("auto", {workload, engine, settings})->plan;
   };
-  EXPECT_EQ(cuts_of(plan({.cuts = {3, 9, 11, 17}}).stages), (Cuts{3, 9, 11, 17}));
-  EXPECT_FALSE(splits_backward(plan({.without = {Idea::split_backward}}).orders));
+  EXPECT_EQ(cuts_of(plan({.cuts = {3, 9, 11, 17}}).stages), (partition::Cuts{3, 9, 11, 17}));
+  EXPECT_FALSE(model::splits_backward(plan({.without = {Idea::split_backward}}).orders));
   EXPECT_TRUE(plan({.recompute = RecomputeRule::none}).recompute.empty());
   const Plan exportable = plan({.exportable = true});
   EXPECT_FALSE(exportable.recompute.empty());
-  EXPECT_EQ(why_not_exportable(exportable, workload), std::nullopt);
+  EXPECT_EQ(plan::why_not_exportable(exportable, workload), std::nullopt);
 }
 
 TEST(Auto, SplitsBackwardsOnlyWhereThatPays) {
   Workload workload = chain(std::vector(4, 0.01));
   Engine engine(switched(4));
   const Job job{workload, engine, {.pp = 4, .microbatches = 8}};
-  EXPECT_TRUE(splits_backward(plan_named("auto", job)->plan.orders));
+  EXPECT_TRUE(model::splits_backward(plan_named("auto", job)->plan.orders));
   for (Layer& layer : workload.layers) layer.timings[0].splitting = 0.02;
-  EXPECT_FALSE(splits_backward(plan_named("auto", job)->plan.orders));
+  EXPECT_FALSE(model::splits_backward(plan_named("auto", job)->plan.orders));
   EXPECT_NEAR(seconds_of("1f1b", job), (8 + 3) * 0.03, 1e-6);
   const double split = seconds_of("zero-bubble", job);
   EXPECT_GT(split, 8 * 0.05);
-  const ScheduleQuality quality =
-      schedule_quality(*plan_named("zero-bubble", job), {workload, engine, job.settings}, split);
+  const model::ScheduleQuality quality =
+      model::schedule_quality(*plan_named("zero-bubble", job), {workload, engine, job.settings}, split);
   EXPECT_LE(split * (1 - quality.gap), seconds_of("1f1b", job));
 }
 
@@ -255,8 +255,8 @@ TEST(Auto, KeepsTheBackwardsOfSomeStagesWhole) {
   Engine engine(switched(2));
   const Job job{workload, engine, {.pp = 2, .microbatches = 2}};
   const Orders orders = plan_named("auto", job)->plan.orders;
-  EXPECT_FALSE(splits_backward({orders[0]}));
-  EXPECT_TRUE(splits_backward({orders[1]}));
+  EXPECT_FALSE(model::splits_backward({orders[0]}));
+  EXPECT_TRUE(model::splits_backward({orders[1]}));
   EXPECT_NEAR(seconds_of("auto", job), 0.07 + 2e-3, 1e-6);
 }
 

@@ -14,7 +14,7 @@ using ::testing::HasSubstr;
 
 std::vector<std::string> later_stages(const Workload& workload, int stages) {
   std::vector<std::string> names;
-  const Outcome<Cuts> cuts = unet_block_cuts(workload, stages);
+  const Outcome<partition::Cuts> cuts = partition::unet_block_cuts(workload, stages);
   for (const int cut : *cuts) names.push_back(workload.layers[cut].name);
   return names;
 }
@@ -37,7 +37,7 @@ TEST(UNetBlocks, ADownsamplerOpensABlockAndAnUpsamplerClosesOne) {
   EXPECT_THAT(later_stages(sd21, 6),
               ElementsAre("down_blocks.1.downsamplers.0", "down_blocks.2.downsamplers.0", "up_blocks.0.resnets.0",
                           "up_blocks.2.resnets.0", "up_blocks.3.resnets.0"));
-  EXPECT_THAT(unet_block_cuts(sd21, 9).why().reason, HasSubstr("4 down blocks and 4 up blocks"));
+  EXPECT_THAT(partition::unet_block_cuts(sd21, 9).why().reason, HasSubstr("4 down blocks and 4 up blocks"));
 }
 
 TEST(UNetBlocks, EarlierStagesTakeTheRemainder) {
@@ -50,12 +50,12 @@ TEST(UNetBlocks, EarlierStagesTakeTheRemainder) {
 
 TEST(UNetBlocks, ATraceWithoutDiffusersPathsIsDividedByItsSkips) {
   Workload workload = chain(std::vector(9, 1.0));
-  EXPECT_THAT(unet_block_cuts(workload, 4).why().reason, HasSubstr("no UNet"));
+  EXPECT_THAT(partition::unet_block_cuts(workload, 4).why().reason, HasSubstr("no UNet"));
   // Four blocks down, two in the middle, and three up.
   workload.edges = {{.from = 0, .to = {8}}, {.from = 3, .to = {6}}};
-  EXPECT_THAT(*unet_block_cuts(workload, 4), ElementsAre(2, 6, 8));
+  EXPECT_THAT(*partition::unet_block_cuts(workload, 4), ElementsAre(2, 6, 8));
   workload.edges = {{.from = 0, .to = {2}}, {.from = 3, .to = {6}}};
-  EXPECT_THAT(unet_block_cuts(workload, 4).why().reason, HasSubstr("no UNet"));
+  EXPECT_THAT(partition::unet_block_cuts(workload, 4).why().reason, HasSubstr("no UNet"));
 }
 
 TEST(UNetBlocks, GiveTheBytesThatThePulsePaperCounts) {

@@ -60,9 +60,9 @@ TEST(Request, ValuesGiveTheSameResultAsTheirFlags) {
   }
 
   Resources resources, others;
-  const Result result = answer_run(typed, resources).at(0);
+  const Result result = answer::answer_run(typed, resources).at(0);
   EXPECT_EQ(result.request.degrees.pp, 3);
-  EXPECT_EQ(result_json(result), result_json(answer_run(read_request(flags, training_groups()), others).at(0)));
+  EXPECT_EQ(result_json(result), result_json(answer::answer_run(read_request(flags, training_groups()), others).at(0)));
 }
 
 TEST(Request, AValueOutOfRangeIsBlamedOnItsPlace) {
@@ -76,22 +76,24 @@ TEST(Request, AnOverrideIsKnownByHowItWasGivenAndNotByItsPlace) {
   Resources resources;
   Request shared = request_for("tiny-unet", "1f1b,ddp");
   shared.set(&Settings::sharding, Sharding::optimizer, {.key = "a:b"});
-  EXPECT_EQ(answer_run(shared, resources).size(), 2U);
-  EXPECT_THAT(input_error([&] { answer_run(request_for("tiny-unet", "1f1b,ddp:sharding=optimizer"), resources); }),
-              HasSubstr("contradicts ddp"));
+  EXPECT_EQ(answer::answer_run(shared, resources).size(), 2U);
+  EXPECT_THAT(
+      input_error([&] { answer::answer_run(request_for("tiny-unet", "1f1b,ddp:sharding=optimizer"), resources); }),
+      HasSubstr("contradicts ddp"));
 }
 
 TEST(ResultFields, ASweepsRefusedPointHasThoseOfAnInfeasibleResult) {
   Resources resources;
   const auto refused_point = [&](const std::string& line) {
-    const Row row = answer_point(parse_study("workload: sd15\nplatform: v100-2x8\n" + line, "s.yaml"), 0, resources);
-    Json fields = Json::parse(result_text(row));
+    const sweep::Row row =
+        sweep::answer_point(sweep::parse_study("workload: sd15\nplatform: v100-2x8\n" + line, "s.yaml"), 0, resources);
+    Json fields = Json::parse(sweep::result_text(row));
     EXPECT_THAT(fields["reason"].get<std::string>(), StartsWith("bad input"));
     fields.erase("point");
     return keys_of(fields);
   };
-  const Result training = answer_run(request_for("tiny-unet", "interleaved:chunks=64"), resources).at(0);
-  const Result inference = answer_inference(request_for("sd15", "cfg:gpus=1"), resources).at(0);
+  const Result training = answer::answer_run(request_for("tiny-unet", "interleaved:chunks=64"), resources).at(0);
+  const Result inference = answer::answer_inference(request_for("sd15", "cfg:gpus=1"), resources).at(0);
   ASSERT_EQ(training.status, Status::infeasible);
   ASSERT_EQ(inference.status, Status::infeasible);
   EXPECT_EQ(refused_point("pp: 32"), keys_of(result_json(training)));

@@ -12,8 +12,8 @@
 namespace bubblesim::testing {
 namespace {
 
-Study study_with(const std::string& lines) {
-  return parse_study("workload: sd15\nplatform: v100-2x8\n" + lines, "s.yaml");
+sweep::Study study_with(const std::string& lines) {
+  return sweep::parse_study("workload: sd15\nplatform: v100-2x8\n" + lines, "s.yaml");
 }
 
 TEST(Study, BadInputNamesItsLineAndKey) {
@@ -43,7 +43,7 @@ TEST(Study, BadInputNamesItsLineAndKey) {
 }
 
 TEST(Study, AxesOverrideOrAddToWhatIsFixed) {
-  const Study study = study_with(R"(pp: 8
+  const sweep::Study study = study_with(R"(pp: 8
 link: nvlink*=1GB/s
 cuts: [3, 7]
 strategies: [gpipe, 1f1b]
@@ -54,7 +54,7 @@ grid:
   ASSERT_EQ(study.points, 8);
   EXPECT_EQ(study.axes[0].values[0].text, "pp=2 dp=8");
   EXPECT_EQ(study.axes[0].values[1].text, "narrow");
-  const Options first = point_options(study, 0), last = point_options(study, 7);
+  const Options first = sweep::point_options(study, 0), last = sweep::point_options(study, 7);
   EXPECT_EQ(first.text("pp"), "2");
   EXPECT_EQ(first.text("cuts"), "3,7");
   EXPECT_EQ(first.all("link").size(), 1U);
@@ -64,35 +64,35 @@ grid:
 }
 
 TEST(Row, NoPartOfALinePassesForARow) {
-  const std::string line = encode_row({7, Status::ok, R"({"a":1})", "{}"});
-  EXPECT_EQ(decode_row(line).value_or(Row{}).point, 7);
-  for (std::size_t size = 0; size < line.size(); ++size) EXPECT_FALSE(decode_row(line.substr(0, size)));
+  const std::string line = sweep::encode_row({7, Status::ok, R"({"a":1})", "{}"});
+  EXPECT_EQ(sweep::decode_row(line).value_or(sweep::Row{}).point, 7);
+  for (std::size_t size = 0; size < line.size(); ++size) EXPECT_FALSE(sweep::decode_row(line.substr(0, size)));
 }
 
-Shard shard_under(const std::vector<std::pair<const char*, const char*>>& variables) {
+sweep::Shard shard_under(const std::vector<std::pair<const char*, const char*>>& variables) {
   for (const auto& [name, value] : variables) setenv(name, value, 1);
-  Shard shard{-1, -1};
-  input_error([&] { shard = launcher_shard(); });
+  sweep::Shard shard{-1, -1};
+  input_error([&] { shard = sweep::launcher_shard(); });
   for (const auto& variable : variables) unsetenv(variable.first);
   return shard;
 }
 
 TEST(Shard, ComesFromTheInnermostLauncher) {
   EXPECT_EQ(shard_under({{"PMI_RANK", "2"}, {"PMI_SIZE", "5"}, {"SLURM_PROCID", "1"}, {"SLURM_NTASKS", "2"}}),
-            (Shard{2, 5}));
+            (sweep::Shard{2, 5}));
   EXPECT_EQ(shard_under({{"SLURM_PROCID", "0"}, {"SLURM_NTASKS", "4"}, {"SLURM_JOB_ID", "9"}, {"SLURM_STEP_ID", "0"}}),
-            (Shard{0, 4}));
-  EXPECT_EQ(shard_under({{"SLURM_PROCID", "0"}, {"SLURM_NTASKS", "4"}, {"SLURM_JOB_ID", "9"}}), (Shard{0, 1}));
-  EXPECT_EQ(shard_under({{"SLURM_ARRAY_TASK_ID", "3"}, {"SLURM_ARRAY_TASK_COUNT", "4"}}), (Shard{3, 4}));
+            (sweep::Shard{0, 4}));
+  EXPECT_EQ(shard_under({{"SLURM_PROCID", "0"}, {"SLURM_NTASKS", "4"}, {"SLURM_JOB_ID", "9"}}), (sweep::Shard{0, 1}));
+  EXPECT_EQ(shard_under({{"SLURM_ARRAY_TASK_ID", "3"}, {"SLURM_ARRAY_TASK_COUNT", "4"}}), (sweep::Shard{3, 4}));
   EXPECT_EQ(shard_under({{"SLURM_ARRAY_TASK_ID", "3"}, {"SLURM_ARRAY_TASK_MAX", "7"}, {"SLURM_ARRAY_TASK_COUNT", "2"}}),
-            (Shard{-1, -1}));
+            (sweep::Shard{-1, -1}));
 }
 
 TEST(Shard, SharesOutEveryValueOfTheLastAxis) {
   int even = 0, all = 0;
   for (int point = 0; point < 200; ++point) {
-    all += shard_of(point, 2);
-    even += point % 2 == 0 ? shard_of(point, 2) : 0;
+    all += sweep::shard_of(point, 2);
+    even += point % 2 == 0 ? sweep::shard_of(point, 2) : 0;
   }
   EXPECT_EQ(all, 100);
   EXPECT_NEAR(even, 50, 10);

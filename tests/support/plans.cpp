@@ -9,7 +9,7 @@
 namespace bubblesim::testing {
 
 Plan plan_of(const std::string& csv, int layers) {
-  const Schedule schedule = parse_schedule(csv, "test.csv");
+  const plan::Schedule schedule = plan::parse_schedule(csv, "test.csv");
   Plan plan{.orders = schedule.orders, .microbatches = schedule.microbatches};
   const int stages = static_cast<int>(schedule.devices.size());
   for (int s = 0; s < stages; ++s)
@@ -25,7 +25,7 @@ std::string all_forwards_first(const std::vector<int>& devices, int microbatches
     for (int m = 0; m < microbatches; ++m)
       orders[devices[stage]].push_back({pass < stages ? ActionKind::forward : ActionKind::backward, stage, m});
   }
-  return schedule_text(orders);
+  return plan::schedule_text(orders);
 }
 
 Workload draw_workload(int layers) {

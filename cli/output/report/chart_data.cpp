@@ -7,7 +7,7 @@
 #include "cli/output/report/lanes.hpp"
 #include "sim/cost/layer_time.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 namespace {
 
 constexpr std::size_t most_lanes = 32;
@@ -144,4 +144,4 @@ Json model_data(const Detail& detail, int samples) {
   return {{"layers", std::move(layers)}, {"skips", std::move(skips)}};
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-namespace bubblesim {
+namespace bubblesim::output {
 namespace {
 
 /// Per lane that sends in a pattern, the share of a task's bytes that it sends.
@@ -130,4 +130,4 @@ std::vector<MemoryLevel> thinned_curve(const std::vector<MemoryLevel>& curve, Na
   return kept;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

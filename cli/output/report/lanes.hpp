@@ -7,7 +7,7 @@
 #include "sim/metrics/memory.hpp"
 
 /// Timelines and memory curves, cut down to a size that a browser draws at once.
-namespace bubblesim {
+namespace bubblesim::output {
 
 /// A bar of a timeline: one task, the segments of one action, or several short neighbours.
 struct Bar {
@@ -33,4 +33,4 @@ std::vector<Lane> timeline_lanes(const TaskGraph& graph, const Timeline& timelin
 std::vector<MemoryLevel> thinned_curve(const std::vector<MemoryLevel>& curve, Nanoseconds makespan,
                                        std::size_t most_levels);
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

@@ -10,7 +10,7 @@
 #include "sim/core/embedded.hpp"
 #include "study/result/fields.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 
 // Defined by cmake/report.cmake.
 std::span<const EmbeddedFile> report_files();
@@ -87,4 +87,4 @@ std::string sweep_report(SweepData data) {
   return report_page(std::move(data).finish(), {"slices.js", "heat_map.js", "bandwidth.js", "sweep.js"});
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

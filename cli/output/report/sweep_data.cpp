@@ -5,7 +5,7 @@
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 
-namespace bubblesim {
+namespace bubblesim::output {
 namespace {
 
 /// Beyond this many rows, their sentences would be most of the file.
@@ -13,7 +13,7 @@ constexpr int most_rows_with_sentences = 10'000;
 
 /// Adds the `glob` and the `rates` to an axis whose values change the rate of the same links. A value that is no rate,
 /// such as "default", gets null.
-void add_link_rates(const Axis& axis, Json& data) {
+void add_link_rates(const sweep::Axis& axis, Json& data) {
   Json rates = Json::array();
   std::set<std::string> globs;
   for (const std::string& value : axis.texts()) {
@@ -31,7 +31,7 @@ void add_link_rates(const Axis& axis, Json& data) {
 }
 
 /// "pp 4 × dp 4, 8 microbatches of 2".
-std::string degrees_text(const StoredResult& row) {
+std::string degrees_text(const sweep::StoredResult& row) {
   if (row.pp == 0) return row.gpus > 0 ? counted(row.gpus, "GPU") : "";
   std::string text = fmt::format("pp {} × dp {}", row.pp, row.dp);
   if (row.tp > 1) text += fmt::format(" × tp {}", row.tp);
@@ -47,21 +47,22 @@ Json rounded_figure(std::optional<double> figure) {
 
 }  // namespace
 
-SweepData::SweepData(const Manifest& sweep) : sweep_(sweep), with_sentences_(sweep.points <= most_rows_with_sentences) {
-  using R = StoredResult;
-  figures_ = sweep.question == Question::infer
+SweepData::SweepData(const sweep::Manifest& sweep)
+    : sweep_(sweep), with_sentences_(sweep.points <= most_rows_with_sentences) {
+  using R = sweep::StoredResult;
+  figures_ = sweep.question == sweep::Question::infer
                  ? std::vector{&R::latency_seconds, &R::speedup, &R::idle_fraction, &R::bytes, &R::peak_memory_bytes}
                  : std::vector{&R::samples_per_second, &R::iteration_seconds, &R::bubble_fraction, &R::exposed_seconds,
                                &R::peak_memory_bytes};
 }
 
-void SweepData::add(const StoredResult& result) {
+void SweepData::add(const sweep::StoredResult& result) {
   const std::string& sentence = result.status == Status::ok ? result.bottleneck : result.reason;
-  const bool tuned = sweep_.question == Question::tune;
+  const bool tuned = sweep_.question == sweep::Question::tune;
   Json row = Json::array({result.coordinates, text_index(name_of(statuses, result.status)),
                           text_index(tuned ? result.strategy : result.label), text_index(degrees_text(result)),
                           text_index(with_sentences_ ? sentence : ""), static_cast<int>(tuned)});
-  for (const StoredFigure figure : figures_) row.push_back(rounded_figure(result.*figure));
+  for (const sweep::StoredFigure figure : figures_) row.push_back(rounded_figure(result.*figure));
   rows_.push_back(std::move(row));
   workloads_.insert(result.workload);
   platforms_.insert(result.platform);
@@ -69,7 +70,7 @@ void SweepData::add(const StoredResult& result) {
 
 Json SweepData::finish() && {
   Json axes = Json::array();
-  for (const Axis& axis : sweep_.axes) {
+  for (const sweep::Axis& axis : sweep_.axes) {
     axes.push_back({{"name", axis.name}, {"values", axis.texts()}});
     if (axis.name == "link") add_link_rates(axis, axes.back());
   }
@@ -80,10 +81,11 @@ Json SweepData::finish() && {
     if (names->size() == 1) subject.push_back(*names->begin());
   }
   return {{"name", sweep_.name},
-          {"command", name_of(questions, sweep_.question)},
+          {"command", name_of(sweep::questions, sweep_.question)},
           {"subject", join(subject, " on ")},
           {"axes", std::move(axes)},
-          {"figures", transformed(figures_, [](StoredFigure figure) { return name_of(stored_figures, figure); })},
+          {"figures",
+           transformed(figures_, [](sweep::StoredFigure figure) { return name_of(sweep::stored_figures, figure); })},
           {"tie_margin", tie_margin},
           {"with_sentences", with_sentences_},
           {"texts", texts_},
@@ -96,4 +98,4 @@ std::size_t SweepData::text_index(const std::string& text) {
   return entry->second;
 }
 
-}  // namespace bubblesim
+}  // namespace bubblesim::output

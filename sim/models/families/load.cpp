@@ -159,7 +159,7 @@ Outcome<Workload> load_workload(const WorkloadRequest& request) {
     return build_named(std::string(*text), source, source, request);
   }
   if (const auto text = preset_text(workload_folder, source, ".yaml")) {
-    return adapt_trace(parse_trace(std::string(*text), source), request);
+    return adapt_trace(workload::parse_trace(std::string(*text), source), request);
   }
 
   std::error_code ignored;
@@ -172,7 +172,7 @@ Outcome<Workload> load_workload(const WorkloadRequest& request) {
   }
   const std::string text = read_text(file);
   if (is_config(text, file)) return build_named(text, file, model_name(file), request);
-  return adapt_trace(parse_trace(text, file), request);
+  return adapt_trace(workload::parse_trace(text, file), request);
 }
 
 std::vector<WorkloadPreset> workload_presets() {

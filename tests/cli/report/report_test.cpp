@@ -89,22 +89,22 @@ TEST(Report, RanksInferenceByLatency) {
 
 TEST(Report, MarksWhereTheWinnerOfASweepChanges) {
   // The rates are out of order and in two units. The fastest row does not fit, so it wins nothing.
-  const Manifest sweep{.points = 9,
-                       .name = hostile,
-                       .axes = {{"strategy", {{"a"}, {"b"}, {hostile}}},
-                                {"link", {{"nic*=100Gbps"}, {"nic*=1Gbps"}, {"nic*=1.25GB/s"}}}}};
+  const sweep::Manifest sweep{.points = 9,
+                              .name = hostile,
+                              .axes = {{"strategy", {{"a"}, {"b"}, {hostile}}},
+                                       {"link", {{"nic*=100Gbps"}, {"nic*=1Gbps"}, {"nic*=1.25GB/s"}}}}};
   using enum Status;
   const std::pair<Status, std::optional<double>> rates[] = {
       {ok, 30}, {ok, 10}, {ok, 20}, {ok, 50}, {ok, 1}, {ok, 15}, {out_of_memory, 99}, {infeasible, {}}, {failed, {}}};
-  SweepData data(sweep);
+  output::SweepData data(sweep);
   for (int point = 0; point < sweep.points; ++point) {
-    data.add({.coordinates = point_coordinates(sweep.axes, point),
+    data.add({.coordinates = sweep::point_coordinates(sweep.axes, point),
               .status = rates[point].first,
               .label = sweep.axes[0].values[point / 3].text,
               .reason = hostile,
               .samples_per_second = rates[point].second});
   }
-  const Json page = inspect_page(sweep_report(data), R"js(
+  const Json page = inspect_page(output::sweep_report(data), R"js(
     return {changes: texts(".changes li"), marks: all("line.change").length, cells: texts(".heat-map td"),
             top: texts(".heat-map .top"), title: texts("h1")[0], images: all("img").length};)js");
   EXPECT_THAT(strings(page["changes"]),
@@ -124,10 +124,10 @@ TEST(Report, MergedBarsKeepTheBusyTime) {
     graph.tasks.push_back({.label = {Role::forward, 0, i}});
     timeline.spans.push_back({100L * i, 100L * i, 100L * i + 30});
   }
-  const std::vector<Bar> bars = timeline_lanes(graph, timeline, {0}, 50).front().compute;
+  const std::vector<output::Bar> bars = output::timeline_lanes(graph, timeline, {0}, 50).front().compute;
   Nanoseconds busy = 0;
   int tasks = 0;
-  for (const Bar& bar : bars) {
+  for (const output::Bar& bar : bars) {
     busy += bar.end - bar.start;
     tasks += bar.merged;
   }
@@ -139,7 +139,7 @@ TEST(Report, MergedBarsKeepTheBusyTime) {
 TEST(Report, AThinnedCurveKeepsItsPeak) {
   std::vector<MemoryLevel> curve(1'000);
   for (int i = 0; i < 1'000; ++i) curve[i] = {.time = i, .total = i == 617 ? 50.0 : i % 7};
-  const std::vector<MemoryLevel> thinned = thinned_curve(curve, 1'000, 20);
+  const std::vector<MemoryLevel> thinned = output::thinned_curve(curve, 1'000, 20);
   EXPECT_LE(thinned.size(), 22U);
   EXPECT_THAT(thinned, Contains(::testing::Field(&MemoryLevel::total, 50)));
   EXPECT_TRUE(std::is_sorted(thinned.begin(), thinned.end(),

@@ -99,7 +99,7 @@ TEST_F(Sweep, OpenMpiRanksTakeAShardEach) {
                               (geteuid() == 0 ? "--allow-run-as-root" : "") +
                               " -np 3 $B sweep 'my study/study.yaml' --out out && $B sweep --merge out");
   ASSERT_EQ(run.status, 0) << run.err;
-  EXPECT_EQ(journals_in(scratch.path("out")).size(), 3U);
+  EXPECT_EQ(sweep::journals_in(scratch.path("out")).size(), 3U);
   expect_as_one_process("out");
 }
 
@@ -108,7 +108,7 @@ TEST_F(Sweep, SrunInsideASlurmArrayMultipliesTheShards) {
       R"(export SLURM_ARRAY_TASK_MIN=1 SLURM_ARRAY_TASK_MAX=3 SLURM_ARRAY_TASK_STEP=2 SLURM_ARRAY_TASK_COUNT=2 SLURM_STEP_NUM_TASKS=2
 for task in 1 3; do for rank in 0 1; do export SLURM_ARRAY_TASK_ID=$task SLURM_PROCID=$rank; sweep out || exit 1; done; done)");
   ASSERT_EQ(run.status, 0) << run.err;
-  EXPECT_EQ(journals_in(scratch.path("out")).size(), 4U);
+  EXPECT_EQ(sweep::journals_in(scratch.path("out")).size(), 4U);
   expect_as_one_process("out");
 }
 
@@ -184,20 +184,21 @@ TEST_F(Sweep, APointMayBeASearchOrAnImage) {
 }
 
 TEST(SweepCsv, FlattensFieldsAndKeepsNamesAsText) {
-  const std::vector<Axis> axes{{"strategy", {{"=cmd()"}, {"b"}}}};
-  const StoredResult refused = stored_result(
+  const std::vector<sweep::Axis> axes{{"strategy", {{"=cmd()"}, {"b"}}}};
+  const sweep::StoredResult refused = sweep::stored_result(
       {0, Status::infeasible,
        R"({"point": {}, "strategy": "a", "settings": {}, "status": "infeasible", "reason": "--pp: \"x\", y\nz", "bytes": null})"},
       axes);
-  const StoredResult answered = stored_result(
+  const sweep::StoredResult answered = sweep::stored_result(
       {1, Status::ok,
        R"({"point": {}, "strategy": "b", "settings": {"cuts": [3, 7]}, "status": "ok", "reason": "", "bytes": {"main": -1.5}})"},
       axes);
-  CsvFields fields;
+  output::CsvFields fields;
   fields.add(refused);
   fields.add(answered);
   const std::vector<std::string> columns = fields.names();
-  EXPECT_EQ(csv_heading(axes, columns) + csv_line(axes, columns, refused) + csv_line(axes, columns, answered),
+  EXPECT_EQ(output::csv_heading(axes, columns) + output::csv_line(axes, columns, refused) +
+                output::csv_line(axes, columns, answered),
             "strategy,result.strategy,status,reason,bytes.main,settings.cuts\n"
             "'=cmd(),a,infeasible,\"'--pp: \"\"x\"\", y z\",,\n"
             "b,b,ok,,-1.5,3 7\n");

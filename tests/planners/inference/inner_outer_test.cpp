@@ -7,6 +7,9 @@
 namespace bubblesim {
 namespace {
 
+using namespace inference;
+using namespace inference::planning;
+
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 

@@ -11,6 +11,9 @@
 namespace bubblesim {
 namespace {
 
+using namespace inference;
+using namespace inference::planning;
+
 using ::testing::HasSubstr;
 
 constexpr double pass_seconds = 0.08;

@@ -31,13 +31,14 @@ struct SearchCase {
   Engine engine;
   Outcome<Workload> workload = unet({.layers = 8, .forward_seconds = 5e-3, .output_bytes = 4e6});
   Outcome<Workload> unsplit = Infeasible{"it cannot be split"};
-  std::vector<SearchSpace> spaces;
+  std::vector<tune::SearchSpace> spaces;
 };
 
-std::vector<std::pair<int, double>> found_by(const SearchOutcome& outcome) {
+std::vector<std::pair<int, double>> found_by(const tune::SearchOutcome& outcome) {
   std::vector<std::pair<int, double>> found;
   found.reserve(outcome.ranking.size());
-  for (const Evaluation& evaluation : outcome.ranking) found.emplace_back(evaluation.candidate, evaluation.seconds);
+  for (const tune::Evaluation& evaluation : outcome.ranking)
+    found.emplace_back(evaluation.candidate, evaluation.seconds);
   return found;
 }
 
@@ -49,23 +50,24 @@ INSTANTIATE_TEST_SUITE_P(Platforms, SearchOn,
 
 TEST_P(SearchOn, PruningChangesNoFinding) {
   const SearchCase example(GetParam().first, GetParam().second);
-  const std::vector<Candidate> candidates = list_candidates(example.spaces, 8);
-  const SearchOutcome pruned = search_candidates(candidates, {.budget = 1});
-  const SearchOutcome exhaustive = search_candidates(candidates, {.exhaustive = true, .budget = 1});
+  const std::vector<tune::Candidate> candidates = tune::list_candidates(example.spaces, 8);
+  const tune::SearchOutcome pruned = tune::search_candidates(candidates, {.budget = 1});
+  const tune::SearchOutcome exhaustive = tune::search_candidates(candidates, {.exhaustive = true, .budget = 1});
   EXPECT_EQ(found_by(pruned), found_by(exhaustive));
   EXPECT_LT(pruned.counts.simulated, exhaustive.counts.simulated);
   EXPECT_EQ(pruned.counts.candidates(), std::ssize(candidates));
 
   std::set<std::string> listed;
-  for (const Evaluation& evaluation : pruned.ranking) listed.insert(candidates[evaluation.candidate].strategy->name);
+  for (const tune::Evaluation& evaluation : pruned.ranking)
+    listed.insert(candidates[evaluation.candidate].strategy->name);
   for (const char* baseline : {"ddp", "zero1", "zero2", "zero3"}) EXPECT_TRUE(listed.contains(baseline)) << baseline;
 }
 
 /// The loops are the test's own, and try no recomputation too, which the search leaves to `adaptive`.
 TEST_P(SearchOn, NoPlanBeatsTheWinnerOrItsMemoryBounds) {
   SearchCase example(GetParam().first, GetParam().second);
-  const Evaluation best =
-      search_candidates(list_candidates(example.spaces, 8), {.top = 1, .budget = 0}).ranking.front();
+  const tune::Evaluation best =
+      tune::search_candidates(tune::list_candidates(example.spaces, 8), {.top = 1, .budget = 0}).ranking.front();
   for (const Strategy& strategy : strategies()) {
     for (const auto& [pp, size] : {std::pair(2, 1), {2, 2}, {2, 4}, {4, 1}, {4, 2}, {4, 8}}) {
       for (const RecomputeRule rule : {RecomputeRule::none, RecomputeRule::full}) {
@@ -81,10 +83,10 @@ TEST_P(SearchOn, NoPlanBeatsTheWinnerOrItsMemoryBounds) {
         const Job job{*example.workload, example.engine, *settings};
         const Outcome<Planned> planned = make_plan(strategy, job);
         if (!planned) continue;
-        const Trial trial = try_plan(planned->plan, job);
+        const model::Trial trial = model::try_plan(planned->plan, job);
         SCOPED_TRACE(strategy.name + " at pp " + std::to_string(pp));
-        EXPECT_LE(job_least_excess(job), trial.worst_excess());
-        EXPECT_LE(plan_least_excess(planned->plan, job), trial.worst_excess());
+        EXPECT_LE(model::job_least_excess(job), trial.worst_excess());
+        EXPECT_LE(model::plan_least_excess(planned->plan, job), trial.worst_excess());
         EXPECT_TRUE(best.fits() || !trial.fits());
         EXPECT_LE(best.seconds, trial.fits() ? trial.seconds : HUGE_VAL);
       }
@@ -95,8 +97,9 @@ TEST_P(SearchOn, NoPlanBeatsTheWinnerOrItsMemoryBounds) {
 TEST(Candidates, IncludesOneNodeAloneWhichWinsOnASlowNetwork) {
   SearchCase example(1e10, 1e10);
   Engine two_nodes(shared_nic({.nodes = 2, .gpus_per_node = 2, .nic_rate = 1e6}));
-  for (SearchSpace& space : example.spaces) space.engine = &two_nodes;
-  const Plan best = search_candidates(list_candidates(example.spaces, 8), {.budget = 0}).ranking.front().planned.plan;
+  for (tune::SearchSpace& space : example.spaces) space.engine = &two_nodes;
+  const Plan best =
+      tune::search_candidates(tune::list_candidates(example.spaces, 8), {.budget = 0}).ranking.front().planned.plan;
   EXPECT_EQ(best.pp() * best.dp, 2);
 }
 
@@ -104,7 +107,7 @@ TEST(Candidates, ReplicasDivideTheBatchAndFixedFlagsNarrowIt) {
   SearchCase example(1e10, 1e10);
   const auto shapes = [&](int batch) {
     std::set<std::pair<int, int>> seen;
-    for (const Candidate& candidate : list_candidates(example.spaces, batch)) {
+    for (const tune::Candidate& candidate : tune::list_candidates(example.spaces, batch)) {
       const Settings& settings = candidate.job.settings;
       EXPECT_EQ(settings.dp * settings.microbatches * settings.microbatch_size, batch);
       seen.emplace(settings.pp, settings.dp);
@@ -114,7 +117,7 @@ TEST(Candidates, ReplicasDivideTheBatchAndFixedFlagsNarrowIt) {
   using Shapes = std::set<std::pair<int, int>>;
   EXPECT_EQ(shapes(8), (Shapes{{1, 4}, {2, 2}, {4, 1}}));
   EXPECT_EQ(shapes(9), (Shapes{{1, 3}, {2, 1}, {4, 1}}));
-  for (SearchSpace& space : example.spaces) space.pp = 2;
+  for (tune::SearchSpace& space : example.spaces) space.pp = 2;
   EXPECT_EQ(shapes(8), (Shapes{{2, 2}}));
 }
 

@@ -78,9 +78,9 @@ TEST(LayerTime, AttentionPadsItsHeadsAndSkipsTheMask) {
 TEST(LayerTime, MeasuredTimesAreUsedAsWrittenUnderEveryStack) {
   Workload workload = one_layer_of({product_of(1024, 512, 2048)});
   workload.layers[0].timings = {{.forward = 0.01, .backward = 0.02, .weight_grad = 0.008}};
-  for (const std::string& stack : stack_names()) {
-    GpuProfile gpu = load_profile("a100").profile;
-    apply_stack(stack, {}, gpu);
+  for (const std::string& stack : platform::stack_names()) {
+    GpuProfile gpu = platform::load_profile("a100").profile;
+    platform::apply_stack(stack, {}, gpu);
     const LayerTime time = layer_time(workload, 0, gpu, 2);
     EXPECT_DOUBLE_EQ(time.forward, 0.02) << stack;
     EXPECT_DOUBLE_EQ(time.backward(), 0.04) << stack;
@@ -99,25 +99,25 @@ TEST(Stacks, AGpuTakesTheFirstEntryThatItIsMeasuredAs) {
   const std::string stack =
       scratch.write("s.yaml", "gpus: {other: {idle_tiles: 1}, h100: {idle_tiles: 2}, b200: {idle_tiles: 3}}");
   for (const auto& [name, tiles] : {std::pair{"a100", 1}, {"generic", 1}, {"h200", 2}, {"b200", 3}}) {
-    GpuProfile expected = load_profile(name).profile;
+    GpuProfile expected = platform::load_profile(name).profile;
     GpuProfile gpu = expected;
     expected.idle_tiles = tiles;
-    apply_stack(stack, {}, gpu);
+    platform::apply_stack(stack, {}, gpu);
     EXPECT_EQ(gpu, expected) << name;
   }
 }
 
 TEST(Stacks, AProfilesOwnKeysComeBeforeItsStacks) {
-  const GpuProfile gpu = parse_profile("base: a100\nstack: cuda-graphs\nidle_tiles: 7", "g.yaml").profile;
+  const GpuProfile gpu = platform::parse_profile("base: a100\nstack: cuda-graphs\nidle_tiles: 7", "g.yaml").profile;
   EXPECT_EQ(gpu.launch_seconds, 0);
   EXPECT_EQ(gpu.idle_tiles, 7);
 }
 
 TEST(Stacks, FaultsAreNamed) {
   const testing::Scratch scratch;
-  GpuProfile gpu = load_profile("a100").profile;
+  GpuProfile gpu = platform::load_profile("a100").profile;
   const auto fault = [&](const std::string& stack) {
-    return testing::input_error([&] { apply_stack(stack, {}, gpu); });
+    return testing::input_error([&] { platform::apply_stack(stack, {}, gpu); });
   };
   EXPECT_THAT(fault("megatrn"), HasSubstr("did you mean 'megatron'"));
   EXPECT_THAT(fault(scratch.write("a.yaml", "gpus:\n  v100: {idle_tiles: 1}")),

@@ -14,7 +14,7 @@ namespace {
 using testing::shared_nic;
 using testing::switched;
 
-GraphBuilder builder_for(Engine& engine) {
+graph::GraphBuilder builder_for(Engine& engine) {
   std::vector<Worker> workers(engine.platform().gpus.size());
   for (int gpu = 0; gpu < engine.platform().gpu_count(); ++gpu) workers[gpu].first_gpu = gpu;
   return {engine, workers};
@@ -31,7 +31,7 @@ double end_seconds(const Timeline& timeline, TaskId task) { return to_seconds(ti
 TEST(Message, AloneTakesLatencyPlusBytesOverRate) {
   Engine engine(switched(2, {.rate = 1e9, .latency = 1e-6}));
   for (double bytes : {0.0, 1e4, 5e9}) {
-    GraphBuilder builder = builder_for(engine);
+    graph::GraphBuilder builder = builder_for(engine);
     builder.message(0, 1, {}, {bytes});
     EXPECT_EQ(engine.run(std::move(builder).finish()).makespan, 1000 + static_cast<Nanoseconds>(bytes));
   }
@@ -39,7 +39,7 @@ TEST(Message, AloneTakesLatencyPlusBytesOverRate) {
 
 TEST(Message, WaitsForEarlierOnesOnItsPairButNotForTheirLatency) {
   Engine engine(switched(2, {.rate = 1e9, .latency = 5e-3}));
-  GraphBuilder builder = builder_for(engine);
+  graph::GraphBuilder builder = builder_for(engine);
   const TaskId first = builder.message(0, 1, {}, {1e6});
   const TaskId second = builder.message(0, 1, {}, {1e6});
   const TaskId back = builder.message(1, 0, {}, {1e6});
@@ -52,7 +52,7 @@ TEST(Message, WaitsForEarlierOnesOnItsPairButNotForTheirLatency) {
 TEST(Message, EightThroughOneNicTakeEightTimesAsLong) {
   Engine engine(shared_nic({.nodes = 2, .gpus_per_node = 8, .nic_rate = 1e9}));
   for (int flows : {1, 8}) {
-    GraphBuilder builder = builder_for(engine);
+    graph::GraphBuilder builder = builder_for(engine);
     for (int gpu = 0; gpu < flows; ++gpu) builder.message(gpu, 8 + gpu, {}, {1e7});
     const Metrics metrics = simulate(std::move(builder).finish(), engine).metrics;
     EXPECT_EQ(metrics.seconds, flows * 1e-2);
@@ -70,7 +70,7 @@ TEST(Message, SharesALinkEquallyWhateverItsLatency) {
     <route src="a" dst="b"><link_ctn id="both"/></route>
     <route src="a" dst="c"><link_ctn id="both"/><link_ctn id="far"/></route></zone></platform>)",
                                "p.xml"));
-  GraphBuilder builder = builder_for(engine);
+  graph::GraphBuilder builder = builder_for(engine);
   const TaskId near = builder.message(0, 1, {}, {3e6});
   const TaskId far = builder.message(0, 2, {}, {3e6});
   const Timeline timeline = engine.run(std::move(builder).finish());
@@ -87,7 +87,7 @@ TEST(Ring, AllReduceMatchesItsClosedForm) {
   for (int n : {2, 3, 8}) {
     for (double bytes : {2.4e6, 2.4e9}) {
       for (Shortcuts shortcuts : {Shortcuts::on, Shortcuts::off}) {
-        GraphBuilder builder = builder_for(engine);
+        graph::GraphBuilder builder = builder_for(engine);
         builder.collective(builder.pattern_across(Collective::all_reduce, first_ranks(n)), {}, bytes);
         const TaskGraph graph = std::move(builder).finish();
         const Metrics metrics = measure(graph, engine.run(graph, shortcuts), engine);
@@ -101,7 +101,7 @@ TEST(Ring, AllReduceMatchesItsClosedForm) {
 
 double all_reduce_bus_rate(const Platform& platform, int gpus) {
   Engine engine(platform);
-  GraphBuilder builder = builder_for(engine);
+  graph::GraphBuilder builder = builder_for(engine);
   builder.collective(builder.pattern_across(Collective::all_reduce, first_ranks(gpus)), {}, 1e12);
   return 1e12 * 2 * (gpus - 1) / gpus / to_seconds(engine.run(std::move(builder).finish()).makespan);
 }
@@ -116,12 +116,12 @@ TEST(Ring, CrossesASharedNicOnceAndUsesEveryNicOfANode) {
 
 TEST(Ring, UsesAllOfACubeMeshAlsoBetweenNodes) {
   const auto mesh = [](int nics, double nic_rate) {
-    return parse_platform(generate_platform({.gpu = "v100",
-                                             .nodes = 2,
-                                             .intra_node = IntraNode::cube_mesh,
-                                             .intra_rate = 20e9,
-                                             .nics = nics,
-                                             .nic_rate = nic_rate}),
+    return parse_platform(platform::generate_platform({.gpu = "v100",
+                                                       .nodes = 2,
+                                                       .intra_node = platform::IntraNode::cube_mesh,
+                                                       .intra_rate = 20e9,
+                                                       .nics = nics,
+                                                       .nic_rate = nic_rate}),
                           "mesh.xml");
   };
   EXPECT_NEAR(all_reduce_bus_rate(mesh(/*nics=*/1, /*nic_rate=*/11e9), /*gpus=*/8), 6 * 20e9, 1e8);
@@ -142,7 +142,7 @@ std::pair<double, double> contended_ring(RingAs form, const Contention& contenti
   const int n = 4;
   const double bytes = 4e8;
   Engine engine(switched(6, {.rate = 1e9, .latency = 2e-6}));
-  GraphBuilder builder = builder_for(engine);
+  graph::GraphBuilder builder = builder_for(engine);
   std::vector<TaskId> ends(n, no_task);
   if (form == RingAs::messages) {
     for (int step = 0; step < 2 * (n - 1); ++step) {
@@ -197,7 +197,7 @@ TEST(Engine, AppliesLinkOverridesAndRefusesOneThatMatchesNothing) {
 TEST(Engine, OutlivesItsWorkersClock) {
   Engine engine(switched(2, {.rate = 1e9}));
   for (int run = 0; run < 4; ++run) {
-    GraphBuilder builder = builder_for(engine);
+    graph::GraphBuilder builder = builder_for(engine);
     const TaskId wait = builder.compute(0, {}, 40000);
     builder.after(wait, builder.message(0, 1, {}, {1e6}));
     EXPECT_EQ(engine.run(std::move(builder).finish()).makespan, 40'000'001'000'000);

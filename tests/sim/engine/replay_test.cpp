@@ -129,7 +129,7 @@ TEST(Engine, EqualsAnIndependentReplayOnRandomPlans) {
     }
     EXPECT_LT(worst, 1e-6);
     EXPECT_NEAR(to_seconds(engine.run(graph, Shortcuts::off).makespan), metrics.seconds, 1e-6);
-    EXPECT_GE(timeline.makespan + graph.task_count(), longest_path(graph, NetworkModel::uncontended));
+    EXPECT_GE(timeline.makespan + graph.task_count(), longest_path(graph, graph::NetworkModel::uncontended));
     EXPECT_NEAR(metrics.compute_seconds + metrics.bubble_seconds + metrics.exposed_seconds, metrics.seconds, 1e-12);
   });
 }

@@ -11,10 +11,10 @@ namespace bubblesim {
 namespace {
 
 using ::testing::HasSubstr;
-using OperationKind = Operation::Kind;
+using OperationKind = inference::Operation::Kind;
 
 /// Two exact steps of a four-layer model whose halves run in turn on two GPUs.
-InferencePlan halves_in_turn() {
+inference::InferencePlan halves_in_turn() {
   return {.gpus = 2,
           .steps = 2,
           .guidance = false,
@@ -29,9 +29,10 @@ InferencePlan halves_in_turn() {
 template <class Change>
 std::string fault_after(const Change& change) {
   static const Platform platform = testing::switched(2);
-  InferencePlan plan = halves_in_turn();
+  inference::InferencePlan plan = halves_in_turn();
   change(plan);
-  return check_inference_plan(plan, testing::unet({.layers = 4, .forward_seconds = 1, .output_bytes = 1}), platform)
+  return inference::check_inference_plan(plan, testing::unet({.layers = 4, .forward_seconds = 1, .output_bytes = 1}),
+                                         platform)
       .value_or("none");
 }
 
@@ -48,12 +49,13 @@ TEST(InferencePlan, TheCheckerNamesTheOperationAtFault) {
   EXPECT_THAT(fault_after([](auto& plan) { plan.operations[0].patch = {.index = 0, .count = 2}; }),
               HasSubstr("all the tokens"));
   EXPECT_THAT(fault_after([](auto& plan) { plan.operations[0].gpus = {0, 1}; }), HasSubstr("whole pass"));
-  EXPECT_THAT(fault_after([](auto& plan) { plan.operations[0].branches = Branches::both; }), HasSubstr("guidance"));
+  EXPECT_THAT(fault_after([](auto& plan) { plan.operations[0].branches = inference::Branches::both; }),
+              HasSubstr("guidance"));
   EXPECT_THAT(fault_after([](auto& plan) { plan.operations.pop_back(); }), HasSubstr("step 1 does not update"));
 }
 
 TEST(InferencePlan, AStaleReadOrAMissingBranchIsApproximate) {
-  InferencePlan plan = halves_in_turn();
+  inference::InferencePlan plan = halves_in_turn();
   EXPECT_EQ(approximate_steps(plan), 0);
   plan.operations[4].reads = {0};
   EXPECT_EQ(approximate_steps(plan), 1);
@@ -64,8 +66,8 @@ TEST(InferencePlan, AStaleReadOrAMissingBranchIsApproximate) {
 TEST(InferenceLowering, ReadsAreMessagesOfTheTensorsThatCross) {
   const Workload workload = testing::unet({.layers = 4, .forward_seconds = 1, .output_bytes = 1e9});
   Engine engine(testing::switched(2, {.rate = 1e9, .latency = 0.25}));
-  InferencePlan plan = halves_in_turn();
-  const Metrics exact = simulate(lower_inference_plan(plan, workload, engine), engine).metrics;
+  inference::InferencePlan plan = halves_in_turn();
+  const Metrics exact = simulate(inference::lower_inference_plan(plan, workload, engine), engine).metrics;
   // Each step sends the activation and two skips. The latent returns once.
   EXPECT_NEAR(exact.seconds, 2 * (2 + 3.25 + 2) + 1.25, 1e-6);
   EXPECT_EQ(exact.traffic.main, 3e9);
@@ -73,7 +75,7 @@ TEST(InferenceLowering, ReadsAreMessagesOfTheTensorsThatCross) {
 
   plan.operations.insert(plan.operations.begin() + 5,
                          {.kind = OperationKind::broadcast, .step = 1, .gpus = {0, 1}, .reads = {4}});
-  const Metrics shared = simulate(lower_inference_plan(plan, workload, engine), engine).metrics;
+  const Metrics shared = simulate(inference::lower_inference_plan(plan, workload, engine), engine).metrics;
   EXPECT_NEAR(shared.seconds, exact.seconds + 1.25, 1e-6);
   EXPECT_EQ(shared.traffic.main, 4e9);
 }
@@ -83,24 +85,24 @@ TEST(InferenceTensors, OnlyTensorsWithAUserInTheRangeCross) {
   workload.edges = {{.kind = EdgeKind::conditioning, .from = 0, .to = {1, 4, 5}, .bytes = 10},
                     {.kind = EdgeKind::residual, .from = 1, .to = {3}, .bytes = 100},
                     {.from = 2, .to = {5}, .bytes = 1000}};
-  const auto bytes = [&](LayerRange from, LayerRange to) {
-    return tensors_between(workload, from, to).value_or(Traffic{.main = -1}).total();
+  const auto bytes = [&](inference::LayerRange from, inference::LayerRange to) {
+    return inference::tensors_between(workload, from, to).value_or(Traffic{.main = -1}).total();
   };
   EXPECT_EQ(bytes({0, 1}, {2, 3}), 101);
   EXPECT_EQ(bytes({0, 1}, {4, 5}), 10);
   EXPECT_EQ(bytes({0, 5}, {4, 5}), 1011);
   EXPECT_EQ(bytes({0, 0}, {2, 3}), -1);
-  EXPECT_EQ(tensors_leaving(workload, {0, 1}).main, 101);
-  EXPECT_EQ(tensors_leaving(workload, {0, 1}).conditioning, 10);
-  EXPECT_EQ(tensors_leaving(workload, {2, 5}).total(), 1);
+  EXPECT_EQ(inference::tensors_leaving(workload, {0, 1}).main, 101);
+  EXPECT_EQ(inference::tensors_leaving(workload, {0, 1}).conditioning, 10);
+  EXPECT_EQ(inference::tensors_leaving(workload, {2, 5}).total(), 1);
 }
 
 TEST(InferenceFootprint, SkipsWaitUntilTheirUser) {
   const Workload workload = testing::unet({.layers = 8, .forward_seconds = 1, .output_bytes = 1});
   // In layer 4: the skips of layers 0 to 2, its input, which is also the skip of layer 3, and its output.
-  EXPECT_EQ(working_bytes(workload, {0, 7}), 5);
-  EXPECT_EQ(working_bytes(workload, {7, 7}), 3);
-  EXPECT_EQ(working_bytes(workload, {0, 0}), 2);
+  EXPECT_EQ(inference::working_bytes(workload, {0, 7}), 5);
+  EXPECT_EQ(inference::working_bytes(workload, {7, 7}), 3);
+  EXPECT_EQ(inference::working_bytes(workload, {0, 0}), 2);
 }
 
 }  // namespace

@@ -130,7 +130,7 @@ TEST(Shortcuts, GiveTheSameResultAsTheFullSimulation) {
     plan.dp = 2;
     plan.sharding = testing::draw_from(shardings).value;
     const Simulation quick = simulate(plan, workload, engine);
-    const TaskGraph graph = lower_plan(plan, workload, engine, Shortcuts::off);
+    const TaskGraph graph = lower::lower_plan(plan, workload, engine, Shortcuts::off);
     const Metrics full = measure(graph, engine.run(graph, Shortcuts::off), engine);
     folded += quick.graph.task_count() < graph.task_count() ? 1 : 0;
     EXPECT_NEAR(quick.metrics.seconds, full.seconds, 1e-6);

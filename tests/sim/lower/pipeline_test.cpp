@@ -198,7 +198,7 @@ TEST(Bottleneck, NamesTheLinkTheStageOrTheWarmUp) {
     Engine engine(testing::shared_nic({.nodes = 2, .gpus_per_node = 2, .nic_rate = 1e9}));
     const auto [graph, timeline, metrics] =
         simulate(plan_of(one_forward_one_backward(/*stages=*/4, microbatches), /*layers=*/4), workload, engine);
-    return find_bottleneck(graph, timeline, metrics, engine, "iteration").sentence;
+    return metrics::find_bottleneck(graph, timeline, metrics, engine, "iteration").sentence;
   };
   EXPECT_EQ(bottleneck(chain({0.01, 0.01, 0.1, 0.01}), /*microbatches=*/100),
             "The bottleneck is compute of stage 2 on n1g0, at 100% of the iteration.");

@@ -28,8 +28,8 @@ const std::string small_unet = R"({"_class_name": "UNet2DConditionModel", "sampl
 
 TEST(ModelConfig, RefusesAContextGradientThatHasNowhereToGo) {
   const testing::Scratch folder;
-  const std::string frozen =
-      folder.write("frozen.yaml", trace_text(*load_workload({.source = "sd21", .freeze = {"conv_in", "down_blocks"}})));
+  const std::string frozen = folder.write(
+      "frozen.yaml", workload::trace_text(*load_workload({.source = "sd21", .freeze = {"conv_in", "down_blocks"}})));
   EXPECT_THAT(request_error({.source = frozen, .context_gradient = true}), HasSubstr("has no backward in this trace"));
   const std::string trace = folder.write("plain.yaml", "layers: [{name: a, forward_time: 1ms}]");
   EXPECT_THAT(request_error({.source = "gpt2-large", .context_gradient = true}), HasSubstr("reads no text embedding"));

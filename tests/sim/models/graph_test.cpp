@@ -79,7 +79,7 @@ TEST(ModelGraph, EveryPresetIsConsistentUnderEveryOption) {
 TEST(ModelGraph, AUNetSurvivesItsTrace) {
   const Workload unet =
       built({.source = "svd", .frames = 2, .sets = {"layers_per_block=1", "transformer_layers_per_block=2,1,1,1"}});
-  EXPECT_TRUE(parse_trace(trace_text(unet), "svd.yaml") == unet);
+  EXPECT_TRUE(workload::parse_trace(workload::trace_text(unet), "svd.yaml") == unet);
 }
 
 TEST(ModelGraph, UNetSkipsJoinMirroredModules) {
@@ -267,7 +267,7 @@ TEST(ModelGraph, EachPairOfInnerBlocksAddsFiveResnetsAndThreeSkips) {
     const std::vector<Edge> skips = edges_of(enlarged, EdgeKind::skip);
     EXPECT_EQ(std::ssize(skips), 12 + 3 * pairs);
     EXPECT_EQ(skips.back().bytes, 4 * 4 * 1280 * 2);
-    EXPECT_EQ(parse_trace(trace_text(enlarged), "saved.yaml"), enlarged);
+    EXPECT_EQ(workload::parse_trace(workload::trace_text(enlarged), "saved.yaml"), enlarged);
   }
 }
 

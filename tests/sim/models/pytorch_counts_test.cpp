@@ -377,7 +377,7 @@ TEST_P(PyTorchCounts, AreMatched) {
   }
   // The trace reader checks what every workload must satisfy; it is slow on long ones.
   if (workload.layer_count() <= 12) {
-    EXPECT_TRUE(parse_trace(trace_text(workload), "model.yaml") == workload);
+    EXPECT_TRUE(workload::parse_trace(workload::trace_text(workload), "model.yaml") == workload);
   }
 }
 

@@ -16,7 +16,7 @@ using ::testing::HasSubstr;
 using testing::input_error;
 
 std::string schedule_error(const std::string& csv) {
-  return input_error([&] { parse_schedule(csv, "s.csv"); });
+  return input_error([&] { plan::parse_schedule(csv, "s.csv"); });
 }
 
 TEST(Schedule, ReadsPyTorchsAndSpreadsheetsForms) {
@@ -24,7 +24,7 @@ TEST(Schedule, ReadsPyTorchsAndSpreadsheetsForms) {
   for (const char* form : {"0F0,(0F1;0B0)OVERLAP_F_B,,0B1\n,,1F0,1I0,1F1,1W0,1B1",
                            "sep=;\n\"0F0\";\"0F1\";0B0;0B1;\n;;;;\n1F0;1I0;1F1;1W0;1B1\n\n",
                            "0F0\t0F1\t0B0\t0B1 \n1f0, 1i0, 1f1, 1w0, 1b1"}) {
-    EXPECT_EQ(schedule_text(parse_schedule(form, "").orders), clean) << form;
+    EXPECT_EQ(plan::schedule_text(plan::parse_schedule(form, "").orders), clean) << form;
   }
 }
 
@@ -54,10 +54,10 @@ TEST(PlanFile, ReadsBackWhatWasWritten) {
     plan.recompute.resize(workload.layers.size());
     plan.recompute[1].whole = true;
     plan.recompute[3].units = 0b10;  // The query alone.
-    const PlanInputs inputs{{"link", {"a=1", "b=2"}}, {"workload", {"x y.yaml"}}};
-    const Json document = plan_document(plan, workload, inputs);
+    const plan::PlanInputs inputs{{"link", {"a=1", "b=2"}}, {"workload", {"x y.yaml"}}};
+    const Json document = plan::plan_document(plan, workload, inputs);
     for (const std::string& text : {yaml_text(document), json_text(document)}) {
-      const PlanFile file(text, "p");
+      const plan::PlanFile file(text, "p");
       EXPECT_TRUE(file.plan_for(workload) == plan) << text;
       EXPECT_EQ(file.inputs(), inputs);
     }
@@ -76,7 +76,7 @@ order: ["0F0,0B0", "1F0,1B0"]
 )";
 
 TEST(PlanFile, OfFormatOneOpensButOnlyForItsOwnWorkload) {
-  const PlanFile file(format_one_plan, "p.yaml");
+  const plan::PlanFile file(format_one_plan, "p.yaml");
   const Plan plan = file.plan_for(testing::chain({1, 2}));
   EXPECT_EQ(plan.transfers, Transfers::blocking);
   EXPECT_TRUE(plan.recompute_of(0).whole);

@@ -15,7 +15,9 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using testing::input_error;
 
-Platform generated(const ClusterSpec& spec) { return parse_platform(generate_platform(spec), "generated"); }
+Platform generated(const platform::ClusterSpec& spec) {
+  return parse_platform(platform::generate_platform(spec), "generated");
+}
 
 std::string links_on(Engine& engine, int from, int to) {
   std::vector<std::string> ids;
@@ -25,7 +27,7 @@ std::string links_on(Engine& engine, int from, int to) {
 
 /// The simulated time of an all-reduce over the first `gpus` GPUs.
 double all_reduce_seconds(Engine& engine, int gpus, double bytes) {
-  GraphBuilder builder(engine, {{.gpus = gpus}});
+  graph::GraphBuilder builder(engine, {{.gpus = gpus}});
   builder.collective(builder.pattern_inside(Collective::all_reduce, 0), {}, bytes);
   return static_cast<double>(engine.run(std::move(builder).finish()).makespan) / 1e9;
 }
@@ -49,7 +51,7 @@ TEST(Generator, SharesAnUplinkAmongASwitchsNodes) {
 }
 
 TEST(Generator, JoinsPairsByNvlinkAndTheRestByPcie) {
-  Engine engine(generated({.gpu = "a5000", .intra_node = IntraNode::nvlink_pairs}));
+  Engine engine(generated({.gpu = "a5000", .intra_node = platform::IntraNode::nvlink_pairs}));
   EXPECT_EQ(links_on(engine, 3, 2), "nvlink-n0-g2-g3_DOWN");
   EXPECT_EQ(links_on(engine, 1, 2), "pcie-n0-g1_UP pcie-n0-g2_DOWN");
   EXPECT_EQ(links_on(engine, 4, 3), "pcie-n0-g4_UP bridge-n0-s0-s1_DOWN pcie-n0-g3_DOWN");
@@ -64,8 +66,10 @@ TEST(Generator, GivesMeasuredAllReduceTimes) {
 }
 
 TEST(Generator, RefusesWhatCannotBeBuilt) {
-  const auto error = [](const ClusterSpec& spec) { return input_error([&] { generate_platform(spec); }); };
-  EXPECT_THAT(error({.gpu = "rtx4090", .intra_node = IntraNode::nvswitch}), HasSubstr("has no NVLink"));
+  const auto error = [](const platform::ClusterSpec& spec) {
+    return input_error([&] { platform::generate_platform(spec); });
+  };
+  EXPECT_THAT(error({.gpu = "rtx4090", .intra_node = platform::IntraNode::nvswitch}), HasSubstr("has no NVLink"));
   EXPECT_THAT(error({.gpu = "v100", .gpus_per_node = 16}), HasSubstr("give 1 to 8 GPUs"));
   EXPECT_THAT(error({.gpu = "a100", .nodes = 5000}), HasSubstr("the limit is 32768 GPUs"));
   EXPECT_THAT(error({.gpu = "a100", .nics = 9}), HasSubstr("--nics"));
@@ -74,8 +78,8 @@ TEST(Generator, RefusesWhatCannotBeBuilt) {
 }
 
 TEST(Generator, KeepsNotesInsideTheirComment) {
-  const std::string xml = generate_platform({.gpu = "a100", .notes = {"--> <host/> ---"}});
-  EXPECT_EQ(parse_xml(xml, "generated").name, "platform");
+  const std::string xml = platform::generate_platform({.gpu = "a100", .notes = {"--> <host/> ---"}});
+  EXPECT_EQ(platform::parse_xml(xml, "generated").name, "platform");
   EXPECT_THAT(xml, HasSubstr("<!-- - -> <host/> - - - -->"));
 }
 
@@ -112,12 +116,13 @@ const std::string mixed_table =
     "GPU3  PHB  PHB  PIX  X   SYS  PIX  0-7\n"
     "GPU4  SYS  SYS  SYS  SYS  X   SYS  8-15\n";
 
-Platform imported(const std::string& table, const ClusterSpec& spec, const std::vector<std::string>& texts = {}) {
-  const TopoMatrix matrix = parse_topo_matrix(table, "topo");
-  std::vector<NcclLog> logs;
+Platform imported(const std::string& table, const platform::ClusterSpec& spec,
+                  const std::vector<std::string>& texts = {}) {
+  const platform::TopoMatrix matrix = platform::parse_topo_matrix(table, "topo");
+  std::vector<platform::NcclLog> logs;
   logs.reserve(texts.size());
-  for (const std::string& text : texts) logs.push_back(parse_nccl_log(text, "log", matrix.gpus));
-  return parse_platform(import_platform(matrix, spec, logs).xml, "imported");
+  for (const std::string& text : texts) logs.push_back(platform::parse_nccl_log(text, "log", matrix.gpus));
+  return parse_platform(platform::import_platform(matrix, spec, logs).xml, "imported");
 }
 
 std::string swapped(std::string text, const std::string& from, const std::string& to) {
@@ -125,7 +130,7 @@ std::string swapped(std::string text, const std::string& from, const std::string
 }
 
 TEST(Import, FindsAnNvswitchAndANicPerGpu) {
-  EXPECT_THAT(nearest_nics(parse_topo_matrix(nvswitch_table, "topo")), ElementsAre(0, 1, 2, 3, 4, 5, 6, 7));
+  EXPECT_THAT(nearest_nics(platform::parse_topo_matrix(nvswitch_table, "topo")), ElementsAre(0, 1, 2, 3, 4, 5, 6, 7));
   EXPECT_EQ(imported(nvswitch_table, {.gpu = "a100", .nodes = 2}).xml.find("nic-n0-8"), std::string::npos);
   Engine engine(imported(nvswitch_table, {.gpu = "a100", .nodes = 2, .intra_rate = 20e9}));
   EXPECT_EQ(links_on(engine, 0, 7), "nvlink-n0-g0_UP nvlink-n0-g7_DOWN");
@@ -149,14 +154,14 @@ TEST(Import, FollowsPcieSwitchesAndSockets) {
 }
 
 TEST(Import, ReadsATableAsPeoplePasteIt) {
-  const TopoMatrix clean = parse_topo_matrix(mixed_table, "topo");
+  const platform::TopoMatrix clean = platform::parse_topo_matrix(mixed_table, "topo");
   std::string prefixed = "$ nvidia-smi topo -m\r\n";
   for (const std::string& line : split(mixed_table, "\n")) prefixed += "[1,0]<stdout>:" + line + "\r\nGPU0 is warm\r\n";
   for (const std::string& text : {prefixed, mixed_table + mixed_table, swapped(mixed_table, "0-7", ""),
                                   "\t\x1b[4m" + swapped(mixed_table, "Affinity", "Affinity\x1b[0m"),
                                   "[4m" + swapped(mixed_table, " CPU Affinity", "[0m"),
                                   swapped(mixed_table, "GPU1  NV4  X", "| GPU1 |\u00a0NV4 | X |")}) {
-    const TopoMatrix matrix = parse_topo_matrix(text, "topo");
+    const platform::TopoMatrix matrix = platform::parse_topo_matrix(text, "topo");
     EXPECT_TRUE(matrix.cells == clean.cells) << text;
     EXPECT_THAT(matrix.nics, ElementsAre("mlx5_0")) << text;
   }
@@ -165,7 +170,7 @@ TEST(Import, ReadsATableAsPeoplePasteIt) {
 
 TEST(Import, NamesTheLineOfADamagedTable) {
   const auto error = [](const std::string& from, const std::string& to) {
-    return input_error([&] { parse_topo_matrix(swapped(mixed_table, from, to), "topo"); });
+    return input_error([&] { platform::parse_topo_matrix(swapped(mixed_table, from, to), "topo"); });
   };
   EXPECT_THAT(error("PIX  SYS  PIX", "PIX  SYS"), HasSubstr("topo:4: GPU2: this row has 5 cells"));
   EXPECT_THAT(error("X   PIX", "X   PIZ"), HasSubstr("topo:4: GPU2: unknown cell 'PIZ'"));
@@ -210,13 +215,14 @@ TEST(NcclLog, GivesTheRingThatMadeIt) {
        {RingLog{.ranks = 16}.text(), RingLog{.ranks = 16, .lists_ranks = false, .prefix = "[1,0]<stdout>:"}.text(),
         RingLog{.ranks = 16, .prefix = debug + "found 2 interfaces\n 0: ", .root = ""}.text(),
         RingLog{.ranks = 16, .smallest = 0x1p20}.text(), RingLog{.ranks = 16, .root = "-1" + debug}.text()}) {
-    const NcclLog log = parse_nccl_log(text, "log", 8);
+    const platform::NcclLog log = platform::parse_nccl_log(text, "log", 8);
     EXPECT_EQ(log.ranks, 16) << text;
     EXPECT_EQ(log.rows.back().bytes, 0x1p32);
     EXPECT_NEAR(fit_ring(log).rate, 200e9, 0.1e9);
     EXPECT_NEAR(fit_ring(log).latency.value_or(0), 5e-6, 0.01e-6);
   }
-  const RingFit large = fit_ring(parse_nccl_log(RingLog{.smallest = 0x1p30}.text(), "log", 8));
+  const platform::RingFit large =
+      platform::fit_ring(platform::parse_nccl_log(RingLog{.smallest = 0x1p30}.text(), "log", 8));
   EXPECT_NEAR(large.rate, 200e9, 1e9);
   EXPECT_FALSE(large.latency);
 }
@@ -244,7 +250,7 @@ TEST(NcclLog, ThatIsTooFastForOneNicImpliesOnePerGpu) {
 }
 
 TEST(NcclLog, IsRefusedIfDamagedOrUnsuitable) {
-  const auto error = [](const std::string& text, const ClusterSpec& spec = {.gpu = "a100"}) {
+  const auto error = [](const std::string& text, const platform::ClusterSpec& spec = {.gpu = "a100"}) {
     return input_error([&] { imported(nvswitch_table, spec, {text}); });
   };
   const std::string log = RingLog{}.text();

@@ -223,7 +223,7 @@ TEST(PlatformRoutes, ExistExactlyWhereSimGridFindsThem) {
       const int to = pair % 6;
       if (from == to) continue;
       const bool found = input_error([&] { engine.route(from, to); }) == "no error";
-      EXPECT_EQ(has_route(*checked.topology, from, to), found) << checked.xml << from << " to " << to;
+      EXPECT_EQ(platform::has_route(*checked.topology, from, to), found) << checked.xml << from << " to " << to;
       ++seen[found ? 1 : 0];
     }
   });
@@ -245,12 +245,15 @@ TEST(GpuProfiles, MayBeAFileBesideThePlatform) {
 }
 
 TEST(GpuProfiles, RefuseFiguresWithoutPhysicalSense) {
-  const auto error = [](const std::string& text) { return input_error([&] { parse_profile(text, "g.yaml"); }); };
+  const auto error = [](const std::string& text) {
+    return input_error([&] { platform::parse_profile(text, "g.yaml"); });
+  };
   EXPECT_THAT(error("base: a100\nmatmul_efficiency: 70"),
               HasSubstr("g.yaml:2: matmul_efficiency: '70' is out of range"));
   EXPECT_THAT(error("base: a100\nsped: 1Tf"), HasSubstr("did you mean 'speed'?"));
   EXPECT_THAT(error("speed: 1Tf"), HasSubstr("no memory bandwidth"));
-  for (const std::string& name : profile_names()) EXPECT_GT(load_profile(name).for_host(1e12, 1e9).memory_bandwidth, 0);
+  for (const std::string& name : platform::profile_names())
+    EXPECT_GT(platform::load_profile(name).for_host(1e12, 1e9).memory_bandwidth, 0);
 }
 
 }  // namespace

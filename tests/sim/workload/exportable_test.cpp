@@ -20,7 +20,7 @@ std::string export_verdict(const std::function<void(Plan&, Layer&)>& change) {
     }
   }
   change(plan, workload.layers[1]);
-  return why_not_exportable(plan, workload).value_or("exportable");
+  return plan::why_not_exportable(plan, workload).value_or("exportable");
 }
 
 TEST(Exportable, AcceptsWhatTheRuntimeHonours) {

@@ -15,10 +15,10 @@ using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-Workload read_back(const Workload& workload) { return parse_trace(trace_text(workload), "t.yaml"); }
+Workload read_back(const Workload& workload) { return workload::parse_trace(workload::trace_text(workload), "t.yaml"); }
 
 TEST(Trace, FillsInTheDefaults) {
-  const Workload workload = parse_trace(R"(
+  const Workload workload = workload::parse_trace(R"(
 layers:
   - {name: a, forward_time: 10ms, output_bytes: 4MB}
   - {name: b, forward_flops: 2 GFLOP, saved_bytes: 4MB, output_bytes: 1MiB}
@@ -26,7 +26,7 @@ layers:
 skips: [{from: a, to: c}]
 conditioning: [{name: text, bytes: 100}]
 )",
-                                        "some/net.yaml");
+                                                  "some/net.yaml");
   EXPECT_EQ(workload.name, "net");
   EXPECT_THAT(workload.layers[0].timings,
               ElementsAre(Timing{.batch = 1, .forward = 0.01, .backward = 0.02, .weight_grad = 0.01}));
@@ -47,13 +47,13 @@ conditioning: [{name: text, bytes: 100}]
 }
 
 TEST(Trace, FrozenLayersHaveLessBackward) {
-  const Workload workload = parse_trace(R"(
+  const Workload workload = workload::parse_trace(R"(
 layers:
   - {name: encoder, forward_time: 1, parameters: 5, frozen_parameters: all, output_gradient: false}
   - {name: trained, forward_time: 1, parameters: 5}
   - {name: decoder, forward_time: 1, parameters: 5, frozen_parameters: all}
 )",
-                                        "t.yaml");
+                                                  "t.yaml");
   EXPECT_THAT(workload.layers[0].timings,
               ElementsAre(Timing{.batch = 1, .forward = 1, .backward = 0, .weight_grad = 0}));
   EXPECT_THAT(workload.layers[2].timings,
@@ -114,11 +114,12 @@ TEST(Trace, EveryFieldSurvivesWriting) {
       {.kind = EdgeKind::conditioning, .from = 0, .to = {1, 2, 3}, .bytes = 0, .gradient = false},
       {.kind = EdgeKind::residual, .name = "around", .from = 1, .to = {3}, .bytes = 0.1, .gradient = true},
       {.kind = EdgeKind::skip, .from = 1, .to = {2}, .bytes = 8, .gradient = false}};
-  EXPECT_EQ(read_back(workload), workload) << trace_text(workload);
+  EXPECT_EQ(read_back(workload), workload) << workload::trace_text(workload);
 }
 
 TEST(Trace, TheExampleLoads) {
-  const Workload workload = parse_trace(read_text(testing::source_path("workloads/tiny-unet.yaml")), "t.yaml");
+  const Workload workload =
+      workload::parse_trace(read_text(testing::source_path("workloads/tiny-unet.yaml")), "t.yaml");
   EXPECT_EQ(parameter_count(workload), 537.02e6);
   EXPECT_EQ(read_back(workload), workload);
 }
@@ -126,7 +127,7 @@ TEST(Trace, TheExampleLoads) {
 /// The error for a trace whose layers a and b take lines 2 and 3, with `rest` from line 4.
 std::string trace_error(const std::string& rest) {
   const std::string start = "layers:\n- {name: a, forward_time: 1}\n- {name: b, forward_time: 1, block: x}\n";
-  return testing::input_error([&] { parse_trace(start + rest, "t.yaml"); });
+  return testing::input_error([&] { workload::parse_trace(start + rest, "t.yaml"); });
 }
 
 TEST(Trace, ErrorsNameThePlaceAndTheRemedy) {
