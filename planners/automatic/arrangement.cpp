@@ -9,7 +9,7 @@ constexpr int most_stages_on_a_device = 8;
 /// Running percentages of the kinds of change; the rest reassign stages. Most move cuts, since those set the balance.
 constexpr int vary_order_below = 3, vary_depths_below = 8, shift_cut_below = 45, shift_run_below = 80,
               hand_over_below = 92;
-/// Beyond these, a policy's spacing changes no order.
+/// Beyond these, a policy's spacing seldom changes an order, so steps there would be wasted.
 constexpr double least_spacing = 0.03, most_spacing = 16;
 /// The most that one change scales a depth by, less 1.
 constexpr double depth_change = 0.3;

@@ -153,6 +153,7 @@ Scored best_start(std::vector<Stage> stages, const Settings& settings, Estimator
     if (seconds < best.seconds) best = {std::move(arrangement), seconds};
   };
   consider([](Arrangement&) {});
+  // From well under to somewhat over the pp microbatches that 1F1B holds.
   for (double share : {0.35, 0.6, 1.0, 1.4}) {
     if (estimator.can_recompute())
       consider([&](Arrangement& a) { a.depths.assign(settings.pp, std::max(1.0, share * settings.pp)); });

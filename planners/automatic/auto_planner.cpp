@@ -96,7 +96,8 @@ void enter_arrangement(const Arrangement& arrangement, const Job& job, const pip
   check_duration(model::schedule_bound(problem));
   // First a little less than would just fit, since another order moves the messages; then one microbatch at a time.
   constexpr double overshoot = 1.5;
-  for (int attempt = 0; attempt < 3; ++attempt) {
+  constexpr int attempts = 3;
+  for (int attempt = 0; attempt < attempts; ++attempt) {
     std::vector<Orders> seeds = schedule::regular_orders(problem);
     seeds.push_back(schedule::list_schedule(problem, arrangement.policy).orders);
     plan.orders =

@@ -69,7 +69,7 @@ double reduction_bound(const Job& job, const JobCosts& costs) {
   }
   double all_rates = 0;
   for (const auto& entry : rates) all_rates += entry.second;
-  // Sharding savings half of the gradients' all-reduce for an all-gather of the weights.
+  // Sharding trades half of the gradients' all-reduce for an all-gather of the weights.
   const ParameterBytes& bytes = job.workload.parameter_bytes;
   return trained * std::min(bytes.gradient, (bytes.gradient + bytes.weight) / 2) / all_rates;
 }
@@ -77,8 +77,12 @@ double reduction_bound(const Job& job, const JobCosts& costs) {
 }  // namespace
 
 double less_rounding(double seconds, const Job& job) {
+  // Per layer and microbatch: its passes, messages and buckets, and each collective with the compute that it ends,
+  // twice.
+  constexpr double tasks_per_layer = 6, tasks_per_collective = 4;
   double tasks = 0;
-  for (const Layer& layer : job.workload.layers) tasks += 6 + 4 * static_cast<double>(layer.collectives.size());
+  for (const Layer& layer : job.workload.layers)
+    tasks += tasks_per_layer + tasks_per_collective * static_cast<double>(layer.collectives.size());
   return std::max(0.0, seconds * (1 - 1e-9) - 1e-9 * tasks * job.settings.microbatches);
 }
 

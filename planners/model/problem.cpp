@@ -1,6 +1,7 @@
 #include "planners/model/problem.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace bubblesim::model {
 namespace {
@@ -25,12 +26,7 @@ class ProblemBuilder {
                 .split = split,
                 .transfers = plan_.transfers};
     for (int device = 0; device < job_.devices(); ++device) add_device(device);
-    for (const cost::TiedWeights& tie : costs_.ties) {
-      for (int device : {tie.first_device, tie.second_device}) {
-        problem_.devices[device].tying +=
-            job_.between_devices(tie.first_device, tie.second_device).seconds(tie.gradient_bytes);
-      }
-    }
+    add_ties();
     for (int stage = 0; stage < plan_.stage_count(); ++stage) add_stage(stage);
     add_deliveries();
     problem_.links = static_cast<int>(links_.size());
@@ -55,6 +51,16 @@ class ProblemBuilder {
     work.gather = &job_.among_replicas(device, Collective::all_gather);
     work.gathering.add(*work.gather, own.gathered_after_step);
     work.link = link_of(*work.reduce);
+  }
+
+  /// The ties of two devices take turns, and those of different pairs run side by side.
+  void add_ties() {
+    std::map<std::pair<int, int>, double> pairs;
+    for (const auto& [first, second, bytes] : costs_.ties) {
+      const double seconds = pairs[{first, second}] += job_.between_devices(first, second).seconds(bytes);
+      for (int device : {first, second})
+        problem_.devices[device].tying = std::max(problem_.devices[device].tying, seconds);
+    }
   }
 
   LayerTime time_of(int device, int first_layer, int last_layer) const {

@@ -10,7 +10,8 @@
 #include "sim/cost/stage_costs.hpp"
 
 /// The model in which orders are searched for: a plan's PlanCosts in seconds, on one pipeline that stands for all its
-/// replicas. It follows the simulation, except that nothing slows a tensor-parallel collective.
+/// replicas. It follows the simulation, except that nothing slows a tensor-parallel collective or the sum of tied
+/// gradients, and that Replay leaves out slight contention.
 namespace bubblesim::model {
 
 constexpr int unlimited = std::numeric_limits<int>::max();

@@ -36,6 +36,7 @@ std::vector<Policy> common_policies(const model::ScheduleProblem& problem) {
   std::vector<Policy> policies;
   for (Urgency urgency : {Urgency::unblock, Urgency::prepare, Urgency::never}) {
     for (double patience : {0.0, 0.5, 1.0}) {
+      // Like 1F1B, then towards forwards first, then the oldest microbatch first, then between those.
       for (double spacing : {1.0, 0.25, 100.0, 0.5, 2.0}) {
         policies.push_back({spacing, patience, urgency});
         if (can_share) policies.push_back({spacing, patience, urgency, true});
@@ -48,15 +49,20 @@ std::vector<Policy> common_policies(const model::ScheduleProblem& problem) {
 
 void vary_policy(Policy& policy, const model::ScheduleProblem& problem, model::Random& random) {
   policy.nudges.resize(problem.pass_count());
-  // Offsets are many, so they get most of the changes.
-  const int kind = random.below(10);
+  // Offsets are many, so eight changes in ten move a few of them, each by up to a few microbatches.
+  constexpr int kinds = 10, most_offsets = 3;
+  constexpr double longest_nudge = 3;
+  // Spacing is halved at most, and grows a little more often than it shrinks, within what still changes any order.
+  constexpr double least_factor = 0.5, factor_range = 1.25, least_spacing = 0.01, most_spacing = 100;
+  const int kind = random.below(kinds);
   if (kind == 0) {
     policy.patience = random.uniform();
   } else if (kind == 1) {
-    policy.spacing = std::clamp(policy.spacing * (0.5 + 1.25 * random.uniform()), 0.01, 100.0);
+    policy.spacing =
+        std::clamp(policy.spacing * (least_factor + factor_range * random.uniform()), least_spacing, most_spacing);
   } else {
-    for (int i = random.below(3); i >= 0; --i)
-      policy.nudges[random.below(problem.chain())] += random.sign() * 3 * random.uniform() * policy.spacing;
+    for (int i = random.below(most_offsets); i >= 0; --i)
+      policy.nudges[random.below(problem.chain())] += random.sign() * longest_nudge * random.uniform() * policy.spacing;
   }
 }
 

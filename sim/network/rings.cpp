@@ -9,6 +9,9 @@ namespace {
 
 using Ring = std::vector<int>;
 
+/// Rates that differ by less than this share count as equal, since platforms give them rounded.
+constexpr double rate_tolerance = 0.01;
+
 /// Packs as many rings of one rate as it can into the links among a node's GPUs, by backtracking with a fixed budget.
 class RingPacker {
  public:
@@ -37,7 +40,7 @@ class RingPacker {
       if (closing ? next != 0 : (visited >> next & 1U) != 0) continue;
       --budget_;
       const std::vector<int>& links = routes_[at * count + next]->links;
-      if (std::ranges::any_of(links, [&](int link) { return room_[link] < 0.99 * rate_; })) continue;
+      if (std::ranges::any_of(links, [&](int link) { return room_[link] < (1 - rate_tolerance) * rate_; })) continue;
       for (int link : links) room_[link] -= rate_;
       path_.push_back(at);
       if (closing && path_.size() > best_.size()) best_ = path_;
@@ -52,7 +55,7 @@ class RingPacker {
   std::vector<double> room_;
   std::vector<const Route*> routes_;
   std::vector<std::size_t> path_, best_;
-  int budget_ = 200'000;
+  int budget_ = 200'000;  ///< Hops to try, which bounds the time spent on a large mesh.
 };
 
 std::vector<Ring> rings_inside_node(const Ring& gpus, Network& network) {
@@ -80,7 +83,7 @@ std::vector<Ring> rings_inside_node(const Ring& gpus, Network& network) {
   double best_rate = 0;
   for (double rate : rates) {
     std::vector<Ring> rings = RingPacker(gpus, network, rate).rings();
-    if (const double total = rate * static_cast<double>(rings.size()); total > 1.01 * best_rate) {
+    if (const double total = rate * static_cast<double>(rings.size()); total > (1 + rate_tolerance) * best_rate) {
       best_rate = total;
       best = std::move(rings);
     }

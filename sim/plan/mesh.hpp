@@ -9,7 +9,7 @@
 namespace bubblesim::plan {
 
 /// Which GPUs do what under a plan's degrees and layout. A worker is a tensor-parallel group, and is known by its
-/// index. A new parallel axis is added here.
+/// index. A new parallel axis gets its groups here.
 struct Mesh {
   int pp = 1, dp = 1, tp = 1;
   Layout layout = Layout::dp_inside;

@@ -56,7 +56,10 @@ std::string order_text(const std::vector<Action>& order) {
 Schedule parse_schedule(const std::string& text, const std::string& file) {
   Plan plan{.microbatches = 0};
   std::vector<int> lines;
-  read_csv(text, file, limits::tasks, [&](const std::vector<std::string>& cells, const Place& place) {
+  // No action needs quoting, so a quotation mark that was never closed does no harm.
+  std::string unquoted = text;
+  std::ranges::replace(unquoted, '"', ' ');
+  read_csv(unquoted, file, limits::tasks, [&](const std::vector<std::string>& cells, const Place& place) {
     std::vector<Action> order = parse_order(join(cells, ","), place);
     if (order.empty()) return;
     if (plan.pp() == limits::gpus) throw InputError(place, fmt::format("over the limit of {} devices", limits::gpus));

@@ -45,14 +45,14 @@ void adopt_inputs(Request& request, plan::PlanInputs stored, const std::string& 
   for (const auto& input : stored) row_named(known, input.first, "key", {.file = file, .key = "inputs"});
 
   const fs::path folder = fs::path(file).parent_path();
+  for (auto& [name, values] : stored) {
+    if (find_option(groups, name)->presets && !folder.empty() && names_a_file(values.back(), folder))
+      values.back() = folder / values.back();
+  }
   for (const OptionGroup& group : groups) {
     const std::string& source = group.options.front().name;
-    bool replaced = false;
-    if (const auto found = stored.find(source); found != stored.end()) {
-      std::string& value = found->second.back();
-      if (!folder.empty() && names_a_file(value, folder)) value = folder / value;
-      replaced = !same_source(request.given.text(source).value_or(value), value);
-    }
+    const bool replaced = stored.contains(source) && request.has(source) &&
+                          !same_source(request.given.required(source), stored[source].back());
     for (const Option& option : group.options) {
       const auto found = stored.find(option.name);
       if (found == stored.end()) continue;
@@ -172,11 +172,9 @@ plan::PlanInputs inputs_to_store(const Request& request, const std::string& file
     if (!request.has(option.name)) continue;
     inputs[option.name] =
         option.repeats ? request.given.texts(option.name) : std::vector{request.given.required(option.name)};
-  }
-  for (const char* name : {"workload", "platform"}) {
-    std::string& value = inputs.at(name).back();
+    std::string& value = inputs[option.name].back();
     std::error_code ignored;
-    if (!fs::exists(value, ignored) || fs::path(value).is_absolute()) continue;
+    if (!option.presets || !fs::exists(value, ignored) || fs::path(value).is_absolute()) continue;
     if (!names_a_file(value, {}) && !fs::exists(fs::path(value) / "config.json", ignored)) continue;
     const std::string relative = fs::proximate(value, fs::absolute(file).parent_path(), ignored);
     value = relative.find('/') == std::string::npos ? "./" + relative : relative;

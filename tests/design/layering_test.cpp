@@ -64,7 +64,7 @@ TEST(Headers, ThatAreNotInstalledUseTheirFoldersNamespace) {
     if (installed.find(file) != std::string::npos) continue;
     const std::string folder = folder_of(file);
     const std::string own = folder == "planners/inference" ? "planning" : split(folder, "/").at(1);
-    EXPECT_THAT(matches(source(file), "\nnamespace (bubblesim[a-z: ]*) \\{"),
+    EXPECT_THAT(matches(source(file), "\nnamespace (bubblesim[a-z_: ]*) \\{"),
                 ::testing::Contains(::testing::HasSubstr(own)))
         << file;
   }

@@ -2,8 +2,10 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <span>
 
 #include "planners/model/assessment.hpp"
+#include "planners/model/bounds.hpp"
 #include "planners/model/replay.hpp"
 #include "sim/models/load.hpp"
 #include "sim/simulate.hpp"
@@ -74,6 +76,23 @@ TEST_P(PlannersModelOn, IsWithinATenthOfTheSimulationUnderEveryShardingAndLayout
       }
     }
   }
+}
+
+TEST(ScheduleGap, AllowsForTiesThatAreSummedSideBySide) {
+  Workload workload = chain(std::vector(4, 0.01));
+  workload.layers[0].parameters = 1e3;
+  for (Layer& layer : std::span(workload.layers).subspan(1)) {
+    layer.tied_to = 0;
+    layer.tied_parameters = 1e3;
+  }
+  Engine engine(switched(4, {.latency = 5e-3}));
+  const Job job{workload, engine, {.pp = 4, .microbatches = 1}};
+  const Planned planned = *plan_named("1f1b", job);
+  const double seconds = simulated_seconds(planned.plan, job);
+  EXPECT_NEAR(
+      model::stages_lower_bound(planned.plan, {workload, engine, job.settings}, /*split=*/false, /*in_flight=*/1),
+      seconds, 1e-6);
+  EXPECT_NEAR(modelled_seconds(planned, job), seconds, 1e-6);
 }
 
 TEST(ScheduleGap, NoOtherOrderSavesMoreInTheSimulation) {

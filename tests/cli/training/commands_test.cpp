@@ -160,10 +160,11 @@ TEST(Run, RepeatsASavedPlanAndAnExportedSchedule) {
 TEST(Run, KeepsASavedPlansInputsFromAnyFolder) {
   const Scratch scratch;
   scratch.write("cluster.xml", read_text(testing::source_path("platforms/v100-2x8.xml")));
+  scratch.write("stack.yaml", "format: 1\ngpus:\n  other: {launch_time: 50 us}\n");
   const testing::Finished saved = testing::shell(
       "cd " + testing::shell_word(scratch.path()) + " && " + testing::shell_word(testing::build_path("bubblesim")) +
       " run --workload sd15 --latent 96 --platform cluster.xml --link 'nic*=1GBps' --reserve 95% --transfers blocking "
-      "--save-plan plans/p.yaml --json");
+      "--stack stack.yaml --save-plan plans/p.yaml --json");
   ASSERT_EQ(saved.status, 0) << saved.err;
   const Json first = Json::parse(saved.out).at("results").at(0);
   const std::string plan = scratch.path("plans/p.yaml");

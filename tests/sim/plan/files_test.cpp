@@ -23,7 +23,7 @@ TEST(Schedule, ReadsPyTorchsAndSpreadsheetsForms) {
   const std::string clean = "0F0,0F1,0B0,0B1\n1F0,1I0,1F1,1W0,1B1\n";
   for (const char* form : {"0F0,(0F1;0B0)OVERLAP_F_B,,0B1\n,,1F0,1I0,1F1,1W0,1B1",
                            "sep=;\n\"0F0\";\"0F1\";0B0;0B1;\n;;;;\n1F0;1I0;1F1;1W0;1B1\n\n",
-                           "0F0\t0F1\t0B0\t0B1 \n1f0, 1i0, 1f1, 1w0, 1b1"}) {
+                           "0F0,0F1,0B0,\"0B1\n1F0,1I0,1F1,1W0,1B1", "0F0\t0F1\t0B0\t0B1 \n1f0, 1i0, 1f1, 1w0, 1b1"}) {
     EXPECT_EQ(plan::schedule_text(plan::parse_schedule(form, "").orders), clean) << form;
   }
 }
