@@ -8,6 +8,7 @@ option(BUBBLESIM_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(BUBBLESIM_FUZZ "Build the libFuzzer targets; needs Clang and BUBBLESIM_TESTS" OFF)
 
 option(CMAKE_UNITY_BUILD "Compile each folder as one unit, which makes a first build much faster" ON)
+option(BUBBLESIM_LARGE_UNITS "Make that unit a whole library: faster still on few cores, but slow to rebuild" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -37,13 +37,16 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
 endif()
 
-# With CMAKE_UNITY_BUILD, each folder is compiled as one unit, as scripts/lint reads it.
+# With CMAKE_UNITY_BUILD, each folder is compiled as one unit, or with BUBBLESIM_LARGE_UNITS the whole target.
 function(bubblesim_group_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS ARGN)
     get_filename_component(folder ${source} DIRECTORY)
     file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
     string(MAKE_C_IDENTIFIER ${folder} group)
+    if(BUBBLESIM_LARGE_UNITS)
+      set(group ${target})
+    endif()
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()

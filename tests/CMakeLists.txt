@@ -10,13 +10,18 @@ target_link_libraries(test_support PUBLIC bubblesim_sim GTest::gmock ${RAPIDCHEC
 set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
   "BUBBLESIM_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BUBBLESIM_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
 
-# One program per folder of *_test.cpp files: tests/sim/core builds test_sim_core.
+# One program per folder of *_test.cpp files. The tests of a library count as one folder: tests/sim builds test_sim.
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 list(TRANSFORM tests REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
+list(TRANSFORM folders REPLACE "^(sim|planners|study|cli)/.*" "\\1")
 list(REMOVE_DUPLICATES folders)
 foreach(folder IN LISTS folders)
   string(MAKE_C_IDENTIFIER test_${folder} target)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(folder MATCHES "^(sim|planners|study|cli)$")
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  else()
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  endif()
   add_executable(${target} ${sources})
   bubblesim_group_by_folder(${target} ${sources})
   target_link_libraries(${target} PRIVATE test_support GTest::gmock_main)

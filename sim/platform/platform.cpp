@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <boost/pending/disjoint_sets.hpp>
+#include <boost/graph/adjacency_list.hpp>
+#include <boost/graph/connected_components.hpp>
 #include <filesystem>
 #include <map>
 #include <tuple>
@@ -57,26 +58,28 @@ void assign_types(const platform::Zones& zones, Platform& platform) {
   }
 }
 
-/// The components of the hosts that bypass routes join.
-boost::disjoint_sets_with_storage<> bypass_components(const Topology& topology) {
-  boost::disjoint_sets_with_storage<> components(topology.points.size());
+/// Each point's component, where bypass routes join hosts.
+std::vector<int> bypass_components(const Topology& topology) {
+  boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS> joined(topology.points.size());
   const auto is_host = [&](int point) { return topology.points[point].kind == Topology::Kind::host; };
   for (const auto& [ends, hop] : topology.bypasses) {
-    if (is_host(ends.first) && is_host(ends.second)) components.union_set(ends.first, ends.second);
+    if (is_host(ends.first) && is_host(ends.second)) boost::add_edge(ends.first, ends.second, joined);
   }
+  std::vector<int> components(topology.points.size());
+  boost::connected_components(joined, components.data());
   return components;
 }
 
 void assign_nodes(const platform::Zones& zones, Platform& platform) {
   const Topology& topology = zones.topology;
-  auto components = bypass_components(topology);
+  const std::vector<int> components = bypass_components(topology);
   std::map<int, std::string> first_host;
   std::map<std::string, int> index_of;
   for (std::size_t gpu = 0; gpu < zones.hosts.size(); ++gpu) {
     const platform::HostSource& host = zones.hosts[gpu];
     const int point = topology.hosts[gpu];
     const Topology::Point& zone = topology.points[topology.points[point].zone];
-    std::string name = first_host.try_emplace(components.find_set(point), topology.points[point].name).first->second;
+    std::string name = first_host.try_emplace(components[point], topology.points[point].name).first->second;
     if (host.node != nullptr) {
       name = (*host.node)["value"];
       if (name.empty()) throw InputError(prop_place(*host.node, platform.name), "this is empty; give a name");
