@@ -6,7 +6,7 @@ memory: 140 GiB  # sold as 141 GB
 memory_bandwidth: 4800 GB/s
 fp32_share: 0.5
 stack: pytorch
-measured_as: h100
+measured_as: [h200, h100]
 links:
   intra_node: nvswitch
   nvlinks: 18

@@ -27,6 +27,8 @@ struct ClusterSpec {
   std::optional<double> pcie_rate;
   std::optional<double> bridge_rate;  ///< Between a node's two sockets. Default: a share of the PCIe rate.
 
+  std::optional<bool> p2p;  ///< Whether PCIe peers reach each other without host memory.
+
   std::optional<int> nics;                ///< Per node, each shared by a run of neighbouring GPUs. Default: one.
   std::optional<double> nic_rate;         ///< Default: 100 Gb/s.
   std::optional<double> network_latency;  ///< From a GPU to one in another node. Default: 6 us.

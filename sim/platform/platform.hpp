@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "sim/core/error.hpp"
+#include "sim/core/names.hpp"
 #include "sim/platform/gpu_profile.hpp"
 
 namespace bubblesim {
@@ -24,6 +27,11 @@ struct LinkOverride {
   Place place;
 };
 
+/// How collectives run: by the algorithm that NCCL would pick and with its overheads, or on an ideal ring.
+enum class CollectiveModel : std::uint8_t { nccl, ring };
+constexpr std::array<Named<CollectiveModel>, 2> collective_models{
+    {{"nccl", CollectiveModel::nccl}, {"ring", CollectiveModel::ring}}};
+
 /// A cluster's GPUs, and the XML from which the engine takes its links and routes.
 struct Platform {
   std::string name;       ///< The preset's name or the file's path.
@@ -35,6 +43,7 @@ struct Platform {
   std::vector<LinkOverride> link_overrides;  ///< Applied in order.
   std::vector<std::string> notes;            ///< What the file says that is ignored.
   std::shared_ptr<const Topology> topology;
+  CollectiveModel collectives = CollectiveModel::nccl;
 
   int gpu_count() const { return static_cast<int>(gpus.size()); }
   const GpuProfile& profile(int gpu) const { return types[gpus[gpu].type]; }

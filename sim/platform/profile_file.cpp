@@ -73,13 +73,14 @@ Yaml open_stack(const std::string& name_or_path, const Place& place) {
 }
 
 void read_gpu_links(const Yaml& map, GpuLinks& links) {
-  map.allow_keys({"intra_node", "nvlinks", "nvlink_rate", "pcie_rate"});
+  map.allow_keys({"intra_node", "nvlinks", "nvlink_rate", "pcie_rate", "p2p"});
   if (const auto kind = map.find("intra_node")) {
     links.intra_node = row_named(intra_node_names, lowercase(kind->text()), "value", kind->place()).value;
   }
   if (const auto count = map.find("nvlinks")) links.nvlinks = count->integer(0, 1024);
   if (const auto rate = map.find("nvlink_rate")) links.nvlink_rate = rate->as(parse_rate);
   if (const auto rate = map.find("pcie_rate")) links.pcie_rate = rate->as(parse_rate);
+  if (const auto direct = map.find("p2p")) links.p2p = direct->as(parse_boolean);
 }
 
 std::optional<ProfileFile> built_in_profile(const std::string& name) {

@@ -22,6 +22,7 @@ struct GpuLinks {
   int nvlinks = 0;
   double nvlink_rate = 0;  ///< Of one NVLink.
   double pcie_rate = 24e9;
+  bool p2p = true;  ///< Whether PCIe peers reach each other without host memory.
 };
 
 /// A GPU profile as its YAML file gives it. Speed and memory are 0 where it leaves them to the host.

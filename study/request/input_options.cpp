@@ -133,7 +133,9 @@ const OptionGroup& platform_options() {
        declare("link", &PlatformRequest::links, link_override(),
                "What if these links had this rate? Presets call their network links nic..."),
        declare("stack", &PlatformRequest::stack, input_file("NAME|FILE", platform::stack_names),
-               "The software that runs on the GPUs (default pytorch): " + join(platform::stack_names(), ", "))}};
+               "The software that runs on the GPUs (default pytorch): " + join(platform::stack_names(), ", ")),
+       declare("collectives", &PlatformRequest::collectives, one_of(collective_models),
+               "As NCCL runs them (default), or on an ideal ring")}};
   return group;
 }
 

@@ -21,6 +21,7 @@ struct PlatformRequest {
       cluster;  ///< Stands in for a missing source, if it names a GPU. Resources cannot tell two apart.
   std::vector<LinkOverride> links;
   std::optional<std::string> stack;
+  CollectiveModel collectives = CollectiveModel::nccl;
 };
 
 /// The parallel degrees and the batch. What is empty gets a default, or is searched.

@@ -31,11 +31,12 @@ Outcome<Workload> requested_workload(const Request& request, int tp) {
 }
 
 Platform requested_platform(const Request& request) {
-  const auto& [source, cluster, links, stack] = request.platform;
+  const auto& [source, cluster, links, stack, collectives] = request.platform;
   Platform platform = source || cluster.gpu.empty()
                           ? load_platform(request.given.required("platform"), request.place("platform"))
                           : parse_platform(platform::generate_platform(cluster), "the cluster");
   platform.link_overrides = links;
+  platform.collectives = collectives;
   if (stack) {
     for (GpuProfile& type : platform.types) {
       platform::apply_stack(*stack, request.place("stack"), type);
