@@ -10,8 +10,8 @@
     <prop id="node" value="n0"/>
     <host id="n0g0" speed="71Tf"><prop id="gpu" value="rtx3090"/><prop id="memory" value="24GiB"/></host>
     <host id="n0g1" speed="71Tf"><prop id="gpu" value="rtx3090"/><prop id="memory" value="24GiB"/></host>
-    <link id="pcie-n0-g0" bandwidth="12GBps" latency="5us" sharing_policy="SPLITDUPLEX"/>
-    <link id="pcie-n0-g1" bandwidth="12GBps" latency="5us" sharing_policy="SPLITDUPLEX"/>
+    <link id="pcie-n0-g0" bandwidth="12GBps" latency="5us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
+    <link id="pcie-n0-g1" bandwidth="12GBps" latency="5us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <route src="n0g0" dst="n0g1">
       <link_ctn id="pcie-n0-g0" direction="UP"/>
       <link_ctn id="pcie-n0-g1" direction="DOWN"/>

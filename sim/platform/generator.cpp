@@ -77,9 +77,10 @@ class ClusterWriter {
   double nic_rate() const { return spec_.nic_rate.value_or(usual_nic_rate); }
   int nics() const { return std::ranges::max(node_.nic_of) + 1; }
 
-  void write_link(const std::string& id, double rate, double latency) {
-    line(fmt::format(R"(<link id="{}" bandwidth="{:.10g}GBps" latency="{:.10g}us" sharing_policy="SPLITDUPLEX"/>)", id,
-                     rate / 1e9, latency * 1e6));
+  void write_link(const std::string& id, double rate, double latency, bool estimated = false) {
+    line(fmt::format(R"(<link id="{}" bandwidth="{:.10g}GBps" latency="{:.10g}us" sharing_policy="SPLITDUPLEX"{})", id,
+                     rate / 1e9, latency * 1e6,
+                     estimated ? R"(><prop id="rate_source" value="estimate"/></link>)" : "/>"));
   }
 
   void write_gpus(int node) {
@@ -88,7 +89,8 @@ class ClusterWriter {
                        R"(<prop id="memory" value="{:.12g}GiB"/><prop id="node" value="n{}"/></host>)",
                        host_id(node, gpu), speed_ / 1e12, xml_escaped(profile_), memory_ / 0x1p30, node));
     }
-    for (const NodeDesign::NodeLink& link : node_.links) write_link(link_id(link, node), link.rate, link.latency);
+    for (const NodeDesign::NodeLink& link : node_.links)
+      write_link(link_id(link, node), link.rate, link.latency, link.estimated);
   }
 
   void write_nics(int node) {
@@ -171,12 +173,25 @@ class ClusterWriter {
   std::int64_t tags_ = 0;
 };
 
+/// How many of a GPU's NVLinks make up one link of a node.
+double nvlinks_in_link(IntraNode kind, int gpus, const GpuLinks& links) {
+  if (kind == IntraNode::cube_mesh) return 1;
+  if (kind != IntraNode::mesh) return links.nvlinks;
+  const double per_peer = links.nvlinks / std::max(1.0, gpus - 1.0);
+  // A board that is built as a mesh leaves the links to absent GPUs idle.
+  return links.intra_node == IntraNode::mesh ? std::min(1.0, per_peer) : per_peer;
+}
+
 }  // namespace
 
 LinkRates link_rates(const ClusterSpec& spec, const GpuLinks& links) {
   const double pcie = spec.pcie_rate.value_or(links.pcie_rate);
-  return {links.nvlink_rate, pcie, spec.bridge_rate.value_or(bridge_share_of_pcie * pcie),
-          spec.intra_latency.value_or(usual_intra_latency)};
+  return {links.nvlink_rate,
+          pcie,
+          spec.bridge_rate.value_or(bridge_share_of_pcie * pcie),
+          spec.intra_latency.value_or(usual_intra_latency),
+          !spec.pcie_rate,
+          !spec.bridge_rate};
 }
 
 std::vector<int> shared_nics(const ClusterSpec& spec, int gpus) {
@@ -216,9 +231,10 @@ std::string generate_platform(const ClusterSpec& spec) {
       throw InputError(flag("--intra-rate"), "in a PCIe node this is the same as --pcie-rate; give only one");
     }
     rates.pcie = spec.intra_rate.value_or(rates.pcie);
+    rates.pcie_estimated = !spec.intra_rate && !spec.pcie_rate;
     rates.bridge = spec.bridge_rate.value_or(bridge_share_of_pcie * rates.pcie);
   } else {
-    rates.nvlink = spec.intra_rate.value_or(links.nvlink_rate * (kind == IntraNode::cube_mesh ? 1 : links.nvlinks));
+    rates.nvlink = spec.intra_rate.value_or(links.nvlink_rate * nvlinks_in_link(kind, spec.gpus_per_node, links));
     if (rates.nvlink == 0) {
       throw InputError(flag("--intra-node"),
                        fmt::format("{} has no NVLink; choose pcie, or give --intra-rate", in_quotes(spec.gpu)));

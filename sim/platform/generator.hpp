@@ -21,7 +21,7 @@ struct ClusterSpec {
   int gpus_per_node = 8;
 
   std::optional<IntraNode> intra_node;
-  /// Of a GPU's port on an NVSwitch, of a pair's bridge, of one NVLink of a cube mesh, or of a GPU's PCIe slot.
+  /// Of a GPU's port on an NVSwitch, of a pair's link, of one NVLink of a cube mesh, or of a GPU's PCIe slot.
   std::optional<double> intra_rate;
   std::optional<double> intra_latency;  ///< From one GPU to another. Default: 4 us.
   std::optional<double> pcie_rate;

@@ -211,11 +211,13 @@ class Importer {
     } else if (crosses) {
       refuse_beside_log(spec_.bridge_rate, "--bridge-rate");
       rates_.bridge = ring.rate;
+      rates_.bridge_estimated = false;
       rates_.pcie = spec_.pcie_rate.value_or(std::max(rates_.pcie, ring.rate));
       report_.push_back(fmt::format("So the bridge between sockets reaches {}.", format_rate(ring.rate)));
     } else {
       refuse_beside_log(spec_.pcie_rate, "--pcie-rate");
       rates_.pcie = ring.rate;
+      rates_.pcie_estimated = false;
       rates_.bridge = spec_.bridge_rate.value_or(bridge_share_of_pcie * ring.rate);
       report_.push_back(fmt::format("So a PCIe slot reaches {}.", format_rate(ring.rate)));
     }

@@ -32,15 +32,15 @@ std::vector<NodeDesign::Crossing> route_between(int from, int to, const Wiring& 
   const auto pass = [&](const NodeDesign::NodeLink& link, bool up) {
     crossings.push_back({link_index(design, link), up});
   };
-  const auto own_link = [&](const char* kind, int gpu, double rate) {
-    pass({kind, fmt::format("g{}", gpu), rate, rates.latency / 2}, gpu == from);
+  const auto own_link = [&](const char* kind, int gpu, double rate, bool estimated = false) {
+    pass({kind, fmt::format("g{}", gpu), rate, rates.latency / 2, estimated}, gpu == from);
   };
   const auto switch_uplink = [&](int gpu) {
     const int index = wiring.pcie_switch[gpu];
     if (index == wiring.pcie_switch[gpu == from ? to : from] || std::ranges::count(wiring.pcie_switch, index) == 1) {
       return;
     }
-    pass({"pcie", fmt::format("switch{}", index), rates.pcie}, gpu == from);
+    pass({"pcie", fmt::format("switch{}", index), rates.pcie, 0, rates.pcie_estimated}, gpu == from);
   };
 
   if (const int nvlinks = wiring.nvlinks[from][to]; nvlinks > 0) {
@@ -51,15 +51,16 @@ std::vector<NodeDesign::Crossing> route_between(int from, int to, const Wiring& 
     }
     return crossings;
   }
-  own_link("pcie", from, rates.pcie);
+  own_link("pcie", from, rates.pcie, rates.pcie_estimated);
   switch_uplink(from);
   if (wiring.socket[from] != wiring.socket[to]) {
     const auto [low, high] = std::minmax(wiring.socket[from], wiring.socket[to]);
-    pass({"bridge", fmt::format("s{}-s{}", low, high), rates.bridge, bridge_share_of_latency * rates.latency},
+    pass({"bridge", fmt::format("s{}-s{}", low, high), rates.bridge, bridge_share_of_latency * rates.latency,
+          rates.bridge_estimated},
          wiring.socket[from] == low);
   }
   switch_uplink(to);
-  own_link("pcie", to, rates.pcie);
+  own_link("pcie", to, rates.pcie, rates.pcie_estimated);
   return crossings;
 }
 
@@ -89,7 +90,9 @@ Wiring usual_wiring(IntraNode kind, int gpus, int nvlinks) {
     for (int peer = 0; peer < gpus; ++peer) {
       if (peer == gpu) continue;
       if (kind == IntraNode::cube_mesh) row[peer] = cube_mesh[gpu][peer];
-      if (kind == IntraNode::nvswitch || (kind == IntraNode::nvlink_pairs && peer / 2 == gpu / 2)) row[peer] = nvlinks;
+      if (kind == IntraNode::nvswitch || kind == IntraNode::mesh ||
+          (kind == IntraNode::nvlink_pairs && peer / 2 == gpu / 2))
+        row[peer] = nvlinks;
     }
   }
   return wiring;

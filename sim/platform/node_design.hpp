@@ -24,6 +24,7 @@ struct NodeDesign {
     std::string suffix;  ///< May be empty.
     double rate = 0;
     double latency = 0;
+    bool estimated = false;
   };
   struct Crossing {
     int link = 0;
@@ -53,8 +54,10 @@ struct Wiring {
 struct LinkRates {
   double nvlink = 0;  ///< Of one NVLink.
   double pcie = 0;
-  double bridge = 0;   ///< Between two sockets, or the halves of a PCIe node.
-  double latency = 0;  ///< From one GPU to another.
+  double bridge = 0;            ///< Between two sockets, or the halves of a PCIe node.
+  double latency = 0;           ///< From one GPU to another.
+  bool pcie_estimated = false;  ///< Neither a flag nor a log gave it.
+  bool bridge_estimated = false;
 };
 
 /// Pairs with NVLinks use them; the others go over PCIe. Only links on some route are kept. Every GPU uses NIC 0.

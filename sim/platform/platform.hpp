@@ -44,6 +44,9 @@ struct Platform {
   std::vector<std::string> notes;            ///< What the file says that is ignored.
   std::shared_ptr<const Topology> topology;
   CollectiveModel collectives = CollectiveModel::nccl;
+  /// Ids, without _UP or _DOWN, of the links whose rate the XML marks as a default estimate. Such a link may lie on no
+  /// route, and `link_overrides` may give it a rate.
+  std::vector<std::string> estimated_links;
 
   int gpu_count() const { return static_cast<int>(gpus.size()); }
   const GpuProfile& profile(int gpu) const { return types[gpus[gpu].type]; }

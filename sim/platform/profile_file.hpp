@@ -10,9 +10,10 @@
 namespace bubblesim::platform {
 
 /// How the GPUs of one node are joined.
-enum class IntraNode { nvswitch, cube_mesh, nvlink_pairs, pcie };
-inline constexpr std::array<Named<IntraNode>, 4> intra_node_names{{{"nvswitch", IntraNode::nvswitch},
+enum class IntraNode { nvswitch, cube_mesh, nvlink_pairs, pcie, mesh };
+inline constexpr std::array<Named<IntraNode>, 5> intra_node_names{{{"nvswitch", IntraNode::nvswitch},
                                                                    {"cube-mesh", IntraNode::cube_mesh},
+                                                                   {"mesh", IntraNode::mesh},
                                                                    {"nvlink-pairs", IntraNode::nvlink_pairs},
                                                                    {"pcie", IntraNode::pcie}}};
 

@@ -28,6 +28,10 @@ std::vector<std::string> sorted_keys(const Map& map) {
   return keys;
 }
 
+bool marks_estimate(const XmlElement& prop) {
+  return lowercase(prop["id"]) == "rate_source" && lowercase(prop["value"]) == "estimate";
+}
+
 class ZoneReader {
  public:
   explicit ZoneReader(const std::string& file) : file_(file) { zones_.topology.file = file; }
@@ -308,6 +312,7 @@ class ZoneReader {
       } else if (child.name == "link") {
         count_links(1, child);
         add_link(child["id"], {child.line, child["sharing_policy"] == "SPLITDUPLEX"}, child);
+        if (std::ranges::any_of(child.children, marks_estimate)) zones_.estimated_links.push_back(child["id"]);
       } else if (child.name == "backbone") {
         if (++backbones > 1) fail(child, {}, "this zone already has a backbone; keep one");
         add_link(child["id"], {.line = child.line, .routable = false}, child);

@@ -19,7 +19,8 @@ struct HostSource {
 
 struct Zones {
   Topology topology;
-  std::vector<HostSource> hosts;  ///< In file order.
+  std::vector<HostSource> hosts;             ///< In file order.
+  std::vector<std::string> estimated_links;  ///< Those with <prop id="rate_source" value="estimate"/>.
   /// Elements of the tree, and what SimGrid must see in their place once `hosts` is no longer needed.
   std::vector<std::pair<XmlElement*, XmlElement>> replacements;
 };

@@ -57,6 +57,21 @@ TEST(Generator, JoinsPairsByNvlinkAndTheRestByPcie) {
   EXPECT_EQ(links_on(engine, 4, 3), "pcie-n0-g4_UP bridge-n0-s0-s1_DOWN pcie-n0-g3_DOWN");
 }
 
+TEST(Generator, GivesAMeshALinkPerPairAndARingPerPeer) {
+  Engine engine(generated({.gpu = "a100", .intra_node = platform::IntraNode::mesh, .intra_rate = 48e9}));
+  EXPECT_EQ(links_on(engine, 6, 1), "nvlink-n0-g1-g6_DOWN");
+  EXPECT_EQ(engine.rings({0, 1, 2, 3, 4, 5, 6, 7}).size(), 8 * 7);
+  Engine four(generated({.gpu = "a100", .gpus_per_node = 4, .intra_node = platform::IntraNode::mesh}));
+  EXPECT_DOUBLE_EQ(four.route(0, 3).rate, 4 * 19.6e9);
+}
+
+TEST(Generator, MarksTheRatesThatNobodyGave) {
+  EXPECT_THAT(generated({.gpu = "l40s", .gpus_per_node = 4}).estimated_links,
+              ::testing::IsSupersetOf({"pcie-n0-g0", "pcie-n0-g3", "bridge-n0-s0-s1"}));
+  EXPECT_THAT(generated({.gpu = "l40s", .intra_rate = 9e9, .bridge_rate = 4e9}).estimated_links,
+              ::testing::Each(::testing::StartsWith("hostmem")));
+}
+
 // All-reduces of 1 GiB on 8 GPUs, from VIA-Research/vTrain.
 TEST(Generator, GivesMeasuredAllReduceTimes) {
   for (const auto& [gpu, seconds] : {std::pair("v100", 13.969e-3), std::pair("a100", 8.193e-3)}) {
