@@ -7,6 +7,7 @@
 #include "cli/output/platform.hpp"
 #include "cli/output/terminal.hpp"
 #include "sim/core/units.hpp"
+#include "study/request/cluster.hpp"
 #include "study/request/groups.hpp"
 #include "study/request/resources.hpp"
 
@@ -40,14 +41,15 @@ std::vector<output::GpuPair> routes_asked(const Platform& platform, const Option
 
 void list_platforms(const Options& options) {
   for (const char* name : {"link", "route"}) {
-    if (options.has(name)) throw InputError(options.place(name), "this needs a platform; name one after 'platform'");
+    if (options.has(name))
+      throw InputError(options.place(name), "this needs a platform; name one after 'platform', or give --gpu");
   }
   if (options.enabled("json")) return output::print_json(output::platform_list_json());
   output::print(output::platform_list_text());
 }
 
 void show_platform(const Options& options) {
-  if (!options.has("platform")) return list_platforms(options);
+  if (!options.has("platform") && !has_cluster_options(options)) return list_platforms(options);
   const Platform platform = requested_platform(read_request(options, input_groups()));
   std::vector<output::GpuPair> pairs = routes_asked(platform, options);
   Engine engine(platform);
@@ -63,12 +65,14 @@ frame::Command platform_command() {
   return {
       .name = "platform",
       .summary = "Show what is in a cluster, list the presets, or write a cluster's XML",
-      .examples = {"bubblesim platform", "bubblesim platform a100-2x8-ethernet --link 'nic*=100Gbps' --route 0,8"},
+      .examples = {"bubblesim platform", "bubblesim platform a100-2x8-ethernet --link 'nic*=100Gbps' --route 0,8",
+                   "bubblesim platform --gpu h100 --nodes 2 --nic-rate 25Gbps"},
       .arguments = {{"platform", "NAME|FILE", "A preset or a SimGrid platform XML file; without it, list the presets"}},
       .groups = {{"Options",
                   {*find_option(input_groups(), "link"),
                    {"route", "FROM,TO", "Show the route between these hosts or ranks, and not the typical ones", true},
-                   json_option()}}},
+                   json_option()}},
+                 {"A cluster in flags, in place of a preset or a file", cluster_options()}},
       .run = show_platform,
       .subcommands = {generate_command(), import_command()}};
 }

@@ -93,7 +93,8 @@ frame::Command compare_command() {
           .summary = "How do these strategies differ on the same work?",
           .examples = {"bubblesim compare --workload sdxl --platform a100-2x8-ethernet --pp 4 --global-batch 128 "
                        "--microbatch-size 2",
-                       "bubblesim compare --workload sd21 --platform v100-2x8 --strategies 1f1b:skips=stack,pulse"},
+                       "bubblesim compare --workload sd21 --platform v100-2x8 --strategies 1f1b:skips=stack,pulse",
+                       "bubblesim compare --workload sd21 --gpu h100 --nodes 2 --nic-rate 25Gbps"},
           .groups = with_outputs(training_groups(), true),
           .run = run_compare};
 }
@@ -113,6 +114,7 @@ frame::Command infer_command() {
           .summary = "How long does one image take on several GPUs?",
           .examples = {"bubblesim infer --workload sdxl --platform rtx3090-2 --steps 50",
                        "bubblesim infer --workload flux --guidance off --platform h100-4x8 --gpus 4 --steps 28",
+                       "bubblesim infer --workload sd3 --gpu l40s --gpus 2",
                        "bubblesim infer --workload sd3 --platform a100-8x8 --strategies ulysses,ulysses:cfg-split=on"},
           .groups = with_outputs(inference_groups(), false),
           .run = run_infer};

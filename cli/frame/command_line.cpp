@@ -20,7 +20,7 @@ void declare(CLI::App& parent, const Command& command) {
       const std::string flag = "--" + option.name;
       CLI::Option* declared = option.value.empty() ? app.add_flag(flag)->description(option.help)
                                                    : app.add_option(flag, option.help)->type_name(option.value);
-      declared->group(group.title)->take_all();
+      declared->group(option.heading.empty() ? group.title : option.heading)->take_all();
     }
   }
   for (const Command& subcommand : command.subcommands) declare(app, subcommand);
@@ -55,10 +55,20 @@ void refuse_extras(const CLI::App& app, const std::vector<Command>& commands, co
   throw InputError(unknown_name("flag", split(extras[0], "=")[0], flags));
 }
 
+/// A flag that both have would otherwise be lost, if it stands before the subcommand's name.
+void refuse_early_flags(const Options& early, const Command& subcommand) {
+  for (const Given& given : early) {
+    if (find_option(subcommand.groups, given.name) != nullptr)
+      throw InputError(given.place, fmt::format("belongs to {0}; write it after '{0}'", subcommand.name));
+  }
+}
+
 void dispatch(const CLI::App& app, const std::vector<Command>& commands, const Command* command) {
   refuse_extras(app, commands, command);
   for (const Command& next : commands) {
-    if (app.got_subcommand(next.name)) return dispatch(*app.get_subcommand(next.name), next.subcommands, &next);
+    if (!app.got_subcommand(next.name)) continue;
+    if (command != nullptr) refuse_early_flags(collect(app, *command), next);
+    return dispatch(*app.get_subcommand(next.name), next.subcommands, &next);
   }
   if (command == nullptr) throw InputError("give a command: " + join(names_in(commands), ", ") + "; --help says more");
   command->run(collect(app, *command));

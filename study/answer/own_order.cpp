@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "sim/core/files.hpp"
 #include "sim/plan/check.hpp"
 #include "sim/plan/schedule_csv.hpp"
 #include "study/answer/training.hpp"
+#include "study/request/cluster.hpp"
 #include "study/request/groups.hpp"
 #include "study/request/warnings.hpp"
 
@@ -35,10 +37,28 @@ void adopt_option(Request& request, const Option& option, const std::vector<std:
   for (const Given& value : own.all(option.name)) request.read(option, value.text, value.place);
 }
 
-/// Adds a plan's stored inputs to `request`, whose own win. The options of a workload or a platform that `request`
-/// replaces are left out, with a warning.
+bool gives_another(const Request& request, const plan::PlanInputs& stored, const std::string& source) {
+  return stored.contains(source) && request.has(source) &&
+         !same_source(request.given.required(source), stored.at(source).back());
+}
+
+/// What the stored option belongs to, if the request replaces that: "workload", "platform" or "GPU".
+std::optional<std::string> replaced_owner(const Request& request, const plan::PlanInputs& stored,
+                                          const std::string& option) {
+  if (std::ranges::count(workload_options().options, option, &Option::name) > 0)
+    return gives_another(request, stored, "workload") ? std::optional("workload") : std::nullopt;
+  if (std::ranges::count(platform_options().options, option, &Option::name) == 0) return std::nullopt;
+  if (gives_another(request, stored, "platform") || (stored.contains("platform") && request.has("gpu")) ||
+      (stored.contains("gpu") && request.has("platform")))
+    return "platform";
+  // Another GPU goes into the same nodes and network.
+  if ((option == "speed" || option == "memory") && gives_another(request, stored, "gpu")) return "GPU";
+  return std::nullopt;
+}
+
+/// Adds a plan's stored inputs to `request`, whose own win. The options of a workload, a platform or a GPU that
+/// `request` replaces are left out, with a warning.
 void adopt_inputs(Request& request, plan::PlanInputs stored, const std::string& file) {
-  // The first option of a group names the source that the others modify.
   const std::vector<OptionGroup> groups{
       workload_options(), platform_options(), {.options = {*find_option(training_groups(), "reserve")}}};
   const std::vector<Option> known = options_in(groups);
@@ -49,19 +69,18 @@ void adopt_inputs(Request& request, plan::PlanInputs stored, const std::string& 
     if (find_option(groups, name)->presets && !folder.empty() && names_a_file(values.back(), folder))
       values.back() = folder / values.back();
   }
-  for (const OptionGroup& group : groups) {
-    const std::string& source = group.options.front().name;
-    const bool replaced = stored.contains(source) && request.has(source) &&
-                          !same_source(request.given.required(source), stored[source].back());
-    for (const Option& option : group.options) {
-      const auto found = stored.find(option.name);
-      if (found == stored.end()) continue;
-      if (!replaced) {
-        adopt_option(request, option, found->second, file);
-      } else if (!request.has(option.name)) {
-        warn(fmt::format("{} was made with --{} {}, which is left out for another {}", file, option.name,
-                         join(found->second, " "), source));
-      }
+  const Request own = request;
+  for (const Option& option : known) {
+    const auto found = stored.find(option.name);
+    if (found == stored.end()) continue;
+    const std::optional<std::string> owner = replaced_owner(own, stored, option.name);
+    // Nobody is surprised to lose the platform or the cluster that they have just replaced.
+    const bool evident = owner == "platform" && (option.name == "platform" || describes_cluster(option.name));
+    if (!owner) {
+      adopt_option(request, option, found->second, file);
+    } else if (!own.has(option.name) && !evident) {
+      warn(fmt::format("{} was made with --{} {}, which is left out for another {}", file, option.name,
+                       join(found->second, " "), *owner));
     }
   }
 }

@@ -10,8 +10,12 @@ namespace bubblesim::inline request {
 
 /// `--workload`, and the options that size the model and say how it is trained. `--tp` is not among them.
 const OptionGroup& workload_options();
-/// `--platform`, `--link` and `--stack`.
+/// `--platform`, what changes any platform, such as `--link` and `--stack`, and `cluster_options`.
 const OptionGroup& platform_options();
+/// The options that describe a cluster in place of `--platform`, with `--gpu` first.
+const std::vector<Option>& cluster_options();
+/// The same under the headings of `platform generate`: the cluster's, a node's and the network's.
+const std::vector<OptionGroup>& cluster_groups();
 const OptionGroup& degree_options();
 /// Everything in Settings but the degrees and the batch.
 const OptionGroup& strategy_options();

@@ -25,13 +25,23 @@ OptionGroup inference_variant_options() {
   return variant_options(help);
 }
 
+ValueType<int> gpu_count() {
+  ValueType<int> type = whole_number(1, limits::gpus);
+  type.parse = [count = type.parse](const std::string& text, const Place& place) {
+    if (std::ranges::count(platform::profile_names(), lowercase(text)) > 0)
+      throw InputError(place, fmt::format("takes a count; for the type of GPU, write --gpu {}", text));
+    return count(text, place);
+  };
+  return type;
+}
+
 OptionGroup image_options() {
   using S = inference::planning::InferenceSettings;
   const ValueType<double> seconds{"TIME", parse_seconds};
   return {
       "Inference",
-      {declare("gpus", &Request::gpus, whole_number(1, limits::gpus),
-               "GPUs in all (default: the platform's, up to 8 per image)"),
+      {declare("gpus", &Request::gpus, gpu_count(),
+               "How many of the cluster's GPUs to use (default: all, up to 8 per image)"),
        declare("images", &S::images, whole_number(1, limits::gpus),
                "Images made side by side, each on an equal share of the GPUs (default 1)"),
        declare("steps", &S::steps, whole_number(1, inference::planning::most_denoising_steps),

@@ -85,6 +85,12 @@ ValueType<LinkOverride> link_override() {
           [](const LinkOverride& link) { return Json(fmt::format("{}={}", link.glob, link.rate)); }};
 }
 
+OptionGroup with_cluster_options(OptionGroup group) {
+  for (const Option& option : cluster_options())
+    group.options.emplace_back(option).heading = "A cluster in flags, in place of --platform";
+  return group;
+}
+
 }  // namespace
 
 ValueType<double> link_rate() { return {"RATE", parse_link_rate}; }
@@ -126,16 +132,16 @@ const OptionGroup& workload_options() {
 }
 
 const OptionGroup& platform_options() {
-  static const OptionGroup group{
-      "Platform",
-      {declare("platform", &PlatformRequest::source, input_file("NAME|FILE", platform_names),
-               "A preset ('bubblesim platform' lists them) or a SimGrid platform XML file"),
-       declare("link", &PlatformRequest::links, link_override(),
-               "What if these links had this rate? Presets call their network links nic..."),
-       declare("stack", &PlatformRequest::stack, input_file("NAME|FILE", platform::stack_names),
-               "The software that runs on the GPUs (default pytorch): " + join(platform::stack_names(), ", ")),
-       declare("collectives", &PlatformRequest::collectives, one_of(collective_models),
-               "As NCCL runs them (default), or on an ideal ring")}};
+  static const OptionGroup group = with_cluster_options(
+      {"Platform",
+       {declare("platform", &PlatformRequest::source, input_file("NAME|FILE", platform_names),
+                "A preset ('bubblesim platform' lists them) or a SimGrid platform XML file"),
+        declare("link", &PlatformRequest::links, link_override(),
+                "What if these links had this rate? Presets call their network links nic..."),
+        declare("stack", &PlatformRequest::stack, input_file("NAME|FILE", platform::stack_names),
+                "The software that runs on the GPUs (default pytorch): " + join(platform::stack_names(), ", ")),
+        declare("collectives", &PlatformRequest::collectives, one_of(collective_models),
+                "As NCCL runs them (default), or on an ideal ring")}});
   return group;
 }
 

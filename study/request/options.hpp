@@ -71,6 +71,7 @@ struct Option {
   std::optional<std::pair<int, int>> range;  ///< Of a whole number.
   /// Set if the value names an input file. Gives the names that stand for built-in ones.
   std::function<std::vector<std::string>()> presets;
+  std::string heading;  ///< In the help, if it is not the title of the option's group.
 };
 
 struct OptionGroup {

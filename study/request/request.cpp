@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "study/request/cluster.hpp"
 #include "study/request/groups.hpp"
 
 namespace bubblesim::inline request {
@@ -97,6 +98,7 @@ std::vector<Request> per_strategy(const Request& request, const std::string& fal
   for (const Variant& variant : parse_variants(request.strategies.value_or(fallback), place, known, overridable)) {
     Request& one = requests.emplace_back(request);
     one.variant = variant;
+    drop_overridden_platform(one, variant.overrides);
     for (const auto& [name, text, from] : variant.overrides) one.read(*find_option(overridable, name), text, from);
   }
   return requests;

@@ -17,8 +17,8 @@ namespace bubblesim::inline request {
 
 struct PlatformRequest {
   std::optional<std::string> source;  ///< A preset or an XML file.
-  platform::ClusterSpec
-      cluster;  ///< Stands in for a missing source, if it names a GPU. Resources cannot tell two apart.
+  /// Stands in for a missing source, if it names a GPU. Resources tells two apart only by the options given.
+  platform::ClusterSpec cluster;
   std::vector<LinkOverride> links;
   std::optional<std::string> stack;
   CollectiveModel collectives = CollectiveModel::nccl;

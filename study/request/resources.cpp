@@ -2,6 +2,7 @@
 
 #include "sim/models/load.hpp"
 #include "sim/platform/profile_file.hpp"
+#include "study/request/cluster.hpp"
 #include "study/request/groups.hpp"
 #include "study/request/warnings.hpp"
 
@@ -32,9 +33,10 @@ Outcome<Workload> requested_workload(const Request& request, int tp) {
 
 Platform requested_platform(const Request& request) {
   const auto& [source, cluster, links, stack, collectives] = request.platform;
-  Platform platform = source || cluster.gpu.empty()
-                          ? load_platform(request.given.required("platform"), request.place("platform"))
-                          : parse_platform(platform::generate_platform(cluster), "the cluster");
+  check_platform_choice(request);
+  if (!source && !request.has("gpu") && cluster.gpu.empty())
+    throw InputError("--platform is missing; add it, or describe a cluster with --gpu (--help has examples)");
+  Platform platform = source ? load_platform(*source, request.place("platform")) : cluster_platform(request);
   platform.link_overrides = links;
   platform.collectives = collectives;
   if (stack) {

@@ -7,6 +7,7 @@
 
 #include "sim/core/units.hpp"
 #include "study/answer/answer.hpp"
+#include "study/request/cluster.hpp"
 #include "study/request/groups.hpp"
 #include "study/result/fields.hpp"
 
@@ -73,6 +74,15 @@ void collect_scalars(Json& object, const std::string& prefix, StoredResult& resu
 template <class T>
 void read_field(const Json& object, std::string_view key, T& into) {
   if (const auto field = object.find(key); field != object.end() && !field->is_null()) into = field->get<T>();
+}
+
+std::string stored_cluster_name(const Json& settings) {
+  Options options;
+  for (const Option& option : cluster_options()) {
+    if (const auto text = settings.find(settings_key(option.name)); text != settings.end())
+      options.add(option.name, text->get<std::string>());
+  }
+  return cluster_name(read_request(options, cluster_groups()));
 }
 
 }  // namespace
@@ -142,6 +152,7 @@ StoredResult stored_result(const Row& row, const std::vector<Axis>& axes) {
   const Json& settings = fields.at("settings");
   read_field(settings, "workload", result.workload);
   read_field(settings, "platform", result.platform);
+  if (settings.contains("gpu")) result.platform = stored_cluster_name(settings);
   read_field(settings, "layout", result.layout);
   read_field(settings, "recompute", result.recompute);
   read_field(settings, "pp", result.pp);

@@ -9,6 +9,7 @@
 #include "planners/inference/strategies.hpp"
 #include "sim/core/limits.hpp"
 #include "sim/core/yaml.hpp"
+#include "study/request/cluster.hpp"
 #include "study/request/groups.hpp"
 
 namespace bubblesim::sweep {
@@ -164,6 +165,26 @@ int count_points(const Study& study, const Place& place) {
                                       points, limits::sweep_points));
 }
 
+void require_inputs(const Study& study, const Yaml& root) {
+  const auto gives = [&](const char* name) {
+    return any_options(study, [&](const Options& options) { return options.has(name) || options.has("plan"); });
+  };
+  if (!gives("workload")) root.fail("'workload' is missing; add it ('bubblesim workload' lists the presets)");
+  if (!gives("platform") && !any_options(study, has_cluster_options))
+    root.fail("'platform' is missing; add it, or 'gpu' ('bubblesim platform' lists the presets and the GPUs)");
+}
+
+/// What the points run on, for a study without a name.
+std::string platforms_text(const Study& study) {
+  if (!study.fixed.has("gpu")) return study.fixed.text("platform").value_or("several platforms");
+  const auto varied = [&](const auto& holds) {
+    return any_options(study, [&](const Options& options) { return &options != &study.fixed && holds(options); });
+  };
+  if (varied([](const Options& options) { return options.has("gpu"); })) return "several platforms";
+  if (varied(has_cluster_options)) return "clusters of " + study.fixed.required("gpu");
+  return cluster_name(read_request(study.fixed, cluster_groups()));
+}
+
 }  // namespace
 
 const std::vector<OptionGroup>& question_options(Question question) {
@@ -187,15 +208,11 @@ Study parse_study(const std::string& text, const std::string& file) {
   if (grid) read_grid(*grid, study);
   spread_strategies(study);
   study.points = count_points(study, grid.value_or(root).place());
-  for (const char* needed : {"workload", "platform"}) {
-    if (any_options(study, [&](const Options& options) { return options.has(needed) || options.has("plan"); }))
-      continue;
-    root.fail(fmt::format("'{0}' is missing; add it ('bubblesim {0}' lists the presets)", needed));
-  }
+  require_inputs(study, root);
   const auto name = root.find("name");
-  study.name = name ? name->text()
-                    : fmt::format("{} on {}", study.fixed.text("workload").value_or("Workloads"),
-                                  study.fixed.text("platform").value_or("several platforms"));
+  study.name = name
+                   ? name->text()
+                   : fmt::format("{} on {}", study.fixed.text("workload").value_or("Workloads"), platforms_text(study));
   return study;
 }
 

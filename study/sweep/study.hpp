@@ -54,7 +54,7 @@ std::vector<std::string> point_texts(const std::vector<Axis>& axes, const std::v
 Options point_options(const Study& study, int point);
 
 /// Reads every value and every file that the study names, each on its own, and throws InputError for a bad one.
-/// Whether values suit each other is left to the points.
+/// Whether values suit each other is left to the points, apart from what `check_clusters` finds.
 void check_study(const Study& study);
 
 /// Fingerprints of all that a study's rows depend on, by what a user would call it: "the study", "the program", and

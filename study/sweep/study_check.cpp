@@ -17,6 +17,7 @@
 #include "sim/plan/schedule_csv.hpp"
 #include "sim/platform/profile_file.hpp"
 #include "study/request/groups.hpp"
+#include "study/sweep/cluster_check.hpp"
 #include "study/sweep/study.hpp"
 
 namespace bubblesim::sweep {
@@ -86,6 +87,7 @@ void check_input_file(const Given& given, const std::string& path) {
   const Place& place = given.place;
   if (given.name == "workload") std::ignore = load_workload({.source = path, .place = place});
   if (given.name == "platform") load_platform(path, place);
+  if (given.name == "gpu") platform::load_profile(path, place);
   if (given.name == "stack") check_stack_file(path, place);
   if (given.name == "plan") std::ignore = plan::PlanFile(read_text(path), path);
   if (given.name == "schedule") plan::parse_schedule(read_text(path), path);
@@ -154,12 +156,14 @@ void check_study(const Study& study) {
   std::set<std::pair<std::string, std::string>> seen;
   for (const Given& given : study_values(study)) {
     if (!seen.emplace(given.name, given.text).second) continue;
+    if (given.name == "gpu") check_plain_value(given, study.question);
     if (names_a_path(given)) {
       check_input_file(given, located(study, given));
     } else {
       check_plain_value(given, study.question);
     }
   }
+  check_clusters(study);
 }
 
 Fingerprints study_fingerprints(const Study& study) {

@@ -8,6 +8,7 @@
 
 #include "cli/output/report/chart_data.hpp"
 #include "sim/core/embedded.hpp"
+#include "study/request/cluster.hpp"
 #include "study/result/fields.hpp"
 
 namespace bubblesim::output {
@@ -67,6 +68,7 @@ std::string results_report(const std::vector<Result>& results) {
     Json row = brief_result_json(*result);
     const Detail* detail = result->detail.get();
     if (detail != nullptr) row["subject"] = subject_text(*detail);
+    if (result->request.has("gpu")) row["cluster"] = cluster_name(result->request);
     if (detail != nullptr && charted++ < to_chart) {
       const int samples = detail->plan ? detail->plan->microbatch_size : 1;
       const auto [model, is_new] = model_index.try_emplace({detail->workload, detail->engine, samples}, models.size());

@@ -12,20 +12,21 @@ namespace {
 constexpr int most_rows_with_sentences = 10'000;
 
 /// Adds the `glob` and the `rates` to an axis whose values change the rate of the same links. A value that is no rate,
-/// such as "default", gets null.
-void add_link_rates(const sweep::Axis& axis, Json& data) {
+/// such as "default", gets null. `usual_glob` is for values that are a bare rate.
+void add_link_rates(const sweep::Axis& axis, const std::string& usual_glob, Json& data) {
   Json rates = Json::array();
   std::set<std::string> globs;
   for (const std::string& value : axis.texts()) {
     Json& rate = rates.emplace_back(nullptr);
     const std::size_t equals = value.rfind('=');
-    if (equals == std::string::npos) continue;
+    const bool bare = equals == std::string::npos;
+    if (bare == usual_glob.empty()) continue;
     try {
-      rate = parse_rate(value.substr(equals + 1), {});
+      rate = parse_rate(bare ? value : value.substr(equals + 1), {});
     } catch (const InputError&) {
       continue;  // The sweep's rows already say what is wrong with it.
     }
-    globs.emplace(trim(value.substr(0, equals)));
+    globs.emplace(bare ? usual_glob : std::string(trim(value.substr(0, equals))));
   }
   if (globs.size() == 1) data.update({{"glob", *globs.begin()}, {"rates", std::move(rates)}});
 }
@@ -72,7 +73,8 @@ Json SweepData::finish() && {
   Json axes = Json::array();
   for (const sweep::Axis& axis : sweep_.axes) {
     axes.push_back({{"name", axis.name}, {"values", axis.texts()}});
-    if (axis.name == "link") add_link_rates(axis, axes.back());
+    if (axis.name == "link") add_link_rates(axis, "", axes.back());
+    if (axis.name == "nic-rate") add_link_rates(axis, "nic*", axes.back());
   }
   // The workload and the platform, as far as all rows share them.
   std::vector<std::string> subject;

@@ -44,7 +44,9 @@ function drawResultsHeader(results, fitting, inference) {
   const batches = distinct((result) => result.settings.global_batch);
   const steps = distinct((result) => result.settings.steps);
   const workloads = distinct(({ settings }) => settings.workload).join(", ");
-  const platforms = distinct(({ settings }) => settings.platform).join(", ");
+  const clusters = distinct((result) => result.cluster);
+  const described = clusters.length > 1 ? [format.counted(clusters.length, "cluster")] : clusters;
+  const platforms = [...distinct(({ settings }) => settings.platform), ...described].join(", ");
   const facts = [
     `${format.counted(results.length, "plan")}, of which ${fitting.length} ${fitting.length === 1 ? "fits" : "fit"}`,
   ];
