@@ -63,9 +63,11 @@ double reduction_bound(const Job& job, const JobCosts& costs) {
   if (trained == 0 || job.settings.dp == 1) return 0;
   std::map<int, double> rates;
   for (int device = 0; device < costs.devices(); ++device) {
-    const network::Transfer& ring = costs.among_replicas(device, Collective::all_reduce);
-    double& rate = rates[ring.contended_link < 0 ? -1 - device : ring.contended_link];
-    rate = std::max(rate, 1 / ring.seconds_per_byte);
+    const std::vector<network::Transfer>& transfers = costs.among_replicas(device, Collective::all_reduce).transfers();
+    const int link = transfers.front().contended_link;
+    double& rate = rates[link < 0 ? -1 - device : link];
+    for (const network::Transfer& transfer : transfers)
+      rate = std::max(rate, 1 / (link < 0 ? transfer.seconds_per_byte : transfer.load_on(link)));
   }
   double all_rates = 0;
   for (const auto& entry : rates) all_rates += entry.second;

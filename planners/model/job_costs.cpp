@@ -9,8 +9,14 @@
 namespace bubblesim::model {
 namespace {
 
-template <class Key, class Make>
-const network::Transfer& remembered(std::map<Key, network::Transfer>& known, const Key& key, const Make& make) {
+const network::CollectiveAlgorithms* algorithms_of(RoutedPlatform& cluster, Collective kind,
+                                                   const network::Groups& groups) {
+  static const network::CollectiveAlgorithms of_one_gpu;
+  return groups.front().size() == 1 ? &of_one_gpu : &cluster.algorithms(kind, groups);
+}
+
+template <class Key, class Value, class Make>
+const Value& remembered(std::map<Key, Value>& known, const Key& key, const Make& make) {
   const auto found = known.find(key);
   return found != known.end() ? found->second : known.emplace(key, make()).first->second;
 }
@@ -89,26 +95,20 @@ const network::Transfer& JobCosts::message(int from, int to) const {
   return remembered(messages_, {from, to}, [&] { return network::message_transfer(cluster_, pairs(from, to)); });
 }
 
-const network::Transfer& JobCosts::among_replicas(int device, Collective kind) const {
-  return remembered(among_replicas_, {device, kind}, [&] {
-    return mesh_.dp == 1 ? network::Transfer{}
-                         : network::collective_transfer(cluster_, kind,
-                                                        graph::gpus_across(workers_, mesh_.replica_group(device)));
+const network::CollectiveAlgorithms& JobCosts::among_replicas(int device, Collective kind) const {
+  return *remembered(among_replicas_, {device, kind}, [&] {
+    return algorithms_of(cluster_, kind, graph::gpus_across(workers_, mesh_.replica_group(device)));
   });
 }
 
-const network::Transfer& JobCosts::within_worker(int device, Collective kind) const {
-  return remembered(within_workers_, {device, kind}, [&] {
-    return mesh_.tp == 1
-               ? network::Transfer{}
-               : network::collective_transfer(cluster_, kind, graph::gpus_inside(workers_[slowest_workers_[device]]));
+const network::CollectiveAlgorithms& JobCosts::within_worker(int device, Collective kind) const {
+  return *remembered(within_workers_, {device, kind}, [&] {
+    return algorithms_of(cluster_, kind, graph::gpus_inside(workers_[slowest_workers_[device]]));
   });
 }
 
-const network::Transfer& JobCosts::between_devices(int first, int second) const {
-  return remembered(ties_, {first, second}, [&] {
-    return network::collective_transfer(cluster_, Collective::all_reduce, pairs(first, second));
-  });
+const network::CollectiveAlgorithms& JobCosts::between_devices(int first, int second) const {
+  return cluster_.algorithms(Collective::all_reduce, pairs(first, second));
 }
 
 network::Transfer JobCosts::slowest_neighbour_route() const {

@@ -8,7 +8,7 @@
 
 #include "planners/settings.hpp"
 #include "sim/cost/layer_costs.hpp"
-#include "sim/network/transfer.hpp"
+#include "sim/network/algorithms.hpp"
 #include "sim/plan/mesh.hpp"
 
 namespace bubblesim::model {
@@ -49,10 +49,10 @@ class JobCosts {
 
   /// These throw InputError if the platform lacks a route, and their references stay valid. A group of one is free.
   const network::Transfer& message(int from, int to) const;
-  const network::Transfer& among_replicas(int device, Collective kind) const;
-  const network::Transfer& within_worker(int device, Collective kind) const;
+  const network::CollectiveAlgorithms& among_replicas(int device, Collective kind) const;
+  const network::CollectiveAlgorithms& within_worker(int device, Collective kind) const;
   /// The all-reduce of tied weights.
-  const network::Transfer& between_devices(int first, int second) const;
+  const network::CollectiveAlgorithms& between_devices(int first, int second) const;
 
   /// PULSE's inter-node latency and rate: the worst between neighbouring devices, for a flow that is alone.
   network::Transfer slowest_neighbour_route() const;
@@ -80,8 +80,8 @@ class JobCosts {
   std::vector<int> slowest_workers_, speed_of_;      ///< Per device.
   std::vector<Speed> speeds_;
   std::vector<double> usable_;
-  mutable std::map<std::pair<int, int>, network::Transfer> messages_, ties_;
-  mutable std::map<std::pair<int, Collective>, network::Transfer> among_replicas_, within_workers_;
+  mutable std::map<std::pair<int, int>, network::Transfer> messages_;
+  mutable std::map<std::pair<int, Collective>, const network::CollectiveAlgorithms*> among_replicas_, within_workers_;
 };
 
 }  // namespace bubblesim::model

@@ -18,7 +18,10 @@ std::array<double, 4> shares_of(const LayerTime& part, const LayerTime& whole) {
 class ProblemBuilder {
  public:
   ProblemBuilder(const Plan& plan, const JobCosts& job)
-      : plan_(plan), job_(job), costs_(cost::plan_costs(plan, job.workload(), mesh_of(job.settings()))) {}
+      : plan_(plan),
+        job_(job),
+        costs_(cost::plan_costs(plan, job.workload(), mesh_of(job.settings()))),
+        taken_(job.devices()) {}
 
   ScheduleProblem build(bool split) && {
     problem_ = {.activations = costs_.activations,
@@ -28,6 +31,7 @@ class ProblemBuilder {
     for (int device = 0; device < job_.devices(); ++device) add_device(device);
     add_ties();
     for (int stage = 0; stage < plan_.stage_count(); ++stage) add_stage(stage);
+    for (int device = 0; device < job_.devices(); ++device) settle_link(device);
     add_deliveries();
     problem_.links = static_cast<int>(links_.size());
     if (costs_.reduces_every_backward()) problem_.sharded = std::make_shared<cost::PlanCosts>(std::move(costs_));
@@ -49,8 +53,28 @@ class ProblemBuilder {
     if (own.parameters.all == 0) return;
     work.reduce = &job_.among_replicas(device, costs_.reduction());
     work.gather = &job_.among_replicas(device, Collective::all_gather);
-    work.gathering.add(*work.gather, own.gathered_after_step);
-    work.link = link_of(*work.reduce);
+    work.gathering.add(choose(device, *work.gather, own.gathered_after_step));
+  }
+
+  /// Prices a collective of the device's replicas, and notes which flows it takes.
+  network::Choice choose(int device, const network::CollectiveAlgorithms& algorithms, double bytes) {
+    if (bytes == 0) return {};
+    const network::Choice choice = algorithms.choose(bytes);
+    std::vector<network::Choice>& taken = taken_[device];
+    const auto same = std::ranges::find(taken, choice.transfer, &network::Choice::transfer);
+    (same == taken.end() ? taken.emplace_back(network::Choice{choice.transfer}) : *same).flowing += choice.flowing;
+    return choice;
+  }
+
+  void settle_link(int device) {
+    const std::vector<network::Choice>& taken = taken_[device];
+    if (taken.empty()) return;
+    const network::Transfer& usual = *std::ranges::max(taken, {}, &network::Choice::flowing).transfer;
+    const auto limited_alike = [&](const network::Choice& other) {
+      return other.transfer->load_on(usual.contended_link) >= other.transfer->seconds_per_byte * (1 - 1e-12);
+    };
+    problem_.devices[device].usual = &usual;
+    if (std::ranges::all_of(taken, limited_alike)) problem_.devices[device].link = link_of(usual);
   }
 
   /// The ties of two devices take turns, and those of different pairs run side by side.
@@ -84,9 +108,10 @@ class ProblemBuilder {
       const LayerTime time = time_of(device, bucket.first_layer, bucket.last_layer);
       if (costs_.reduces_every_backward()) problem_.bucket_shares.push_back(shares_of(time, work.time));
       if (own.reduce == nullptr) continue;
-      work.reduction.add(*own.reduce, bucket.reduced_bytes);
-      work.gathering.add(*own.gather, bucket.gathered_bytes);
-      const double reducing = bucket.reduced_bytes > 0 ? own.reduce->seconds(bucket.reduced_bytes) : 0;
+      const network::Choice reduction = choose(device, *own.reduce, bucket.reduced_bytes);
+      work.reduction.add(reduction);
+      work.gathering.add(choose(device, *own.gather, bucket.gathered_bytes));
+      const double reducing = reduction.seconds();
       work.exposed_after_whole = std::max(0.0, work.exposed_after_whole - time.backward()) + reducing;
       work.exposed_after_split = std::max(0.0, work.exposed_after_split - time.weight_grad) + reducing;
     }
@@ -116,6 +141,7 @@ class ProblemBuilder {
   cost::PlanCosts costs_;
   ScheduleProblem problem_;
   std::vector<int> links_;
+  std::vector<std::vector<network::Choice>> taken_;  ///< Per device, its transfers and how long each flows.
 };
 
 }  // namespace

@@ -22,9 +22,12 @@ struct CollectiveTime {
   double flowing = 0;
 
   double seconds() const { return latency + flowing; }
-  void add(const network::Transfer& transfer, double bytes) {
-    latency += bytes > 0 ? transfer.latency : 0;
-    flowing += bytes * transfer.seconds_per_byte;
+  void add(const network::Choice& choice) {
+    latency += choice.overhead;
+    flowing += choice.flowing;
+  }
+  void add(const network::CollectiveAlgorithms& algorithms, double bytes) {
+    if (bytes > 0) add(algorithms.choose(bytes));
   }
 };
 
@@ -52,8 +55,9 @@ struct DeviceWork {
   double tying = 0;          ///< After its last reduction, the seconds of summing tied gradients,
   double stepping = 0;       ///< of the optimizer,
   CollectiveTime gathering;  ///< and of gathering the new weights.
-  int link = -1;             ///< The slowest of its replicas' collectives, as in Delivery.
-  const network::Transfer *reduce = nullptr, *gather = nullptr;
+  int link = -1;             ///< The slowest of all its replicas' collectives, as in Delivery; -1 if they differ.
+  const network::CollectiveAlgorithms *reduce = nullptr, *gather = nullptr;
+  const network::Transfer* usual = nullptr;                ///< Of the collective that flows for longest.
   double bytes = std::numeric_limits<double>::infinity();  ///< Its room for activations.
 
   /// Tied devices all wait for each other before they step.

@@ -18,7 +18,7 @@ constexpr double negligible_contention = 0.02;
 Lanes lanes_for(const ScheduleProblem& problem, const std::vector<Pass>& passes, std::vector<int>& lane_of) {
   std::vector<Lanes::Demand> demands;
   for (double seconds : collective_seconds(problem))
-    demands.push_back({problem.devices[demands.size()].reduce, seconds});
+    demands.push_back({problem.devices[demands.size()].usual, seconds});
   std::map<std::pair<int, int>, int> pairs;
   for (const Delivery& sent : problem.deliveries) {
     const auto [pair, fresh] = pairs.try_emplace({passes[sent.from].device, passes[sent.to].device}, demands.size());

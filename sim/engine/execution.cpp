@@ -28,6 +28,7 @@ class Execution {
         links_(world.links().size()) {
     timeline_.spans.resize(graph.tasks.size());
     timeline_.link_busy.resize(links_.size());
+    for (const Link& link : world.links()) link_rates_.push_back(link.rate);
     for (TaskId next : graph.successors) ++waiting_[next];
     for (const Flow& flow : graph.flows) routes_.push_back(&world.route(flow.from, flow.to));
     pattern_of_flow_.resize(graph.flows.size());
@@ -144,7 +145,7 @@ class Execution {
       if (links_[link].reserved_by >= 0) hand_to_simgrid(links_[link].reserved_by);
       alone = alone && links_[link].flows == 0;
     });
-    if (alone && pattern.disjoint && shortcuts_ == Shortcuts::on) {
+    if (alone && (pattern.in_step || (pattern.disjoint && shortcuts_ == Shortcuts::on))) {
       for_each_link(pattern, [&](int /*flow*/, int link) { links_[link].reserved_by = p; });
       queue.reserved_since = now_;
       return end_round_at(p, now_ + to_nanoseconds(queue.round_bytes * pattern.seconds_per_byte));
@@ -166,12 +167,22 @@ class Execution {
     if (!queue.tasks.empty()) start_transfer(p);
   }
 
+  /// The rate of a flow while its round is a delay.
+  double rate_alone(int flow) const {
+    const Pattern& pattern = graph_.patterns[pattern_of_flow_[flow]];
+    return pattern.in_step ? graph_.flows[flow].share / pattern.seconds_per_byte : routes_[flow]->rate;
+  }
+
   /// Counts the links' busy time under a round that has been a delay until now.
   void end_reservation(int p) {
     const TransferQueue& queue = queues_[p];
     for_each_link(graph_.patterns[p], [&](int flow, int link) {
-      const Nanoseconds needed = to_nanoseconds(queue.round_bytes * graph_.flows[flow].share / routes_[flow]->rate);
-      timeline_.link_busy[link] += std::min(needed, now_ - queue.reserved_since);
+      const Nanoseconds elapsed = now_ - queue.reserved_since;
+      // Flows in step take turns on a link, each for as long as its bytes need.
+      timeline_.link_busy[link] +=
+          graph_.patterns[p].in_step
+              ? static_cast<Nanoseconds>(static_cast<double>(elapsed) * rate_alone(flow) / link_rates_[link])
+              : std::min(to_nanoseconds(queue.round_bytes * graph_.flows[flow].share / rate_alone(flow)), elapsed);
       links_[link].reserved_by = -1;
     });
   }
@@ -183,7 +194,7 @@ class Execution {
     TransferQueue& queue = queues_[p];
     for (int flow = pattern.first_flow; flow < pattern.first_flow + pattern.flow_count; ++flow) {
       const double left =
-          queue.round_bytes * graph_.flows[flow].share - routes_[flow]->rate * to_seconds(now_ - queue.reserved_since);
+          queue.round_bytes * graph_.flows[flow].share - rate_alone(flow) * to_seconds(now_ - queue.reserved_since);
       if (left >= 1) start_flow(flow, left);
     }
     if (queue.flows_left > 0) ++queue.generation;
@@ -228,6 +239,7 @@ class Execution {
   std::vector<TaskId> ready_;
   std::vector<TransferQueue> queues_;
   std::vector<LinkState> links_;
+  std::vector<double> link_rates_;
   std::vector<const Route*> routes_;  ///< Per flow.
   std::vector<int> pattern_of_flow_;
   std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;

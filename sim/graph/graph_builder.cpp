@@ -52,19 +52,16 @@ TaskId GraphBuilder::compute(int worker, const Label& label, double seconds, dou
   return add({.label = label, .owner = worker, .delay = to_nanoseconds(seconds) + stall, .stall = stall});
 }
 
-TaskId GraphBuilder::add_transfer(TaskKind kind, int pattern, const Label& label, double bytes) {
+TaskId GraphBuilder::add_transfer(TaskKind kind, int pattern, const Label& label, double bytes, double delay_seconds) {
   if (bytes > 0x1p60) throw InputError("a transfer is over the limit of 1 EiB; check the units of sizes");
   check_duration(bytes * graph_.patterns[pattern].seconds_per_byte);
-  return add({.kind = kind,
-              .label = label,
-              .owner = pattern,
-              .delay = to_nanoseconds(graph_.patterns[pattern].latency),
-              .bytes = bytes});
+  return add({.kind = kind, .label = label, .owner = pattern, .delay = to_nanoseconds(delay_seconds), .bytes = bytes});
 }
 
 TaskId GraphBuilder::message(int from, int to, const Label& label, const Traffic& traffic) {
   graph_.traffic.add(traffic, graph_.workers[from].gpus);
-  return add_transfer(TaskKind::message, message_pattern(from, to), label, traffic.total());
+  const int pattern = message_pattern(from, to);
+  return add_transfer(TaskKind::message, pattern, label, traffic.total(), graph_.patterns[pattern].latency);
 }
 
 int GraphBuilder::message_pattern(int from, int to) {
@@ -86,29 +83,61 @@ int GraphBuilder::pattern_across(Collective kind, const std::vector<int>& worker
 int GraphBuilder::collective_pattern(Collective kind, const std::vector<int>& workers, const network::Groups& groups) {
   const auto [known, fresh] = collective_patterns_.try_emplace({workers, kind});
   if (!fresh) return known->second;
-  known->second = add_pattern(network::collective_transfer(cluster_, kind, groups), workers.front());
-  last_of_pattern_[known->second] = &last_of_group_.try_emplace(workers, no_task).first->second;
-  return known->second;
+  const int first = known->second = static_cast<int>(graph_.patterns.size());
+  const network::CollectiveAlgorithms& algorithms = cluster_.algorithms(kind, groups);
+  for (const network::Transfer& transfer : algorithms.transfers()) {
+    const int pattern = add_pattern(transfer, workers.front());
+    graph_.patterns[pattern].collective = kind;
+  }
+  collectives_.resize(first + 1);
+  collectives_[first] = {&algorithms, &last_of_group_.try_emplace(workers, no_task).first->second};
+  return first;
+}
+
+std::vector<int> GraphBuilder::patterns_of(std::span<const int> collectives) const {
+  std::vector<int> patterns;
+  for (int first : collectives) {
+    for (int i = 0; first >= 0 && i < std::ssize(collectives_[first].algorithms->transfers()); ++i)
+      patterns.push_back(first + i);
+  }
+  return patterns;
+}
+
+std::pair<int, network::Choice> GraphBuilder::choose(int collective, double bytes) const {
+  const network::CollectiveAlgorithms& algorithms = *collectives_[collective].algorithms;
+  const network::Choice choice = algorithms.choose(bytes);
+  return {collective + static_cast<int>(choice.transfer - algorithms.transfers().data()), choice};
 }
 
 int GraphBuilder::add_pattern(const network::Transfer& transfer, int from_worker, int to_worker) {
-  graph_.patterns.push_back({static_cast<int>(graph_.flows.size()), static_cast<int>(transfer.flows.size()),
-                             from_worker, to_worker, transfer.steps, transfer.latency, transfer.seconds_per_byte,
-                             transfer.slowest_link, transfer.disjoint});
+  graph_.patterns.push_back({static_cast<int>(graph_.flows.size()),
+                             static_cast<int>(transfer.flows.size()),
+                             from_worker,
+                             to_worker,
+                             transfer.steps,
+                             transfer.latency,
+                             transfer.seconds_per_byte,
+                             transfer.slowest_link,
+                             transfer.disjoint,
+                             0,
+                             {},
+                             transfer.algorithm,
+                             transfer.in_step});
   graph_.flows.insert(graph_.flows.end(), transfer.flows.begin(), transfer.flows.end());
   return static_cast<int>(graph_.patterns.size()) - 1;
 }
 
 TaskId GraphBuilder::collective(int pattern, const Label& label, double bytes) {
-  const TaskId task = add_transfer(TaskKind::collective, pattern, label, bytes);
-  after(std::exchange(*last_of_pattern_.at(pattern), task), task);
+  const auto [chosen, choice] = choose(pattern, bytes);
+  const TaskId task = add_transfer(TaskKind::collective, chosen, label, bytes, choice.overhead);
+  after(std::exchange(*collectives_[pattern].last, task), task);
   return task;
 }
 
 double GraphBuilder::fold_collective(int pattern, double bytes) {
-  Pattern& folded = graph_.patterns[pattern];
-  folded.folded_bytes += bytes;
-  return folded.latency + bytes * folded.seconds_per_byte;
+  const auto [chosen, choice] = choose(pattern, bytes);
+  graph_.patterns[chosen].folded_bytes += bytes;
+  return choice.seconds();
 }
 
 void GraphBuilder::after(TaskId earlier, TaskId later) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sim/graph/task_graph.hpp"
-#include "sim/network/transfer.hpp"
+#include "sim/network/algorithms.hpp"
 
 namespace bubblesim::graph {
 
@@ -28,14 +28,17 @@ class GraphBuilder {
   TaskId message(int from, int to, const Label& label, const Traffic& traffic);
   int message_pattern(int from, int to);
 
+  // A collective has a pattern per algorithm. It is known by the first, and each size takes the one that NCCL would.
   /// The collective of one worker's own GPUs.
   int pattern_inside(Collective kind, int worker);
   /// The collectives of the `gpus_across` at least two workers, run together.
   int pattern_across(Collective kind, const std::vector<int>& workers);
+  /// All patterns of these collectives, among which -1 stands for none.
+  std::vector<int> patterns_of(std::span<const int> collectives) const;
   /// Runs after the earlier collectives of the same group. `bytes` is the size of the whole tensor, unsharded.
   TaskId collective(int pattern, const Label& label, double bytes);
   /// Accounts for a collective that has its links to itself without making it a task. Returns its seconds, which
-  /// belong in the stall of a compute task. The pattern must be `disjoint`.
+  /// belong in the stall of a compute task. Its patterns must be `disjoint` or `in_step`.
   double fold_collective(int pattern, double bytes);
 
   /// `later` starts when `earlier` has ended. Does nothing if either is `no_task`.
@@ -52,7 +55,9 @@ class GraphBuilder {
 
  private:
   TaskId add(const Task& task);
-  TaskId add_transfer(TaskKind kind, int pattern, const Label& label, double bytes);
+  TaskId add_transfer(TaskKind kind, int pattern, const Label& label, double bytes, double delay_seconds);
+  /// The pattern that a collective of this size takes, and its cost.
+  std::pair<int, network::Choice> choose(int collective, double bytes) const;
   int collective_pattern(Collective kind, const std::vector<int>& workers, const network::Groups& groups);
   int add_pattern(const network::Transfer& transfer, int from_worker, int to_worker = -1);
 
@@ -62,7 +67,11 @@ class GraphBuilder {
   std::vector<std::map<int, int>> message_patterns_;  ///< By sender, then receiver.
   std::map<std::pair<std::vector<int>, Collective>, int> collective_patterns_;
   std::map<std::vector<int>, TaskId> last_of_group_;
-  std::map<int, TaskId*> last_of_pattern_;  ///< Points into `last_of_group_`.
+  struct KnownCollective {
+    const network::CollectiveAlgorithms* algorithms = nullptr;
+    TaskId* last = nullptr;  ///< Points into `last_of_group_`.
+  };
+  std::vector<KnownCollective> collectives_;  ///< By first pattern.
 };
 
 }  // namespace bubblesim::graph

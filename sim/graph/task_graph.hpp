@@ -8,6 +8,7 @@
 
 #include "sim/core/names.hpp"
 #include "sim/platform/network.hpp"
+#include "sim/workload/workload.hpp"
 
 namespace bubblesim {
 
@@ -62,7 +63,7 @@ struct Task {
   TaskKind kind = TaskKind::compute;
   Label label;
   int owner = 0;  ///< The worker that computes, or the pattern that communicates.
-  /// Compute: how long it takes. Communication: the latency before its bytes flow.
+  /// Compute: how long it takes. Communication: the latency and other overheads before its bytes flow.
   Nanoseconds delay = 0;
   Nanoseconds stall = 0;  ///< Compute: the part of `delay` spent in collectives that were folded into it.
   double bytes = 0;       ///< Communication: each flow carries its share of this.
@@ -81,12 +82,16 @@ struct Pattern {
   int first_flow = 0, flow_count = 0;
   int from_worker = 0;          ///< A message's sender, or a collective's first member.
   int to_worker = -1;           ///< A message's receiver.
-  int steps = 1;                ///< Of a ring.
-  double latency = 0;           ///< Of all steps.
+  int steps = 1;                ///< In which its flows advance together.
+  double latency = 0;           ///< Of all steps, without any bytes.
   double seconds_per_byte = 0;  ///< With the network to itself, as set by its slowest link.
   int slowest_link = -1;
-  bool disjoint = true;     ///< No two of its flows use one link.
-  double folded_bytes = 0;  ///< Of the collectives that were folded into compute tasks.
+  bool disjoint = true;                            ///< No two of its flows use one link.
+  double folded_bytes = 0;                         ///< Of the collectives that were folded into compute tasks.
+  Collective collective = Collective::all_reduce;  ///< Unless it has a receiver.
+  Algorithm algorithm = Algorithm::direct;
+  /// With its links to itself, its flows keep in step and so end together, although some of them share a link.
+  bool in_step = false;
 };
 
 enum class MemoryUse : std::uint8_t { weights, gradients, optimizer, activations, skips, messages };

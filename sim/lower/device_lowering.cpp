@@ -19,9 +19,7 @@ DeviceLowering::DeviceLowering(const Plan& plan, const cost::PlanCosts& costs, i
 }
 
 std::vector<int> DeviceLowering::patterns() const {
-  std::vector<int> used{reduce_pattern_, gather_pattern_};
-  std::erase(used, -1);
-  return used;
+  return builder_.patterns_of(std::array{reduce_pattern_, gather_pattern_});
 }
 
 TaskId DeviceLowering::task_after(int replica, int step) const {

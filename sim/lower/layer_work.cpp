@@ -74,10 +74,6 @@ TaskChain LayerWork::add(int worker, const Action& action, const cost::Segment& 
   return chain;
 }
 
-std::vector<int> LayerWork::patterns(int worker) const {
-  std::vector<int> used(patterns_[worker].begin(), patterns_[worker].end());
-  std::erase(used, -1);
-  return used;
-}
+std::vector<int> LayerWork::patterns(int worker) const { return builder_.patterns_of(patterns_[worker]); }
 
 }  // namespace bubblesim::lower

@@ -21,7 +21,7 @@ std::vector<LinkSharing> link_sharing(const TaskGraph& graph, Network& network,
   const auto sharing_of = [&](std::size_t worker) {
     LinkSharing sharing = LinkSharing::nobody;
     for (int own : inside[worker]) {
-      if (!graph.patterns[own].disjoint) return LinkSharing::others;
+      if (!graph.patterns[own].disjoint && !graph.patterns[own].in_step) return LinkSharing::others;
       for (const Flow& flow : graph.flows_of(graph.patterns[own])) {
         for (int link : network.route(flow.from, flow.to).links) {
           for (int user : users[link]) {

@@ -41,6 +41,7 @@ void measure_links(const TaskGraph& graph, const Timeline& timeline, Engine& eng
   const std::vector<Gpu>& gpus = engine.platform().gpus;
   for (std::size_t p = 0; p < graph.patterns.size(); ++p) {
     const Pattern& pattern = graph.patterns[p];
+    if (task_bytes[p] + pattern.folded_bytes == 0) continue;
     for (const Flow& flow : graph.flows_of(pattern)) {
       const double bytes = (task_bytes[p] + pattern.folded_bytes) * flow.share;
       const Route& route = engine.route(flow.from, flow.to);
@@ -48,7 +49,8 @@ void measure_links(const TaskGraph& graph, const Timeline& timeline, Engine& eng
       if (gpus[flow.from].node != gpus[flow.to].node) metrics.inter_node_bytes += bytes;
       for (int link : route.links) {
         links[link].bytes += bytes;
-        links[link].busy_seconds += pattern.folded_bytes * flow.share / route.rate;
+        const double rate = pattern.in_step ? engine.links()[link].rate : route.rate;
+        links[link].busy_seconds += pattern.folded_bytes * flow.share / rate;
       }
     }
   }

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
+
+#include "sim/core/text.hpp"
 
 namespace bubblesim::network {
 namespace {
@@ -58,19 +61,13 @@ class RingPacker {
   int budget_ = 200'000;  ///< Hops to try, which bounds the time spent on a large mesh.
 };
 
-std::vector<Ring> rings_inside_node(const Ring& gpus, Network& network) {
+std::vector<Ring> rings_inside_node(const Ring& gpus, CollectiveModel model, Network& network) {
   constexpr std::size_t largest_mesh = 16;
   if (gpus.size() < 3 || gpus.size() > largest_mesh) return {gpus};
-  std::set<int> nvlinks;
-  std::set<int> first_links;
-  for (std::size_t i = 1; i < gpus.size(); ++i) {
-    for (int link : network.route(gpus[0], gpus[i]).links) {
-      if (network.links()[link].id.starts_with("nvlink")) nvlinks.insert(link);
-    }
-    const std::vector<int>& links = network.route(gpus[0], gpus[i]).links;
-    if (!links.empty()) first_links.insert(links.front());
-  }
-  if (nvlinks.empty() || first_links.size() == 1) return {gpus};  // No NVLink, or a switch.
+  const auto has_nvlink = [&](int peer) { return crosses_named_nvlink(network.route(gpus[0], peer), network); };
+  if (behind_one_port(gpus, network) ||
+      (model == CollectiveModel::ring && std::none_of(gpus.begin() + 1, gpus.end(), has_nvlink)))
+    return {gpus};
 
   std::set<double, std::greater<>> rates;
   for (int from : gpus) {
@@ -107,34 +104,44 @@ std::vector<int> nic_leaders(const Ring& node, const Ring& next, Network& networ
   return leaders;
 }
 
-/// Opens each of a node's own rings at each of its entries, and joins the nodes' pieces.
-std::vector<Ring> rings_across_nodes(const std::vector<Ring>& nodes, Network& network) {
+/// Opens each of a node's own rings at each of its entries.
+std::vector<Channel> channels_across_nodes(const std::vector<Ring>& nodes, CollectiveModel model, Network& network) {
   std::vector<std::vector<Ring>> inner;
   std::vector<std::vector<int>> entries;
   std::size_t inner_count = 1;
   std::size_t entry_count = nodes.front().size();
   for (std::size_t n = 0; n < nodes.size(); ++n) {
-    inner.push_back(rings_inside_node(nodes[n], network));
+    inner.push_back(rings_inside_node(nodes[n], model, network));
     entries.push_back(nic_leaders(nodes[n], nodes[(n + 1) % nodes.size()], network));
     // A mesh's rings leave it at arbitrary GPUs, so only entering at every GPU loads the NICs evenly.
     if (inner.back().size() > 1 && entries.back().size() > 1) entries.back() = nodes[n];
     inner_count = std::max(inner_count, inner.back().size());
     entry_count = std::min(entry_count, entries.back().size());
   }
-  std::vector<Ring> rings(inner_count * entry_count);
-  for (std::size_t r = 0; r < rings.size(); ++r) {
+  std::vector<Channel> channels(inner_count * entry_count);
+  for (std::size_t r = 0; r < channels.size(); ++r) {
     for (std::size_t n = 0; n < nodes.size(); ++n) {
       const Ring& ring = inner[n][r / entry_count % inner[n].size()];
       const auto entry = std::ranges::find(ring, entries[n][r % entry_count]);
-      std::rotate_copy(ring.begin(), entry, ring.end(), std::back_inserter(rings[r]));
+      std::rotate_copy(ring.begin(), entry, ring.end(), std::back_inserter(channels[r].emplace_back()));
     }
   }
-  return rings;
+  return channels;
 }
 
 }  // namespace
 
-std::vector<Flow> ring_edges(const std::vector<int>& gpus, const Platform& platform, Network& network) {
+bool crosses_named_nvlink(const Route& route, const Network& network) {
+  return std::ranges::any_of(
+      route.links, [&](int link) { return lowercase(network.links()[link].id).find("nvlink") != std::string::npos; });
+}
+
+bool behind_one_port(const std::vector<int>& gpus, Network& network) {
+  const auto port_to = [&](int peer) { return network.route(gpus[0], peer).links.front(); };
+  return std::all_of(gpus.begin() + 1, gpus.end(), [&](int peer) { return port_to(peer) == port_to(gpus[1]); });
+}
+
+std::vector<Channel> channels_of(const std::vector<int>& gpus, const Platform& platform, Network& network) {
   std::vector<Ring> nodes;
   std::map<int, std::size_t> position;
   for (int gpu : gpus) {
@@ -142,18 +149,30 @@ std::vector<Flow> ring_edges(const std::vector<int>& gpus, const Platform& platf
     if (fresh) nodes.emplace_back();
     nodes[found->second].push_back(gpu);
   }
-  const std::vector<Ring> rings =
-      nodes.size() == 1 ? rings_inside_node(gpus, network) : rings_across_nodes(nodes, network);
+  if (nodes.size() > 1) return channels_across_nodes(nodes, platform.collectives, network);
+  std::vector<Channel> channels;
+  for (Ring& ring : rings_inside_node(gpus, platform.collectives, network)) channels.push_back({std::move(ring)});
+  return channels;
+}
 
+std::vector<Flow> merged_edges(const std::vector<Flow>& edges, double divisor) {
   std::map<std::pair<int, int>, double> uses;
-  for (const Ring& ring : rings) {
-    for (std::size_t i = 0; i < ring.size(); ++i) ++uses[{ring[i], ring[(i + 1) % ring.size()]}];
-  }
+  for (const Flow& edge : edges) uses[{edge.from, edge.to}] += edge.share;
+  std::vector<Flow> merged;
+  merged.reserve(uses.size());
+  for (const auto& [ends, share] : uses) merged.push_back({ends.first, ends.second, share / divisor});
+  return merged;
+}
+
+std::vector<Flow> ring_edges(const std::vector<Channel>& channels) {
   std::vector<Flow> edges;
-  edges.reserve(uses.size());
-  for (const auto& [ends, count] : uses)
-    edges.push_back({ends.first, ends.second, count / static_cast<double>(rings.size())});
-  return edges;
+  for (const Channel& channel : channels) {
+    int from = channel.back().back();
+    for (const std::vector<int>& chain : channel) {
+      for (int to : chain) edges.push_back({std::exchange(from, to), to});
+    }
+  }
+  return merged_edges(edges, static_cast<double>(channels.size()));
 }
 
 }  // namespace bubblesim::network

@@ -1,13 +1,21 @@
 #include "sim/network/routed_platform.hpp"
 
+#include "sim/network/algorithms.hpp"
 #include "sim/network/rings.hpp"
 
 namespace bubblesim {
 
 const std::vector<Flow>& RoutedPlatform::rings(const std::vector<int>& gpus) {
   auto known = rings_.find(gpus);
-  if (known == rings_.end()) known = rings_.emplace(gpus, network::ring_edges(gpus, platform_, *this)).first;
+  if (known == rings_.end())
+    known = rings_.emplace(gpus, network::ring_edges(network::channels_of(gpus, platform_, *this))).first;
   return known->second;
+}
+
+const network::CollectiveAlgorithms& RoutedPlatform::algorithms(Collective kind, const network::Groups& groups) {
+  auto& known = algorithms_[{kind, groups}];
+  if (!known) known = std::make_shared<const network::CollectiveAlgorithms>(*this, kind, groups);
+  return *known;
 }
 
 }  // namespace bubblesim

@@ -1,13 +1,19 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <utility>
 #include <vector>
 
 #include "sim/platform/network.hpp"
 #include "sim/platform/platform.hpp"
+#include "sim/workload/workload.hpp"
 
 namespace bubblesim {
+
+namespace network {
+class CollectiveAlgorithms;
+}
 
 /// A platform with its links and routes: all that pricing a transfer needs. The engine is one.
 class RoutedPlatform : public Network {
@@ -15,12 +21,16 @@ class RoutedPlatform : public Network {
   explicit RoutedPlatform(Platform platform) : platform_(std::move(platform)) {}
 
   const Platform& platform() const { return platform_; }
-  /// `ring_edges` of these GPUs, remembered.
+  /// The edges of these GPUs' rings, remembered.
   const std::vector<Flow>& rings(const std::vector<int>& gpus);
+  /// The ways in which the groups can run that collective side by side, remembered.
+  const network::CollectiveAlgorithms& algorithms(Collective kind, const std::vector<std::vector<int>>& groups);
 
  private:
   Platform platform_;
   std::map<std::vector<int>, std::vector<Flow>> rings_;
+  std::map<std::pair<Collective, std::vector<std::vector<int>>>, std::shared_ptr<const network::CollectiveAlgorithms>>
+      algorithms_;
 };
 
 }  // namespace bubblesim

@@ -4,7 +4,11 @@
 #include <map>
 
 namespace bubblesim::network {
-namespace {
+
+double Transfer::load_on(int link) const {
+  const auto found = std::ranges::lower_bound(loads, link, {}, &LinkLoad::link);
+  return found != loads.end() && found->link == link ? found->seconds_per_byte : 0;
+}
 
 Transfer with_link_loads(Transfer transfer, Network& network) {
   std::map<int, double> shares;
@@ -26,49 +30,16 @@ Transfer with_link_loads(Transfer transfer, Network& network) {
   return transfer;
 }
 
-/// Of flows that all start at once and need no other.
 Transfer direct_transfer(std::vector<Flow> flows, Network& network) {
   double latency = 0;
   for (const Flow& flow : flows) latency = std::max(latency, network.route(flow.from, flow.to).latency);
   return with_link_loads({.flows = std::move(flows), .latency = latency}, network);
 }
 
-Transfer all_to_all_transfer(const Groups& groups, Network& network) {
-  const auto size = static_cast<double>(groups.front().size());
-  std::vector<Flow> flows;
-  for (const std::vector<int>& gpus : groups) {
-    for (int from : gpus) {
-      for (int to : gpus) {
-        if (from != to) flows.push_back({from, to, 1 / size / size});
-      }
-    }
-  }
-  return direct_transfer(std::move(flows), network);
-}
-
-}  // namespace
-
-Transfer message_transfer(RoutedPlatform& cluster, const Groups& pairs) {
+Transfer message_transfer(Network& network, const Groups& pairs) {
   std::vector<Flow> flows;
   for (const std::vector<int>& pair : pairs) flows.push_back({pair.front(), pair.back()});
-  return direct_transfer(std::move(flows), cluster);
-}
-
-Transfer collective_transfer(RoutedPlatform& cluster, Collective kind, const Groups& groups) {
-  const int size = static_cast<int>(groups.front().size());
-  invariant(size > 1, "a collective needs two GPUs");
-  if (kind == Collective::all_to_all) return all_to_all_transfer(groups, cluster);
-  Transfer ring{.steps = (size - 1) * (kind == Collective::all_reduce ? 2 : 1)};
-  for (const std::vector<int>& gpus : groups) {
-    // A chunk goes round the ring, so each step costs the mean latency of the edges.
-    double lap = 0;
-    for (const Flow& edge : cluster.rings(gpus)) {
-      ring.flows.push_back({edge.from, edge.to, edge.share * ring.steps / size});
-      lap += edge.share * cluster.route(edge.from, edge.to).latency;
-    }
-    ring.latency = std::max(ring.latency, lap * ring.steps / size);
-  }
-  return with_link_loads(std::move(ring), cluster);
+  return direct_transfer(std::move(flows), network);
 }
 
 }  // namespace bubblesim::network

@@ -2,8 +2,7 @@
 
 #include <vector>
 
-#include "sim/network/routed_platform.hpp"
-#include "sim/workload/workload.hpp"
+#include "sim/platform/network.hpp"
 
 namespace bubblesim::network {
 
@@ -19,22 +18,28 @@ struct LinkLoad {
 /// Its bytes are those of one group's whole tensor.
 struct Transfer {
   std::vector<Flow> flows;
-  int steps = 1;                ///< Of a ring.
+  int steps = 1;                ///< In which its flows advance together.
   double latency = 0;           ///< Of all steps.
   double seconds_per_byte = 0;  ///< As set by its slowest link.
   int slowest_link = -1;
   int contended_link = -1;      ///< The slowest, unless that one gives every flow its whole rate.
   bool disjoint = true;         ///< No two of its flows use one link.
   std::vector<LinkLoad> loads;  ///< Of the links that flows compete for, by ascending link.
+  Algorithm algorithm = Algorithm::direct;
+  bool in_step = false;  ///< As in Pattern.
 
   double seconds(double bytes) const { return latency + bytes * seconds_per_byte; }
+  /// The seconds for which one byte keeps that link busy; 0 unless it is in `loads`.
+  double load_on(int link) const;
 };
 
-/// These throw InputError if the platform lacks a route.
+// These throw InputError if the platform lacks a route.
 
+/// `transfer`, with all that follows from its flows' routes but the latency.
+Transfer with_link_loads(Transfer transfer, Network& network);
+/// Of flows that all start at once and need no other.
+Transfer direct_transfer(std::vector<Flow> flows, Network& network);
 /// From the first GPU of each pair to its second.
-Transfer message_transfer(RoutedPlatform& cluster, const Groups& pairs);
-/// On rings, but for an all-to-all, whose GPUs send to each other directly.
-Transfer collective_transfer(RoutedPlatform& cluster, Collective kind, const Groups& groups);
+Transfer message_transfer(Network& network, const Groups& pairs);
 
 }  // namespace bubblesim::network

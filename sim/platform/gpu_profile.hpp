@@ -5,6 +5,20 @@
 
 namespace bubblesim {
 
+/// How a GPU type departs from the table of latencies and rates by which NCCL picks an algorithm. The defaults leave
+/// that table as it is. Read from platforms/collectives.yaml (docs/collectives.md).
+struct CollectiveConstants {
+  double launch_factor = 1;  ///< On the latency that every collective starts with.
+  double hop_factor = 1;     ///< On the latency of a hop over NVLink under the LL protocol.
+  double ll_efficiency = 0.5;
+  double switch_efficiency = 0;  ///< The share of a port's rate that in-switch reduction reaches; 0 if there is none.
+  double ramp_seconds = 0;       ///< To fill the pipeline when a GPU sends 1 MiB. It grows with the root of the size.
+  double copy_rate = 1e30;       ///< At which a GPU copies its own part of the result.
+  double all_to_all_seconds = 12e-6;
+
+  bool operator==(const CollectiveConstants&) const = default;
+};
+
 /// A GPU type, and how well software uses it. Read from platforms/gpus/ and platforms/stacks/ (docs/costs.md).
 struct GpuProfile {
   std::string name;
@@ -33,6 +47,8 @@ struct GpuProfile {
   // What published runs leave unsaid. Only validation reads these; a user's links and times are used as written.
   double network_efficiency = 0.9;  ///< The share of a NIC's nominal rate that transfers reach.
   double decode_efficiency = 0.2;   ///< The share of the peak at which a latent becomes an image.
+
+  CollectiveConstants collectives;
 
   bool operator==(const GpuProfile&) const = default;
 };

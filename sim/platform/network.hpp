@@ -1,7 +1,11 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <string>
 #include <vector>
+
+#include "sim/core/names.hpp"
 
 namespace bubblesim {
 
@@ -25,6 +29,14 @@ struct Flow {
   int from = 0, to = 0;  ///< GPUs.
   double share = 1;
 };
+
+/// How a transfer's flows are laid out. Messages and all-to-alls are `direct`. NVLS is reduction inside an NVSwitch.
+enum class Algorithm : std::uint8_t { direct, ring, tree, nvls, nvls_tree };
+constexpr std::array<Named<Algorithm>, 5> algorithm_names{{{"direct", Algorithm::direct},
+                                                           {"ring", Algorithm::ring},
+                                                           {"tree", Algorithm::tree},
+                                                           {"nvls", Algorithm::nvls},
+                                                           {"nvls-tree", Algorithm::nvls_tree}}};
 
 /// A platform's links and routes, with what-ifs applied. The engine provides it.
 class Network {

@@ -19,13 +19,16 @@ constexpr std::string_view profile_folder = "platforms/gpus";
 constexpr std::string_view stack_folder = "platforms/stacks";
 
 /// A number of the profile, with the range that makes physical sense.
-struct ProfileKey {
+template <class Owner>
+struct NumberKey {
   std::string_view name;
-  double GpuProfile::*field;
+  double Owner::*field;
   double (*parse)(std::string_view, const Place&);
   double least;
   double most;
 };
+
+using ProfileKey = NumberKey<GpuProfile>;
 
 const std::vector<ProfileKey> data_sheet_keys{
     {"speed", &GpuProfile::peak_flops, parse_flops, 1, 1e30},
@@ -48,6 +51,16 @@ const std::vector<ProfileKey> software_keys{
     {"network_efficiency", &GpuProfile::network_efficiency, parse_number, 0.001, 1},
 };
 
+const std::vector<NumberKey<CollectiveConstants>> collective_keys{
+    {"launch_factor", &CollectiveConstants::launch_factor, parse_number, 0, 100},
+    {"hop_factor", &CollectiveConstants::hop_factor, parse_number, 0, 100},
+    {"ll_efficiency", &CollectiveConstants::ll_efficiency, parse_number, 0.001, 1},
+    {"switch_efficiency", &CollectiveConstants::switch_efficiency, parse_number, 0, 1},
+    {"ramp_time", &CollectiveConstants::ramp_seconds, parse_seconds, 0, 1},
+    {"copy_rate", &CollectiveConstants::copy_rate, parse_rate, 1, 1e30},
+    {"all_to_all_time", &CollectiveConstants::all_to_all_seconds, parse_seconds, 0, 1},
+};
+
 double within(const Yaml& value, double number, double least, double most) {
   if (number < least || number > most) {
     value.fail(fmt::format("{} is out of range; give a value from {} to {}", in_quotes(value.text()), least, most));
@@ -55,12 +68,32 @@ double within(const Yaml& value, double number, double least, double most) {
   return number;
 }
 
-void read_numbers(const Yaml& map, const std::vector<ProfileKey>& keys, GpuProfile& profile) {
-  for (const ProfileKey& key : keys) {
+template <class Owner>
+void read_numbers(const Yaml& map, const std::vector<NumberKey<Owner>>& keys, Owner& profile) {
+  for (const NumberKey<Owner>& key : keys) {
     if (const auto value = map.find(std::string(key.name))) {
       profile.*key.field = within(*value, value->as(key.parse), key.least, key.most);
     }
   }
+}
+
+void read_collective_constants(const Yaml& map, CollectiveConstants& constants) {
+  map.allow_keys(names_in(collective_keys));
+  read_numbers(map, collective_keys, constants);
+}
+
+/// Those of the first of `types` that has been fitted.
+CollectiveConstants fitted_collective_constants(const std::vector<std::string>& types) {
+  static const Yaml fitted =
+      Yaml::parse(std::string(preset_text("platforms", "collectives", ".yaml").value()), "collectives.yaml");
+  CollectiveConstants constants;
+  for (const std::string& type : types) {
+    if (const auto entry = fitted.find(type)) {
+      read_collective_constants(*entry, constants);
+      break;
+    }
+  }
+  return constants;
 }
 
 Yaml open_stack(const std::string& name_or_path, const Place& place) {
@@ -106,7 +139,8 @@ ProfileFile parse_profile(const std::string& text, const std::string& file) {
   root.format(1);
   std::vector<std::string> known = names_in(data_sheet_keys);
   for (const ProfileKey& key : software_keys) known.emplace_back(key.name);
-  known.insert(known.end(), {"format", "base", "description", "flops_per_byte", "links", "measured_as", "stack"});
+  known.insert(known.end(),
+               {"format", "base", "description", "flops_per_byte", "links", "measured_as", "stack", "collectives"});
   root.allow_keys(known);
 
   ProfileFile result;
@@ -125,6 +159,7 @@ ProfileFile parse_profile(const std::string& text, const std::string& file) {
   if (const auto types = root.find("measured_as")) {
     result.profile.measured_as.clear();
     for (const Yaml& type : types->one_or_list()) result.profile.measured_as.push_back(type.text());
+    result.profile.collectives = fitted_collective_constants(result.profile.measured_as);
   }
   if (const auto stack = root.find("stack")) {
     if (!preset_text(stack_folder, lowercase(stack->text()), ".yaml")) {
@@ -134,6 +169,7 @@ ProfileFile parse_profile(const std::string& text, const std::string& file) {
   }
   read_numbers(root, data_sheet_keys, result.profile);
   read_numbers(root, software_keys, result.profile);
+  if (const auto own = root.find("collectives")) read_collective_constants(*own, result.profile.collectives);
   if (const auto links = root.find("links")) read_gpu_links(*links, result.links);
   if (result.profile.memory_bandwidth == 0 && result.flops_per_byte == 0) {
     root.fail("the profile has no memory bandwidth; add a line such as 'memory_bandwidth: 2000 GB/s' or 'base: a100'");

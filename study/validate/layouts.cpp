@@ -9,6 +9,7 @@
 #include "sim/cost/layer_time.hpp"
 #include "sim/graph/graph_builder.hpp"
 #include "sim/inference/footprint.hpp"
+#include "sim/workload/trace_rules.hpp"
 #include "study/answer/answer.hpp"
 #include "study/request/groups.hpp"
 #include "study/validate/row_setup.hpp"
@@ -112,19 +113,36 @@ Prediction predict_step(const RunRow& row, const std::string& stack) {
           .read_as = request_text(request)};
 }
 
-Prediction predict_all_reduce(const RunRow& row, const std::string& stack) {
+/// However its words are joined: all_reduce, all-reduce, AllReduce.
+Collective row_collective(const RunRow& row) {
+  const auto letters = [](std::string name) {
+    std::erase_if(name, [](char c) { return c == '_' || c == '-' || c == ' '; });
+    return lowercase(name);
+  };
+  const std::string cell = row.text("collective", "all_reduce");
+  for (const auto& [name, kind] : workload::trace_rules::collectives) {
+    if (letters(std::string(name)) == letters(cell)) return kind;
+  }
+  throw InputError(row.place("collective"),
+                   unknown_name("collective", cell, names_in(workload::trace_rules::collectives)));
+}
+
+Prediction predict_collective(const RunRow& row, const std::string& stack) {
   std::vector<Worker> group{{.gpus = row.integer("gpus", std::nullopt, 2)}};
   const double bytes = parse_bytes(row.required("bytes"), row.place("bytes"));
   // The GPUs are the first of a whole node, whose wiring they keep.
   RunRow node = row;
   node.cells["gpus"] = std::to_string(std::max(group.front().gpus, row.integer("gpus_per_node", 8)));
-  const platform::ClusterSpec cluster = row_cluster(node, stack);
-  Engine engine(parse_platform(platform::generate_platform(cluster), row.file));
+  const Request request = completed({}, node, stack, {platform_options()});
+  Engine engine(requested_platform(request));
+  const Collective kind = row_collective(row);
+  // For an all-to-all, nccl-tests gives the size of one GPU's buffer.
+  const double whole = kind == Collective::all_to_all ? bytes * group.front().gpus : bytes;
   graph::GraphBuilder builder(engine, std::move(group));
-  builder.collective(builder.pattern_inside(Collective::all_reduce, 0), {Role::gradient_reduction}, bytes);
+  builder.collective(builder.pattern_inside(kind, 0), {Role::gradient_reduction}, whole);
   return {.seconds = to_seconds(engine.run(std::move(builder).finish()).makespan),
           .peak_bytes = bytes,
-          .read_as = cluster_text(cluster)};
+          .read_as = cluster_text(request.platform.cluster)};
 }
 
 }  // namespace
@@ -155,7 +173,7 @@ const TableLayout& layout_of(const RunTable& table) {
        1e-3,
        {"model", "resolution", "images", "guidance", "engine"},
        predict_step},
-      {"allreduce", {"bytes", "gpus", "gpu"}, "time_us", 1e-6, {"gpu", "bytes"}, predict_all_reduce}};
+      {"allreduce", {"bytes", "gpus", "gpu"}, "time_us", 1e-6, {"gpu", "bytes", "collective"}, predict_collective}};
   const auto has = [&](const std::string& column) { return std::ranges::count(table.columns, column) > 0; };
   for (const TableLayout& layout : known) {
     if (std::ranges::all_of(layout.known_by, has)) return layout;

@@ -13,8 +13,10 @@ std::string cluster_xml(int number, int gpus, const ToyNode& node) {
 }
 
 Platform platform_of(const std::string& body) {
-  return parse_platform(R"(<platform version="4.1"><zone id="world" routing="Floyd">)" + body + "</zone></platform>",
-                        "test.xml");
+  Platform platform = parse_platform(
+      R"(<platform version="4.1"><zone id="world" routing="Floyd">)" + body + "</zone></platform>", "test.xml");
+  platform.collectives = CollectiveModel::ring;
+  return platform;
 }
 
 }  // namespace

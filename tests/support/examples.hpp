@@ -26,6 +26,8 @@ struct ToyNode {
   double memory_bytes = 1e15;
 };
 
+// These two run collectives on ideal rings, whose times have simple closed forms.
+
 /// GPUs in one node, each behind a full-duplex link to a switch.
 Platform switched(int gpus, const ToyNode& node = {});
 
