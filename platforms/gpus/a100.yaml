@@ -1,8 +1,8 @@
-# Speed, memory and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
+# Speed and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
 format: 1
 description: NVIDIA A100 SXM 80 GB
 speed: 312 TFLOP/s
-memory: 80 GiB
+memory: 81920 MiB  # as nvidia-smi reports it (modal-labs/modal-client #2797)
 memory_bandwidth: 2000 GB/s
 fp32_share: 0.5
 stack: pytorch

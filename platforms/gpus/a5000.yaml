@@ -1,8 +1,8 @@
-# Speed, memory and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
+# Speed and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
 format: 1
 description: NVIDIA RTX A5000
 speed: 111 TFLOP/s  # an estimate
-memory: 24 GiB
+memory: 24564 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 768 GB/s  # an estimate
 fp32_share: 0.5
 stack: pytorch

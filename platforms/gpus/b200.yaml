@@ -1,8 +1,8 @@
-# Speed, memory and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
+# Speed and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
 format: 1
 description: NVIDIA B200
 speed: 2250 TFLOP/s
-memory: 179 GiB  # an estimate for systems sold with 180 GB usable of 192
+memory: 183359 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 7700 GB/s
 fp32_share: 0.5
 stack: pytorch

@@ -1,8 +1,8 @@
-# Speed, memory and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
+# Speed and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
 format: 1
 description: NVIDIA H200 SXM 141 GB
 speed: 989 TFLOP/s
-memory: 140 GiB  # sold as 141 GB
+memory: 143771 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 4800 GB/s
 fp32_share: 0.5
 stack: pytorch

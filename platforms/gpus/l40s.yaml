@@ -1,8 +1,8 @@
-# Speed, memory and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
+# Speed and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
 format: 1
 description: NVIDIA L40S
 speed: 362.05 TFLOP/s
-memory: 48 GiB
+memory: 46068 MiB  # as nvidia-smi reports it (modal-labs/modal-client #2797)
 memory_bandwidth: 864 GB/s
 fp32_share: 0.5
 stack: pytorch

@@ -12,3 +12,4 @@ links:
   nvlinks: 4
   nvlink_rate: 12.6 GB/s  # nominal 14 GB/s; an estimate, at the share that a V100 reaches
   pcie_rate: 24 GB/s  # PCIe 4 x16, nominal 31 GB/s; an estimate
+  p2p: off  # the GeForce driver sends PCIe traffic between GPUs through host memory

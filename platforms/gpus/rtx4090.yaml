@@ -1,8 +1,8 @@
-# Speed, memory and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
+# Speed and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
 format: 1
 description: NVIDIA GeForce RTX 4090
 speed: 165.2 TFLOP/s  # with 32-bit accumulation
-memory: 24 GiB
+memory: 24564 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 1008 GB/s
 fp32_share: 0.5
 stack: pytorch
@@ -10,3 +10,4 @@ measured_as: rtx4090
 links:
   intra_node: pcie
   pcie_rate: 24 GB/s  # PCIe 4 x16, nominal 31 GB/s; an estimate
+  p2p: off  # the GeForce driver sends PCIe traffic between GPUs through host memory

@@ -66,17 +66,33 @@ std::optional<platform::IntraNode> row_wiring(const RunRow& row) {
   return std::nullopt;
 }
 
+/// Where a cell first has a word of a profile's name, however it is spaced.
+std::optional<std::ptrdiff_t> word_position(const std::string& cell, const std::string& word) {
+  const auto spaced = [](const std::string& text) { return std::regex_replace(text, std::regex("\\B"), "[ _-]?"); };
+  // The last letter of another word starts no name: "NVIDIA 40 GB" has no A40.
+  const std::string start = "(?:\\b" + word.substr(0, 1) + "[ _-]?|" + word.substr(0, 1) + ")";
+  // An A1000 is no A100, an A10G no A10, and NVLink no NVL.
+  const std::regex pattern(start + spaced(word.substr(1)) + R"((?!\d|g\b|ink))");
+  std::smatch found;
+  return std::regex_search(cell, found, pattern) ? std::optional(found.position()) : std::nullopt;
+}
+
 }  // namespace
 
 std::string row_profile(const RunRow& row) {
-  // The longest name all of whose words the cell has. A number must end where the word does: an A1000 is no A100.
+  // Of the names all of whose words the cell has, the first in it, and of those the longest.
   const std::string described = lowercase(row.required("gpu")).substr(0, longest_description);
-  const auto has = [&](const std::string& word) {
-    return std::regex_search(described, std::regex(std::regex_replace(word, std::regex("\\B"), "[ _-]?") + "(?!\\d)"));
-  };
+  const auto has = [&](const std::string& word) { return word_position(described, word).has_value(); };
   std::string best;
+  std::ptrdiff_t best_position = std::ssize(described);
   for (const std::string& name : platform::profile_names()) {
-    if (name.size() > best.size() && std::ranges::all_of(split(name, "-"), has)) best = name;
+    const std::vector<std::string> words = split(name, "-");
+    const std::optional<std::ptrdiff_t> position = word_position(described, words.front());
+    if (!position || !std::ranges::all_of(words, has)) continue;
+    if (*position < best_position || (*position == best_position && name.size() > best.size())) {
+      best = name;
+      best_position = *position;
+    }
   }
   if (best.empty()) throw InputError(row.place("gpu"), unknown_name("GPU", row.text("gpu"), platform::profile_names()));
   return best;

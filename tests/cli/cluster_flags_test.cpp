@@ -160,5 +160,17 @@ TEST_F(ClusterFlags, AStudyIsToldItsLine) {
   }
 }
 
+TEST_F(ClusterFlags, EveryProfileMakesAClusterThatRuns) {
+  for (const std::string& gpu : platform::profile_names()) {
+    if (gpu == "generic") continue;  // It leaves speed and memory to the host.
+    const Json result = first("bubblesim run --workload tiny-unet --nodes 2 --gpus-per-node 2 --gpu " + gpu);
+    EXPECT_EQ(result["status"], "ok") << gpu;
+    EXPECT_EQ(platform::load_profile(gpu).links.p2p,
+              !platform::load_profile(gpu).description.starts_with("NVIDIA GeForce"))
+        << gpu;
+  }
+  EXPECT_EQ(first(run + "--gpu l40s --reserve 0%")["devices"][0]["usable_memory_bytes"], 46'068 * 0x1p20);
+}
+
 }  // namespace
 }  // namespace bubblesim::testing

@@ -70,6 +70,38 @@ TEST(Validate, TablesAreReadAsSpreadsheetsWriteThem) {
   EXPECT_THAT(fault("a,b"), HasSubstr("not the headings"));
 }
 
+TEST(Validate, SimilarNamesOfGpusAreToldApart) {
+  const auto profile = [](const std::string& cell) {
+    return validate::row_profile(validate::parse_run_table("gpu,gpus\n" + cell + ",1", "t.csv").rows.at(0));
+  };
+  const std::pair<const char*, const char*> cells[] = {{"A10", "a10"},
+                                                       {"A100", "a100"},
+                                                       {"8xA100", "a100"},
+                                                       {"NVIDIA A40", "a40"},
+                                                       {"NVIDIA 40GB A100", "a100-40gb"},
+                                                       {"L4", "l4"},
+                                                       {"L40", "l40"},
+                                                       {"L40S", "l40s"},
+                                                       {"dual 4 x L20", "l20"},
+                                                       {"H20", "h20"},
+                                                       {"H200-SXM", "h200"},
+                                                       {"GH200-96GB", "gh200"},
+                                                       {"HGX B200", "b200"},
+                                                       {"GB200 NVL72", "gb200"},
+                                                       {"A100 80 GB 200 Gb/s", "a100"},
+                                                       {"V100 32GB 300W", "v100"},
+                                                       {"H100 NVL", "h100-nvl"},
+                                                       {"H100 NVLink", "h100"},
+                                                       {"RTX A6000", "a6000"},
+                                                       {"GeForceRTX 5090", "rtx5090"},
+                                                       {"RTX PRO 6000 Blackwell", "rtx-pro-6000"},
+                                                       {"AMD Instinct MI300X", "mi300x"}};
+  for (const auto& [cell, name] : cells) EXPECT_EQ(profile(cell), name) << cell;
+  for (const std::string& name : platform::profile_names()) EXPECT_EQ(profile(name), name);
+  for (const char* cell : {"A10G", "RTX A4000", "RTX 6000 Ada"})
+    EXPECT_THAT(testing::input_error([&] { profile(cell); }), HasSubstr("unknown GPU")) << cell;
+}
+
 TEST(Validate, ClustersFollowTheirDescriptions) {
   const validate::RunTable table = validate::parse_run_table(
       "gpu,gpus,inter_node\nV100-SXM2-16GB,32,one 100 Gbit/s EDR port per node\nA100,16,800 Gbit/s per node\n"

@@ -1,0 +1,15 @@
+# Speed and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
+# A node here is what one NVLink fabric joins, so an NVL72 rack is --gpus-per-node 72.
+format: 1
+description: NVIDIA GB200, one of its two GPUs
+speed: 2500 TFLOP/s  # stas00/ml-engineering
+memory: 189471 MiB  # as nvidia-smi reports it in public logs
+memory_bandwidth: 8000 GB/s  # stas00/ml-engineering
+fp32_share: 0.5
+stack: pytorch
+measured_as: [b200, h100]
+links:
+  intra_node: nvswitch
+  nvlinks: 18
+  nvlink_rate: 40 GB/s  # nominal 50 GB/s; an estimate, at about the share that an A100 reaches
+  pcie_rate: 48 GB/s  # an estimate: PCIe 5 x16, as to a NIC; the link to its own CPU is faster

@@ -1,0 +1,12 @@
+# Speed and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
+format: 1
+description: NVIDIA L20
+speed: 119.5 TFLOP/s  # xDiT's documentation
+memory: 46068 MiB  # as nvidia-smi reports it in public logs
+memory_bandwidth: 864 GB/s  # public tables of specifications
+fp32_share: 0.5
+stack: pytorch
+measured_as: rtx4090
+links:
+  intra_node: pcie
+  pcie_rate: 24 GB/s  # PCIe 4 x16, nominal 31 GB/s; an estimate

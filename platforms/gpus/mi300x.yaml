@@ -1,0 +1,16 @@
+# Speed and bandwidth are the maker's data-sheet figures, as third parties quote them, unless marked.
+format: 1
+description: AMD Instinct MI300X
+speed: 1307 TFLOP/s  # stas00/ml-engineering
+memory: 196592 MiB  # as rocm-smi reports it in public logs
+memory_bandwidth: 5300 GB/s  # stas00/ml-engineering
+fp32_share: 0.5
+stack: pytorch
+matmul_efficiency: 0.51  # its best matrix product (stas00/ml-engineering)
+convolution_efficiency: 0.35  # an estimate: the stack's, lowered in the same proportion
+attention_efficiency: 0.31  # likewise
+links:
+  intra_node: mesh
+  nvlinks: 7  # Infinity Fabric links, one to each peer
+  nvlink_rate: 45 GB/s  # nominal 64 GB/s; all-reduces reach 48 on two GPUs and 313 over seven links (stas00/ml-engineering)
+  pcie_rate: 48 GB/s  # PCIe 5 x16, nominal 63 GB/s; an estimate
