@@ -5,6 +5,7 @@
 
 #include "cli/output/tables.hpp"
 #include "sim/core/units.hpp"
+#include "study/result/assumptions.hpp"
 
 namespace bubblesim::output {
 namespace {
@@ -87,7 +88,7 @@ std::string inference_text(const std::vector<Result>& results) {
   std::string text = shared_heading(results, inference_heading, "workload, platform, steps or guidance") +
                      results_table(results, columns) + '\n' + explanation_text(results) + inference_notes(results);
   if (results.size() == 1 && results.front().detail) text += gpu_memory_text(results.front());
-  return text;
+  return text + assumptions_text(distinct_assumptions(results));
 }
 
 }  // namespace bubblesim::output

@@ -8,10 +8,12 @@
 
 #include "cli/output/report/report.hpp"
 #include "cli/output/sweep_csv.hpp"
+#include "cli/output/tables.hpp"
 #include "cli/output/terminal.hpp"
 #include "sim/core/files.hpp"
 #include "sim/core/units.hpp"
 #include "study/request/warnings.hpp"
+#include "study/result/assumptions.hpp"
 #include "study/sweep/journal.hpp"
 #include "study/sweep/manifest.hpp"
 
@@ -30,6 +32,7 @@ struct StatusCount {
 struct SweepSummary {
   std::map<Status, StatusCount> counts;
   std::vector<sweep::StoredResult> fastest;  ///< Of those that fit, best first.
+  DistinctAssumptions assumptions;
 };
 
 /// Higher is better.
@@ -39,6 +42,7 @@ double row_merit(const sweep::StoredResult& result) {
 
 void summarise(const sweep::StoredResult& result, int point, SweepSummary& summary) {
   ++summary.counts.try_emplace(result.status, StatusCount{0, point + 1, result.reason}).first->second.rows;
+  summary.assumptions.add(result.assumptions);
   if (result.status != Status::ok) return;
   std::vector<sweep::StoredResult>& fastest = summary.fastest;
   const auto place = std::ranges::upper_bound(fastest, row_merit(result), std::greater(), row_merit);
@@ -75,7 +79,7 @@ std::string summary_text(const SweepSummary& summary, const sweep::Manifest& swe
     text +=
         status == Status::ok ? "\n" : fmt::format(" (row {}: {})\n", count.first_row, printable(count.first_reason));
   }
-  return text;
+  return text + assumptions_text(summary.assumptions.sentences());
 }
 
 }  // namespace

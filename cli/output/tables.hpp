@@ -37,6 +37,9 @@ std::string results_table(const std::vector<Result>& results, std::vector<Result
 /// The bottleneck or the reason of each result, and both for one that does not fit, as lines for under a table.
 std::string explanation_text(const std::vector<Result>& results);
 
+/// A list under its heading, after a blank line, or nothing if there are none.
+std::string assumptions_text(const std::vector<std::string>& sentences);
+
 /// The heading that all simulated results share, or else that they differ in `aspects`.
 std::string shared_heading(const std::vector<Result>& results, std::string (*heading)(const Result&),
                            const char* aspects);

@@ -6,6 +6,7 @@
 
 #include "cli/output/tables.hpp"
 #include "sim/core/units.hpp"
+#include "study/result/assumptions.hpp"
 
 namespace bubblesim::output {
 namespace {
@@ -139,9 +140,7 @@ std::string planning_text(const Result& result) {
   return text + recomputation_text(figures.recomputation);
 }
 
-}  // namespace
-
-std::string comparison_text(const std::vector<Result>& results) {
+std::string compared_text(const std::vector<Result>& results) {
   using R = const Result&;
   const std::vector<ResultColumn> columns{
       {"strategy", &Result::label, flush_left},
@@ -159,11 +158,17 @@ std::string comparison_text(const std::vector<Result>& results) {
          results_table(results, columns) + '\n' + lead_text(results) + explanation_text(results);
 }
 
+}  // namespace
+
+std::string comparison_text(const std::vector<Result>& results) {
+  return compared_text(results) + assumptions_text(distinct_assumptions(results));
+}
+
 std::string run_text(const std::vector<Result>& results) {
   if (results.size() != 1 || !results.front().detail) return comparison_text(results);
   const Detail& detail = *results.front().detail;
-  return comparison_text(results) + planning_text(results.front()) + '\n' + stages_text(detail) + '\n' +
-         devices_text(detail) + links_text(detail);
+  return compared_text(results) + planning_text(results.front()) + '\n' + stages_text(detail) + '\n' +
+         devices_text(detail) + links_text(detail) + assumptions_text(results.front().assumptions);
 }
 
 std::string results_table(const std::vector<Result>& results, std::vector<ResultColumn> columns) {
@@ -188,6 +193,12 @@ std::string explanation_text(const std::vector<Result>& results) {
     if (result.detail) line += " " + result.bottleneck.sentence;
     text += printable(line) + '\n';
   }
+  return text;
+}
+
+std::string assumptions_text(const std::vector<std::string>& sentences) {
+  std::string text = sentences.empty() ? "" : "\nAssumptions:\n";
+  for (const std::string& sentence : sentences) text += "- " + printable(sentence) + '\n';
   return text;
 }
 

@@ -4,6 +4,7 @@
 
 #include "cli/output/tables.hpp"
 #include "sim/core/units.hpp"
+#include "study/result/assumptions.hpp"
 
 namespace bubblesim::output {
 namespace {
@@ -95,6 +96,7 @@ std::string tuning_text(const answer::Tuning& tuning) {
       ranking_text(rows) + verdict_text(tuning.results) + paper_text(tuning) + counts_text(tuning.counts);
   if (tuning.unproved_ranks && rows.front().ok())
     text += "Pruned plans may beat the rows after the best; --top N ranks more of them.\n";
+  text += assumptions_text(distinct_assumptions(rows));
   text += "\nTo run each row again:\n";
   for (const Result& row : rows) text += "  " + printable(row.rerun.value()) + '\n';
   return text;

@@ -13,11 +13,6 @@ namespace {
 /// What the generator gives a NIC whose rate is left out.
 constexpr double unstated_nic_rate = 12.5e9;
 
-std::string bit_rate_text(double rate) {
-  const double bits = 8 * rate;
-  return bits < 1e9 ? fmt::format("{:.4g} Mb/s", bits / 1e6) : fmt::format("{:.5g} Gb/s", bits / 1e9);
-}
-
 /// The generator blames a flag, whose value may have come from a study, a plan or an override.
 std::string generated_xml(const Request& request) {
   const platform::ClusterSpec cluster = requested_cluster(request);
@@ -87,6 +82,11 @@ Platform cluster_platform(const Request& request) {
     if (std::filesystem::path(type.name).is_absolute()) type.name = request.platform.cluster.gpu;
   }
   return platform;
+}
+
+std::string bit_rate_text(double rate) {
+  const double bits = 8 * rate;
+  return bits < 1e9 ? fmt::format("{:.4g} Mb/s", bits / 1e6) : fmt::format("{:.5g} Gb/s", bits / 1e9);
 }
 
 std::string cluster_name(const Request& request) {

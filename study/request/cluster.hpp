@@ -25,6 +25,9 @@ platform::ClusterSpec requested_cluster(const Request& request);
 /// Named by `cluster_name`. An error gives the place of the option that is at fault.
 Platform cluster_platform(const Request& request);
 
+/// As networks are sold: "25 Gb/s".
+std::string bit_rate_text(double rate);
+
 /// "2 × 8 h100, 1 NIC of 25 Gb/s", and then the other options that were given.
 std::string cluster_name(const Request& request);
 

@@ -173,6 +173,7 @@ std::vector<ResultField> result_fields() {
       {"bottleneck", all, absent, [](R r) { return r.bottleneck.sentence; }},
       {"bottleneck_cause", all, absent, [](R r) { return name_of(metrics::causes, r.bottleneck.cause); }},
       {"critical_path", all, absent, critical_path_json},
+      {"assumptions", all, empty_list, &Result::assumptions},
       {"links", all, empty_list, links_json, true},
       {"devices", all, empty_list, devices_json, true},
       {"stages", all, empty_list, stages_json, true},

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "sim/core/units.hpp"
+#include "study/result/assumptions.hpp"
 
 namespace bubblesim::inline result {
 
@@ -21,6 +22,7 @@ Result simulated_result(Request request, Detail detail) {
                                 platform.gpus[fit.gpu].host, format_memory(fit.peak_bytes), format_memory(fit.excess()),
                                 format_memory(fit.usable_bytes), format_memory(platform.profile(fit.gpu).memory_bytes));
   }
+  result.assumptions = assumptions_of(result.request, detail);
   result.detail = std::make_shared<Detail>(std::move(detail));
   return result;
 }

@@ -79,11 +79,12 @@ struct Result {
   Status status = Status::infeasible;
   std::string reason;  ///< Why the status is not ok.
 
-  std::shared_ptr<const Detail> detail;  ///< Null if nothing was simulated, and then the next four say nothing.
+  std::shared_ptr<const Detail> detail;  ///< Null if nothing was simulated, and then the next five say nothing.
   metrics::Bottleneck bottleneck;
   TrainingFigures training;
   InferenceFigures inference;
   std::vector<std::string> notes;
+  std::vector<std::string> assumptions;
 
   // Of a search.
   std::optional<std::string> rerun;  ///< The command that gives this plan again; empty if there is no plan.
@@ -95,7 +96,7 @@ struct Result {
   const Metrics& metrics() const { return detail->simulation.metrics; }
 };
 
-/// With its status and its bottleneck. It is of inference unless `detail` has a plan.
+/// With its status, its bottleneck and its assumptions. It is of inference unless `detail` has a plan.
 Result simulated_result(Request request, Detail detail);
 
 /// Those that fit, then those that do not, each fastest first, then those that were not simulated.

@@ -145,6 +145,7 @@ StoredResult stored_result(const Row& row, const std::vector<Axis>& axes) {
   read_field(fields, "label", result.label);
   read_field(fields, "reason", result.reason);
   read_field(fields, "bottleneck", result.bottleneck);
+  read_field(fields, "assumptions", result.assumptions);
   for (const auto& [name, figure] : stored_figures) {
     if (const auto field = fields.find(name); field != fields.end() && field->is_number())
       result.*figure = field->get<double>();

@@ -40,6 +40,7 @@ struct StoredResult {
   Status status = Status::failed;
   std::string strategy, label, reason, bottleneck;
   bool searched = false;
+  std::vector<std::string> assumptions;
 
   // Of its settings. What it lacks is empty or 0.
   std::string workload, platform, layout, recompute;

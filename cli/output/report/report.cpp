@@ -9,6 +9,7 @@
 #include "cli/output/report/chart_data.hpp"
 #include "sim/core/embedded.hpp"
 #include "study/request/cluster.hpp"
+#include "study/result/assumptions.hpp"
 #include "study/result/fields.hpp"
 
 namespace bubblesim::output {
@@ -80,6 +81,7 @@ std::string results_report(const std::vector<Result>& results) {
   }
   const Json data{{"roles", names_in(roles)},
                   {"memory_uses", names_in(memory_uses)},
+                  {"assumptions", distinct_assumptions(results)},
                   {"models", std::move(models)},
                   {"results", std::move(rows)}};
   return report_page(data, {"ranking.js", "timeline.js", "model.js", "memory.js", "links.js", "results.js"});

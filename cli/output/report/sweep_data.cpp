@@ -65,6 +65,7 @@ void SweepData::add(const sweep::StoredResult& result) {
                           text_index(with_sentences_ ? sentence : ""), static_cast<int>(tuned)});
   for (const sweep::StoredFigure figure : figures_) row.push_back(rounded_figure(result.*figure));
   rows_.push_back(std::move(row));
+  assumptions_.add(result.assumptions);
   workloads_.insert(result.workload);
   platforms_.insert(result.platform);
 }
@@ -88,6 +89,7 @@ Json SweepData::finish() && {
           {"axes", std::move(axes)},
           {"figures",
            transformed(figures_, [](sweep::StoredFigure figure) { return name_of(sweep::stored_figures, figure); })},
+          {"assumptions", assumptions_.sentences()},
           {"tie_margin", tie_margin},
           {"with_sentences", with_sentences_},
           {"texts", texts_},

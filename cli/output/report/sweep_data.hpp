@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "study/result/assumptions.hpp"
 #include "study/sweep/manifest.hpp"
 #include "study/sweep/row.hpp"
 
@@ -28,6 +29,7 @@ class SweepData {
   bool with_sentences_;
   std::vector<sweep::StoredFigure> figures_;
   std::set<std::string> workloads_, platforms_;
+  DistinctAssumptions assumptions_;
   std::map<std::string, std::size_t> text_indexes_;
   std::vector<std::string> texts_;
   Json rows_ = Json::array();

@@ -87,6 +87,31 @@ TEST(Report, RanksInferenceByLatency) {
   EXPECT_EQ(page["lanes"], 2 + 1);
 }
 
+TEST(Report, ListsEachAssumptionOnceAndNamesTheCluster) {
+  const Json page = inspect_page(
+      report_of({"compare", "--workload", "sd15", "--gpu", "a100", "--nodes", "2", "--strategies", "ddp,zero1"}),
+      R"js(return {title: texts("h1")[0], assumptions: texts("#assumptions li")};)js");
+  EXPECT_THAT(page["title"].get<std::string>(), HasSubstr("2 × 8 a100, 1 NIC of 100 Gb/s"));
+  EXPECT_THAT(strings(page["assumptions"]), ElementsAre(HasSubstr("--nic-rate")));
+}
+
+TEST(Report, ChartsAnAxisOfNicRates) {
+  const sweep::Manifest sweep{.points = 2, .axes = {{"nic-rate", {{"100Gbps"}, {"1Gbps"}}}}};
+  output::SweepData data(sweep);
+  for (const int point : {0, 1}) {
+    data.add({.coordinates = {point},
+              .status = Status::ok,
+              .label = "ddp",
+              .assumptions = {hostile},
+              .samples_per_second = 20 - 10 * point});
+  }
+  const Json page =
+      inspect_page(output::sweep_report(data),
+                   R"js(return {changes: texts(".changes li"), assumptions: texts("#assumptions li")};)js");
+  EXPECT_THAT(strings(page["changes"]), ElementsAre(::testing::ContainsRegex("10.0.* at 1 Gb/s, 20.0.* at 100 Gb/s")));
+  EXPECT_THAT(strings(page["assumptions"]), ElementsAre(hostile));
+}
+
 TEST(Report, MarksWhereTheWinnerOfASweepChanges) {
   // The rates are out of order and in two units. The fastest row does not fit, so it wins nothing.
   const sweep::Manifest sweep{.points = 9,

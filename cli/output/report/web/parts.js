@@ -48,6 +48,12 @@ function addSection(id, title, lead) {
   return section;
 }
 
+function drawAssumptions() {
+  if (data.assumptions.length === 0) return;
+  const section = addSection("assumptions", "Assumptions", "What was guessed or left out, and could change the answer.");
+  addEach(section.append("ul"), "li", data.assumptions).text((sentence) => sentence);
+}
+
 function addNote(parent, text) {
   if (text) add(parent, "p", "note").text(text);
 }

@@ -67,6 +67,7 @@ function drawResultsPage({ results }) {
     result.name = "rank" in result ? result.label.replace(searchedOptions, "") : result.label;
   drawResultsHeader(results, assignPlaces(results), inference);
   drawRanking(results, inference);
+  drawAssumptions();
   const charted = results.filter((result) => result.charts);
   if (charted.length === 0) return;
   if (charted.length < results.filter((result) => result.peak_memory_bytes != null).length) {

@@ -47,6 +47,7 @@ function drawPoints(ranked) {
 function drawSweepPage() {
   const ranked = [...sweepRows].sort(compareRows);
   drawSweepHeader(ranked);
+  drawAssumptions();
   drawBandwidth();
   drawHeatMap();
   drawPoints(ranked);
