@@ -10,6 +10,9 @@
 namespace bubblesim::platform {
 
 constexpr int most_switches = 1'024;
+constexpr double usual_intra_latency = 4e-6;
+constexpr double usual_network_latency = 6e-6;
+constexpr double usual_nic_rate = 12.5e9;
 
 /// A cluster of equal nodes. What is left unset comes from the GPU's profile. Rates are per direction and are used as
 /// written. Errors name the flags of `platform generate`, which these fields mirror.
@@ -25,7 +28,8 @@ struct ClusterSpec {
   std::optional<double> intra_rate;
   std::optional<double> intra_latency;  ///< From one GPU to another. Default: 4 us.
   std::optional<double> pcie_rate;
-  std::optional<double> bridge_rate;  ///< Between a node's two sockets. Default: a share of the PCIe rate.
+  std::optional<double> bridge_rate;       ///< Between a node's two sockets. Default: a share of the PCIe rate.
+  std::optional<double> host_memory_rate;  ///< Into one socket's memory, and out of it. Default: a multiple of it.
 
   std::optional<bool> p2p;  ///< Whether PCIe peers reach each other without host memory.
 
@@ -40,16 +44,11 @@ struct ClusterSpec {
 };
 
 /// Platform XML, for `parse_platform`. Hosts are n0g0, n0g1, …; NICs are nic-n0-0, …. A route between nodes is the
-/// sender's NIC, the uplinks if it leaves a leaf switch, and the receiver's NIC.
-std::string generate_platform(const ClusterSpec& spec);
+/// sender's NIC, the uplinks if it leaves a leaf switch, and the receiver's NIC; with the PCIe links at both ends, if
+/// they can limit it. Each host's prop `to_host` lists the links, all crossed upwards, into its socket's memory.
+std::string generate_platform(ClusterSpec spec);
 
-/// The same for nodes of any design. Of `spec`, the GPU, the number of nodes, the network and the notes count.
-std::string cluster_xml(const ClusterSpec& spec, const NodeDesign& node);
-
-/// The rates that `spec` gives, or else its GPU's. `intra_rate` is not considered.
+/// The rates that `spec` gives, or else estimates from its GPU's. `intra_rate` is not considered.
 LinkRates link_rates(const ClusterSpec& spec, const GpuLinks& links);
-
-/// Per GPU of a node, its NIC when they are spread evenly over `spec.nics`.
-std::vector<int> shared_nics(const ClusterSpec& spec, int gpus);
 
 }  // namespace bubblesim::platform

@@ -7,8 +7,10 @@
 #include <numeric>
 #include <set>
 
+#include "sim/core/ranges.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
+#include "sim/platform/cluster_xml.hpp"
 
 namespace bubblesim::platform {
 namespace {
@@ -83,6 +85,7 @@ class Importer {
     const GpuLinks links = load_profile(spec_.gpu, {.key = "--gpu"}).links;
     constexpr int most_nvlinks_known = 18;
     wiring_ = wiring_of(matrix, links.nvlinks > 0 ? links.nvlinks : most_nvlinks_known);
+    wiring_.peer_access = spec_.p2p.value_or(links.p2p) ? PeerAccess::all : PeerAccess::none;
     rates_ = link_rates(spec_, links);
     rates_.nvlink = spec_.intra_rate.value_or(rates_.nvlink);
     for (const std::vector<int>& row : wiring_.nvlinks) widest_ = std::max(widest_, std::ranges::max(row));
@@ -129,8 +132,7 @@ class Importer {
     if (spec_.nodes > 1 && !fitted_between_ && !spec_.nic_rate) {
       report_.emplace_back("The table gives no rates: each NIC is assumed to reach 100 Gb/s.");
     }
-    NodeDesign node = design_node(wiring_, rates_);
-    node.nic_of = nic_of_;
+    const NodeDesign node = design_node(wiring_, rates_);
     spec_.notes.emplace_back();
     spec_.notes.insert(spec_.notes.end(), report_.begin(), report_.end());
     return {cluster_xml(spec_, node), report_};
@@ -138,7 +140,8 @@ class Importer {
 
  private:
   std::string kind_of_node() const {
-    const int sockets = distinct_among(wiring_.socket, matrix_.gpus);
+    const int sockets =
+        distinct_among(transformed(wiring_.gpus, [](const PciePlace& place) { return place.socket; }), matrix_.gpus);
     std::string pcie = "PCIe across " + counted(sockets, "socket");
     if (widest_ == 0) return pcie;
     const bool all_joined =
@@ -150,14 +153,17 @@ class Importer {
   void choose_nics() {
     const std::vector<int> nearest = nearest_nics(matrix_);
     if (spec_.nics || nearest.empty()) {
-      nic_of_ = shared_nics(spec_, matrix_.gpus);
+      spread_nics(wiring_, spec_.nics.value_or(1));
       if (!spec_.nics && spec_.nodes > 1) report_.emplace_back("The table shows no NIC: one per node is assumed.");
       return;
     }
     std::vector<std::string> used;
     for (const int nic : nearest) {
-      if (std::ranges::count(used, matrix_.nics[nic]) == 0) used.push_back(matrix_.nics[nic]);
-      nic_of_.push_back(static_cast<int>(std::ranges::find(used, matrix_.nics[nic]) - used.begin()));
+      if (std::ranges::count(used, matrix_.nics[nic]) == 0) {
+        used.push_back(matrix_.nics[nic]);
+        wiring_.nics.push_back(wiring_.gpus[wiring_.nic_of.size()]);
+      }
+      wiring_.nic_of.push_back(static_cast<int>(std::ranges::find(used, matrix_.nics[nic]) - used.begin()));
     }
     if (spec_.nodes > 1) report_.push_back(fmt::format("Each GPU uses its nearest NIC: {}.", join(used, ", ")));
   }
@@ -200,7 +206,9 @@ class Importer {
 
   void fit_inside(const RingFit& ring, int gpus) {
     const int nvlinks = ring_nvlinks(wiring_, gpus);
-    const bool crosses = nvlinks == 0 && distinct_among(wiring_.socket, gpus) > 1;
+    const bool crosses =
+        nvlinks == 0 &&
+        distinct_among(transformed(wiring_.gpus, [](const PciePlace& place) { return place.socket; }), gpus) > 1;
     note_if_too_fast(nvlinks == 0 && ring.rate > fastest_slot, "PCIe");
     if (nvlinks > 0) {
       refuse_beside_log(spec_.intra_rate, "--nvlink-rate");
@@ -210,19 +218,20 @@ class Importer {
           fmt::format("So each of a GPU's {} reaches {}.", counted(nvlinks, "NVLink"), format_rate(rates_.nvlink)));
     } else if (crosses) {
       refuse_beside_log(spec_.bridge_rate, "--bridge-rate");
-      rates_.bridge = ring.rate;
-      rates_.bridge_estimated = false;
-      rates_.pcie = spec_.pcie_rate.value_or(std::max(rates_.pcie, ring.rate));
+      rates_.bridge = {ring.rate};
+      rates_.pcie.value = spec_.pcie_rate.value_or(std::max(rates_.pcie.value, ring.rate));
       report_.push_back(fmt::format("So the bridge between sockets reaches {}.", format_rate(ring.rate)));
     } else {
       refuse_beside_log(spec_.pcie_rate, "--pcie-rate");
-      rates_.pcie = ring.rate;
-      rates_.pcie_estimated = false;
-      rates_.bridge = spec_.bridge_rate.value_or(bridge_share_of_pcie * ring.rate);
+      spec_.pcie_rate = ring.rate;
+      rates_.pcie = {ring.rate};
+      rates_.bridge = link_rates(spec_, {}).bridge;
       report_.push_back(fmt::format("So a PCIe slot reaches {}.", format_rate(ring.rate)));
     }
     // A step costs the mean latency of the ring's hops, of which one per socket crosses a bridge.
-    const double bridges = crosses ? distinct_among(wiring_.socket, gpus) : 0;
+    const double bridges =
+        crosses ? distinct_among(transformed(wiring_.gpus, [](const PciePlace& place) { return place.socket; }), gpus)
+                : 0;
     if (ring.latency && !spec_.intra_latency)
       rates_.latency = *ring.latency / (1 + bridge_share_of_latency * bridges / gpus);
   }
@@ -237,7 +246,7 @@ class Importer {
       report_.emplace_back(
           "That is too fast for one NIC, so one per GPU is assumed instead; --nics gives the real number.");
     }
-    const int nics = distinct_among(nic_of_, gpus);
+    const int nics = distinct_among(wiring_.nic_of, gpus);
     note_if_too_fast(ring.rate / nics > fastest_slot, counted(nics, "NIC") + " per node");
     spec_.nic_rate = ring.rate / nics;
 
@@ -251,7 +260,10 @@ class Importer {
   /// quicker than any ring, so the network is not made quicker than a hop inside a node.
   void fit_network_latency(double mean, int gpus) {
     if (!fitted_inside_ && !spec_.intra_latency && gpus > 1) rates_.latency = std::min(rates_.latency, mean);
-    const int bridges = ring_nvlinks(wiring_, gpus) > 0 ? 0 : distinct_among(wiring_.socket, gpus) - 1;
+    const int bridges =
+        ring_nvlinks(wiring_, gpus) > 0
+            ? 0
+            : distinct_among(transformed(wiring_.gpus, [](const PciePlace& place) { return place.socket; }), gpus) - 1;
     const double inside = (gpus - 1 + bridge_share_of_latency * bridges) * rates_.latency;
     const double latency = std::max(gpus * mean - inside, gpus > 1 ? rates_.latency : 0);
     spec_.network_latency = latency;
@@ -272,7 +284,6 @@ class Importer {
   Wiring wiring_;
   LinkRates rates_;
   int widest_ = 0;  ///< The most NVLinks between two GPUs.
-  std::vector<int> nic_of_;
   bool fitted_inside_ = false;
   bool fitted_between_ = false;
   std::optional<std::pair<RingFit, int>> network_ring_;  ///< With its GPUs per node.
@@ -291,8 +302,9 @@ Wiring wiring_of(const TopoMatrix& matrix, int nvlinks) {
     const bool even = std::ranges::all_of(row, [&](int links) { return links == 0 || links == widest; });
     wiring.switched.push_back(even && total > std::max(nvlinks, widest));
   }
-  wiring.pcie_switch = groups_within(matrix, Path::several_switches, false);
-  wiring.socket = groups_within(matrix, Path::one_socket, true);
+  const std::vector<int> switches = groups_within(matrix, Path::several_switches, false);
+  const std::vector<int> sockets = groups_within(matrix, Path::one_socket, true);
+  for (int gpu = 0; gpu < matrix.gpus; ++gpu) wiring.gpus.push_back({switches[gpu], sockets[gpu]});
   return wiring;
 }
 

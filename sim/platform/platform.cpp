@@ -125,6 +125,7 @@ Platform parse_platform(const std::string& text, const std::string& file) {
   assign_types(zones, platform);
   assign_nodes(zones, platform);
   refuse_isolated_gpus(zones.topology);
+  platform.notes.insert(platform.notes.end(), zones.warnings.begin(), zones.warnings.end());
   platform.estimated_links = std::move(zones.estimated_links);
   platform.topology = std::make_shared<const Topology>(std::move(zones.topology));
   for (auto& [element, replacement] : zones.replacements) *element = std::move(replacement);

@@ -41,7 +41,7 @@ struct Platform {
   std::vector<GpuProfile> types;
   std::string xml;                           ///< Checked, and in the form that SimGrid accepts.
   std::vector<LinkOverride> link_overrides;  ///< Applied in order.
-  std::vector<std::string> notes;            ///< What the file says that is ignored.
+  std::vector<std::string> notes;            ///< Warnings: the file's own, and what it says that is ignored.
   std::shared_ptr<const Topology> topology;
   CollectiveModel collectives = CollectiveModel::nccl;
   /// Ids, without _UP or _DOWN, of the links whose rate the XML marks as a default estimate. Such a link may lie on no

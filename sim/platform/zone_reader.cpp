@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <unordered_map>
 
 #include "sim/core/limits.hpp"
@@ -37,6 +38,9 @@ class ZoneReader {
   explicit ZoneReader(const std::string& file) : file_(file) { zones_.topology.file = file; }
 
   Zones read(XmlElement& top) {
+    for (const XmlElement& child : top.children) {
+      if (child.name == "prop" && child["id"] == "warning") zones_.warnings.push_back(child["value"]);
+    }
     read_zone_or_cluster(top, -1, {});
     return std::move(zones_);
   }
@@ -93,24 +97,33 @@ class ZoneReader {
   }
 
   /// `inherited`, overridden by the props of `element`.
-  HostSource source_in(const XmlElement& element, HostSource inherited) const {
+  HostSource source_in(const XmlElement& element, HostSource inherited) {
     inherited.declaration = &element;
     std::unordered_map<std::string, int> seen;
     for (const XmlElement& prop : element.children) {
       if (prop.name != "prop") continue;
       const std::string id = lowercase(prop["id"]);
+      if (id != "gpu" && id != "memory" && id != "node") {
+        warn_of_slip(prop, id);
+        continue;
+      }
       if (const auto [known, added] = seen.try_emplace(id, prop.line); !added) {
         fail(prop, "id", fmt::format("{} is already set on line {}; keep one", in_quotes(id), known->second));
       }
-      if (id == "gpu") inherited.gpu = &prop;
-      if (id == "memory") inherited.memory = &prop;
-      if (id == "node") inherited.node = &prop;
-      // Other tools' props are welcome, but a slip here would pass for the default.
-      if (id == "gpus" || id == "nodes" || id == "mem" || id == "gpu_type" || id == "profile") {
-        fail(prop, "id", unknown_name("prop", prop["id"], {"gpu", "memory", "node"}));
-      }
+      (id == "gpu" ? inherited.gpu : id == "memory" ? inherited.memory : inherited.node) = &prop;
     }
     return inherited;
+  }
+
+  /// Other tools' props are welcome, but a slip would pass for the default.
+  void warn_of_slip(const XmlElement& prop, const std::string& id) {
+    static constexpr std::array<Named<std::string_view>, 5> slips{
+        {{"gpus", "gpu"}, {"gpu_type", "gpu"}, {"profile", "gpu"}, {"mem", "memory"}, {"nodes", "node"}}};
+    for (const auto& [slip, meant] : slips) {
+      if (id != slip || !slips_seen_.insert(id).second) continue;
+      zones_.warnings.push_back(fmt::format("{}:{}: the prop {} is ignored; the one that counts is '{}'", file_,
+                                            prop.line, in_quotes(prop["id"]), meant));
+    }
   }
 
   /// The hosts of a <cluster> or <cabinet>. Returns their numbers.
@@ -337,6 +350,7 @@ class ZoneReader {
   Zones zones_;
   std::unordered_map<std::string, int> point_named_;
   std::unordered_map<std::string, DeclaredLink> link_named_;
+  std::set<std::string> slips_seen_;
   double links_ = 0;
   double floyd_share_ = 0;
   double full_share_ = 0;

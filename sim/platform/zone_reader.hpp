@@ -21,6 +21,7 @@ struct Zones {
   Topology topology;
   std::vector<HostSource> hosts;             ///< In file order.
   std::vector<std::string> estimated_links;  ///< Those with <prop id="rate_source" value="estimate"/>.
+  std::vector<std::string> warnings;         ///< The top zone's `warning` prop, and props that look like slips.
   /// Elements of the tree, and what SimGrid must see in their place once `hosts` is no longer needed.
   std::vector<std::pair<XmlElement*, XmlElement>> replacements;
 };

@@ -50,7 +50,7 @@ TEST(PlatformCommand, ShowsGpusLinksAndTheRouteAskedFor) {
   const Json shown = program_json({"platform", "v100-2x8", "--route", "n1g2,3"});
   EXPECT_EQ(shown["gpus"][9], Json::parse(R"({"host": "n1g1", "node": "n1", "profile": "v100", "peak_flops": 125e12,
       "memory_bytes": 34359738368, "memory_bytes_per_second": 900e9})"));
-  EXPECT_EQ(shown["links"].size(), 2 * (16 + 2));
+  EXPECT_EQ(shown["links"].size(), 2 * 2 * (8 + 8 + 2 + 1));  // NVLinks, slots, host memory and the NIC
   EXPECT_EQ(shown["routes"], Json::parse(R"([{"from": "n1g2", "to": "n0g3", "same_node": false,
       "bytes_per_second": 10e9, "latency_seconds": 6e-6, "links": ["nic-n1-0_UP", "nic-n0-0_DOWN"]}])"));
   EXPECT_THAT(program({"platform", "v100-2x8"}).out, HasSubstr("16 GPUs in 2 nodes"));

@@ -4,6 +4,7 @@
 #include "sim/core/text.hpp"
 #include "sim/engine/engine.hpp"
 #include "sim/graph/graph_builder.hpp"
+#include "sim/network/transfer.hpp"
 #include "sim/platform/importer.hpp"
 #include "sim/platform/xml_tree.hpp"
 #include "tests/support/errors.hpp"
@@ -51,7 +52,7 @@ TEST(Generator, SharesAnUplinkAmongASwitchsNodes) {
 }
 
 TEST(Generator, JoinsPairsByNvlinkAndTheRestByPcie) {
-  Engine engine(generated({.gpu = "a5000", .intra_node = platform::IntraNode::nvlink_pairs}));
+  Engine engine(generated({.gpu = "a5000", .intra_node = platform::IntraNode::nvlink_pairs, .p2p = true}));
   EXPECT_EQ(links_on(engine, 3, 2), "nvlink-n0-g2-g3_DOWN");
   EXPECT_EQ(links_on(engine, 1, 2), "pcie-n0-g1_UP pcie-n0-g2_DOWN");
   EXPECT_EQ(links_on(engine, 4, 3), "pcie-n0-g4_UP bridge-n0-s0-s1_DOWN pcie-n0-g3_DOWN");
@@ -60,7 +61,9 @@ TEST(Generator, JoinsPairsByNvlinkAndTheRestByPcie) {
 TEST(Generator, GivesAMeshALinkPerPairAndARingPerPeer) {
   Engine engine(generated({.gpu = "a100", .intra_node = platform::IntraNode::mesh, .intra_rate = 48e9}));
   EXPECT_EQ(links_on(engine, 6, 1), "nvlink-n0-g1-g6_DOWN");
-  EXPECT_EQ(engine.rings({0, 1, 2, 3, 4, 5, 6, 7}).size(), 8 * 7);
+  const std::vector<Flow>& edges = engine.rings({0, 1, 2, 3, 4, 5, 6, 7});
+  EXPECT_EQ(edges.size(), 8 * 7);
+  for (const Flow& edge : edges) EXPECT_DOUBLE_EQ(edge.share, 1.0 / 7);
   Engine four(generated({.gpu = "a100", .gpus_per_node = 4, .intra_node = platform::IntraNode::mesh}));
   EXPECT_DOUBLE_EQ(four.route(0, 3).rate, 4 * 19.6e9);
 }
@@ -70,6 +73,57 @@ TEST(Generator, MarksTheRatesThatNobodyGave) {
               ::testing::IsSupersetOf({"pcie-n0-g0", "pcie-n0-g3", "bridge-n0-s0-s1"}));
   EXPECT_THAT(generated({.gpu = "l40s", .intra_rate = 9e9, .bridge_rate = 4e9}).estimated_links,
               ::testing::Each(::testing::StartsWith("hostmem")));
+}
+
+/// The simulated time of messages of 1 GB that start together, less the latency.
+double gigabyte_seconds(Engine& engine, const network::Groups& pairs) {
+  return 1e9 * network::message_transfer(engine, pairs).seconds_per_byte;
+}
+
+TEST(Generator, StagesThroughHostMemoryWithoutPeerAccess) {
+  Engine engine(generated({.gpu = "l40s", .pcie_rate = 20e9, .host_memory_rate = 25e9, .p2p = false}));
+  EXPECT_EQ(links_on(engine, 1, 0), "pcie-n0-g1_UP hostmem-n0-s0_UP hostmem-n0-s0_DOWN pcie-n0-g0_DOWN");
+  EXPECT_EQ(links_on(engine, 5, 2),
+            "pcie-n0-g5_UP hostmem-n0-s1_UP bridge-n0-s0-s1_DOWN hostmem-n0-s0_DOWN pcie-n0-g2_DOWN");
+  EXPECT_EQ(engine.route(1, 0).rate, 20e9);
+  EXPECT_DOUBLE_EQ(gigabyte_seconds(engine, {{0, 1}, {2, 3}, {4, 5}}), 2 / 25.0);
+  Engine direct(generated({.gpu = "l40s", .pcie_rate = 20e9, .host_memory_rate = 25e9, .p2p = true}));
+  EXPECT_DOUBLE_EQ(gigabyte_seconds(direct, {{0, 1}, {2, 3}, {4, 5}}), 1 / 20.0);
+}
+
+TEST(Generator, SharesASlotBetweenPeersAndTheNic) {
+  Engine engine(generated({.gpu = "l40s", .nodes = 2, .pcie_rate = 10e9, .p2p = true, .nic_rate = 25e9}));
+  EXPECT_EQ(links_on(engine, 1, 13), "pcie-n0-g1_UP nic-n0-0_UP nic-n1-0_DOWN bridge-n1-s0-s1_UP pcie-n1-g5_DOWN");
+  EXPECT_EQ(engine.route(1, 9).rate, 10e9);
+  EXPECT_DOUBLE_EQ(engine.route(1, 9).latency, 6e-6);
+  EXPECT_DOUBLE_EQ(gigabyte_seconds(engine, {{1, 9}, {1, 2}}), 2 / 10.0);
+  EXPECT_THAT(engine.platform().notes, ElementsAre(HasSubstr("--bridge-rate")));
+}
+
+TEST(Generator, CapsANicAtItsSlotButNotInSilence) {
+  Engine capped(generated({.gpu = "a100", .nodes = 2, .nics = 8, .nic_rate = 100e9}));
+  EXPECT_EQ(capped.route(3, 12).rate, 24e9);
+  EXPECT_THAT(capped.platform().notes, ElementsAre(HasSubstr("caps the NIC's 100 GB/s; give --pcie-rate")));
+  Engine wide(generated({.gpu = "a100", .nodes = 2, .pcie_rate = 400e9, .nics = 8, .nic_rate = 100e9}));
+  Engine matched(generated({.gpu = "h100", .nodes = 2, .nics = 8, .nic_rate = 50e9}));
+  EXPECT_EQ(wide.route(3, 12).rate, 100e9);
+  EXPECT_EQ(matched.route(3, 12).rate, 50e9);
+  EXPECT_TRUE(wide.platform().notes.empty() && matched.platform().notes.empty());
+}
+
+TEST(Generator, RoutesOverPcieInLargeAndOversubscribedClusters) {
+  Engine large(generated({.gpu = "l40s", .nodes = 300, .gpus_per_node = 2, .p2p = true, .nics = 2}));
+  EXPECT_EQ(
+      links_on(large, 1, 598),
+      "pcie-n0-g1_UP nic-n0-1_UP fabric-n0 fabric-leaf0 fabric-leaf2 fabric-n299 nic-n299-0_DOWN pcie-n299-g0_DOWN");
+  EXPECT_EQ(large.route(1, 598).rate, 12.5e9);
+  Engine leaves(generated({.gpu = "l40s", .nodes = 4, .gpus_per_node = 2, .p2p = true, .oversubscription = 4}));
+  EXPECT_EQ(links_on(leaves, 7, 0), "pcie-n3-g1_UP nic-n3-0_UP uplink1_UP uplink0_DOWN nic-n0-0_DOWN pcie-n0-g0_DOWN");
+}
+
+TEST(Generator, NamesEachGpusWayToHostMemory) {
+  EXPECT_THAT(platform::generate_platform({.gpu = "v100", .nodes = 2}),
+              HasSubstr(R"(<prop id="to_host" value="pcie-n1-g5 pcie-n1-switch2 hostmem-n1-s1"/>)"));
 }
 
 // All-reduces of 1 GiB on 8 GPUs, from VIA-Research/vTrain.
@@ -161,7 +215,7 @@ TEST(Import, TellsAFullMeshFromASwitch) {
 }
 
 TEST(Import, FollowsPcieSwitchesAndSockets) {
-  Engine engine(imported(mixed_table, {.gpu = "rtx3090"}));
+  Engine engine(imported(mixed_table, {.gpu = "rtx3090", .p2p = true}));
   EXPECT_EQ(links_on(engine, 0, 1), "nvlink-n0-g0-g1_UP");
   EXPECT_EQ(links_on(engine, 2, 3), "pcie-n0-g2_UP pcie-n0-g3_DOWN");
   EXPECT_EQ(links_on(engine, 1, 2), "pcie-n0-g1_UP pcie-n0-switch2_DOWN pcie-n0-g2_DOWN");

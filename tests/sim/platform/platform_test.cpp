@@ -104,6 +104,14 @@ TEST(PlatformXml, ReadsFilesAsPeopleSaveAndTypeThem) {
   EXPECT_EQ(Engine(parse_platform(edited(two_gpus, "latency=\"2us\"", ""), "p.xml")).route(0, 1).latency, 0);
 }
 
+TEST(PlatformXml, IgnoresForeignPropsAndWarnsOfLikelySlips) {
+  const std::string props = R"(<prop id="Mem" value="64"/><prop id="rack" value="1"/><prop id="rack" value="2"/>)";
+  const Platform platform = parse_platform(edited(two_gpus, "</host>", props + "</host>"), "p.xml");
+  EXPECT_EQ(platform.profile(0).memory_bytes, 24 * 0x1p30);
+  EXPECT_THAT(platform.notes,
+              ::testing::ElementsAre("p.xml:3: the prop 'Mem' is ignored; the one that counts is 'memory'"));
+}
+
 TEST(PlatformXml, KeepsElementsOnTheirLines) {
   EXPECT_THAT(split(parse_platform(two_gpus, "p.xml").xml, "\n")[4], HasSubstr("<link id=\"wire\""));
 }
@@ -145,7 +153,6 @@ TEST(PlatformXml, NamesTheLineAndKeyOfEachFault) {
       {"\"memory\"", "\"memroy\"", "p.xml:3: <host>: 'a' has no memory"},
       {"24GiB", "lots", "p.xml:3: <prop> memory: 'lots' is not a finite number"},
       {"</host>", R"(<prop id="gpu" value="a10"/></host>)", "p.xml:3: <prop> gpu: unknown GPU profile 'a10'"},
-      {"</host>", R"(<prop id="GPUs" value="a100"/></host>)", "p.xml:3: <prop> id: unknown prop 'GPUs'"},
       {"</zone>", R"(<zone id="z" routing="Full"/></zone>)", "p.xml:3: <host>: this cannot stand beside a <zone>"},
       {"4.1", "5", "p.xml:1: <platform> version: this format is too new"},
   };
