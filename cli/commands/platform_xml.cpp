@@ -10,6 +10,7 @@
 #include "study/request/cluster.hpp"
 #include "study/request/declare.hpp"
 #include "study/request/groups.hpp"
+#include "study/request/warnings.hpp"
 
 namespace bubblesim::commands {
 namespace {
@@ -57,7 +58,7 @@ platform::ClusterSpec cluster_from(const Options& options, const frame::Command&
 
 void deliver_xml(const Options& options, const std::string& xml) {
   // Extreme flags can give figures that a platform may not hold.
-  parse_platform(xml, "the generated XML");
+  for (const std::string& note : parse_platform(xml, "the generated XML").notes) warn_once(note);
   if (const auto path = options.text("out")) return write_file(*path, xml);
   output::print(xml);
 }

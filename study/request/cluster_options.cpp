@@ -50,6 +50,8 @@ OptionGroup node_options() {
            declare("pcie-rate", &ClusterSpec::pcie_rate, link_rate(), "Of a GPU's PCIe slot (default: the profile's)"),
            declare("bridge-rate", &ClusterSpec::bridge_rate, link_rate(),
                    "Between a node's CPU sockets (default: 3/4 of the PCIe rate)"),
+           declare("host-memory-rate", &ClusterSpec::host_memory_rate, link_rate(),
+                   "Into a socket's memory, and out of it (default: 7/3 of the PCIe rate)"),
            declare("p2p", &ClusterSpec::p2p, on_or_off(),
                    "Whether PCIe peers reach each other without host memory (default: the profile's)")}};
 }
