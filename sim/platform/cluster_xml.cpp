@@ -60,14 +60,17 @@ class ClusterWriter {
       write_switch("cluster", 0, spec_.nodes);
     }
     close("</platform>");
-    return std::move(out_);
+    return std::move(out_.insert(top_zone_start_, links_));
   }
 
  private:
-  void line(const std::string& text) {
-    out_.append(2 * depth_, ' ').append(text).append("\n");
+  void line(const std::string& text) { append(out_, depth_, text); }
+  /// SimGrid finds a link by searching the top zone first and then every other, so all are declared there.
+  void link_line(const std::string& text) { append(links_, 2, text); }
+  void append(std::string& lines, std::size_t depth, const std::string& text) {
+    lines.append(2 * depth, ' ').append(text).append("\n");
     tags_ += std::ranges::count(text, '<');
-    if (std::ssize(out_) <= limits::file_bytes && tags_ < most_xml_tags - 100) return;
+    if (std::ssize(out_) + std::ssize(links_) <= limits::file_bytes && tags_ < most_xml_tags - 100) return;
     throw InputError({.key = "--nodes"},
                      fmt::format("the XML would pass the file limit of {}; use fewer or smaller nodes",
                                  format_memory(limits::file_bytes)));
@@ -85,6 +88,7 @@ class ClusterWriter {
     open(fmt::format(R"(<zone id="{}" routing="{}">)", id, routing));
     const auto warning = top && over_pcie_ ? capped_nic_warning(node_, nic_rate_) : std::nullopt;
     if (warning) line(fmt::format(R"(<prop id="warning" value="{}"/>)", xml_escaped(*warning)));
+    if (top) top_zone_start_ = out_.size();
   }
 
   std::string link_id(int link, int node) const {
@@ -98,14 +102,14 @@ class ClusterWriter {
   }
 
   void write_link(const std::string& id, const LinkRate& rate, double latency) {
-    line(fmt::format(R"(<link id="{}" bandwidth="{:.10g}GBps" latency="{:.10g}us" sharing_policy="SPLITDUPLEX"{})", id,
+    link_line(fmt::format(R"(<link id="{}" bandwidth="{:.10g}GBps" latency="{:.10g}us" sharing_policy="SPLITDUPLEX"{})", id,
                      rate.value / 1e9, latency * 1e6,
                      rate.estimated ? R"(><prop id="rate_source" value="estimate"/></link>)" : "/>"));
   }
 
   /// SimGrid wants a link on every route between zones. This one never limits. Returns its use.
   std::string write_filler(const std::string& zone) {
-    line(fmt::format(R"(<link id="fabric-{}" bandwidth="1000TBps" sharing_policy="FATPIPE"/>)", zone));
+    link_line(fmt::format(R"(<link id="fabric-{}" bandwidth="1000TBps" sharing_policy="FATPIPE"/>)", zone));
     return fmt::format(R"(<link_ctn id="fabric-{}"/>)", zone);
   }
 
@@ -236,6 +240,8 @@ class ClusterWriter {
   double memory_ = 0;
   std::string profile_;
   std::string out_;
+  std::string links_;
+  std::size_t top_zone_start_ = 0;
   std::size_t depth_ = 0;
   std::int64_t tags_ = 0;
 };
