@@ -12,14 +12,6 @@
      Rates are per direction, and are used as written. -->
 <platform version="4.1">
   <zone id="cluster" routing="Cluster">
-    <host id="n0g0" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g0 hostmem-n0-s0"/></host>
-    <host id="n0g1" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g1 hostmem-n0-s0"/></host>
-    <host id="n0g2" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g2 hostmem-n0-s0"/></host>
-    <host id="n0g3" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g3 hostmem-n0-s0"/></host>
-    <host id="n0g4" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g4 hostmem-n0-s1"/></host>
-    <host id="n0g5" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g5 hostmem-n0-s1"/></host>
-    <host id="n0g6" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g6 hostmem-n0-s1"/></host>
-    <host id="n0g7" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g7 hostmem-n0-s1"/></host>
     <link id="nvlink-n0-g0" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n0-g1" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n0-g2" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
@@ -39,22 +31,6 @@
     <link id="pcie-n0-g6" bandwidth="24GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="pcie-n0-g7" bandwidth="24GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="nic-n0-0" bandwidth="19GBps" latency="3us" sharing_policy="SPLITDUPLEX"/>
-    <host_link id="n0g0" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
-    <host_link id="n0g1" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
-    <host_link id="n0g2" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
-    <host_link id="n0g3" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
-    <host_link id="n0g4" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
-    <host_link id="n0g5" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
-    <host_link id="n0g6" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
-    <host_link id="n0g7" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
-    <host id="n1g0" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g0 hostmem-n1-s0"/></host>
-    <host id="n1g1" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g1 hostmem-n1-s0"/></host>
-    <host id="n1g2" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g2 hostmem-n1-s0"/></host>
-    <host id="n1g3" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g3 hostmem-n1-s0"/></host>
-    <host id="n1g4" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g4 hostmem-n1-s1"/></host>
-    <host id="n1g5" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g5 hostmem-n1-s1"/></host>
-    <host id="n1g6" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g6 hostmem-n1-s1"/></host>
-    <host id="n1g7" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g7 hostmem-n1-s1"/></host>
     <link id="nvlink-n1-g0" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n1-g1" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n1-g2" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
@@ -74,22 +50,6 @@
     <link id="pcie-n1-g6" bandwidth="24GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="pcie-n1-g7" bandwidth="24GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="nic-n1-0" bandwidth="19GBps" latency="3us" sharing_policy="SPLITDUPLEX"/>
-    <host_link id="n1g0" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
-    <host_link id="n1g1" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
-    <host_link id="n1g2" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
-    <host_link id="n1g3" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
-    <host_link id="n1g4" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
-    <host_link id="n1g5" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
-    <host_link id="n1g6" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
-    <host_link id="n1g7" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
-    <host id="n2g0" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g0 hostmem-n2-s0"/></host>
-    <host id="n2g1" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g1 hostmem-n2-s0"/></host>
-    <host id="n2g2" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g2 hostmem-n2-s0"/></host>
-    <host id="n2g3" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g3 hostmem-n2-s0"/></host>
-    <host id="n2g4" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g4 hostmem-n2-s1"/></host>
-    <host id="n2g5" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g5 hostmem-n2-s1"/></host>
-    <host id="n2g6" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g6 hostmem-n2-s1"/></host>
-    <host id="n2g7" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g7 hostmem-n2-s1"/></host>
     <link id="nvlink-n2-g0" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n2-g1" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n2-g2" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
@@ -109,22 +69,6 @@
     <link id="pcie-n2-g6" bandwidth="24GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="pcie-n2-g7" bandwidth="24GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="nic-n2-0" bandwidth="19GBps" latency="3us" sharing_policy="SPLITDUPLEX"/>
-    <host_link id="n2g0" up="nic-n2-0_UP" down="nic-n2-0_DOWN"/>
-    <host_link id="n2g1" up="nic-n2-0_UP" down="nic-n2-0_DOWN"/>
-    <host_link id="n2g2" up="nic-n2-0_UP" down="nic-n2-0_DOWN"/>
-    <host_link id="n2g3" up="nic-n2-0_UP" down="nic-n2-0_DOWN"/>
-    <host_link id="n2g4" up="nic-n2-0_UP" down="nic-n2-0_DOWN"/>
-    <host_link id="n2g5" up="nic-n2-0_UP" down="nic-n2-0_DOWN"/>
-    <host_link id="n2g6" up="nic-n2-0_UP" down="nic-n2-0_DOWN"/>
-    <host_link id="n2g7" up="nic-n2-0_UP" down="nic-n2-0_DOWN"/>
-    <host id="n3g0" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g0 hostmem-n3-s0"/></host>
-    <host id="n3g1" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g1 hostmem-n3-s0"/></host>
-    <host id="n3g2" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g2 hostmem-n3-s0"/></host>
-    <host id="n3g3" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g3 hostmem-n3-s0"/></host>
-    <host id="n3g4" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g4 hostmem-n3-s1"/></host>
-    <host id="n3g5" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g5 hostmem-n3-s1"/></host>
-    <host id="n3g6" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g6 hostmem-n3-s1"/></host>
-    <host id="n3g7" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g7 hostmem-n3-s1"/></host>
     <link id="nvlink-n3-g0" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n3-g1" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n3-g2" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
@@ -144,22 +88,6 @@
     <link id="pcie-n3-g6" bandwidth="24GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="pcie-n3-g7" bandwidth="24GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="nic-n3-0" bandwidth="19GBps" latency="3us" sharing_policy="SPLITDUPLEX"/>
-    <host_link id="n3g0" up="nic-n3-0_UP" down="nic-n3-0_DOWN"/>
-    <host_link id="n3g1" up="nic-n3-0_UP" down="nic-n3-0_DOWN"/>
-    <host_link id="n3g2" up="nic-n3-0_UP" down="nic-n3-0_DOWN"/>
-    <host_link id="n3g3" up="nic-n3-0_UP" down="nic-n3-0_DOWN"/>
-    <host_link id="n3g4" up="nic-n3-0_UP" down="nic-n3-0_DOWN"/>
-    <host_link id="n3g5" up="nic-n3-0_UP" down="nic-n3-0_DOWN"/>
-    <host_link id="n3g6" up="nic-n3-0_UP" down="nic-n3-0_DOWN"/>
-    <host_link id="n3g7" up="nic-n3-0_UP" down="nic-n3-0_DOWN"/>
-    <host id="n4g0" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n4"/><prop id="to_host" value="pcie-n4-g0 hostmem-n4-s0"/></host>
-    <host id="n4g1" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n4"/><prop id="to_host" value="pcie-n4-g1 hostmem-n4-s0"/></host>
-    <host id="n4g2" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n4"/><prop id="to_host" value="pcie-n4-g2 hostmem-n4-s0"/></host>
-    <host id="n4g3" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n4"/><prop id="to_host" value="pcie-n4-g3 hostmem-n4-s0"/></host>
-    <host id="n4g4" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n4"/><prop id="to_host" value="pcie-n4-g4 hostmem-n4-s1"/></host>
-    <host id="n4g5" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n4"/><prop id="to_host" value="pcie-n4-g5 hostmem-n4-s1"/></host>
-    <host id="n4g6" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n4"/><prop id="to_host" value="pcie-n4-g6 hostmem-n4-s1"/></host>
-    <host id="n4g7" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n4"/><prop id="to_host" value="pcie-n4-g7 hostmem-n4-s1"/></host>
     <link id="nvlink-n4-g0" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n4-g1" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n4-g2" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
@@ -179,22 +107,6 @@
     <link id="pcie-n4-g6" bandwidth="24GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="pcie-n4-g7" bandwidth="24GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="nic-n4-0" bandwidth="19GBps" latency="3us" sharing_policy="SPLITDUPLEX"/>
-    <host_link id="n4g0" up="nic-n4-0_UP" down="nic-n4-0_DOWN"/>
-    <host_link id="n4g1" up="nic-n4-0_UP" down="nic-n4-0_DOWN"/>
-    <host_link id="n4g2" up="nic-n4-0_UP" down="nic-n4-0_DOWN"/>
-    <host_link id="n4g3" up="nic-n4-0_UP" down="nic-n4-0_DOWN"/>
-    <host_link id="n4g4" up="nic-n4-0_UP" down="nic-n4-0_DOWN"/>
-    <host_link id="n4g5" up="nic-n4-0_UP" down="nic-n4-0_DOWN"/>
-    <host_link id="n4g6" up="nic-n4-0_UP" down="nic-n4-0_DOWN"/>
-    <host_link id="n4g7" up="nic-n4-0_UP" down="nic-n4-0_DOWN"/>
-    <host id="n5g0" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n5"/><prop id="to_host" value="pcie-n5-g0 hostmem-n5-s0"/></host>
-    <host id="n5g1" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n5"/><prop id="to_host" value="pcie-n5-g1 hostmem-n5-s0"/></host>
-    <host id="n5g2" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n5"/><prop id="to_host" value="pcie-n5-g2 hostmem-n5-s0"/></host>
-    <host id="n5g3" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n5"/><prop id="to_host" value="pcie-n5-g3 hostmem-n5-s0"/></host>
-    <host id="n5g4" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n5"/><prop id="to_host" value="pcie-n5-g4 hostmem-n5-s1"/></host>
-    <host id="n5g5" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n5"/><prop id="to_host" value="pcie-n5-g5 hostmem-n5-s1"/></host>
-    <host id="n5g6" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n5"/><prop id="to_host" value="pcie-n5-g6 hostmem-n5-s1"/></host>
-    <host id="n5g7" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n5"/><prop id="to_host" value="pcie-n5-g7 hostmem-n5-s1"/></host>
     <link id="nvlink-n5-g0" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n5-g1" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n5-g2" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
@@ -214,22 +126,6 @@
     <link id="pcie-n5-g6" bandwidth="24GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="pcie-n5-g7" bandwidth="24GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="nic-n5-0" bandwidth="19GBps" latency="3us" sharing_policy="SPLITDUPLEX"/>
-    <host_link id="n5g0" up="nic-n5-0_UP" down="nic-n5-0_DOWN"/>
-    <host_link id="n5g1" up="nic-n5-0_UP" down="nic-n5-0_DOWN"/>
-    <host_link id="n5g2" up="nic-n5-0_UP" down="nic-n5-0_DOWN"/>
-    <host_link id="n5g3" up="nic-n5-0_UP" down="nic-n5-0_DOWN"/>
-    <host_link id="n5g4" up="nic-n5-0_UP" down="nic-n5-0_DOWN"/>
-    <host_link id="n5g5" up="nic-n5-0_UP" down="nic-n5-0_DOWN"/>
-    <host_link id="n5g6" up="nic-n5-0_UP" down="nic-n5-0_DOWN"/>
-    <host_link id="n5g7" up="nic-n5-0_UP" down="nic-n5-0_DOWN"/>
-    <host id="n6g0" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n6"/><prop id="to_host" value="pcie-n6-g0 hostmem-n6-s0"/></host>
-    <host id="n6g1" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n6"/><prop id="to_host" value="pcie-n6-g1 hostmem-n6-s0"/></host>
-    <host id="n6g2" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n6"/><prop id="to_host" value="pcie-n6-g2 hostmem-n6-s0"/></host>
-    <host id="n6g3" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n6"/><prop id="to_host" value="pcie-n6-g3 hostmem-n6-s0"/></host>
-    <host id="n6g4" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n6"/><prop id="to_host" value="pcie-n6-g4 hostmem-n6-s1"/></host>
-    <host id="n6g5" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n6"/><prop id="to_host" value="pcie-n6-g5 hostmem-n6-s1"/></host>
-    <host id="n6g6" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n6"/><prop id="to_host" value="pcie-n6-g6 hostmem-n6-s1"/></host>
-    <host id="n6g7" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n6"/><prop id="to_host" value="pcie-n6-g7 hostmem-n6-s1"/></host>
     <link id="nvlink-n6-g0" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n6-g1" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n6-g2" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
@@ -249,22 +145,6 @@
     <link id="pcie-n6-g6" bandwidth="24GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="pcie-n6-g7" bandwidth="24GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="nic-n6-0" bandwidth="19GBps" latency="3us" sharing_policy="SPLITDUPLEX"/>
-    <host_link id="n6g0" up="nic-n6-0_UP" down="nic-n6-0_DOWN"/>
-    <host_link id="n6g1" up="nic-n6-0_UP" down="nic-n6-0_DOWN"/>
-    <host_link id="n6g2" up="nic-n6-0_UP" down="nic-n6-0_DOWN"/>
-    <host_link id="n6g3" up="nic-n6-0_UP" down="nic-n6-0_DOWN"/>
-    <host_link id="n6g4" up="nic-n6-0_UP" down="nic-n6-0_DOWN"/>
-    <host_link id="n6g5" up="nic-n6-0_UP" down="nic-n6-0_DOWN"/>
-    <host_link id="n6g6" up="nic-n6-0_UP" down="nic-n6-0_DOWN"/>
-    <host_link id="n6g7" up="nic-n6-0_UP" down="nic-n6-0_DOWN"/>
-    <host id="n7g0" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n7"/><prop id="to_host" value="pcie-n7-g0 hostmem-n7-s0"/></host>
-    <host id="n7g1" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n7"/><prop id="to_host" value="pcie-n7-g1 hostmem-n7-s0"/></host>
-    <host id="n7g2" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n7"/><prop id="to_host" value="pcie-n7-g2 hostmem-n7-s0"/></host>
-    <host id="n7g3" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n7"/><prop id="to_host" value="pcie-n7-g3 hostmem-n7-s0"/></host>
-    <host id="n7g4" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n7"/><prop id="to_host" value="pcie-n7-g4 hostmem-n7-s1"/></host>
-    <host id="n7g5" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n7"/><prop id="to_host" value="pcie-n7-g5 hostmem-n7-s1"/></host>
-    <host id="n7g6" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n7"/><prop id="to_host" value="pcie-n7-g6 hostmem-n7-s1"/></host>
-    <host id="n7g7" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n7"/><prop id="to_host" value="pcie-n7-g7 hostmem-n7-s1"/></host>
     <link id="nvlink-n7-g0" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n7-g1" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n7-g2" bandwidth="30GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
@@ -284,6 +164,126 @@
     <link id="pcie-n7-g6" bandwidth="24GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="pcie-n7-g7" bandwidth="24GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="nic-n7-0" bandwidth="19GBps" latency="3us" sharing_policy="SPLITDUPLEX"/>
+    <host id="n0g0" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g0 hostmem-n0-s0"/></host>
+    <host id="n0g1" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g1 hostmem-n0-s0"/></host>
+    <host id="n0g2" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g2 hostmem-n0-s0"/></host>
+    <host id="n0g3" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g3 hostmem-n0-s0"/></host>
+    <host id="n0g4" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g4 hostmem-n0-s1"/></host>
+    <host id="n0g5" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g5 hostmem-n0-s1"/></host>
+    <host id="n0g6" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g6 hostmem-n0-s1"/></host>
+    <host id="n0g7" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g7 hostmem-n0-s1"/></host>
+    <host_link id="n0g0" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g1" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g2" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g3" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g4" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g5" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g6" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g7" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host id="n1g0" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g0 hostmem-n1-s0"/></host>
+    <host id="n1g1" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g1 hostmem-n1-s0"/></host>
+    <host id="n1g2" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g2 hostmem-n1-s0"/></host>
+    <host id="n1g3" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g3 hostmem-n1-s0"/></host>
+    <host id="n1g4" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g4 hostmem-n1-s1"/></host>
+    <host id="n1g5" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g5 hostmem-n1-s1"/></host>
+    <host id="n1g6" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g6 hostmem-n1-s1"/></host>
+    <host id="n1g7" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g7 hostmem-n1-s1"/></host>
+    <host_link id="n1g0" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
+    <host_link id="n1g1" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
+    <host_link id="n1g2" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
+    <host_link id="n1g3" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
+    <host_link id="n1g4" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
+    <host_link id="n1g5" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
+    <host_link id="n1g6" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
+    <host_link id="n1g7" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
+    <host id="n2g0" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g0 hostmem-n2-s0"/></host>
+    <host id="n2g1" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g1 hostmem-n2-s0"/></host>
+    <host id="n2g2" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g2 hostmem-n2-s0"/></host>
+    <host id="n2g3" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g3 hostmem-n2-s0"/></host>
+    <host id="n2g4" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g4 hostmem-n2-s1"/></host>
+    <host id="n2g5" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g5 hostmem-n2-s1"/></host>
+    <host id="n2g6" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g6 hostmem-n2-s1"/></host>
+    <host id="n2g7" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g7 hostmem-n2-s1"/></host>
+    <host_link id="n2g0" up="nic-n2-0_UP" down="nic-n2-0_DOWN"/>
+    <host_link id="n2g1" up="nic-n2-0_UP" down="nic-n2-0_DOWN"/>
+    <host_link id="n2g2" up="nic-n2-0_UP" down="nic-n2-0_DOWN"/>
+    <host_link id="n2g3" up="nic-n2-0_UP" down="nic-n2-0_DOWN"/>
+    <host_link id="n2g4" up="nic-n2-0_UP" down="nic-n2-0_DOWN"/>
+    <host_link id="n2g5" up="nic-n2-0_UP" down="nic-n2-0_DOWN"/>
+    <host_link id="n2g6" up="nic-n2-0_UP" down="nic-n2-0_DOWN"/>
+    <host_link id="n2g7" up="nic-n2-0_UP" down="nic-n2-0_DOWN"/>
+    <host id="n3g0" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g0 hostmem-n3-s0"/></host>
+    <host id="n3g1" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g1 hostmem-n3-s0"/></host>
+    <host id="n3g2" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g2 hostmem-n3-s0"/></host>
+    <host id="n3g3" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g3 hostmem-n3-s0"/></host>
+    <host id="n3g4" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g4 hostmem-n3-s1"/></host>
+    <host id="n3g5" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g5 hostmem-n3-s1"/></host>
+    <host id="n3g6" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g6 hostmem-n3-s1"/></host>
+    <host id="n3g7" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g7 hostmem-n3-s1"/></host>
+    <host_link id="n3g0" up="nic-n3-0_UP" down="nic-n3-0_DOWN"/>
+    <host_link id="n3g1" up="nic-n3-0_UP" down="nic-n3-0_DOWN"/>
+    <host_link id="n3g2" up="nic-n3-0_UP" down="nic-n3-0_DOWN"/>
+    <host_link id="n3g3" up="nic-n3-0_UP" down="nic-n3-0_DOWN"/>
+    <host_link id="n3g4" up="nic-n3-0_UP" down="nic-n3-0_DOWN"/>
+    <host_link id="n3g5" up="nic-n3-0_UP" down="nic-n3-0_DOWN"/>
+    <host_link id="n3g6" up="nic-n3-0_UP" down="nic-n3-0_DOWN"/>
+    <host_link id="n3g7" up="nic-n3-0_UP" down="nic-n3-0_DOWN"/>
+    <host id="n4g0" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n4"/><prop id="to_host" value="pcie-n4-g0 hostmem-n4-s0"/></host>
+    <host id="n4g1" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n4"/><prop id="to_host" value="pcie-n4-g1 hostmem-n4-s0"/></host>
+    <host id="n4g2" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n4"/><prop id="to_host" value="pcie-n4-g2 hostmem-n4-s0"/></host>
+    <host id="n4g3" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n4"/><prop id="to_host" value="pcie-n4-g3 hostmem-n4-s0"/></host>
+    <host id="n4g4" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n4"/><prop id="to_host" value="pcie-n4-g4 hostmem-n4-s1"/></host>
+    <host id="n4g5" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n4"/><prop id="to_host" value="pcie-n4-g5 hostmem-n4-s1"/></host>
+    <host id="n4g6" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n4"/><prop id="to_host" value="pcie-n4-g6 hostmem-n4-s1"/></host>
+    <host id="n4g7" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n4"/><prop id="to_host" value="pcie-n4-g7 hostmem-n4-s1"/></host>
+    <host_link id="n4g0" up="nic-n4-0_UP" down="nic-n4-0_DOWN"/>
+    <host_link id="n4g1" up="nic-n4-0_UP" down="nic-n4-0_DOWN"/>
+    <host_link id="n4g2" up="nic-n4-0_UP" down="nic-n4-0_DOWN"/>
+    <host_link id="n4g3" up="nic-n4-0_UP" down="nic-n4-0_DOWN"/>
+    <host_link id="n4g4" up="nic-n4-0_UP" down="nic-n4-0_DOWN"/>
+    <host_link id="n4g5" up="nic-n4-0_UP" down="nic-n4-0_DOWN"/>
+    <host_link id="n4g6" up="nic-n4-0_UP" down="nic-n4-0_DOWN"/>
+    <host_link id="n4g7" up="nic-n4-0_UP" down="nic-n4-0_DOWN"/>
+    <host id="n5g0" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n5"/><prop id="to_host" value="pcie-n5-g0 hostmem-n5-s0"/></host>
+    <host id="n5g1" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n5"/><prop id="to_host" value="pcie-n5-g1 hostmem-n5-s0"/></host>
+    <host id="n5g2" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n5"/><prop id="to_host" value="pcie-n5-g2 hostmem-n5-s0"/></host>
+    <host id="n5g3" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n5"/><prop id="to_host" value="pcie-n5-g3 hostmem-n5-s0"/></host>
+    <host id="n5g4" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n5"/><prop id="to_host" value="pcie-n5-g4 hostmem-n5-s1"/></host>
+    <host id="n5g5" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n5"/><prop id="to_host" value="pcie-n5-g5 hostmem-n5-s1"/></host>
+    <host id="n5g6" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n5"/><prop id="to_host" value="pcie-n5-g6 hostmem-n5-s1"/></host>
+    <host id="n5g7" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n5"/><prop id="to_host" value="pcie-n5-g7 hostmem-n5-s1"/></host>
+    <host_link id="n5g0" up="nic-n5-0_UP" down="nic-n5-0_DOWN"/>
+    <host_link id="n5g1" up="nic-n5-0_UP" down="nic-n5-0_DOWN"/>
+    <host_link id="n5g2" up="nic-n5-0_UP" down="nic-n5-0_DOWN"/>
+    <host_link id="n5g3" up="nic-n5-0_UP" down="nic-n5-0_DOWN"/>
+    <host_link id="n5g4" up="nic-n5-0_UP" down="nic-n5-0_DOWN"/>
+    <host_link id="n5g5" up="nic-n5-0_UP" down="nic-n5-0_DOWN"/>
+    <host_link id="n5g6" up="nic-n5-0_UP" down="nic-n5-0_DOWN"/>
+    <host_link id="n5g7" up="nic-n5-0_UP" down="nic-n5-0_DOWN"/>
+    <host id="n6g0" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n6"/><prop id="to_host" value="pcie-n6-g0 hostmem-n6-s0"/></host>
+    <host id="n6g1" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n6"/><prop id="to_host" value="pcie-n6-g1 hostmem-n6-s0"/></host>
+    <host id="n6g2" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n6"/><prop id="to_host" value="pcie-n6-g2 hostmem-n6-s0"/></host>
+    <host id="n6g3" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n6"/><prop id="to_host" value="pcie-n6-g3 hostmem-n6-s0"/></host>
+    <host id="n6g4" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n6"/><prop id="to_host" value="pcie-n6-g4 hostmem-n6-s1"/></host>
+    <host id="n6g5" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n6"/><prop id="to_host" value="pcie-n6-g5 hostmem-n6-s1"/></host>
+    <host id="n6g6" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n6"/><prop id="to_host" value="pcie-n6-g6 hostmem-n6-s1"/></host>
+    <host id="n6g7" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n6"/><prop id="to_host" value="pcie-n6-g7 hostmem-n6-s1"/></host>
+    <host_link id="n6g0" up="nic-n6-0_UP" down="nic-n6-0_DOWN"/>
+    <host_link id="n6g1" up="nic-n6-0_UP" down="nic-n6-0_DOWN"/>
+    <host_link id="n6g2" up="nic-n6-0_UP" down="nic-n6-0_DOWN"/>
+    <host_link id="n6g3" up="nic-n6-0_UP" down="nic-n6-0_DOWN"/>
+    <host_link id="n6g4" up="nic-n6-0_UP" down="nic-n6-0_DOWN"/>
+    <host_link id="n6g5" up="nic-n6-0_UP" down="nic-n6-0_DOWN"/>
+    <host_link id="n6g6" up="nic-n6-0_UP" down="nic-n6-0_DOWN"/>
+    <host_link id="n6g7" up="nic-n6-0_UP" down="nic-n6-0_DOWN"/>
+    <host id="n7g0" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n7"/><prop id="to_host" value="pcie-n7-g0 hostmem-n7-s0"/></host>
+    <host id="n7g1" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n7"/><prop id="to_host" value="pcie-n7-g1 hostmem-n7-s0"/></host>
+    <host id="n7g2" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n7"/><prop id="to_host" value="pcie-n7-g2 hostmem-n7-s0"/></host>
+    <host id="n7g3" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n7"/><prop id="to_host" value="pcie-n7-g3 hostmem-n7-s0"/></host>
+    <host id="n7g4" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n7"/><prop id="to_host" value="pcie-n7-g4 hostmem-n7-s1"/></host>
+    <host id="n7g5" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n7"/><prop id="to_host" value="pcie-n7-g5 hostmem-n7-s1"/></host>
+    <host id="n7g6" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n7"/><prop id="to_host" value="pcie-n7-g6 hostmem-n7-s1"/></host>
+    <host id="n7g7" speed="256Tf"><prop id="gpu" value="ascend910"/><prop id="memory" value="32GiB"/><prop id="node" value="n7"/><prop id="to_host" value="pcie-n7-g7 hostmem-n7-s1"/></host>
     <host_link id="n7g0" up="nic-n7-0_UP" down="nic-n7-0_DOWN"/>
     <host_link id="n7g1" up="nic-n7-0_UP" down="nic-n7-0_DOWN"/>
     <host_link id="n7g2" up="nic-n7-0_UP" down="nic-n7-0_DOWN"/>

@@ -12,14 +12,6 @@
      Rates are per direction, and are used as written. -->
 <platform version="4.1">
   <zone id="cluster" routing="Cluster">
-    <host id="n0g0" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g0 hostmem-n0-s0"/></host>
-    <host id="n0g1" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g1 hostmem-n0-s0"/></host>
-    <host id="n0g2" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g2 hostmem-n0-s0"/></host>
-    <host id="n0g3" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g3 hostmem-n0-s0"/></host>
-    <host id="n0g4" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g4 hostmem-n0-s1"/></host>
-    <host id="n0g5" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g5 hostmem-n0-s1"/></host>
-    <host id="n0g6" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g6 hostmem-n0-s1"/></host>
-    <host id="n0g7" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g7 hostmem-n0-s1"/></host>
     <link id="nvlink-n0-g0" bandwidth="134GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n0-g1" bandwidth="134GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n0-g2" bandwidth="134GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
@@ -39,22 +31,6 @@
     <link id="pcie-n0-g6" bandwidth="12GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="pcie-n0-g7" bandwidth="12GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="nic-n0-0" bandwidth="10GBps" latency="3us" sharing_policy="SPLITDUPLEX"/>
-    <host_link id="n0g0" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
-    <host_link id="n0g1" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
-    <host_link id="n0g2" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
-    <host_link id="n0g3" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
-    <host_link id="n0g4" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
-    <host_link id="n0g5" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
-    <host_link id="n0g6" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
-    <host_link id="n0g7" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
-    <host id="n1g0" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g0 hostmem-n1-s0"/></host>
-    <host id="n1g1" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g1 hostmem-n1-s0"/></host>
-    <host id="n1g2" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g2 hostmem-n1-s0"/></host>
-    <host id="n1g3" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g3 hostmem-n1-s0"/></host>
-    <host id="n1g4" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g4 hostmem-n1-s1"/></host>
-    <host id="n1g5" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g5 hostmem-n1-s1"/></host>
-    <host id="n1g6" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g6 hostmem-n1-s1"/></host>
-    <host id="n1g7" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g7 hostmem-n1-s1"/></host>
     <link id="nvlink-n1-g0" bandwidth="134GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n1-g1" bandwidth="134GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
     <link id="nvlink-n1-g2" bandwidth="134GBps" latency="2us" sharing_policy="SPLITDUPLEX"/>
@@ -74,6 +50,30 @@
     <link id="pcie-n1-g6" bandwidth="12GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="pcie-n1-g7" bandwidth="12GBps" latency="2us" sharing_policy="SPLITDUPLEX"><prop id="rate_source" value="estimate"/></link>
     <link id="nic-n1-0" bandwidth="10GBps" latency="3us" sharing_policy="SPLITDUPLEX"/>
+    <host id="n0g0" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g0 hostmem-n0-s0"/></host>
+    <host id="n0g1" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g1 hostmem-n0-s0"/></host>
+    <host id="n0g2" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g2 hostmem-n0-s0"/></host>
+    <host id="n0g3" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g3 hostmem-n0-s0"/></host>
+    <host id="n0g4" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g4 hostmem-n0-s1"/></host>
+    <host id="n0g5" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g5 hostmem-n0-s1"/></host>
+    <host id="n0g6" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g6 hostmem-n0-s1"/></host>
+    <host id="n0g7" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g7 hostmem-n0-s1"/></host>
+    <host_link id="n0g0" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g1" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g2" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g3" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g4" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g5" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g6" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host_link id="n0g7" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
+    <host id="n1g0" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g0 hostmem-n1-s0"/></host>
+    <host id="n1g1" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g1 hostmem-n1-s0"/></host>
+    <host id="n1g2" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g2 hostmem-n1-s0"/></host>
+    <host id="n1g3" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g3 hostmem-n1-s0"/></host>
+    <host id="n1g4" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g4 hostmem-n1-s1"/></host>
+    <host id="n1g5" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g5 hostmem-n1-s1"/></host>
+    <host id="n1g6" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g6 hostmem-n1-s1"/></host>
+    <host id="n1g7" speed="125Tf"><prop id="gpu" value="v100"/><prop id="memory" value="32GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g7 hostmem-n1-s1"/></host>
     <host_link id="n1g0" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
     <host_link id="n1g1" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
     <host_link id="n1g2" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>

@@ -6,7 +6,8 @@
 #include "cli/commands/commands.hpp"
 #include "cli/output/terminal.hpp"
 #include "sim/core/files.hpp"
-#include "sim/platform/importer.hpp"
+#include "sim/core/units.hpp"
+#include "sim/importer/importer.hpp"
 #include "study/request/cluster.hpp"
 #include "study/request/declare.hpp"
 #include "study/request/groups.hpp"
@@ -28,11 +29,12 @@ std::vector<OptionGroup> import_groups() {
   std::erase_if(node, [](const Option& option) {
     return option.name == "gpus-per-node" || option.name == "intra-node" || option.name == "intra-rate";
   });
-  node.insert(node.begin(),
-              {{"nccl", "LOG",
-                "Fit rates and latency to all_reduce_perf's output: from one node, several, or one of each", true},
-               declare("nvlink-rate", &platform::ClusterSpec::intra_rate, link_rate(),
-                       "Of one NVLink (default: the profile's)")});
+  node.insert(
+      node.begin(),
+      {{"nccl", "LOG", "Fit rates and latencies to one run of nccl-tests, such as all_reduce_perf; may repeat", true},
+       {"nvlink-hosts", "N", "Hosts that share their NVSwitches, as in an NVL72 rack (default: as a log shows, or 1)"},
+       declare("nvlink-rate", &platform::ClusterSpec::intra_rate, link_rate(),
+               "Of one NVLink or XGMI link (default: the profile's)")});
   std::ranges::find(groups.back().options, "nics", &Option::name)->help =
       "NICs per node, each shared by neighbouring GPUs (default: those nearest to the GPUs)";
   return groups;
@@ -69,15 +71,21 @@ void run_generate(const Options& options) {
 
 void run_import(const Options& options) {
   const auto path = options.text("topo");
-  if (!path) throw InputError("give a file with the output of 'nvidia-smi topo -m', or - for standard input");
+  if (!path)
+    throw InputError(
+        "give a file with the output of 'nvidia-smi topo -m' or 'rocm-smi --showtopo', or - for standard input");
   const platform::ClusterSpec spec = cluster_from(options, import_command());
-  const platform::TopoMatrix matrix =
-      platform::parse_topo_matrix(read_text(*path == "-" ? "/dev/stdin" : *path), *path);
+  const importer::TopoMatrix matrix =
+      importer::parse_topo_matrix(read_text(*path == "-" ? "/dev/stdin" : *path), *path);
   const auto read_log = [&](const std::string& log) {
-    return platform::parse_nccl_log(read_text(log), log, matrix.gpus);
+    return importer::parse_nccl_log(read_text(log), log, matrix.gpus);
   };
-  const platform::ImportedPlatform imported =
-      platform::import_platform(matrix, spec, transformed(options.texts("nccl"), read_log));
+  std::optional<int> nvlink_hosts;
+  if (const auto hosts = options.text("nvlink-hosts")) {
+    nvlink_hosts = parse_integer(*hosts, 1, platform::most_gpus_per_node, options.place("nvlink-hosts"));
+  }
+  const importer::ImportedPlatform imported =
+      importer::import_platform(matrix, spec, transformed(options.texts("nccl"), read_log), nvlink_hosts);
   deliver_xml(options, imported.xml);
   for (const std::string& line : imported.report) std::fputs((printable(line) + '\n').c_str(), stderr);
 }
@@ -86,7 +94,7 @@ void run_import(const Options& options) {
 
 frame::Command import_command() {
   return {.name = "import",
-          .summary = "Print the XML of a cluster from the output of 'nvidia-smi topo -m'",
+          .summary = "Print the XML of a cluster from the output of 'nvidia-smi topo -m' or rocm-smi",
           .examples = {"bubblesim platform import topo.txt --gpu v100 --nodes 2 > cluster.xml",
                        "nvidia-smi topo -m | bubblesim platform import - --gpu a100 --nodes 4 --nccl allreduce.log"},
           .arguments = {{"topo", "FILE", "The table of one node; - for standard input"}},

@@ -102,9 +102,9 @@ class ClusterWriter {
   }
 
   void write_link(const std::string& id, const LinkRate& rate, double latency) {
-    link_line(fmt::format(R"(<link id="{}" bandwidth="{:.10g}GBps" latency="{:.10g}us" sharing_policy="SPLITDUPLEX"{})", id,
-                     rate.value / 1e9, latency * 1e6,
-                     rate.estimated ? R"(><prop id="rate_source" value="estimate"/></link>)" : "/>"));
+    link_line(fmt::format(R"(<link id="{}" bandwidth="{:.10g}GBps" latency="{:.10g}us" sharing_policy="SPLITDUPLEX"{})",
+                          id, rate.value / 1e9, latency * 1e6,
+                          rate.estimated ? R"(><prop id="rate_source" value="estimate"/></link>)" : "/>"));
   }
 
   /// SimGrid wants a link on every route between zones. This one never limits. Returns its use.

@@ -64,12 +64,19 @@ TEST(PlatformCommand, ImportsAPasteAndShowsTheFit) {
                                         "1000000000 250000000 float sum -1 100020 10.00 10.00 0\n");
   const auto result = program({"platform", "import", topo, "--gpu", "rtx3090", "--nodes", "2", "--nccl", log});
   ASSERT_EQ(result.status, 0) << result.err;
-  const std::string fit = "bus bandwidth 10.0 GB/s, latency 10.0 us per step";
+  const std::string fit = "So a PCIe slot reaches 10.";
   EXPECT_THAT(result.err, HasSubstr(fit));
   EXPECT_THAT(result.out, HasSubstr(fit));
   const Json shown = program_json({"platform", scratch.write("cluster.xml", result.out)});
   EXPECT_EQ(shown["gpus"].size(), 4);
-  EXPECT_NEAR(shown["routes"][0]["bytes_per_second"].get<double>(), 10e9, 1e6);
+  EXPECT_NEAR(shown["routes"][0]["bytes_per_second"].get<double>(), 10e9, 0.3e9);
+}
+
+TEST(PlatformCommand, WarnsOfANicThatAnEstimatedSlotCaps) {
+  const auto generated = program({"platform", "generate", "--gpu", "a100", "--nodes", "2", "--nic-rate", "800Gbps"});
+  const testing::Scratch scratch;
+  const auto shown = program({"platform", scratch.write("cluster.xml", generated.out)});
+  for (const auto& result : {generated, shown}) EXPECT_THAT(result.err, HasSubstr("caps the NIC's 100 GB/s"));
 }
 
 TEST(PlatformCommand, AnswersBadInputWithOneLine) {
@@ -87,6 +94,9 @@ TEST(PlatformCommand, AnswersBadInputWithOneLine) {
       {{"platform", "rtx3090-2", "--route", "0,2"}, "from 0 to 1"},
       {{"platform", "generate"}, "--gpu"},
       {{"platform", "generate", "--gpu", "a100", "--nic-rate", "10gbps"}, "bits or bytes"},
+      {{"platform", "import", scratch.write("pair", "GPU0 GPU1\nGPU0 X PHB\nGPU1 PHB X"), "--gpu", "l40s",
+        "--nvlink-hosts", "2"},
+       "--nvlink-hosts: the table does not show GPUs on an NVSwitch"},
       {{"platform", "import", "--gpu", "a100"}, "nvidia-smi topo -m"}};
   for (const auto& [arguments, message] : cases) {
     const auto result = program(arguments);

@@ -6,13 +6,13 @@
 #include "planners/strategies.hpp"
 #include "sim/core/files.hpp"
 #include "sim/core/units.hpp"
+#include "sim/importer/importer.hpp"
+#include "sim/importer/placed_log.hpp"
 #include "sim/models/load.hpp"
 #include "sim/plan/check.hpp"
 #include "sim/plan/plan_file.hpp"
 #include "sim/plan/schedule_csv.hpp"
-#include "sim/platform/nccl_log.hpp"
 #include "sim/platform/profile_file.hpp"
-#include "sim/platform/topo_matrix.hpp"
 #include "sim/workload/trace.hpp"
 #include "study/answer/training.hpp"
 #include "study/request/groups.hpp"
@@ -68,6 +68,15 @@ void read_platform(const std::string& text) {
   if (platform.gpu_count() > 1) platform.check_route(0, platform.gpu_count() - 1);
 }
 
+void read_topo(const std::string& text) {
+  importer::import_platform(importer::parse_topo_matrix(text, "topo"), {.gpu = "a100", .nodes = 2}, {});
+}
+
+void read_nccl(const std::string& text) {
+  const importer::PlacedLog placed(importer::parse_nccl_log(text, "nccl", 8), 8);
+  invariant(placed.groups().front().size() > 1, "a log's group has one GPU");
+}
+
 void read_study(const std::string& text) {
   const sweep::Study study = sweep::parse_study(text, "study");
   sweep::point_options(study, study.points - 1);
@@ -83,8 +92,8 @@ constexpr std::array<Named<Reader>, 13> readers{{
     {"platform", read_platform},
     {"config", [](const std::string& text) { static_cast<void>(build_workload(text, {.source = "config"})); }},
     {"profile", [](const std::string& text) { platform::parse_profile(text, "profile"); }},
-    {"topo", [](const std::string& text) { platform::parse_topo_matrix(text, "topo"); }},
-    {"nccl", [](const std::string& text) { platform::fit_ring(platform::parse_nccl_log(text, "nccl", 8)); }},
+    {"topo", read_topo},
+    {"nccl", read_nccl},
     {"study", read_study},
     {"table", [](const std::string& text) { validate::parse_run_table(text, "table"); }},
     {"curve", [](const std::string& text) { inference::planning::parse_discrepancy(text, "curve"); }},

@@ -1,14 +1,16 @@
-#include "sim/platform/pasted_text.hpp"
+#include "sim/importer/pasted_text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <utility>
 
 #include "sim/core/error.hpp"
 #include "sim/core/files.hpp"
 
-namespace bubblesim::platform {
+namespace bubblesim::importer {
 namespace {
 
 /// The length of the colour escape that `text` starts with, or 0.
@@ -25,7 +27,7 @@ std::size_t colour_length(std::string_view text) {
 
 /// The length of the separator between words that `text` starts with, or 0.
 std::size_t gap_length(std::string_view text) {
-  for (const std::string_view gap : {"\u00a0", "\u2002", "\u2003", "\u200b", "\u202f", "\u3000", "\ufeff", "|"}) {
+  for (const std::string_view gap : {"\u00a0", "\u2002", "\u2003", "\u200b", "\u202f", "\u3000", "\ufeff", "|", "**"}) {
     if (text.starts_with(gap)) return gap.size();
   }
   return static_cast<unsigned char>(text.front()) <= ' ' ? 1 : 0;
@@ -65,4 +67,20 @@ std::vector<PastedLine> pasted_lines(const std::string& text, const std::string&
   return lines;
 }
 
-}  // namespace bubblesim::platform
+std::optional<double> plain_number(std::string_view word) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  const bool whole = error == std::errc{} && end == word.data() + word.size();
+  return whole && std::abs(number) < 1e18 ? std::optional(number) : std::nullopt;
+}
+
+std::optional<int> number_after(std::string_view prefix, std::string_view word) {
+  if (!word.starts_with(prefix)) return std::nullopt;
+  word.remove_prefix(prefix.size());
+  if (word.empty() || word.size() > 5 || word.find_first_not_of("0123456789") != std::string_view::npos) {
+    return std::nullopt;
+  }
+  return std::stoi(std::string(word));
+}
+
+}  // namespace bubblesim::importer

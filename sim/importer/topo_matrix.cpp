@@ -1,4 +1,4 @@
-#include "sim/platform/topo_matrix.hpp"
+#include "sim/importer/topo_matrix.hpp"
 
 #include <fmt/core.h>
 
@@ -8,41 +8,14 @@
 
 #include "sim/core/names.hpp"
 #include "sim/core/text.hpp"
+#include "sim/importer/rocm_table.hpp"
+#include "sim/importer/topo_words.hpp"
 #include "sim/platform/node_design.hpp"
-#include "sim/platform/pasted_text.hpp"
 
-namespace bubblesim::platform {
+namespace bubblesim::importer {
 namespace {
 
 using Words = std::span<const std::string>;
-
-/// The number in a word such as "GPU3" or "NV12".
-std::optional<int> number_after(std::string_view prefix, std::string_view word) {
-  if (!word.starts_with(prefix)) return std::nullopt;
-  word.remove_prefix(prefix.size());
-  if (word.empty() || word.size() > 4 || word.find_first_not_of("0123456789") != std::string_view::npos) {
-    return std::nullopt;
-  }
-  return std::stoi(std::string(word));
-}
-
-bool is_gpu_name(const std::string& word) { return number_after("GPU", word).has_value(); }
-
-std::optional<TopoMatrix::Cell> topo_cell(const std::string& word) {
-  using enum TopoMatrix::Path;
-  static constexpr std::array<Named<TopoMatrix::Path>, 7> paths{{{"X", self},
-                                                                 {"PIX", one_switch},
-                                                                 {"PXB", several_switches},
-                                                                 {"PHB", host_bridge},
-                                                                 {"NODE", one_socket},
-                                                                 {"SYS", two_sockets},
-                                                                 {"SOC", two_sockets}}};
-  for (const auto& [name, path] : paths) {
-    if (word == name) return TopoMatrix::Cell{path};
-  }
-  const int nvlinks = number_after("NV", word).value_or(0);
-  return nvlinks > 0 ? std::optional(TopoMatrix::Cell{nvlink, nvlinks}) : std::nullopt;
-}
 
 /// The words of a line from its first GPU name on. What comes before is a prompt or a launcher's prefix.
 Words from_first_gpu(const PastedLine& line) {
@@ -63,8 +36,9 @@ std::vector<std::string> read_topo_heading(Words words, const Place& place, Topo
       throw InputError(place, fmt::format("the heading has {} out of place; paste the table again", in_quotes(word)));
     }
     (is_gpu_name(word) ? gpus : matrix.nics).push_back(word);
-    if (std::max(gpus.size(), matrix.nics.size()) > most_gpus_per_node) {
-      throw InputError(place, fmt::format("over the limit of {} GPUs or NICs; paste one node", most_gpus_per_node));
+    if (std::max(gpus.size(), matrix.nics.size()) > platform::most_gpus_per_node) {
+      throw InputError(place,
+                       fmt::format("over the limit of {} GPUs or NICs; paste one node", platform::most_gpus_per_node));
     }
   }
   matrix.gpus = static_cast<int>(gpus.size());
@@ -77,7 +51,7 @@ std::vector<TopoMatrix::Cell> read_topo_row(Words words, std::size_t columns, st
     const auto cell = topo_cell(word);
     if (cell) {
       row.push_back(*cell);
-    } else if (row.size() >= columns || word == "N/A" || std::isdigit(static_cast<unsigned char>(word[0])) != 0) {
+    } else if (row.size() >= columns || word == "N/A" || starts_with_digit(word)) {
       break;
     } else {
       throw InputError(place, unknown_name("cell", word, {"X", "NV#", "PIX", "PXB", "PHB", "NODE", "SYS", "SOC"}));
@@ -89,23 +63,21 @@ std::vector<TopoMatrix::Cell> read_topo_row(Words words, std::size_t columns, st
                                         counted(std::ssize(row), "cell"), counted(columns, "device")));
   }
   for (std::size_t column = 0; column < columns; ++column) {
-    if ((row[column].path == TopoMatrix::Path::self) == (column == own)) continue;
-    throw InputError(place, fmt::format("the X belongs in cell {} alone; paste the table again", own + 1));
+    if ((row[column].path == Path::self) == (column == own)) continue;
+    throw InputError(place, fmt::format("the GPU's own mark belongs in cell {} alone; paste the table again", own + 1));
   }
   return row;
 }
 
-}  // namespace
-
-TopoMatrix parse_topo_matrix(const std::string& text, const std::string& file) {
-  const std::vector<PastedLine> lines = pasted_lines(text, file);
+TopoMatrix read_topo_table(const std::vector<PastedLine>& lines, const std::string& file) {
   const auto first_row = std::ranges::find_if(lines, [](const PastedLine& line) {
     const Words words = from_first_gpu(line);
     return words.size() > 1 && topo_cell(words[1]);
   });
   if (first_row == lines.end()) {
     throw InputError({file, lines.empty() ? 1 : lines.front().number},
-                     "there is no row such as 'GPU0 X NV1 SYS' here; paste the output of 'nvidia-smi topo -m'");
+                     "there is no row such as 'GPU0 X NV1 SYS' here; paste the output of 'nvidia-smi topo -m' or "
+                     "'rocm-smi --showtopo'");
   }
   // Of the lines above that name a GPU, the heading names the most, and is the last of those.
   const PastedLine* heading = nullptr;
@@ -123,6 +95,7 @@ TopoMatrix parse_topo_matrix(const std::string& text, const std::string& file) {
   TopoMatrix matrix;
   const std::vector<std::string> names = read_topo_heading(from_first_gpu(*heading), {file, heading->number}, matrix);
   matrix.cells.resize(names.size());
+  matrix.affinities.resize(names.size());
   std::vector<int> line_of(names.size());
   for (const PastedLine& line : std::span(first_row, lines.end())) {
     const Words words = from_first_gpu(line);
@@ -135,6 +108,9 @@ TopoMatrix parse_topo_matrix(const std::string& text, const std::string& file) {
       throw InputError(place, fmt::format("this row differs from line {}; paste one node's table", line_of[gpu]));
     }
     matrix.cells[gpu] = row;
+    if (words.size() > row.size() + 1 && starts_with_digit(words[row.size() + 1])) {
+      matrix.affinities[gpu] = words[row.size() + 1];
+    }
     line_of[gpu] = line.number;
   }
   for (std::size_t gpu = 0; gpu < names.size(); ++gpu) {
@@ -152,4 +128,15 @@ TopoMatrix parse_topo_matrix(const std::string& text, const std::string& file) {
   return matrix;
 }
 
-}  // namespace bubblesim::platform
+}  // namespace
+
+TopoMatrix parse_topo_matrix(const std::string& text, const std::string& file) {
+  std::vector<PastedLine> lines = pasted_lines(text, file);
+  part_glued_words(lines);
+  const std::optional<std::vector<PastedLine>> link_types = rocm_link_table(lines, file);
+  TopoMatrix matrix = read_topo_table(link_types ? *link_types : lines, file);
+  matrix.from_rocm = link_types.has_value();
+  return matrix;
+}
+
+}  // namespace bubblesim::importer

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "sim/importer/fit.hpp"
+
+namespace bubblesim::importer {
+
+/// Decides which links each log measures, fits them, and says so. Logs from inside a node must come first.
+class LogFitter {
+ public:
+  /// The rates that `cluster` already has are flags, which no log changes.
+  explicit LogFitter(ClusterDraft& cluster);
+
+  /// Returns sentences on what the log settled. Throws InputError if flags give every rate that it could, or if it is
+  /// too slow to be of the NVLinks that it seems to cross.
+  std::vector<std::string> fit(const PlacedLog& placed);
+
+ private:
+  void fit_inside(const PlacedLog& placed);
+  void fit_between(const PlacedLog& placed);
+  void fit_kind(const PlacedLog& placed, LinkKind target);
+  void check_nvlinks(const PlacedLog& placed) const;
+  void say_rate(LinkKind kind);
+  void say_others(const RateFit& fit);
+
+  ClusterDraft& cluster_;
+  std::set<LinkKind> flagged_;
+  std::set<LinkKind> settled_;  ///< By a flag or an earlier log.
+  std::vector<std::string> said_;
+};
+
+}  // namespace bubblesim::importer
