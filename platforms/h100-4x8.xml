@@ -115,14 +115,14 @@
     <link id="nic-n3-5" bandwidth="48GBps" latency="3us" sharing_policy="SPLITDUPLEX"/>
     <link id="nic-n3-6" bandwidth="48GBps" latency="3us" sharing_policy="SPLITDUPLEX"/>
     <link id="nic-n3-7" bandwidth="48GBps" latency="3us" sharing_policy="SPLITDUPLEX"/>
-    <host id="n0g0" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g0 hostmem-n0-s0"/></host>
-    <host id="n0g1" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g1 hostmem-n0-s0"/></host>
-    <host id="n0g2" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g2 hostmem-n0-s0"/></host>
-    <host id="n0g3" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g3 hostmem-n0-s0"/></host>
-    <host id="n0g4" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g4 hostmem-n0-s1"/></host>
-    <host id="n0g5" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g5 hostmem-n0-s1"/></host>
-    <host id="n0g6" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g6 hostmem-n0-s1"/></host>
-    <host id="n0g7" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g7 hostmem-n0-s1"/></host>
+    <host id="n0g0" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g0 hostmem-n0-s0"/></host>
+    <host id="n0g1" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g1 hostmem-n0-s0"/></host>
+    <host id="n0g2" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g2 hostmem-n0-s0"/></host>
+    <host id="n0g3" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g3 hostmem-n0-s0"/></host>
+    <host id="n0g4" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g4 hostmem-n0-s1"/></host>
+    <host id="n0g5" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g5 hostmem-n0-s1"/></host>
+    <host id="n0g6" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g6 hostmem-n0-s1"/></host>
+    <host id="n0g7" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n0"/><prop id="to_host" value="pcie-n0-g7 hostmem-n0-s1"/></host>
     <host_link id="n0g0" up="nic-n0-0_UP" down="nic-n0-0_DOWN"/>
     <host_link id="n0g1" up="nic-n0-1_UP" down="nic-n0-1_DOWN"/>
     <host_link id="n0g2" up="nic-n0-2_UP" down="nic-n0-2_DOWN"/>
@@ -131,14 +131,14 @@
     <host_link id="n0g5" up="nic-n0-5_UP" down="nic-n0-5_DOWN"/>
     <host_link id="n0g6" up="nic-n0-6_UP" down="nic-n0-6_DOWN"/>
     <host_link id="n0g7" up="nic-n0-7_UP" down="nic-n0-7_DOWN"/>
-    <host id="n1g0" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g0 hostmem-n1-s0"/></host>
-    <host id="n1g1" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g1 hostmem-n1-s0"/></host>
-    <host id="n1g2" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g2 hostmem-n1-s0"/></host>
-    <host id="n1g3" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g3 hostmem-n1-s0"/></host>
-    <host id="n1g4" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g4 hostmem-n1-s1"/></host>
-    <host id="n1g5" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g5 hostmem-n1-s1"/></host>
-    <host id="n1g6" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g6 hostmem-n1-s1"/></host>
-    <host id="n1g7" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g7 hostmem-n1-s1"/></host>
+    <host id="n1g0" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g0 hostmem-n1-s0"/></host>
+    <host id="n1g1" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g1 hostmem-n1-s0"/></host>
+    <host id="n1g2" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g2 hostmem-n1-s0"/></host>
+    <host id="n1g3" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g3 hostmem-n1-s0"/></host>
+    <host id="n1g4" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g4 hostmem-n1-s1"/></host>
+    <host id="n1g5" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g5 hostmem-n1-s1"/></host>
+    <host id="n1g6" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g6 hostmem-n1-s1"/></host>
+    <host id="n1g7" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n1"/><prop id="to_host" value="pcie-n1-g7 hostmem-n1-s1"/></host>
     <host_link id="n1g0" up="nic-n1-0_UP" down="nic-n1-0_DOWN"/>
     <host_link id="n1g1" up="nic-n1-1_UP" down="nic-n1-1_DOWN"/>
     <host_link id="n1g2" up="nic-n1-2_UP" down="nic-n1-2_DOWN"/>
@@ -147,14 +147,14 @@
     <host_link id="n1g5" up="nic-n1-5_UP" down="nic-n1-5_DOWN"/>
     <host_link id="n1g6" up="nic-n1-6_UP" down="nic-n1-6_DOWN"/>
     <host_link id="n1g7" up="nic-n1-7_UP" down="nic-n1-7_DOWN"/>
-    <host id="n2g0" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g0 hostmem-n2-s0"/></host>
-    <host id="n2g1" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g1 hostmem-n2-s0"/></host>
-    <host id="n2g2" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g2 hostmem-n2-s0"/></host>
-    <host id="n2g3" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g3 hostmem-n2-s0"/></host>
-    <host id="n2g4" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g4 hostmem-n2-s1"/></host>
-    <host id="n2g5" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g5 hostmem-n2-s1"/></host>
-    <host id="n2g6" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g6 hostmem-n2-s1"/></host>
-    <host id="n2g7" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g7 hostmem-n2-s1"/></host>
+    <host id="n2g0" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g0 hostmem-n2-s0"/></host>
+    <host id="n2g1" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g1 hostmem-n2-s0"/></host>
+    <host id="n2g2" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g2 hostmem-n2-s0"/></host>
+    <host id="n2g3" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g3 hostmem-n2-s0"/></host>
+    <host id="n2g4" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g4 hostmem-n2-s1"/></host>
+    <host id="n2g5" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g5 hostmem-n2-s1"/></host>
+    <host id="n2g6" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g6 hostmem-n2-s1"/></host>
+    <host id="n2g7" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n2"/><prop id="to_host" value="pcie-n2-g7 hostmem-n2-s1"/></host>
     <host_link id="n2g0" up="nic-n2-0_UP" down="nic-n2-0_DOWN"/>
     <host_link id="n2g1" up="nic-n2-1_UP" down="nic-n2-1_DOWN"/>
     <host_link id="n2g2" up="nic-n2-2_UP" down="nic-n2-2_DOWN"/>
@@ -163,14 +163,14 @@
     <host_link id="n2g5" up="nic-n2-5_UP" down="nic-n2-5_DOWN"/>
     <host_link id="n2g6" up="nic-n2-6_UP" down="nic-n2-6_DOWN"/>
     <host_link id="n2g7" up="nic-n2-7_UP" down="nic-n2-7_DOWN"/>
-    <host id="n3g0" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g0 hostmem-n3-s0"/></host>
-    <host id="n3g1" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g1 hostmem-n3-s0"/></host>
-    <host id="n3g2" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g2 hostmem-n3-s0"/></host>
-    <host id="n3g3" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g3 hostmem-n3-s0"/></host>
-    <host id="n3g4" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g4 hostmem-n3-s1"/></host>
-    <host id="n3g5" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g5 hostmem-n3-s1"/></host>
-    <host id="n3g6" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g6 hostmem-n3-s1"/></host>
-    <host id="n3g7" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="80GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g7 hostmem-n3-s1"/></host>
+    <host id="n3g0" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g0 hostmem-n3-s0"/></host>
+    <host id="n3g1" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g1 hostmem-n3-s0"/></host>
+    <host id="n3g2" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g2 hostmem-n3-s0"/></host>
+    <host id="n3g3" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g3 hostmem-n3-s0"/></host>
+    <host id="n3g4" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g4 hostmem-n3-s1"/></host>
+    <host id="n3g5" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g5 hostmem-n3-s1"/></host>
+    <host id="n3g6" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g6 hostmem-n3-s1"/></host>
+    <host id="n3g7" speed="989Tf"><prop id="gpu" value="h100"/><prop id="memory" value="79.6474609375GiB"/><prop id="node" value="n3"/><prop id="to_host" value="pcie-n3-g7 hostmem-n3-s1"/></host>
     <host_link id="n3g0" up="nic-n3-0_UP" down="nic-n3-0_DOWN"/>
     <host_link id="n3g1" up="nic-n3-1_UP" down="nic-n3-1_DOWN"/>
     <host_link id="n3g2" up="nic-n3-2_UP" down="nic-n3-2_DOWN"/>
