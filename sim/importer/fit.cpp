@@ -37,7 +37,7 @@ bool still_rising(const NcclLog& log, const Replay& replay) {
   const auto last =
       std::ranges::lower_bound(log.rows, log.rows.back().bytes, {}, &NcclLog::Row::bytes) - log.rows.begin();
   const auto excess = [&](std::ptrdiff_t row) { return log.rows[row].seconds / replay.seconds[row]; };
-  return last > 0 && excess(last - 1) > clear_gain * excess(last) && replay.algorithms[last] != Algorithm::direct;
+  return last > 0 && excess(last - 1) > clear_gain * excess(last);
 }
 
 }  // namespace
@@ -129,7 +129,9 @@ std::vector<std::string> fit_table(const NcclLog& log, const Replay& replay) {
   }
   lines.push_back(fmt::format("Over {}, the mean error is {} and the largest {}.", counted(std::ssize(log.rows), "row"),
                               format_percent(errors / std::ssize(log.rows)), format_percent(worst)));
-  if (still_rising(log, replay)) {
+  if (replay.algorithms.back() == Algorithm::direct) {
+    lines.emplace_back("This test's small sizes are mostly the cost of starting messages, and are not fitted.");
+  } else if (still_rising(log, replay)) {
     lines.emplace_back(
         "The rate still rises at the largest size, so this log gives only a lower bound; run larger sizes.");
   }

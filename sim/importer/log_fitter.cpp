@@ -48,16 +48,21 @@ std::vector<std::string> LogFitter::fit(const PlacedLog& placed) {
   return std::exchange(said_, {});
 }
 
+std::optional<LinkKind> LogFitter::kind_measured(const NcclLog& log, const Replay& replay) const {
+  const LinkKind bottleneck = replay.busiest.front();
+  const auto is_open = [&](LinkKind kind) { return !settled_.contains(kind); };
+  if (slowdown(log, replay) > 1 / near_limit) return is_open(bottleneck) ? std::optional(bottleneck) : std::nullopt;
+  // Of what could explain a slow log, the bridge varies most between machines, and the fewest other transfers cross it.
+  if (is_open(LinkKind::bridge) && std::ranges::count(replay.busiest, LinkKind::bridge) > 0) return LinkKind::bridge;
+  const auto open = std::ranges::find_if(
+      replay.busiest, [&](LinkKind kind) { return is_open(kind) && (kind == bottleneck || kind != LinkKind::nvlink); });
+  return open == replay.busiest.end() ? std::nullopt : std::optional(*open);
+}
+
 void LogFitter::fit_inside(const PlacedLog& placed) {
   const Replay replay = placed.replay(cluster_);
-  const LinkKind bottleneck = replay.busiest.front();
-  // A settled bottleneck that does not explain the log leaves the next busiest part of PCIe to blame.
-  const bool explained = slowdown(placed.log(), replay) > 1 / near_limit;
-  const auto target = std::ranges::find_if(replay.busiest, [&](LinkKind kind) {
-    return !settled_.contains(kind) && (kind == bottleneck || (kind != LinkKind::nvlink && !explained));
-  });
-  if (target != replay.busiest.end()) return fit_kind(placed, *target);
-  if (flagged_.contains(bottleneck)) throw flag_beside_log(bottleneck);
+  if (const auto target = kind_measured(placed.log(), replay)) return fit_kind(placed, *target);
+  if (flagged_.contains(replay.busiest.front())) throw flag_beside_log(replay.busiest.front());
   said_.emplace_back(only_compared);
 }
 
@@ -122,8 +127,8 @@ void LogFitter::fit_between(const PlacedLog& placed) {
     said_.push_back(fmt::format("The usual {} is assumed; give --nic-rate, or a log of one GPU on each host.",
                                 format_rate(assumed)));
   }
-  const LinkKind bottleneck = placed.replay(cluster_).busiest.front();
-  if (guessed && bottleneck != LinkKind::nvlink && !settled_.contains(bottleneck)) fit_kind(placed, bottleneck);
+  const auto target = guessed ? kind_measured(placed.log(), placed.replay(cluster_)) : std::nullopt;
+  if (target && target != LinkKind::nvlink) fit_kind(placed, *target);
 }
 
 void LogFitter::say_rate(LinkKind kind) {

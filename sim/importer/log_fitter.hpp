@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -19,6 +20,8 @@ class LogFitter {
   std::vector<std::string> fit(const PlacedLog& placed);
 
  private:
+  /// The kind of link, among those not yet settled, whose rate the log is taken to show.
+  std::optional<LinkKind> kind_measured(const NcclLog& log, const Replay& replay) const;
   void fit_inside(const PlacedLog& placed);
   void fit_between(const PlacedLog& placed);
   void fit_kind(const PlacedLog& placed, LinkKind target);

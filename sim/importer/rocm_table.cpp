@@ -13,7 +13,7 @@ namespace {
 bool is_link_type(const std::string& word) { return word == "XGMI" || word == "PCIE"; }
 
 bool says(const PastedLine& line, std::initializer_list<std::string_view> words) {
-  return !std::ranges::search(line.words, words).empty();
+  return std::search(line.words.begin(), line.words.end(), words.begin(), words.end()) != line.words.end();
 }
 
 std::span<const std::string> after_gpu_name(const PastedLine& line) {

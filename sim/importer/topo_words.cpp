@@ -5,6 +5,7 @@
 #include <set>
 
 #include "sim/core/names.hpp"
+#include "sim/core/text.hpp"
 
 namespace bubblesim::importer {
 namespace {
@@ -29,7 +30,7 @@ std::size_t leading_word(std::string_view text, const std::set<std::string>& nvl
   for (const std::string_view stem : {"GPU", "NIC", "NV", "mlx5_bond_", "mlx5_", "mlx4_"}) {
     if (!text.starts_with(stem) || !starts_with_digit(text.substr(stem.size()))) continue;
     const std::size_t end = std::min(text.find_first_not_of("0123456789", stem.size()), text.size());
-    if (stem != "NV" || end == text.size() || (text[end] != '-' && text[end] != ',')) return end;
+    if (stem != "NV" || end == text.size() || text[end] != '-') return end;
     // In "NV180-31" the list of CPUs starts somewhere among the digits.
     const auto starts = [&](const std::string& cell) { return cell.size() < end && text.starts_with(cell); };
     return std::ranges::count_if(nvlink_cells, starts) == 1 ? std::ranges::find_if(nvlink_cells, starts)->size() : 0;
@@ -79,8 +80,10 @@ void part_glued_words(std::vector<PastedLine>& lines) {
   for (PastedLine& line : lines) {
     std::vector<std::string> words;
     for (const std::string& word : line.words) {
-      const auto parts = word.size() > longest_row ? std::vector{word} : glued_words(word, nvlink_cells);
-      words.insert(words.end(), parts.begin(), parts.end());
+      for (const std::string& field : split(word, ",;\"")) {
+        const auto parts = field.size() > longest_row ? std::vector{field} : glued_words(field, nvlink_cells);
+        words.insert(words.end(), parts.begin(), parts.end());
+      }
     }
     line.words = std::move(words);
   }

@@ -52,6 +52,7 @@ TEST(ImportFit, GivesTheTimesOfAPcieNodesLogs) {
                {SampleLog{.ranks = 8, .busbw = 2e9}.text(), SampleLog{.ranks = 2, .busbw = 18e9}.text()});
   Engine engine(result.platform);
   EXPECT_NEAR(engine_seconds(engine, Collective::all_reduce, 8, 4e9), 4 * 1.75 / 2, 0.05);
+  EXPECT_NEAR(engine_seconds(engine, Collective::all_reduce, 2, 4e9), 4 / 18.0, 0.005);
   EXPECT_THAT(result.report, HasSubstr("So a PCIe slot reaches 18."));
   EXPECT_THAT(result.platform.estimated_links, Not(::testing::Contains("pcie-n0-g0")));
 }

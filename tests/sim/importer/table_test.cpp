@@ -86,11 +86,12 @@ TEST(ImportTable, ReadsATableAsPeoplePasteIt) {
   for (const std::string& line : split(mixed_table, "\n")) prefixed += "[1,0]<stdout>:" + line + "\r\nGPU0 is warm\r\n";
   std::string without_gaps = mixed_table;
   std::erase(without_gaps, ' ');
-  for (const std::string& text : {prefixed, mixed_table + mixed_table, swapped(mixed_table, "0-7", ""),
-                                  "\t\x1b[4m" + swapped(mixed_table, "Affinity", "Affinity\x1b[0m"),
-                                  "[4m" + swapped(mixed_table, " CPU Affinity", "[0m"),
-                                  swapped(mixed_table, "GPU1  NV4  X", "| **GPU1** |\u00a0NV4 | X |"),
-                                  swapped(without_gaps, "Affinity", " Affinity")}) {
+  for (const std::string& text :
+       {prefixed, mixed_table + mixed_table, swapped(mixed_table, "GPU1  NV4  X   PHB", R"("GPU1","NV4";X,PHB)"),
+        swapped(mixed_table, "0-7", ""), "\t\x1b[4m" + swapped(mixed_table, "Affinity", "Affinity\x1b[0m"),
+        "[4m" + swapped(mixed_table, " CPU Affinity", "[0m"),
+        swapped(mixed_table, "GPU1  NV4  X", "| **GPU1** |\u00a0NV4 | X |"),
+        swapped(without_gaps, "Affinity", " Affinity")}) {
     const importer::TopoMatrix matrix = importer::parse_topo_matrix(text, "topo");
     EXPECT_TRUE(matrix.cells == clean.cells) << text;
     EXPECT_THAT(matrix.nics, ElementsAre("mlx5_0")) << text;

@@ -152,7 +152,7 @@ TEST(PlatformXml, NamesTheLineAndKeyOfEachFault) {
       {"</zone>", R"(</zone><zone id="z" routing="Full"/>)", "p.xml:7: <zone>: no route can reach a second"},
       {"\"memory\"", "\"memroy\"", "p.xml:3: <host>: 'a' has no memory"},
       {"24GiB", "lots", "p.xml:3: <prop> memory: 'lots' is not a finite number"},
-      {"</host>", R"(<prop id="gpu" value="a10"/></host>)", "p.xml:3: <prop> gpu: unknown GPU profile 'a10'"},
+      {"</host>", R"(<prop id="gpu" value="a11"/></host>)", "p.xml:3: <prop> gpu: unknown GPU profile 'a11'"},
       {"</zone>", R"(<zone id="z" routing="Full"/></zone>)", "p.xml:3: <host>: this cannot stand beside a <zone>"},
       {"4.1", "5", "p.xml:1: <platform> version: this format is too new"},
   };
