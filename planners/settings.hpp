@@ -58,6 +58,9 @@ struct Settings {
   double effort = 1;       ///< Scales the number of steps that searches take.
   std::vector<Idea> without;
 
+  std::optional<int> shard_group;  ///< As in Plan.
+  ShardingStyle sharding_style = ShardingStyle::ideal;
+
   bool uses(Idea idea) const { return std::ranges::find(without, idea) == without.end(); }
 };
 

@@ -48,6 +48,8 @@ struct Strategy {
   bool chooses_recompute = false;  ///< It searches recomputation itself.
   bool expensive = false;          ///< It tries the other strategies too, and is too slow to be tried everywhere.
   bool paper_tuner = false;        ///< PULSE's tuner can choose its degrees.
+  bool shards_in_nodes = false;    ///< Unless the user gives a shard group, it is the replicas in one node.
+  bool alias = false;              ///< Another name for an earlier row, and so never tried unasked.
 };
 
 /// The one table of named training strategies.

@@ -117,7 +117,8 @@ void enter_arrangement(const Arrangement& arrangement, const Job& job, const pip
   }
   if (job.settings.sharding || plan.sharding == Sharding::none) return;
   // An all-reduce hides behind the backward, where the all-gather after a sharded step cannot.
-  planned.settings.sharding = plan.sharding = Sharding::none;
+  planned.settings.sharding = Sharding::none;
+  pipeline::take_sharding(planned);
   incumbent.enter(planned, model::try_plan(plan, job));
 }
 
@@ -165,6 +166,8 @@ Outcome<Planned> plan_automatically(const Job& job, const std::vector<Strategy>&
   Incumbent incumbent(job);
   const Job own = with_own_choices(job);
   const pipeline::Draft draft(own);
+  if (auto fault = plan::shard_group_fault(draft.planned.plan.shard_group, settings.dp))
+    return Infeasible{std::move(*fault)};
   Estimator estimator(draft);
   for (const Arrangement& arrangement : search_arrangements(draft, estimator, bound)) {
     enter_arrangement(arrangement, job, draft, estimator, incumbent);

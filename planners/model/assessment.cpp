@@ -53,7 +53,7 @@ PaperEstimates paper_estimates(const Plan& plan, const JobCosts& costs) {
   double all_reduce = 0;
   for (int device = 0; device < plan.pp(); ++device) {
     if (parameters[device] == 0) continue;
-    all_reduce = std::max(all_reduce, costs.among_replicas(device, Collective::all_reduce)
+    all_reduce = std::max(all_reduce, costs.within_shard_groups(device, plan.dp, Collective::all_reduce)
                                           .seconds(parameters[device] * workload.parameter_bytes.gradient));
   }
   const double message = costs.slowest_neighbour_route().seconds(size * output);

@@ -20,8 +20,7 @@ double trained_parameters(const Workload& workload) {
 double compute_bound(const Job& job, const JobCosts& costs) {
   const Settings& settings = job.settings;
   const std::vector<Recompute> recompute = fixed_recompute(job.workload, settings.recompute);
-  const double optimizer_share =
-      1.0 / mesh_of(settings).shards(settings.sharding.value_or(Sharding::weights), Sharding::optimizer);
+  const double optimizer_share = 1.0 / sharding_rules(settings, Sharding::weights).optimizer_shards;
   const double trained = trained_parameters(job.workload);
   const std::size_t layers = job.workload.layers.size();
   std::vector<double> least_work(layers, HUGE_VAL), least_share(layers, HUGE_VAL), least_delay(layers, HUGE_VAL);
@@ -57,23 +56,46 @@ double compute_bound(const Job& job, const JobCosts& costs) {
   return std::max({spread, one_microbatch, one_layer});
 }
 
-/// Devices whose reductions are limited by the same link take turns on it; the others work side by side.
-double reduction_bound(const Job& job, const JobCosts& costs) {
-  const double trained = trained_parameters(job.workload);
-  if (trained == 0 || job.settings.dp == 1) return 0;
+/// The most bytes a second that all devices together get through the all-reduce that `of` gives for each. Those that
+/// are limited by the same link take turns on it; the others work side by side.
+template <class Algorithms>
+double joint_rate(int devices, const Algorithms& of) {
   std::map<int, double> rates;
-  for (int device = 0; device < costs.devices(); ++device) {
-    const std::vector<network::Transfer>& transfers = costs.among_replicas(device, Collective::all_reduce).transfers();
+  for (int device = 0; device < devices; ++device) {
+    const std::vector<network::Transfer>& transfers = of(device).transfers();
     const int link = transfers.front().contended_link;
     double& rate = rates[link < 0 ? -1 - device : link];
-    for (const network::Transfer& transfer : transfers)
-      rate = std::max(rate, 1 / (link < 0 ? transfer.seconds_per_byte : transfer.load_on(link)));
+    for (const network::Transfer& transfer : transfers) {
+      const double seconds = link < 0 ? transfer.seconds_per_byte : transfer.load_on(link);
+      rate = std::max(rate, seconds > 0 ? 1 / seconds : HUGE_VAL);
+    }
   }
   double all_rates = 0;
   for (const auto& entry : rates) all_rates += entry.second;
-  // Sharding trades half of the gradients' all-reduce for an all-gather of the weights.
+  return all_rates;
+}
+
+double reduction_bound(const Job& job, const JobCosts& costs) {
+  const Settings& settings = job.settings;
+  const double trained = trained_parameters(job.workload);
+  if (trained == 0 || settings.dp == 1) return 0;
   const ParameterBytes& bytes = job.workload.parameter_bytes;
-  return trained * std::min(bytes.gradient, (bytes.gradient + bytes.weight) / 2) / all_rates;
+  const auto in_groups_of = [&](int size) {
+    const double within = joint_rate(
+        settings.pp, [&](int device) -> const auto& {
+          return costs.within_shard_groups(device, size, Collective::all_reduce);
+        });
+    const double across = joint_rate(
+        settings.pp, [&](int device) -> const auto& { return costs.across_shard_groups(device, size); });
+    // Sharding trades half of the gradients' all-reduce for an all-gather of the weights.
+    return trained * std::max(std::min(bytes.gradient, (bytes.gradient + bytes.weight) / 2) / within,
+                              bytes.gradient / size / across);
+  };
+  const double in_one_group = in_groups_of(settings.dp);
+  if (settings.sharding == Sharding::none) return in_one_group;
+  const int size = settings.shard_group ? std::min(*settings.shard_group, settings.dp)
+                                        : mesh_of(settings).shard_group_in_node(job.engine.platform());
+  return settings.dp % size == 0 ? std::min(in_one_group, in_groups_of(size)) : in_one_group;
 }
 
 }  // namespace

@@ -13,8 +13,8 @@ double less_rounding(double seconds, const Job& job);
 /// For every plan at the job's degrees, layout and batch, whatever its cuts, placement and order. It is the largest of
 /// all work spread perfectly over the devices, one microbatch's way through the model, the costliest layer's work, and
 /// all gradients' way through the replicas' links. It counts recomputation only if the job asks for `full` or
-/// `selective`, and an unsharded optimizer only if it asks for that. O(layers). For a strategy that is not pipelined,
-/// pass the job with `settings_for` it.
+/// `selective`, and an unsharded optimizer only if it asks for that. Shard groups are those that it gives, or else a
+/// node or all replicas. O(layers). For a strategy that is not pipelined, pass the job with `settings_for` it.
 double job_lower_bound(const Job& job);
 
 /// For every order of the plan's stages with at most `in_flight` forwards held, and with whole backwards unless

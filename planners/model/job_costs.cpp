@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "sim/core/ranges.hpp"
 #include "sim/graph/graph_builder.hpp"
 
 namespace bubblesim::model {
@@ -22,6 +23,13 @@ const Value& remembered(std::map<Key, Value>& known, const Key& key, const Make&
 }
 
 }  // namespace
+
+cost::ShardingRules sharding_rules(const Settings& settings, Sharding open) {
+  return cost::sharding_rules({.dp = settings.dp,
+                               .sharding = settings.sharding.value_or(open),
+                               .shard_group = settings.shard_group.value_or(0),
+                               .sharding_style = settings.sharding_style});
+}
 
 std::vector<double> usable_memory(const Platform& platform, const Settings& settings) {
   std::vector<double> usable(settings.pp, HUGE_VAL);
@@ -82,22 +90,26 @@ void JobCosts::add_speed(int device, const cost::LayerCosts& layers) {
 }
 
 network::Groups JobCosts::pairs(int first, int second) const {
-  network::Groups all;
-  for (int replica : replicas_) {
-    const network::Groups own =
-        graph::gpus_across(workers_, {mesh_.worker(first, replica), mesh_.worker(second, replica)});
-    all.insert(all.end(), own.begin(), own.end());
-  }
-  return all;
+  const auto ends = [&](int replica) {
+    return std::vector{mesh_.worker(first, replica), mesh_.worker(second, replica)};
+  };
+  return graph::gpus_across_each(workers_, transformed(replicas_, ends));
 }
 
 const network::Transfer& JobCosts::message(int from, int to) const {
   return remembered(messages_, {from, to}, [&] { return network::message_transfer(cluster_, pairs(from, to)); });
 }
 
-const network::CollectiveAlgorithms& JobCosts::among_replicas(int device, Collective kind) const {
-  return *remembered(among_replicas_, {device, kind}, [&] {
-    return algorithms_of(cluster_, kind, graph::gpus_across(workers_, mesh_.replica_group(device)));
+const network::CollectiveAlgorithms& JobCosts::within_shard_groups(int device, int size, Collective kind) const {
+  return *remembered(within_groups_, {device, size, kind}, [&] {
+    return algorithms_of(cluster_, kind, graph::gpus_across_each(workers_, mesh_.shard_groups(device, size)));
+  });
+}
+
+const network::CollectiveAlgorithms& JobCosts::across_shard_groups(int device, int size) const {
+  return *remembered(across_groups_, {device, size}, [&] {
+    return algorithms_of(cluster_, Collective::all_reduce,
+                         graph::gpus_across_each(workers_, mesh_.shard_holders(device, size)));
   });
 }
 

@@ -3,17 +3,22 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "planners/settings.hpp"
 #include "sim/cost/layer_costs.hpp"
+#include "sim/cost/sharding.hpp"
 #include "sim/network/algorithms.hpp"
 #include "sim/plan/mesh.hpp"
 
 namespace bubblesim::model {
 
 inline plan::Mesh mesh_of(const Settings& settings) { return {settings.pp, settings.dp, settings.tp, settings.layout}; }
+
+/// With `open` for a sharding that the settings leave open.
+cost::ShardingRules sharding_rules(const Settings& settings, Sharding open);
 
 /// Per device, the memory of its smallest GPU, less the reserve.
 std::vector<double> usable_memory(const Platform& platform, const Settings& settings);
@@ -49,7 +54,9 @@ class JobCosts {
 
   /// These throw InputError if the platform lacks a route, and their references stay valid. A group of one is free.
   const network::Transfer& message(int from, int to) const;
-  const network::CollectiveAlgorithms& among_replicas(int device, Collective kind) const;
+  const network::CollectiveAlgorithms& within_shard_groups(int device, int size, Collective kind) const;
+  /// The all-reduce of each shard.
+  const network::CollectiveAlgorithms& across_shard_groups(int device, int size) const;
   const network::CollectiveAlgorithms& within_worker(int device, Collective kind) const;
   /// The all-reduce of tied weights.
   const network::CollectiveAlgorithms& between_devices(int first, int second) const;
@@ -81,7 +88,9 @@ class JobCosts {
   std::vector<Speed> speeds_;
   std::vector<double> usable_;
   mutable std::map<std::pair<int, int>, network::Transfer> messages_;
-  mutable std::map<std::pair<int, Collective>, const network::CollectiveAlgorithms*> among_replicas_, within_workers_;
+  mutable std::map<std::pair<int, Collective>, const network::CollectiveAlgorithms*> within_workers_;
+  mutable std::map<std::tuple<int, int, Collective>, const network::CollectiveAlgorithms*> within_groups_;
+  mutable std::map<std::pair<int, int>, const network::CollectiveAlgorithms*> across_groups_;
 };
 
 }  // namespace bubblesim::model

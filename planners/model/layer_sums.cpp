@@ -18,14 +18,14 @@ LayerSums::LayerSums(const JobCosts& costs, const Plan& plan) : costs_(costs) {
                       sums[l].weight_grad + time.weight_grad});
     }
   }
+  const cost::ShardingRules sharding = cost::sharding_rules(plan);
   for (int l = 0; l < workload.layer_count(); ++l) {
     const Layer& layer = workload.layers[l];
     const double all = layer.parameters + layer.tied_parameters;
     kept_.push_back(kept_[l] +
                     plan.microbatch_size * cost::kept_bytes(workload, l, plan.recompute_of(l), !layer.continues));
-    static_.push_back(static_[l] + cost::static_bytes(workload, {all, all - layer.frozen_parameters}, plan.sharding,
-                                                      mesh_of(costs.settings()))
-                                       .total());
+    static_.push_back(static_[l] +
+                      cost::static_bytes(workload, {all, all - layer.frozen_parameters}, sharding).total());
   }
 }
 

@@ -29,8 +29,7 @@ double job_least_excess(const Job& job) {
       kept += cost::kept_bytes(job.workload, l, recompute.empty() ? Recompute{} : recompute[l], !layer.continues);
   }
   const double needed =
-      cost::static_bytes(job.workload, parameters, settings.sharding.value_or(Sharding::weights), mesh_of(settings))
-          .total() +
+      cost::static_bytes(job.workload, parameters, sharding_rules(settings, Sharding::weights)).total() +
       kept * settings.microbatch_size;
   const std::vector<double> usable = usable_memory(job.engine.platform(), settings);
   return (needed * summing_slack - std::accumulate(usable.begin(), usable.end(), 0.0)) / settings.pp;

@@ -15,13 +15,51 @@ std::array<double, 4> shares_of(const LayerTime& part, const LayerTime& whole) {
   return shares;
 }
 
+/// The transfers that a queue's collectives take, each with the seconds for which it flows in one iteration.
+class TakenTransfers {
+ public:
+  /// The price of a collective that runs `times` in an iteration.
+  network::Choice take(const network::CollectiveAlgorithms& algorithms, double bytes, int times = 1) {
+    if (bytes == 0) return {};
+    const network::Choice choice = algorithms.choose(bytes);
+    const auto same = std::ranges::find(taken_, choice.transfer, &network::Choice::transfer);
+    (same == taken_.end() ? taken_.emplace_back(network::Choice{choice.transfer}) : *same).flowing +=
+        times * choice.flowing;
+    return choice;
+  }
+
+  template <class LinkOf>
+  CollectiveQueue queue(const LinkOf& link_of) const {
+    if (taken_.empty()) return {};
+    CollectiveQueue queue{std::ranges::max(taken_, {}, &network::Choice::flowing).transfer};
+    bool limited_alike = true;
+    for (const auto& [transfer, overhead, flowing] : taken_) {
+      queue.flowing += flowing;
+      limited_alike &= transfer->load_on(queue.usual->contended_link) >= transfer->seconds_per_byte * (1 - 1e-12);
+    }
+    if (limited_alike) queue.link = link_of(*queue.usual);
+    return queue;
+  }
+
+ private:
+  std::vector<network::Choice> taken_;
+};
+
+/// Adds a bucket whose backward takes `time`, and whose collective cannot start until `before` has ended.
+void add_bucket(Reduction& reduction, const LayerTime& time, const network::Choice& choice, const Reduction& before) {
+  reduction.time.add(choice);
+  reduction.after_whole = std::max(before.after_whole, reduction.after_whole - time.backward()) + choice.seconds();
+  reduction.after_split = std::max(before.after_split, reduction.after_split - time.weight_grad) + choice.seconds();
+}
+
 class ProblemBuilder {
  public:
   ProblemBuilder(const Plan& plan, const JobCosts& job)
       : plan_(plan),
         job_(job),
         costs_(cost::plan_costs(plan, job.workload(), mesh_of(job.settings()))),
-        taken_(job.devices()) {}
+        within_(job.devices()),
+        across_(job.devices()) {}
 
   ScheduleProblem build(bool split) && {
     problem_ = {.activations = costs_.activations,
@@ -31,10 +69,14 @@ class ProblemBuilder {
     for (int device = 0; device < job_.devices(); ++device) add_device(device);
     add_ties();
     for (int stage = 0; stage < plan_.stage_count(); ++stage) add_stage(stage);
-    for (int device = 0; device < job_.devices(); ++device) settle_link(device);
+    for (int device = 0; device < job_.devices(); ++device) {
+      const auto index_of_link = [&](const network::Transfer& transfer) { return link_of(transfer); };
+      problem_.devices[device].within = within_[device].queue(index_of_link);
+      problem_.devices[device].across = across_[device].queue(index_of_link);
+    }
     add_deliveries();
     problem_.links = static_cast<int>(links_.size());
-    if (costs_.reduces_every_backward()) problem_.sharded = std::make_shared<cost::PlanCosts>(std::move(costs_));
+    if (costs_.sharding.holds_up_passes()) problem_.sharded = std::make_shared<cost::PlanCosts>(std::move(costs_));
     return std::move(problem_);
   }
 
@@ -51,30 +93,12 @@ class ProblemBuilder {
     DeviceWork& work = problem_.devices.emplace_back();
     work.stepping = job_.optimizer_seconds(device, own.stepped_parameters);
     if (own.parameters.all == 0) return;
-    work.reduce = &job_.among_replicas(device, costs_.reduction());
-    work.gather = &job_.among_replicas(device, Collective::all_gather);
-    work.gathering.add(choose(device, *work.gather, own.gathered_after_step));
-  }
-
-  /// Prices a collective of the device's replicas, and notes which flows it takes.
-  network::Choice choose(int device, const network::CollectiveAlgorithms& algorithms, double bytes) {
-    if (bytes == 0) return {};
-    const network::Choice choice = algorithms.choose(bytes);
-    std::vector<network::Choice>& taken = taken_[device];
-    const auto same = std::ranges::find(taken, choice.transfer, &network::Choice::transfer);
-    (same == taken.end() ? taken.emplace_back(network::Choice{choice.transfer}) : *same).flowing += choice.flowing;
-    return choice;
-  }
-
-  void settle_link(int device) {
-    const std::vector<network::Choice>& taken = taken_[device];
-    if (taken.empty()) return;
-    const network::Transfer& usual = *std::ranges::max(taken, {}, &network::Choice::flowing).transfer;
-    const auto limited_alike = [&](const network::Choice& other) {
-      return other.transfer->load_on(usual.contended_link) >= other.transfer->seconds_per_byte * (1 - 1e-12);
-    };
-    problem_.devices[device].usual = &usual;
-    if (std::ranges::all_of(taken, limited_alike)) problem_.devices[device].link = link_of(usual);
+    const cost::ShardingRules& rules = costs_.sharding;
+    work.reduce = &job_.within_shard_groups(device, rules.group, rules.reduction);
+    if (rules.groups > 1) work.reduce_across = &job_.across_shard_groups(device, rules.group);
+    if (rules.gathering == cost::Gathering::never) return;
+    work.gather = &job_.within_shard_groups(device, rules.group, Collective::all_gather);
+    work.gathering.add(within_[device].take(*work.gather, own.gathered_after_step));
   }
 
   /// The ties of two devices take turns, and those of different pairs run side by side.
@@ -103,17 +127,18 @@ class ProblemBuilder {
     StageWork& work =
         problem_.stages.emplace_back(StageWork{device, time_of(device, stage.first_layer, stage.last_layer)});
     const DeviceWork& own = problem_.devices[device];
+    const cost::ShardingRules& rules = costs_.sharding;
+    const int reductions = rules.reductions_per_iteration(plan_.microbatches);
+    const int gathers = rules.gathers_per_iteration(plan_.microbatches);
     for (int b = stage.first_bucket; b < stage.end_bucket; ++b) {
       const cost::Bucket& bucket = costs_.buckets[b];
       const LayerTime time = time_of(device, bucket.first_layer, bucket.last_layer);
-      if (costs_.reduces_every_backward()) problem_.bucket_shares.push_back(shares_of(time, work.time));
+      if (rules.holds_up_passes()) problem_.bucket_shares.push_back(shares_of(time, work.time));
       if (own.reduce == nullptr) continue;
-      const network::Choice reduction = choose(device, *own.reduce, bucket.reduced_bytes);
-      work.reduction.add(reduction);
-      work.gathering.add(choose(device, *own.gather, bucket.gathered_bytes));
-      const double reducing = reduction.seconds();
-      work.exposed_after_whole = std::max(0.0, work.exposed_after_whole - time.backward()) + reducing;
-      work.exposed_after_split = std::max(0.0, work.exposed_after_split - time.weight_grad) + reducing;
+      add_bucket(work.reduction, time, within_[device].take(*own.reduce, bucket.reduced_bytes, reductions), {});
+      if (own.reduce_across != nullptr)
+        add_bucket(work.across, time, across_[device].take(*own.reduce_across, bucket.across_bytes), work.reduction);
+      if (own.gather != nullptr) work.gathering.add(within_[device].take(*own.gather, bucket.gathered_bytes, gathers));
     }
     const auto gathering = [&](double bytes) {
       return bytes > 0 ? job_.within_worker(device, Collective::all_gather).seconds(bytes) : 0;
@@ -141,7 +166,7 @@ class ProblemBuilder {
   cost::PlanCosts costs_;
   ScheduleProblem problem_;
   std::vector<int> links_;
-  std::vector<std::vector<network::Choice>> taken_;  ///< Per device, its transfers and how long each flows.
+  std::vector<TakenTransfers> within_, across_;  ///< Per device.
 };
 
 }  // namespace
@@ -177,12 +202,12 @@ ScheduleProblem rough_problem(ScheduleProblem problem) {
   for (DeviceWork& device : problem.devices)
     device = {.stepping = device.stepping, .gathering = {.flowing = device.gathering.flowing}, .bytes = device.bytes};
   for (StageWork& stage : problem.stages) {
-    const double flowing = stage.reduction.flowing;
+    const double flowing = std::max(stage.reduction.time.flowing, stage.across.time.flowing);
     stage = {.device = stage.device,
              .time = stage.time,
-             .reduction = {.flowing = flowing},
-             .exposed_after_whole = std::max(0.0, flowing - stage.time.backward()),
-             .exposed_after_split = std::max(0.0, flowing - stage.time.weight_grad)};
+             .reduction = {.time = {.flowing = flowing},
+                           .after_whole = std::max(0.0, flowing - stage.time.backward()),
+                           .after_split = std::max(0.0, flowing - stage.time.weight_grad)}};
   }
   return problem;
 }
@@ -209,15 +234,6 @@ int most_stages_per_device(const ScheduleProblem& problem) {
   std::vector<int> counts(problem.devices.size());
   for (const StageWork& stage : problem.stages) ++counts[stage.device];
   return std::ranges::max(counts);
-}
-
-std::vector<double> collective_seconds(const ScheduleProblem& problem) {
-  std::vector<double> seconds;
-  for (const DeviceWork& device : problem.devices) seconds.push_back(device.gathering.flowing);
-  for (const StageWork& stage : problem.stages)
-    seconds[stage.device] +=
-        (problem.sharded ? problem.microbatches : 1) * (stage.reduction.flowing + 2 * stage.gathering.flowing);
-  return seconds;
 }
 
 }  // namespace bubblesim::model

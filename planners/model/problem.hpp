@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <limits>
@@ -31,14 +32,22 @@ struct CollectiveTime {
   }
 };
 
+/// Of all a stage's buckets of gradients, once.
+struct Reduction {
+  CollectiveTime time;
+  /// By how much it outlasts a whole backward, and a weight gradient, if nothing holds either up.
+  double after_whole = 0, after_split = 0;
+
+  double exposed(ActionKind last) const { return last == ActionKind::backward ? after_whole : after_split; }
+};
+
 /// One stage and one microbatch.
 struct StageWork {
   int device = 0;
   LayerTime time;            ///< Recomputation is part of `input_grad`.
-  CollectiveTime reduction;  ///< Of all its buckets of gradients.
-  CollectiveTime gathering;  ///< Of its sharded weights, for a forward or an input gradient.
-  /// By how much the reduction outlasts a whole backward, and a weight gradient, if nothing holds either up.
-  double exposed_after_whole = 0, exposed_after_split = 0;
+  Reduction reduction;       ///< Inside the shard groups.
+  Reduction across;          ///< Across them, in the last backward.
+  CollectiveTime gathering;  ///< Of its sharded weights, for one pass.
 };
 
 /// A message of each microbatch, from one pass to a later one on another device.
@@ -51,13 +60,20 @@ struct Delivery {
   const network::Transfer* transfer = nullptr;
 };
 
+/// Collectives of a device's replicas that run one after the other.
+struct CollectiveQueue {
+  const network::Transfer* usual = nullptr;  ///< The one that flows for longest; null if none does.
+  int link = -1;                             ///< The slowest of them all, as in Delivery; -1 if they differ.
+  double flowing = 0;                        ///< Seconds in one iteration.
+};
+
 struct DeviceWork {
   double tying = 0;          ///< After its last reduction, the seconds of summing tied gradients,
   double stepping = 0;       ///< of the optimizer,
   CollectiveTime gathering;  ///< and of gathering the new weights.
-  int link = -1;             ///< The slowest of all its replicas' collectives, as in Delivery; -1 if they differ.
-  const network::CollectiveAlgorithms *reduce = nullptr, *gather = nullptr;
-  const network::Transfer* usual = nullptr;                ///< Of the collective that flows for longest.
+  /// Null without parameters.
+  const network::CollectiveAlgorithms *reduce = nullptr, *gather = nullptr, *reduce_across = nullptr;
+  CollectiveQueue within, across;                          ///< Its shard groups.
   double bytes = std::numeric_limits<double>::infinity();  ///< Its room for activations.
 
   /// Tied devices all wait for each other before they step.
@@ -83,7 +99,7 @@ struct ScheduleProblem {
   int in_flight = unlimited;  ///< Per device, of forwards whose activations are held.
   Transfers transfers = Transfers::overlap;
   int links = 0;
-  /// Only if it `reduces_every_backward`: the plan's costs, and each bucket's share of each kind of action.
+  /// Only if its sharding `holds_up_passes`: the plan's costs, and each bucket's share of each kind of action.
   std::shared_ptr<const cost::PlanCosts> sharded;
   std::vector<std::array<double, 4>> bucket_shares;
 
@@ -100,7 +116,7 @@ struct ScheduleProblem {
   }
   double seconds_of(const Action& action) const { return action_seconds(stages[action.stage].time, action.kind); }
   double exposed_reduction(int stage, ActionKind last) const {
-    return last == ActionKind::backward ? stages[stage].exposed_after_whole : stages[stage].exposed_after_split;
+    return std::max(stages[stage].reduction.exposed(last), stages[stage].across.exposed(last));
   }
   /// What the stage's pass back along the chain takes when it starts.
   cost::HeldBytes held_going_back(int stage) const {
@@ -139,8 +155,5 @@ int peak_in_flight(const Orders& orders);
 
 /// The most stages on any device, which is the least `in_flight` that lets a microbatch through.
 int most_stages_per_device(const ScheduleProblem& problem);
-
-/// Per device, the seconds for which its replicas' collectives flow in one iteration.
-std::vector<double> collective_seconds(const ScheduleProblem& problem);
 
 }  // namespace bubblesim::model

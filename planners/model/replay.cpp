@@ -14,11 +14,14 @@ namespace {
 /// makes a replay several times slower.
 constexpr double negligible_contention = 0.02;
 
-/// A lane per device, for its replicas' collectives, and one per ordered pair of devices that has messages.
+/// A lane per device for the collectives inside its shard groups, then one each for those across them, and then one per
+/// ordered pair of devices that has messages.
 Lanes lanes_for(const ScheduleProblem& problem, const std::vector<Pass>& passes, std::vector<int>& lane_of) {
   std::vector<Lanes::Demand> demands;
-  for (double seconds : collective_seconds(problem))
-    demands.push_back({problem.devices[demands.size()].usual, seconds});
+  for (const auto queue : {&DeviceWork::within, &DeviceWork::across}) {
+    for (const DeviceWork& device : problem.devices)
+      demands.push_back({(device.*queue).usual, (device.*queue).flowing});
+  }
   std::map<std::pair<int, int>, int> pairs;
   for (const Delivery& sent : problem.deliveries) {
     const auto [pair, fresh] = pairs.try_emplace({passes[sent.from].device, passes[sent.to].device}, demands.size());
@@ -65,13 +68,19 @@ bool Replay::play(const Orders& orders, bool rendezvous) {
     }
     const std::optional<Lanes::Arrival> arrival = lanes_.next();
     if (!arrival) break;
-    if (arrival->lane >= problem_.device_count()) {
+    if (arrival->lane >= 2 * problem_.device_count()) {
       arrive(arrival->tag / problem_.microbatches, arrival->tag % problem_.microbatches,
              {arrival->time, messages_[arrival->tag].leaves.open.step});
-    } else {
-      devices_[arrival->lane].collected.push_back(arrival->time);
-      wake(arrival->lane);
+      continue;
     }
+    const int device = arrival->lane % problem_.device_count();
+    if (arrival->lane == device) {
+      end_collective(device, arrival->time);
+    } else {
+      lane_free_[arrival->lane].time = arrival->time;
+      --devices_[device].reducing_across;
+    }
+    wake(device);
   }
   last_ = {};
   for (int d = 0; d < problem_.device_count(); ++d) {
@@ -84,7 +93,7 @@ bool Replay::play(const Orders& orders, bool rendezvous) {
 
 void Replay::reset(bool rendezvous) {
   lanes_.reset();
-  lane_free_.assign(problem_.devices.size() + problem_.deliveries.size(), {});
+  lane_free_.assign(2 * problem_.devices.size() + problem_.deliveries.size(), {});
   const int microbatches = problem_.microbatches;
   tasks_.resize(problem_.task_count());
   for (int pass = 0; pass < std::ssize(passes_); ++pass)
@@ -174,7 +183,7 @@ bool Replay::run_segments(int d, const Action& action, double start) {
 void Replay::issue(int d, int count) {
   Device& device = devices_[d];
   while (device.issued < count) {
-    const auto [gathers, bytes, step] = device.program.collectives[device.issued];
+    const auto [gathers, bytes, step, across_bytes] = device.program.collectives[device.issued];
     CollectiveTime time;
     time.add(gathers ? *problem_.devices[d].gather : *problem_.devices[d].reduce, bytes);
     start_collective(d, device.computed, time);
@@ -190,9 +199,11 @@ inline void Replay::finish(int d, const Action& action, const Cause& start) {
   if (cost::ends_backward(kind) && ++backwards_done_[stage] == problem_.microbatches) {
     if (device.collected.empty() || device.collected.back() < start.time) device.last_reduced = end.step;
     // The buckets of one backward go as one transfer, which starts as late as it can without ending later.
-    if (const CollectiveTime& reduction = problem_.stages[stage].reduction;
-        !problem_.sharded && reduction.seconds() > 0)
-      start_collective(d, end.time + problem_.exposed_reduction(stage, kind) - reduction.seconds(), reduction);
+    const StageWork& work = problem_.stages[stage];
+    if (const double seconds = work.reduction.time.seconds(); !problem_.sharded && seconds > 0)
+      start_collective(d, end.time + work.reduction.exposed(kind) - seconds, work.reduction.time);
+    if (const double seconds = work.across.time.seconds(); !problem_.sharded && seconds > 0)
+      start_across(d, end.time + work.across.exposed(kind) - seconds, work.across.time);
   }
 
   const int id = problem_.pass_of(action);
@@ -220,9 +231,10 @@ inline void Replay::finish(int d, const Action& action, const Cause& start) {
 
 void Replay::close(int d) {
   Device& device = devices_[d];
-  if (device.sending > 0 || std::ssize(device.collected) < device.issued) return;
+  if (device.sending > 0 || std::ssize(device.collected) < device.issued || device.reducing_across > 0) return;
   ++device.next;
   if (device.issued > 0) device.free.raise({device.collected.back(), device.last_reduced});
+  device.free.raise({lane_free_[problem_.device_count() + d].time, device.last_reduced});
   const auto step = [&](int stepper, Cause start) {
     const DeviceWork& work = problem_.devices[stepper];
     devices_[stepper].free = {start.time + work.tying + work.stepping, start.step};
@@ -239,7 +251,26 @@ void Replay::close(int d) {
 void Replay::start_collective(int d, double ready, const CollectiveTime& time) {
   ++devices_[d].issued;
   if (lanes_.contended(d)) return lanes_.add(d, {ready, time.latency, time.flowing});
-  devices_[d].collected.push_back(lane_free_[d].time = std::max(lane_free_[d].time, ready) + time.seconds());
+  end_collective(d, lane_free_[d].time = std::max(lane_free_[d].time, ready) + time.seconds());
+}
+
+void Replay::end_collective(int d, double end) {
+  Device& device = devices_[d];
+  const std::size_t index = device.collected.size();
+  device.collected.push_back(end);
+  if (index >= device.program.collectives.size() || device.program.collectives[index].across_bytes == 0) return;
+  CollectiveTime time;
+  time.add(*problem_.devices[d].reduce_across, device.program.collectives[index].across_bytes);
+  start_across(d, end, time);
+}
+
+void Replay::start_across(int d, double ready, const CollectiveTime& time) {
+  const int lane = problem_.device_count() + d;
+  if (lanes_.contended(lane)) {
+    ++devices_[d].reducing_across;
+    return lanes_.add(lane, {ready, time.latency, time.flowing});
+  }
+  lane_free_[lane].time = std::max(lane_free_[lane].time, ready) + time.seconds();
 }
 
 void Replay::release(int delivery, int microbatch, const Cause& cause) {

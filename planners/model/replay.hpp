@@ -65,6 +65,7 @@ class Replay {
     int sending = 0;                ///< of which this many have not arrived.
     int issued = 0;                 ///< Collectives of its replicas,
     std::vector<double> collected;  ///< and the ends of those that are over.
+    int reducing_across = 0;        ///< All-reduces across shard groups whose end is not known yet.
     Step last_reduced;
     cost::DeviceProgram program;  ///< If the problem is sharded.
     int segment = 0;
@@ -91,6 +92,8 @@ class Replay {
   void finish(int device, const Action& action, const Cause& start);
   void close(int device);
   void start_collective(int device, double ready, const CollectiveTime& time);
+  void end_collective(int device, double end);
+  void start_across(int device, double ready, const CollectiveTime& time);
   void release(int delivery, int microbatch, const Cause& cause);
   /// On a lane that competes with no other.
   Cause deliver(int delivery, const Cause& leaves);

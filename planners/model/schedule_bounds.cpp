@@ -81,17 +81,22 @@ HeadsAndTails heads_and_tails(const ScheduleProblem& problem, const std::vector<
 }
 
 double link_bound(const ScheduleProblem& problem) {
-  // A device whose collectives compete with no other's has a place of its own after the links.
-  std::vector<double> busy(problem.links + problem.devices.size());
-  const std::vector<double> flowing = collective_seconds(problem);
-  for (int d = 0; d < problem.device_count(); ++d)
-    busy[problem.devices[d].link < 0 ? problem.links + d : problem.devices[d].link] += flowing[d];
-  const double collectives = std::ranges::max(busy);
+  // A queue of collectives that competes with no other has a place of its own after the links.
+  std::vector<double> busy(problem.links + 2 * problem.devices.size());
+  std::vector<double> late(busy);  // The part that waits for a stage's last backward.
+  int own_place = problem.links;
+  for (const DeviceWork& device : problem.devices) {
+    for (const CollectiveQueue* queue : {&device.within, &device.across}) {
+      const int place = queue->link < 0 ? own_place++ : queue->link;
+      busy[place] += queue->flowing;
+      if (!problem.sharded || queue == &device.across) late[place] += queue->flowing;
+    }
+  }
   for (const Delivery& sent : problem.deliveries) {
     if (sent.link >= 0) busy[sent.link] += problem.microbatches * sent.seconds;
   }
-  return std::max(std::ranges::max(busy),
-                  problem.sharded || collectives == 0 ? 0 : earliest_reduction(problem) + collectives);
+  const double reducing = std::ranges::max(late);
+  return std::max(std::ranges::max(busy), reducing == 0 ? 0 : earliest_reduction(problem) + reducing);
 }
 
 double schedule_bound(const ScheduleProblem& problem) {
@@ -113,7 +118,8 @@ double schedule_bound(const ScheduleProblem& problem) {
 double mixed_schedule_bound(ScheduleProblem problem) {
   for (StageWork& stage : problem.stages) {
     stage.time.splitting = 0;
-    stage.exposed_after_split = stage.exposed_after_whole;
+    stage.reduction.after_split = stage.reduction.after_whole;
+    stage.across.after_split = stage.across.after_whole;
   }
   return schedule_bound(problem);
 }

@@ -86,6 +86,16 @@ Outcome<partition::Cuts> folded_partition(Draft& draft, const std::vector<int>& 
 
 }  // namespace
 
+void take_sharding(Planned& planned) {
+  Settings& settings = planned.settings;
+  settings.sharding = settings.sharding.value_or(Sharding::none);
+  if (settings.sharding == Sharding::none) settings.shard_group.reset();
+  if (settings.sharding != Sharding::gradients) settings.sharding_style = ShardingStyle::ideal;
+  planned.plan.sharding = *settings.sharding;
+  planned.plan.shard_group = settings.shard_group.value_or(0);
+  planned.plan.sharding_style = settings.sharding_style;
+}
+
 Draft::Draft(const Job& asked)
     : job(asked), costs(asked.workload, asked.engine, asked.settings), planned{.settings = asked.settings} {
   Settings& settings = planned.settings;
@@ -96,11 +106,10 @@ Draft::Draft(const Job& asked)
                   .layout = settings.layout,
                   .skips = settings.skips.value_or(SkipRouting::relay),
                   .transfers = settings.transfers,
-                  .sharding = settings.sharding.value_or(Sharding::none),
                   .bucket_bytes = settings.bucket_bytes,
                   .recompute = model::fixed_recompute(job.workload, settings.recompute)};
+  take_sharding(planned);
   settings.skips = planned.plan.skips;
-  settings.sharding = planned.plan.sharding;
   settings.recompute = settings.recompute.value_or(RecomputeRule::none);
 }
 
@@ -165,6 +174,7 @@ Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe, con
                           asked.dp);
   Draft draft(job);
   Plan& plan = draft.planned.plan;
+  if (auto fault = plan::shard_group_fault(plan.shard_group, plan.dp)) return Infeasible{std::move(*fault)};
   const Outcome<partition::Cuts> cuts = choose_cuts(draft, recipe, devices);
   if (!cuts) return cuts.why();
   plan.stages = partition::stages_from(*cuts, devices, job.workload.layer_count());

@@ -10,6 +10,10 @@
 /// The steps that every strategy takes: place, cut, order, recompute.
 namespace bubblesim::pipeline {
 
+/// Gives the plan the sharding of its settings. A shard group or a style that has nothing to act on is dropped from
+/// both.
+void take_sharding(Planned& planned);
+
 /// A plan in the making.
 struct Draft {
   const Job& job;

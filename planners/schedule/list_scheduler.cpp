@@ -238,7 +238,9 @@ class ListScheduler {
     device.remaining -= pass.seconds;
     account_memory(device, pass);
     if (pass.releases() && next_[id] == problem_.microbatches)
-      device.reduced = std::max(device.reduced, device.start) + problem_.stages[pass.stage].reduction.flowing;
+      device.reduced =
+          std::max(device.reduced, device.start) +
+          std::max(problem_.stages[pass.stage].reduction.time.flowing, problem_.stages[pass.stage].across.time.flowing);
     for (int d = pass.first_delivery; d < pass.end_delivery; ++d) {
       const model::Delivery& sent = problem_.deliveries[d];
       double arrival = end + sent.latency + sent.seconds;

@@ -85,11 +85,16 @@ Outcome<Planned> automatic(const Job& job) {
   return automatic::plan_automatically(job, rivals);
 }
 
-Strategy data_parallel(std::string name, std::string summary, Sharding sharding) {
-  return {std::move(name), std::move(summary), false, [sharding](Job job) {
-            job.settings.sharding = sharding;
-            return one_f_one_b(job);
-          }};
+template <Sharding sharding>
+Outcome<Planned> data_parallel(Job job) {
+  job.settings.sharding = sharding;
+  return one_f_one_b(job);
+}
+
+Outcome<Planned> hsdp(Job job) {
+  Settings& settings = job.settings;
+  if (!settings.shard_group) settings.shard_group = model::mesh_of(settings).shard_group_in_node(job.engine.platform());
+  return data_parallel<Sharding::weights>(job);
 }
 
 std::vector<Strategy>& strategy_table() {
@@ -100,10 +105,21 @@ std::vector<Strategy>& strategy_table() {
       {"hanayo", "Stages run down and up the GPUs in waves (--waves)", true, hanayo},
       {"zero-bubble", "Weight gradients are put off to fill idle time", true, zero_bubble},
       {"zbv", "Zero Bubble on stages folded into a V", true, zbv},
-      data_parallel("ddp", "Every GPU holds the whole model", Sharding::none),
-      data_parallel("zero1", "Data parallelism that shards the optimizer state", Sharding::optimizer),
-      data_parallel("zero2", "Data parallelism that also shards the gradients", Sharding::gradients),
-      data_parallel("zero3", "Data parallelism that also shards the weights, and prefetches them", Sharding::weights),
+      {"ddp", "Every GPU holds the whole model", false, data_parallel<Sharding::none>},
+      {"zero1", "Data parallelism that shards the optimizer state", false, data_parallel<Sharding::optimizer>},
+      {"zero2", "Data parallelism that also shards the gradients", false, data_parallel<Sharding::gradients>},
+      {"zero3", "Data parallelism that also shards the weights, and prefetches them", false,
+       data_parallel<Sharding::weights>},
+      {.name = "fsdp",
+       .summary = "Another name for zero3",
+       .pipelined = false,
+       .recipe = data_parallel<Sharding::weights>,
+       .alias = true},
+      {.name = "hsdp",
+       .summary = "Weights sharded inside each node (--shard-group), and replicated across nodes",
+       .pipelined = false,
+       .recipe = hsdp,
+       .shards_in_nodes = true},
       {.name = "adapipe",
        .summary = "1F1B with cuts and recomputation adapted to each GPU's memory",
        .recipe = adapipe,

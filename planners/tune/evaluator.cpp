@@ -40,7 +40,8 @@ bool Evaluator::screen(int candidate) {
                      s.microbatch_size,
                      s.layout,
                      unknown_recompute ? RecomputeRule::none : s.recompute,
-                     s.sharding};
+                     s.sharding,
+                     s.shard_group};
     auto known = time_bounds_.find(key);
     if (known == time_bounds_.end()) known = time_bounds_.emplace(key, model::job_lower_bound(job)).first;
     entry.least_seconds = known->second;

@@ -76,7 +76,7 @@ class Evaluator {
 
   /// What `job_lower_bound` reads. Strategies share most jobs.
   using JobKey = std::tuple<const Workload*, const Engine*, int, int, int, Layout, std::optional<RecomputeRule>,
-                            std::optional<Sharding>>;
+                            std::optional<Sharding>, std::optional<int>>;
 
   const std::vector<Candidate>& candidates_;
   Watcher watcher_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planners/model/job_costs.hpp"
 #include "sim/core/limits.hpp"
 
 namespace bubblesim::tune {
@@ -92,6 +93,19 @@ std::vector<Layout> layout_choices(const SearchSpace& space, const Settings& set
   return {Layout::dp_inside, Layout::pp_inside};
 }
 
+using ShardGroups = std::vector<std::optional<int>>;
+
+/// A strategy that shards in nodes also tries groups of 2, 4, … nodes. With one group it is the same as another
+/// strategy, so that is left to a user who names it.
+ShardGroups shard_group_choices(const SearchSpace& space, const Settings& settings) {
+  if (!space.strategy->shards_in_nodes || settings.shard_group) return {settings.shard_group};
+  const int in_node = model::mesh_of(settings).shard_group_in_node(space.engine->platform());
+  if (!space.named && (in_node == 1 || in_node == settings.dp)) return {};
+  ShardGroups groups{std::nullopt};
+  for (int size = 2 * in_node; size < settings.dp && settings.dp % size == 0; size *= 2) groups.emplace_back(size);
+  return groups;
+}
+
 /// `shape` has the degrees.
 void add_shape(const SearchSpace& space, Candidate shape, int global_batch, std::vector<Candidate>& candidates) {
   const int samples = global_batch / shape.job.settings.dp;
@@ -107,11 +121,15 @@ void add_shape(const SearchSpace& space, Candidate shape, int global_batch, std:
     const Outcome<Settings> settings = settings_for(*shape.strategy, asked);
     if (!settings) continue;
     shape.job.settings = *settings;
+    const ShardGroups groups = shard_group_choices(space, *settings);
     for (Layout layout : layout_choices(space, *settings)) {
       for (const std::optional<RecomputeRule>& rule : rules) {
-        shape.job.settings.layout = layout;
-        shape.job.settings.recompute = rule;
-        candidates.push_back(shape);
+        for (const std::optional<int>& group : groups) {
+          shape.job.settings.layout = layout;
+          shape.job.settings.recompute = rule;
+          shape.job.settings.shard_group = group;
+          candidates.push_back(shape);
+        }
       }
     }
   }

@@ -35,7 +35,7 @@ struct Candidate {
 ///  - tp that divides a node's GPUs and that the workload can be split by;
 ///  - pp that divides the GPUs that are left, with the largest dp that they hold and that divides the batch;
 ///  - microbatch size that divides a replica's batch;
-///  - layout and recomputation, where they can differ.
+///  - layout, recomputation and shard group, where they can differ.
 /// Simpler ones come first: the order settles exact ties.
 std::vector<Candidate> list_candidates(const std::vector<SearchSpace>& spaces, int global_batch);
 

@@ -17,7 +17,7 @@ DEFAULT_BUCKET_BYTES = 25 << 20
 ACTION = re.compile(r"(\d+)([FBIW])(\d+)")
 PLAN_KEYS = (
     *("format", "workload", "inputs", "dp", "tp", "microbatch_size", "microbatches", "layout", "skips", "transfers"),
-    *("sharding", "bucket_bytes", "stages", "order"),
+    *("sharding", "shard_group", "sharding_style", "bucket_bytes", "stages", "order"),
 )
 STAGE_KEYS = ("device", "first_layer", "last_layer", "first_layer_name", "module", "recompute")
 

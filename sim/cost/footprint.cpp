@@ -114,12 +114,11 @@ HeldParameters held_parameters(const Workload& workload, const Plan& plan, int l
   return held;
 }
 
-StaticBytes static_bytes(const Workload& workload, const HeldParameters& parameters, Sharding sharding,
-                         const plan::Mesh& mesh) {
+StaticBytes static_bytes(const Workload& workload, const HeldParameters& parameters, const ShardingRules& sharding) {
   const ParameterBytes& bytes = workload.parameter_bytes;
-  return {parameters.all * bytes.weight / mesh.shards(sharding, Sharding::weights),
-          parameters.trained * bytes.gradient / mesh.shards(sharding, Sharding::gradients),
-          parameters.trained * bytes.optimizer / mesh.shards(sharding, Sharding::optimizer)};
+  return {parameters.all * bytes.weight / sharding.weight_shards,
+          parameters.trained * bytes.gradient / sharding.gradient_shards,
+          parameters.trained * bytes.optimizer / sharding.optimizer_shards};
 }
 
 }  // namespace bubblesim::cost

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sim/plan/mesh.hpp"
+#include "sim/cost/sharding.hpp"
 #include "sim/plan/plan.hpp"
 #include "sim/workload/workload.hpp"
 
@@ -70,7 +70,6 @@ struct StaticBytes {
 
   double total() const { return weights + gradients + optimizer; }
 };
-StaticBytes static_bytes(const Workload& workload, const HeldParameters& parameters, Sharding sharding,
-                         const plan::Mesh& mesh);
+StaticBytes static_bytes(const Workload& workload, const HeldParameters& parameters, const ShardingRules& sharding);
 
 }  // namespace bubblesim::cost

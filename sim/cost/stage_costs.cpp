@@ -17,7 +17,8 @@ void add_stage(const Plan& plan, const Workload& workload, const Stage& stage, P
     Bucket& bucket = full ? buckets.emplace_back(Bucket{.last_layer = l}) : buckets.back();
     bucket.first_layer = l;
     bucket.reduced_bytes += held.trained * bytes.gradient;
-    if (plan.sharding == Sharding::weights) bucket.gathered_bytes += held.all * bytes.weight;
+    if (costs.sharding.groups > 1) bucket.across_bytes = bucket.reduced_bytes / costs.sharding.group;
+    if (costs.sharding.gathers_for_passes()) bucket.gathered_bytes += held.all * bytes.weight;
     full = std::max(bucket.gathered_bytes, bucket.reduced_bytes) >= plan.bucket_bytes;
   }
   costs.stages.push_back({stage.first_layer, stage.last_layer, first_bucket, static_cast<int>(buckets.size())});
@@ -27,18 +28,18 @@ void add_stage(const Plan& plan, const Workload& workload, const Stage& stage, P
 
 PlanCosts plan_costs(const Plan& plan, const Workload& workload, const plan::Mesh& mesh) {
   PlanCosts costs{.mesh = mesh,
-                  .sharding = plan.sharding,
+                  .sharding = sharding_rules(plan),
                   .activations = stage_activations(workload, plan),
                   .devices = std::vector<DeviceCosts>(mesh.pp),
                   .routing = route_tensors(workload, plan)};
   for (const Stage& stage : plan.stages) add_stage(plan, workload, stage, costs);
 
   const ParameterBytes& bytes = workload.parameter_bytes;
-  const int steppers = mesh.shards(plan.sharding, Sharding::optimizer);
+  const int steppers = costs.sharding.optimizer_shards;
   for (DeviceCosts& device : costs.devices) {
-    device.resident = static_bytes(workload, device.parameters, plan.sharding, mesh);
+    device.resident = static_bytes(workload, device.parameters, costs.sharding);
     device.stepped_parameters = device.parameters.trained / steppers;
-    if (steppers > 1 && plan.sharding != Sharding::weights)
+    if (costs.sharding.gathering == Gathering::after_step)
       device.gathered_after_step = device.parameters.trained * bytes.weight;
   }
   for (int l = 0; l < workload.layer_count(); ++l) {

@@ -4,6 +4,7 @@
 
 #include "sim/cost/footprint.hpp"
 #include "sim/cost/routing.hpp"
+#include "sim/plan/mesh.hpp"
 
 namespace bubblesim::cost {
 
@@ -18,8 +19,9 @@ constexpr bool ends_backward(ActionKind kind) {
 /// Layers whose weights the replicas gather, and whose gradients they reduce, in one collective each.
 struct Bucket {
   int first_layer = 0, last_layer = 0;
-  double gathered_bytes = 0;  ///< 0 unless weights are sharded.
+  double gathered_bytes = 0;  ///< 0 unless passes gather their weights.
   double reduced_bytes = 0;
+  double across_bytes = 0;  ///< Of the shard that is all-reduced across groups; 0 if there is one group.
 };
 
 struct StageCosts {
@@ -44,20 +46,13 @@ struct TiedWeights {
 
 struct PlanCosts {
   plan::Mesh mesh;
-  Sharding sharding = Sharding::none;
+  ShardingRules sharding;
   std::vector<StageCosts> stages;
   std::vector<StageActivations> activations;  ///< Per stage.
   std::vector<Bucket> buckets;
   std::vector<DeviceCosts> devices;
   Routing routing;
   std::vector<TiedWeights> ties;
-
-  /// What the replicas do with a bucket of gradients.
-  Collective reduction() const {
-    return sharding == Sharding::none ? Collective::all_reduce : Collective::reduce_scatter;
-  }
-  /// Otherwise only during a stage's last backward, and no compute waits for it.
-  bool reduces_every_backward() const { return mesh.dp > 1 && sharding >= Sharding::gradients; }
 };
 
 /// Does not read the plan's orders; `mesh` gives the number of devices. O(layers + edges · stages).

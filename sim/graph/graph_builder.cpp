@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
 #include <numeric>
 
 #include "sim/core/limits.hpp"
@@ -28,6 +30,13 @@ network::Groups gpus_across(const std::vector<Worker>& workers, const std::vecto
     for (int member : members) groups[rank].push_back(workers[member].first_gpu + rank);
   }
   return groups;
+}
+
+network::Groups gpus_across_each(const std::vector<Worker>& workers, const std::vector<std::vector<int>>& sets) {
+  network::Groups all;
+  for (const std::vector<int>& members : sets)
+    std::ranges::move(gpus_across(workers, members), std::back_inserter(all));
+  return all;
 }
 
 GraphBuilder::GraphBuilder(RoutedPlatform& cluster, std::vector<Worker> workers)
@@ -73,24 +82,28 @@ int GraphBuilder::message_pattern(int from, int to) {
 }
 
 int GraphBuilder::pattern_inside(Collective kind, int worker) {
-  return collective_pattern(kind, {worker}, gpus_inside(graph_.workers[worker]));
+  return collective_pattern(kind, worker, gpus_inside(graph_.workers[worker]));
 }
 
 int GraphBuilder::pattern_across(Collective kind, const std::vector<int>& workers) {
-  return collective_pattern(kind, workers, gpus_across(graph_.workers, workers));
+  return collective_pattern(kind, workers.front(), gpus_across(graph_.workers, workers));
 }
 
-int GraphBuilder::collective_pattern(Collective kind, const std::vector<int>& workers, const network::Groups& groups) {
-  const auto [known, fresh] = collective_patterns_.try_emplace({workers, kind});
+int GraphBuilder::pattern_across_each(Collective kind, const std::vector<std::vector<int>>& sets) {
+  return collective_pattern(kind, sets.front().front(), gpus_across_each(graph_.workers, sets));
+}
+
+int GraphBuilder::collective_pattern(Collective kind, int first_worker, const network::Groups& groups) {
+  const auto [known, fresh] = collective_patterns_.try_emplace({groups, kind});
   if (!fresh) return known->second;
   const int first = known->second = static_cast<int>(graph_.patterns.size());
   const network::CollectiveAlgorithms& algorithms = cluster_.algorithms(kind, groups);
   for (const network::Transfer& transfer : algorithms.transfers()) {
-    const int pattern = add_pattern(transfer, workers.front());
+    const int pattern = add_pattern(transfer, first_worker);
     graph_.patterns[pattern].collective = kind;
   }
   collectives_.resize(first + 1);
-  collectives_[first] = {&algorithms, &last_of_group_.try_emplace(workers, no_task).first->second};
+  collectives_[first] = {&algorithms, &last_of_group_.try_emplace(groups, no_task).first->second};
   return first;
 }
 

@@ -16,6 +16,9 @@ network::Groups gpus_inside(const Worker& worker);
 /// The first GPUs of the `members` of `workers`, their second GPUs, and so on.
 network::Groups gpus_across(const std::vector<Worker>& workers, const std::vector<int>& members);
 
+/// Those of each of `sets`, which have one size.
+network::Groups gpus_across_each(const std::vector<Worker>& workers, const std::vector<std::vector<int>>& sets);
+
 /// Makes a TaskGraph, for training and inference alike. Sizes are per GPU of a worker.
 class GraphBuilder {
  public:
@@ -33,6 +36,8 @@ class GraphBuilder {
   int pattern_inside(Collective kind, int worker);
   /// The collectives of the `gpus_across` at least two workers, run together.
   int pattern_across(Collective kind, const std::vector<int>& workers);
+  /// The same for several sets of workers, which also run together.
+  int pattern_across_each(Collective kind, const std::vector<std::vector<int>>& sets);
   /// All patterns of these collectives, among which -1 stands for none.
   std::vector<int> patterns_of(std::span<const int> collectives) const;
   /// Runs after the earlier collectives of the same group. `bytes` is the size of the whole tensor, unsharded.
@@ -58,15 +63,15 @@ class GraphBuilder {
   TaskId add_transfer(TaskKind kind, int pattern, const Label& label, double bytes, double delay_seconds);
   /// The pattern that a collective of this size takes, and its cost.
   std::pair<int, network::Choice> choose(int collective, double bytes) const;
-  int collective_pattern(Collective kind, const std::vector<int>& workers, const network::Groups& groups);
+  int collective_pattern(Collective kind, int first_worker, const network::Groups& groups);
   int add_pattern(const network::Transfer& transfer, int from_worker, int to_worker = -1);
 
   RoutedPlatform& cluster_;
   TaskGraph graph_;
   std::vector<std::pair<TaskId, TaskId>> edges_;
   std::vector<std::map<int, int>> message_patterns_;  ///< By sender, then receiver.
-  std::map<std::pair<std::vector<int>, Collective>, int> collective_patterns_;
-  std::map<std::vector<int>, TaskId> last_of_group_;
+  std::map<std::pair<network::Groups, Collective>, int> collective_patterns_;
+  std::map<network::Groups, TaskId> last_of_group_;
   struct KnownCollective {
     const network::CollectiveAlgorithms* algorithms = nullptr;
     TaskId* last = nullptr;  ///< Points into `last_of_group_`.

@@ -14,12 +14,18 @@ DeviceLowering::DeviceLowering(const Plan& plan, const cost::PlanCosts& costs, i
       tails_(workers_.size(), no_task),
       optimizers_(tails_) {
   if (workers_.size() == 1 || device_.parameters.all == 0) return;
-  reduce_pattern_ = builder.pattern_across(costs.reduction(), workers_);
-  if (costs.sharding != Sharding::none) gather_pattern_ = builder.pattern_across(Collective::all_gather, workers_);
+  const cost::ShardingRules& rules = costs.sharding;
+  const std::vector<std::vector<int>> groups = costs.mesh.shard_groups(device, rules.group);
+  reduce_pattern_ = builder.pattern_across_each(rules.reduction, groups);
+  if (rules.gathering != cost::Gathering::never)
+    gather_pattern_ = builder.pattern_across_each(Collective::all_gather, groups);
+  if (rules.groups > 1)
+    across_pattern_ =
+        builder.pattern_across_each(Collective::all_reduce, costs.mesh.shard_holders(device, rules.group));
 }
 
 std::vector<int> DeviceLowering::patterns() const {
-  return builder_.patterns_of(std::array{reduce_pattern_, gather_pattern_});
+  return builder_.patterns_of(std::array{reduce_pattern_, gather_pattern_, across_pattern_});
 }
 
 TaskId DeviceLowering::task_after(int replica, int step) const {
@@ -39,8 +45,8 @@ void DeviceLowering::add_tasks(LayerWork& work, const std::vector<LinkSharing>& 
       starts[replica] = chain.first;
       builder_.after(std::exchange(tails_[replica], chain.last), chain.first);
       if (segment.awaited >= 0) builder_.after(collectives_[segment.awaited], chain.first);
-      if (segment.gather >= 0) {
-        builder_.after(collectives_[segment.gather], chain.first);
+      if (segment.gather >= 0) builder_.after(collectives_[segment.gather], chain.first);
+      if (segment.gather >= 0 && costs_.sharding.weight_shards > 1) {
         builder_.hold(worker, MemoryUse::weights, program_.collectives[segment.gather].bytes,
                       start_of(collectives_[segment.gather]), end_of(chain.last));
       }
@@ -49,11 +55,10 @@ void DeviceLowering::add_tasks(LayerWork& work, const std::vector<LinkSharing>& 
     }
     if (segment.reduction < 0) continue;
     issue_collectives(segment.reduction + 1);
-    last_reduction_ = collectives_.back();
     // Sharded gradients are whole only until they are reduced.
-    for (std::size_t replica = 0; replica < workers_.size() && costs_.reduces_every_backward(); ++replica) {
+    for (std::size_t replica = 0; replica < workers_.size() && costs_.sharding.gradient_shards > 1; ++replica) {
       builder_.hold(workers_[replica], MemoryUse::gradients, program_.collectives[segment.reduction].bytes,
-                    start_of(starts[replica]), end_of(last_reduction_));
+                    start_of(starts[replica]), end_of(collectives_.back()));
     }
   }
   add_optimizer(work);
@@ -67,10 +72,13 @@ void DeviceLowering::add_tasks(LayerWork& work, const std::vector<LinkSharing>& 
 
 void DeviceLowering::issue_collectives(int count) {
   while (std::ssize(collectives_) < count) {
-    const auto [gathers, bytes, step] = program_.collectives[collectives_.size()];
+    const auto [gathers, bytes, step, across_bytes] = program_.collectives[collectives_.size()];
     const Label label{gathers ? Role::weight_gather : Role::gradient_reduction, order_[step].stage,
                       order_[step].microbatch};
     collectives_.push_back(collective_after(tails_, gathers ? gather_pattern_ : reduce_pattern_, label, bytes));
+    if (gathers) continue;
+    last_reduction_ = collectives_.back();
+    if (across_bytes > 0) last_reduction_ = collective_after({last_reduction_}, across_pattern_, label, across_bytes);
   }
 }
 

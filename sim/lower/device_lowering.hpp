@@ -40,7 +40,7 @@ class DeviceLowering {
   const cost::DeviceCosts& device_;
   graph::GraphBuilder& builder_;
   cost::DeviceProgram program_;
-  int reduce_pattern_ = -1, gather_pattern_ = -1;
+  int reduce_pattern_ = -1, gather_pattern_ = -1, across_pattern_ = -1;
   std::vector<TaskId> collectives_;
   TaskId last_reduction_ = no_task;
 

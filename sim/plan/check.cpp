@@ -166,6 +166,7 @@ std::optional<PlanFault> check_plan(const Plan& plan, const Workload& workload, 
     return PlanFault{fmt::format("the plan has tp {}, and the workload is split {} ways; make them equal", plan.tp,
                                  workload.tensor_parallel)};
   }
+  if (auto fault = plan::shard_group_fault(plan.shard_group, plan.dp)) return PlanFault{std::move(*fault)};
   if (!plan.recompute.empty() && plan.recompute.size() != workload.layers.size()) {
     return PlanFault{"recomputation must be given for every layer or for none"};
   }

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "sim/graph/task_graph.hpp"
 #include "sim/plan/plan.hpp"
+#include "sim/platform/platform.hpp"
 
 namespace bubblesim::plan {
 
@@ -26,16 +30,40 @@ struct Mesh {
     return all;
   }
 
-  /// The workers that hold the device's layers, and so reduce their gradients together.
-  std::vector<int> replica_group(int device) const {
-    std::vector<int> group(dp);
-    for (int replica = 0; replica < dp; ++replica) group[replica] = worker(device, replica);
-    return group;
+  /// The workers that hold the device's layers, and so sum their gradients.
+  std::vector<int> replica_group(int device) const { return shard_groups(device, dp).front(); }
+
+  /// The same, in runs of `size`, which divides `dp`.
+  std::vector<std::vector<int>> shard_groups(int device, int size) const {
+    std::vector<std::vector<int>> groups(dp / size);
+    for (int replica = 0; replica < dp; ++replica) groups[replica / size].push_back(worker(device, replica));
+    return groups;
   }
 
-  /// The parts into which `sharding` divides the state that `level` is the first to shard.
-  int shards(Sharding sharding, Sharding level) const { return sharding >= level ? dp : 1; }
+  /// Per place in a shard group of `size`, the workers that hold that shard.
+  std::vector<std::vector<int>> shard_holders(int device, int size) const {
+    std::vector<std::vector<int>> groups(size);
+    for (int replica = 0; replica < dp; ++replica) groups[replica % size].push_back(worker(device, replica));
+    return groups;
+  }
+
+  /// The largest shard group that nowhere spans nodes. The platform has at least `gpus()`.
+  int shard_group_in_node(const Platform& platform) const {
+    const auto node_of = [&](int device, int replica) {
+      return platform.gpus[first_gpu(layout, pp, dp, tp, replica, device)].node;
+    };
+    int size = dp;
+    for (int device = 0; device < pp; ++device) {
+      for (int replica = 1; replica < dp; ++replica) {
+        if (node_of(device, replica) != node_of(device, replica - 1)) size = std::gcd(size, replica);
+      }
+    }
+    return size;
+  }
 };
+
+/// Why a shard group of `size` does not suit `dp` replicas, if it does not.
+std::optional<std::string> shard_group_fault(int size, int dp);
 
 inline Mesh mesh_of(const Plan& plan) { return {plan.pp(), plan.dp, plan.tp, plan.layout}; }
 

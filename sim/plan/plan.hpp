@@ -28,6 +28,13 @@ constexpr std::array<Named<Sharding>, 4> shardings{{{"none", Sharding::none},
                                                     {"gradients", Sharding::gradients},
                                                     {"weights", Sharding::weights}}};
 
+/// Whose way of sharding gradients is followed. The other levels of Sharding run one way only.
+enum class ShardingStyle : std::uint8_t { ideal, deepspeed, fsdp, fsdp_no_sync };
+constexpr std::array<Named<ShardingStyle>, 4> sharding_styles{{{"ideal", ShardingStyle::ideal},
+                                                               {"deepspeed", ShardingStyle::deepspeed},
+                                                               {"fsdp", ShardingStyle::fsdp},
+                                                               {"fsdp-no-sync", ShardingStyle::fsdp_no_sync}}};
+
 /// A backward is either one `backward`, or an `input_grad` and later a `weight_grad`.
 enum class ActionKind : std::uint8_t { forward, backward, input_grad, weight_grad };
 
@@ -67,6 +74,10 @@ struct Plan {
   Sharding sharding = Sharding::none;
   double bucket_bytes = default_bucket_bytes;  ///< A bucket takes whole layers until it has this many bytes.
   std::vector<Recompute> recompute;            ///< One per layer, or empty for none.
+  /// Runs of this many replicas shard among themselves, and each holds all there is. It divides `dp`; with 0, or more
+  /// than `dp`, all replicas are one group.
+  int shard_group = 0;
+  ShardingStyle sharding_style = ShardingStyle::ideal;
 
   int pp() const { return static_cast<int>(orders.size()); }
   int stage_count() const { return static_cast<int>(stages.size()); }

@@ -75,6 +75,8 @@ void read_settings(const Yaml& top, Plan& plan) {
   choice("skips", skip_routings, plan.skips);
   choice("transfers", transfer_rules, plan.transfers);
   choice("sharding", shardings, plan.sharding);
+  count("shard_group", limits::gpus, plan.shard_group);
+  choice("sharding_style", sharding_styles, plan.sharding_style);
   if (const auto value = top.find("bucket_bytes")) plan.bucket_bytes = value->as(parse_bytes);
 }
 
@@ -95,6 +97,9 @@ Json plan_document(const Plan& plan, const Workload& workload, const PlanInputs&
       {"transfers", name_of(transfer_rules, plan.transfers)},
       {"sharding", name_of(shardings, plan.sharding)},
       {"bucket_bytes", json_number(plan.bucket_bytes)}};
+  if (plan.shard_group > 0) document["shard_group"] = plan.shard_group;
+  if (plan.sharding_style != ShardingStyle::ideal)
+    document["sharding_style"] = name_of(sharding_styles, plan.sharding_style);
   for (const auto& [name, values] : inputs)
     document["inputs"][name] = values.size() == 1 ? Json(values.front()) : Json(values);
   for (const Stage& stage : plan.stages) document["stages"].push_back(stage_document(plan, stage, workload));
@@ -105,7 +110,7 @@ Json plan_document(const Plan& plan, const Workload& workload, const PlanInputs&
 PlanFile::PlanFile(const std::string& text, const std::string& file) : top_(Yaml::parse(text, file)) {
   top_.format(1);
   top_.allow_keys({"format", "workload", "inputs", "dp", "tp", "microbatch_size", "microbatches", "layout", "skips",
-                   "transfers", "sharding", "bucket_bytes", "stages", "order"});
+                   "transfers", "sharding", "shard_group", "sharding_style", "bucket_bytes", "stages", "order"});
   if (const auto inputs = top_.find("inputs")) {
     for (const Yaml& input : inputs->entries()) {
       for (const Yaml& value : input.one_or_list()) inputs_[input.place().key].push_back(value.text());

@@ -178,8 +178,8 @@ void check_untrained(const Yaml& entry, const Layer& layer, const Workload& so_f
 LayerCollective read_collective(const Yaml& item) {
   item.allow_keys({"kind", "bytes", "backward"});
   const Yaml kind = item.at("kind");
-  return {row_named(trace_rules::collectives, kind.text(), "collective", kind.place()).value,
-          trace_bytes(item, "bytes"), trace_flag(item, "backward")};
+  return {row_named(collective_names, kind.text(), "collective", kind.place()).value, trace_bytes(item, "bytes"),
+          trace_flag(item, "backward")};
 }
 
 SpatialTraffic read_spatial(const Yaml& map) {

@@ -20,11 +20,6 @@ constexpr std::array<Named<OpKind>, 4> op_kinds{{{"matmul", OpKind::matmul},
                                                  {"attention", OpKind::attention},
                                                  {"memory", OpKind::memory}}};
 
-constexpr std::array<Named<Collective>, 4> collectives{{{"all_reduce", Collective::all_reduce},
-                                                        {"reduce_scatter", Collective::reduce_scatter},
-                                                        {"all_gather", Collective::all_gather},
-                                                        {"all_to_all", Collective::all_to_all}}};
-
 /// The lists of edges, in the order that edges from one layer take unless they have an `order`.
 constexpr std::array<Named<EdgeKind>, 3> edge_lists{
     {{"skips", EdgeKind::skip}, {"residuals", EdgeKind::residual}, {"conditioning", EdgeKind::conditioning}}};

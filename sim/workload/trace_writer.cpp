@@ -109,7 +109,7 @@ void put_details(TraceFields& fields, const Layer& layer) {
   });
   fields.list("collectives", layer.collectives, layer_key_indent, [](const LayerCollective& collective) {
     TraceFields item;
-    item.put("kind", name_of(trace_rules::collectives, collective.kind));
+    item.put("kind", name_of(collective_names, collective.kind));
     item.unless("bytes", collective.bytes);
     item.unless("backward", collective.backward);
     return item.in_one_line();

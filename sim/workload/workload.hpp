@@ -1,8 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
+
+#include "sim/core/names.hpp"
 
 /// A model as the simulator sees it. Sizes and work are per sample, and with tensor parallelism per GPU of the group.
 namespace bubblesim {
@@ -54,6 +57,10 @@ struct Timing {
 };
 
 enum class Collective : std::uint8_t { all_reduce, reduce_scatter, all_gather, all_to_all };
+constexpr std::array<Named<Collective>, 4> collective_names{{{"all_reduce", Collective::all_reduce},
+                                                             {"reduce_scatter", Collective::reduce_scatter},
+                                                             {"all_gather", Collective::all_gather},
+                                                             {"all_to_all", Collective::all_to_all}}};
 
 /// A collective of the tensor-parallel group, which the layer waits for.
 struct LayerCollective {

@@ -7,6 +7,7 @@
 #include "planners/model/bounds.hpp"
 #include "sim/cost/footprint.hpp"
 #include "study/request/groups.hpp"
+#include "study/request/warnings.hpp"
 
 namespace bubblesim::answer {
 namespace {
@@ -83,6 +84,20 @@ Result answer_strategy(const Request& request, Resources& resources, bool pipeli
   return training_result(request, std::move(*planned), *workload, engine);
 }
 
+/// These options are for the strategies that shard, so it is a mistake only if there is none.
+void warn_of_unused_sharding(const std::vector<Result>& results) {
+  const auto unused = [&](const char* option, const auto& used) {
+    return std::ranges::any_of(results, [&](const Result& result) { return result.request.has(option); }) &&
+           std::ranges::all_of(results,
+                               [&](const Result& result) { return result.detail && !used(result.request.training); });
+  };
+  if (unused("shard-group", [](const Settings& settings) { return settings.shard_group.has_value(); }))
+    warn_once(
+        "--shard-group has no effect, since nothing is sharded; add --sharding, or choose a strategy such as hsdp");
+  if (unused("sharding-style", [](const Settings& settings) { return settings.sharding == Sharding::gradients; }))
+    warn_once("--sharding-style has no effect; it is for zero2 and for --sharding gradients");
+}
+
 }  // namespace
 
 const Strategy& strategy_of(const Request& request) {
@@ -116,6 +131,7 @@ std::vector<Result> answer_training(Request request, Resources& resources, const
   const std::vector<Request> requests = per_strategy(request, fallback, names_in(strategies()), overridable);
   const bool pipelined = std::ranges::any_of(requests, &Strategy::pipelined, strategy_of);
   for (const Request& one : requests) results.push_back(answer_strategy(one, resources, pipelined));
+  warn_of_unused_sharding(results);
   return results;
 }
 

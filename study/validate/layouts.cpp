@@ -9,7 +9,6 @@
 #include "sim/cost/layer_time.hpp"
 #include "sim/graph/graph_builder.hpp"
 #include "sim/inference/footprint.hpp"
-#include "sim/workload/trace_rules.hpp"
 #include "study/answer/answer.hpp"
 #include "study/request/groups.hpp"
 #include "study/validate/row_setup.hpp"
@@ -120,11 +119,10 @@ Collective row_collective(const RunRow& row) {
     return lowercase(name);
   };
   const std::string cell = row.text("collective", "all_reduce");
-  for (const auto& [name, kind] : workload::trace_rules::collectives) {
+  for (const auto& [name, kind] : collective_names) {
     if (letters(std::string(name)) == letters(cell)) return kind;
   }
-  throw InputError(row.place("collective"),
-                   unknown_name("collective", cell, names_in(workload::trace_rules::collectives)));
+  throw InputError(row.place("collective"), unknown_name("collective", cell, names_in(collective_names)));
 }
 
 Prediction predict_collective(const RunRow& row, const std::string& stack) {

@@ -90,17 +90,17 @@ void set_tensor_parallelism(const RunRow& row, Request& request) {
 
 std::string data_parallel_strategy(const RunRow& row) {
   // The first that the cell mentions.
-  static constexpr Named<std::string_view> words[] = {{"grad_op", "zero2"}, {"no_shard", "ddp"}, {"full", "zero3"},
-                                                      {"fsdp", "zero3"},    {"1", "zero1"},      {"2", "zero2"},
-                                                      {"3", "zero3"},       {"ddp", "ddp"},      {"none", "ddp"}};
+  static constexpr Named<std::string_view> words[] = {{"hybrid", "hsdp"},  {"hsdp", "hsdp"},  {"grad_op", "zero2"},
+                                                      {"no_shard", "ddp"}, {"full", "zero3"}, {"fsdp", "zero3"},
+                                                      {"1", "zero1"},      {"2", "zero2"},    {"3", "zero3"},
+                                                      {"ddp", "ddp"},      {"none", "ddp"}};
   if (row.text("sharding").empty()) return "ddp";
   for (const auto& [word, strategy] : words) {
-    if (row.mentions("sharding", std::string(word)) && !row.mentions("sharding", "hybrid"))
-      return std::string(strategy);
+    if (row.mentions("sharding", std::string(word))) return std::string(strategy);
   }
   throw InputError(row.place("sharding"),
                    unknown_name("sharding", row.text("sharding"),
-                                {"DDP", "ZeRO 1", "ZeRO 2", "ZeRO 3", "SHARD_GRAD_OP", "FULL_SHARD"}));
+                                {"DDP", "ZeRO 1", "ZeRO 2", "ZeRO 3", "SHARD_GRAD_OP", "FULL_SHARD", "HYBRID_SHARD"}));
 }
 
 void set_asyncdiff(const RunRow& row, Request& request) {
@@ -174,6 +174,7 @@ Request diffusion_training_request(const RunRow& row) {
   set_diffusion_model(row, request);
   set_batch_and_precision(row, request);
   request.set(&Request::strategies, data_parallel_strategy(row));
+  if (row.mentions("sharding", "grad_op")) request.set(&Settings::sharding_style, ShardingStyle::fsdp);
   request.read(&Degrees::dp, row.required("gpus"), row.place("gpus"));
   if (row.mentions("attention", "plain") || row.mentions("attention", "math"))
     request.set(&WorkloadRequest::attention, AttentionKernel::plain);

@@ -32,8 +32,12 @@ TEST(PlannersModel, EqualsTheSimulationWhereLinksAreNotShared) {
   for_all({.cases = 200}, [&] {
     const Workload workload = draw_uneven_workload(16);
     Planned planned{draw_plan(workload, draw(1, 4))};
-    planned.plan.dp = draw(1, 2);
+    planned.plan.dp = draw(1, 8 / planned.plan.pp());
     planned.plan.sharding = draw_from(shardings).value;
+    planned.plan.sharding_style = draw_from(sharding_styles).value;
+    // Under a sharded optimizer alone, the model takes a stage's buckets together and is not exact for groups.
+    if (planned.plan.dp % 2 == 0 && planned.plan.sharding > Sharding::optimizer && one_in(2))
+      planned.plan.shard_group = 2;
     planned.plan.bucket_bytes = 1e6 * draw(1, 5);
     const Job job{workload, engine, model::settings_of(planned)};
     EXPECT_NEAR(modelled_seconds(planned, job), simulated_seconds(planned.plan, job), 1e-6);
@@ -57,6 +61,10 @@ INSTANTIATE_TEST_SUITE_P(
         PresetJob{"flux", "h100-4x8", {.pp = 8, .dp = 4, .microbatches = 8}},
         PresetJob{"llama3-8b", "a100-8x8", {.pp = 2, .dp = 4, .tp = 2, .microbatches = 4}},
         PresetJob{"gpt2-large", "a100-2x8-ethernet", {.pp = 2, .dp = 8, .microbatches = 8}},
+        PresetJob{
+            "sd15", "a100-2x8-ethernet", {.pp = 2, .dp = 8, .microbatch_size = 4, .microbatches = 4, .shard_group = 4}},
+        PresetJob{
+            "pixart", "v100-2x8", {.pp = 1, .dp = 16, .shard_group = 8, .sharding_style = ShardingStyle::deepspeed}},
         PresetJob{"tiny-unet", "rtx3090-2", {.pp = 1, .dp = 2, .microbatches = 4}}));
 
 TEST_P(PlannersModelOn, IsWithinATenthOfTheSimulationUnderEveryShardingAndLayout) {
@@ -99,10 +107,11 @@ TEST(ScheduleGap, NoOtherOrderSavesMoreInTheSimulation) {
   for_all({.cases = 60}, [&] {
     const Workload workload = draw_uneven_workload(12);
     Engine engine(two_nodes(4, 1e12, one_in(2) ? 0.6 : 1));
+    const int pp = draw(2, 4);
     const Job job{workload,
                   engine,
-                  {.pp = draw(2, 4),
-                   .dp = draw(1, 2),
+                  {.pp = pp,
+                   .dp = pp == 2 && one_in(2) ? 4 : draw(1, 2),
                    .microbatches = draw(2, 6),
                    .layout = draw_from(layouts).value,
                    .transfers = draw_from(transfer_rules).value,
@@ -110,7 +119,9 @@ TEST(ScheduleGap, NoOtherOrderSavesMoreInTheSimulation) {
                    .sharding = draw_from(shardings).value,
                    .in_flight = draw(2, 6),
                    .bucket_bytes = 1e6,
-                   .effort = 0.02}};
+                   .effort = 0.02,
+                   .shard_group = 2,
+                   .sharding_style = draw_from(sharding_styles).value}};
     // The strategies of a group have the same stages, and the first may split its backwards.
     for (const auto& group : {std::array{"zero-bubble", "1f1b"}, {"1f1b", "gpipe"}, {"gpipe", "1f1b"}}) {
       const Planned planned = *plan_named(group[0], job);

@@ -34,6 +34,9 @@ Settings draw_settings() {
   if (one_in(3)) settings.partition = draw_from(partition_rules).value;
   if (one_in(3)) settings.in_flight = draw(1, 8);
   if (one_in(4)) settings.ordering = Ordering::slots;
+  if (settings.pp <= 2 && one_in(3)) settings.dp = 4;
+  if (one_in(3)) settings.shard_group = draw(1, 2);
+  if (one_in(3)) settings.sharding_style = draw_from(sharding_styles).value;
   return settings;
 }
 

@@ -99,7 +99,8 @@ TEST(Ring, AllReduceMatchesItsClosedForm) {
   }
 }
 
-double all_reduce_bus_rate(const Platform& platform, int gpus) {
+double all_reduce_bus_rate(Platform platform, int gpus) {
+  platform.collectives = CollectiveModel::ring;
   Engine engine(platform);
   graph::GraphBuilder builder = builder_for(engine);
   builder.collective(builder.pattern_across(Collective::all_reduce, first_ranks(gpus)), {}, 1e12);
