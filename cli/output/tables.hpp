@@ -34,7 +34,9 @@ struct ResultColumn {
 /// column is asked.
 std::string results_table(const std::vector<Result>& results, std::vector<ResultColumn> columns);
 
-/// The bottleneck or the reason of each result, and both for one that does not fit, as lines for under a table.
+/// The bottleneck of a result that was simulated, and the algorithms of its collectives.
+std::string findings_text(const Result& result);
+/// The findings or the reason of each result, and both for one that does not fit, as lines for under a table.
 std::string explanation_text(const std::vector<Result>& results);
 
 /// A list under its heading, after a blank line, or nothing if there are none.

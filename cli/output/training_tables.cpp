@@ -7,6 +7,7 @@
 #include "cli/output/tables.hpp"
 #include "sim/core/units.hpp"
 #include "study/result/assumptions.hpp"
+#include "study/result/collectives.hpp"
 
 namespace bubblesim::output {
 namespace {
@@ -185,12 +186,17 @@ std::string results_table(const std::vector<Result>& results, std::vector<Result
   return table.text();
 }
 
+std::string findings_text(const Result& result) {
+  const std::string collectives = collectives_sentence(*result.detail);
+  return result.bottleneck.sentence + (collectives.empty() ? "" : " " + collectives);
+}
+
 std::string explanation_text(const std::vector<Result>& results) {
   std::string text;
   for (const Result& result : results) {
     std::string line = result.label() + ":";
     if (!result.ok()) line += fmt::format(" {}: {}.", result.detail ? "Does not fit" : "Infeasible", result.reason);
-    if (result.detail) line += " " + result.bottleneck.sentence;
+    if (result.detail) line += " " + findings_text(result);
     text += printable(line) + '\n';
   }
   return text;

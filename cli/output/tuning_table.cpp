@@ -58,7 +58,7 @@ std::string verdict_text(const std::vector<Result>& results) {
   const std::string name = printable(short_label(best));
   if (!best.ok())
     return fmt::format("Nothing fits. The closest of those tried is {}: {}.\n", name, printable(best.reason));
-  std::string text = fmt::format("The best is {}. {}\n", name, printable(best.bottleneck.sentence));
+  std::string text = fmt::format("The best is {}. {}\n", name, printable(findings_text(best)));
   if (std::ranges::any_of(results, [](const Result& result) { return result.rank->tie; })) {
     text += fmt::format("Ranks marked = are ties: within {:g}%, which is too close for the simulation to call.\n",
                         100 * tie_margin);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/graph/carried_bytes.hpp"
 #include "sim/graph/dependencies.hpp"
 
 namespace bubblesim {
@@ -33,17 +34,14 @@ void measure_gpus(const TaskGraph& graph, const Timeline& timeline, Metrics& met
 }
 
 void measure_links(const TaskGraph& graph, const Timeline& timeline, Engine& engine, Metrics& metrics) {
-  std::vector<double> task_bytes(graph.patterns.size());
-  for (const Task& task : graph.tasks) {
-    if (task.kind != TaskKind::compute) task_bytes[task.owner] += task.bytes;
-  }
+  const std::vector<double> carried = graph::carried_bytes(graph);
   std::vector<LinkUse> links(engine.links().size());
   const std::vector<Gpu>& gpus = engine.platform().gpus;
   for (std::size_t p = 0; p < graph.patterns.size(); ++p) {
     const Pattern& pattern = graph.patterns[p];
-    if (task_bytes[p] + pattern.folded_bytes == 0) continue;
+    if (carried[p] == 0) continue;
     for (const Flow& flow : graph.flows_of(pattern)) {
-      const double bytes = (task_bytes[p] + pattern.folded_bytes) * flow.share;
+      const double bytes = carried[p] * flow.share;
       const Route& route = engine.route(flow.from, flow.to);
       if (pattern.to_worker < 0) metrics.collective_bytes += bytes;
       if (gpus[flow.from].node != gpus[flow.to].node) metrics.inter_node_bytes += bytes;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/platform/generator.hpp"
+
 namespace bubblesim::network {
 namespace {
 
@@ -46,14 +48,18 @@ constexpr double tuned_nic_rate = 24e9;
 /// The bus rate that LL does not exceed across nodes.
 double most_ll_rate(int nodes) { return nodes == 2 ? 39e9 : 20.4e9; }
 
+/// NCCL's figures for a hop allow for the usual latency of a route, so only what it has beyond that is added.
+double unusual_local_latency(const GroupShape& group) {
+  return std::max(0.0, group.local_latency - platform::usual_intra_latency);
+}
+
 double local_hop(const Latencies& latencies, const ProtocolFigures& protocol, const GroupShape& group) {
   const double factor = protocol.name == ProtocolName::ll ? group.constants.hop_factor : 1;
-  return microsecond * (group.nvlink ? factor * latencies.nvlink : latencies.pcie) +
-         std::max(0.0, group.local_latency - usual_local_latency);
+  return microsecond * (group.nvlink ? factor * latencies.nvlink : latencies.pcie) + unusual_local_latency(group);
 }
 
 double network_hop(double microseconds, const GroupShape& group) {
-  return microsecond * microseconds + std::max(0.0, group.network_latency - usual_network_latency);
+  return microsecond * microseconds + std::max(0.0, group.network_latency - platform::usual_network_latency);
 }
 
 double launch(double microseconds, const GroupShape& group) {
@@ -106,8 +112,7 @@ Protocol on_tree(const ProtocolFigures& protocol, const GroupShape& group, const
 }
 
 Protocol in_switch(Algorithm algorithm, const GroupShape& group, const FlowCost& flows) {
-  const double latency = launch(switch_microseconds, group) +
-                         2 * std::max(0.0, group.local_latency - usual_local_latency) +
+  const double latency = launch(switch_microseconds, group) + 2 * unusual_local_latency(group) +
                          2 * tree_depth(group) * network_hop(switch_tree_hop_microseconds, group);
   const double seconds_per_byte =
       std::max(budgeted(flows.all, group), flows.inside_nodes / group.constants.switch_efficiency);
@@ -115,8 +120,8 @@ Protocol in_switch(Algorithm algorithm, const GroupShape& group, const FlowCost&
 }
 
 Protocol directly(const GroupShape& group) {
-  const double hop = group.nodes > 1 ? network_hop(protocol_figures.back().ring.network, group)
-                                     : std::max(0.0, group.local_latency - usual_local_latency);
+  const double hop =
+      group.nodes > 1 ? network_hop(protocol_figures.back().ring.network, group) : unusual_local_latency(group);
   return {Algorithm::direct, group.constants.all_to_all_seconds + hop, own_copy(group) / group.gpus,
           ramp((1 - 1.0 / group.gpus) / group.gpus, group)};
 }

@@ -11,10 +11,6 @@
 /// NCCL 2.30's src/graph/tuning.cc, and docs/collectives.md gives the formulas.
 namespace bubblesim::network {
 
-/// The latencies of routes that NCCL's figures for a hop allow for. Only what a route has beyond them is added.
-constexpr double usual_local_latency = 4e-6;
-constexpr double usual_network_latency = 6e-6;
-
 /// What the overheads depend on, of a group of GPUs.
 struct GroupShape {
   int gpus = 0, nodes = 0;

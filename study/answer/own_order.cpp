@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "planners/pipeline/pipeline.hpp"
 #include "sim/core/files.hpp"
 #include "sim/plan/check.hpp"
 #include "sim/plan/schedule_csv.hpp"
@@ -132,6 +133,8 @@ Result answer_saved_plan(const std::string& file, Request& request, Resources& r
   suggest("layout", &Settings::layout, outline.layout);
   suggest("transfers", &Settings::transfers, outline.transfers);
   suggest("bucket", &Settings::bucket_bytes, outline.bucket_bytes);
+  if (outline.shard_group > 0) suggest("shard-group", &Settings::shard_group, outline.shard_group);
+  suggest("sharding-style", &Settings::sharding_style, outline.sharding_style);
 
   Engine& engine = resources.engine(request);
   Settings settings = training_settings(request, engine.platform(), true);
@@ -142,14 +145,17 @@ Result answer_saved_plan(const std::string& file, Request& request, Resources& r
   plan.dp = settings.dp;
   plan.microbatch_size = settings.microbatch_size;
   settings.skips = plan.skips = settings.skips.value_or(plan.skips);
-  settings.sharding = plan.sharding = settings.sharding.value_or(plan.sharding);
+  settings.sharding = settings.sharding.value_or(plan.sharding);
   plan.layout = settings.layout;
   plan.transfers = settings.transfers;
   plan.bucket_bytes = settings.bucket_bytes;
   settings.recompute = recompute_rule_of(plan, *workload);
   for (int stage = 1; stage < plan.stage_count(); ++stage) settings.cuts.push_back(plan.stages[stage].first_layer);
-  if (const auto fault = check_plan(plan, *workload, engine.platform())) throw InputError({file}, fault->message);
-  return training_result(request, {std::move(plan), settings}, *workload, engine);
+  Planned planned{std::move(plan), settings};
+  pipeline::take_sharding(planned);
+  if (const auto fault = check_plan(planned.plan, *workload, engine.platform()))
+    throw InputError({file}, fault->message);
+  return training_result(request, std::move(planned), *workload, engine);
 }
 
 Result answer_schedule(const std::string& file, Request& request, Resources& resources) {

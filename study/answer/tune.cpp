@@ -29,6 +29,7 @@ tune::SearchRequest search_request(const Request& request) {
 /// For the strategies that are named, or else for all, with the simplest first.
 std::vector<Request> tuning_variants(const Request& request) {
   std::vector<Strategy> table = strategies();
+  std::erase_if(table, [](const Strategy& row) { return row.alias; });
   std::ranges::stable_sort(table, {}, &Strategy::pipelined);
   // Plans are ranked by their time for one batch.
   OptionGroup degrees = degree_options();
@@ -76,12 +77,14 @@ tune::SearchSpace search_space(const Request& request, Resources& resources) {
 using Choices = std::vector<std::pair<std::string, std::string>>;
 
 /// What the search chose, as options. Those that `run` would choose anyway are left out.
-Choices chosen_options(const Settings& settings) {
+Choices chosen_options(const Settings& settings, const Request& request) {
   Choices chosen{{"pp", std::to_string(settings.pp)}, {"dp", std::to_string(settings.dp)}};
   if (settings.tp > 1) chosen.emplace_back("tp", std::to_string(settings.tp));
   chosen.emplace_back("microbatch-size", std::to_string(settings.microbatch_size));
   if (settings.layout != Settings{}.layout) chosen.emplace_back("layout", name_of(layouts, settings.layout));
   if (settings.recompute) chosen.emplace_back("recompute", name_of(recompute_rules, *settings.recompute));
+  if (settings.shard_group && !request.has("shard-group"))
+    chosen.emplace_back("shard-group", std::to_string(*settings.shard_group));
   return chosen;
 }
 
@@ -113,7 +116,7 @@ std::string rerun_command(const Request& request, const Settings& settings) {
   add_given(input_groups());
   add("global-batch", std::to_string(tuning_batch(request)));
   add("strategy", request.variant.strategy);
-  for (const auto& [name, value] : chosen_options(settings)) add(name, value);
+  for (const auto& [name, value] : chosen_options(settings, request)) add(name, value);
   add_given({strategy_options()});
   return command;
 }
@@ -132,7 +135,7 @@ Result tuned_result(const Request& request, const tune::Candidate& candidate, Pl
     }
   }
   Request chosen = request;
-  for (const auto& [name, value] : chosen_options(job.settings)) {
+  for (const auto& [name, value] : chosen_options(job.settings, request)) {
     const std::string choice = fmt::format(":{}={}", name, value);
     if (value != "none" && (request.variant.label + ':').find(choice + ':') == std::string::npos)
       chosen.variant.label += choice;

@@ -10,9 +10,6 @@
 namespace bubblesim::inline request {
 namespace {
 
-/// What the generator gives a NIC whose rate is left out.
-constexpr double unstated_nic_rate = 12.5e9;
-
 /// The generator blames a flag, whose value may have come from a study, a plan or an override.
 std::string generated_xml(const Request& request) {
   const platform::ClusterSpec cluster = requested_cluster(request);
@@ -94,7 +91,7 @@ std::string cluster_name(const Request& request) {
   std::string name = fmt::format("{} × {} {}", cluster.nodes, cluster.gpus_per_node, cluster.gpu);
   if (cluster.nodes > 1) {
     name += fmt::format(", {} of {}", counted(cluster.nics.value_or(1), "NIC"),
-                        bit_rate_text(cluster.nic_rate.value_or(unstated_nic_rate)));
+                        bit_rate_text(cluster.nic_rate.value_or(platform::usual_nic_rate)));
   }
   constexpr std::string_view said[] = {"gpu", "nodes", "gpus-per-node", "nics", "nic-rate"};
   for (const Option& option : cluster_options()) {

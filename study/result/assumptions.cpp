@@ -8,6 +8,7 @@
 #include <set>
 
 #include "sim/core/units.hpp"
+#include "sim/graph/carried_bytes.hpp"
 #include "study/request/cluster.hpp"
 
 namespace bubblesim::inline result {
@@ -29,15 +30,11 @@ bool rate_was_replaced(const Link& link, const Platform& platform) {
 
 /// Each link that is the slowest of a pattern that carried bytes, with one such pattern.
 std::map<int, const Pattern*> limiting_links(const TaskGraph& graph) {
-  std::vector<bool> carried(graph.patterns.size());
-  for (const Task& task : graph.tasks) {
-    if (task.kind != TaskKind::compute && task.bytes > 0) carried[task.owner] = true;
-  }
+  const std::vector<double> carried = graph::carried_bytes(graph);
   std::map<int, const Pattern*> links;
   for (std::size_t index = 0; index < graph.patterns.size(); ++index) {
     const Pattern& pattern = graph.patterns[index];
-    if (pattern.slowest_link >= 0 && (carried[index] || pattern.folded_bytes > 0))
-      links.emplace(pattern.slowest_link, &pattern);
+    if (pattern.slowest_link >= 0 && carried[index] > 0) links.emplace(pattern.slowest_link, &pattern);
   }
   return links;
 }

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "study/request/groups.hpp"
+#include "study/result/collectives.hpp"
 
 namespace bubblesim::inline result {
 namespace {
@@ -60,6 +61,13 @@ Json critical_path_json(const Result& result) {
   for (const auto& [name, cause] : metrics::causes)
     shares[std::string(name)] = result.bottleneck.shares[static_cast<std::size_t>(cause)];
   return shares;
+}
+
+Json algorithms_json(const Result& result) {
+  Json algorithms = Json::object();
+  for (const CollectiveUse& use : collectives_used(result.detail->simulation.graph))
+    algorithms[std::string(name_of(collective_names, use.kind))] = use.algorithms;
+  return algorithms;
 }
 
 Json links_json(const Result& result) {
@@ -174,6 +182,8 @@ std::vector<ResultField> result_fields() {
       {"bottleneck_cause", all, absent, [](R r) { return name_of(metrics::causes, r.bottleneck.cause); }},
       {"critical_path", all, absent, critical_path_json},
       {"assumptions", all, empty_list, &Result::assumptions},
+      {"collectives", all, absent, [](R r) { return name_of(collective_models, r.detail->platform().collectives); }},
+      {"collective_algorithms", all, absent, algorithms_json},
       {"links", all, empty_list, links_json, true},
       {"devices", all, empty_list, devices_json, true},
       {"stages", all, empty_list, stages_json, true},

@@ -10,6 +10,7 @@
 #include "sim/core/embedded.hpp"
 #include "study/request/cluster.hpp"
 #include "study/result/assumptions.hpp"
+#include "study/result/collectives.hpp"
 #include "study/result/fields.hpp"
 
 namespace bubblesim::output {
@@ -69,6 +70,7 @@ std::string results_report(const std::vector<Result>& results) {
     Json row = brief_result_json(*result);
     const Detail* detail = result->detail.get();
     if (detail != nullptr) row["subject"] = subject_text(*detail);
+    if (detail != nullptr) row["collectives_sentence"] = collectives_sentence(*detail);
     if (result->request.has("gpu")) row["cluster"] = cluster_name(result->request);
     if (detail != nullptr && charted++ < to_chart) {
       const int samples = detail->plan ? detail->plan->microbatch_size : 1;

@@ -79,8 +79,9 @@ TEST(NcclLatency, AddsWhatARouteHasBeyondTheUsual) {
     Engine engine(generated({.gpu = "a100", .nodes = 4, .network_latency = network_latency}));
     return among_first(engine, 32).seconds(0);
   };
-  EXPECT_EQ(empty(1 * us), empty(usual_network_latency));
-  EXPECT_NEAR(empty(usual_network_latency + 100 * us) - empty(usual_network_latency), 2 * 2 * 100 * us, 1e-9);
+  EXPECT_EQ(empty(1 * us), empty(platform::usual_network_latency));
+  EXPECT_NEAR(empty(platform::usual_network_latency + 100 * us) - empty(platform::usual_network_latency),
+              2 * 2 * 100 * us, 1e-9);
 }
 
 TEST(NcclChoice, TakesATreeOnTwoNodesAndForSmallSizesAndOtherwiseARing) {

@@ -83,7 +83,7 @@ function drawRanking(results, inference) {
     const row = body.append("tr");
     for (const { style, draw } of columns) draw(row.append("td").attr("class", style), result);
     const notes = (result.notes ?? result.planning_notes ?? []).map((note) => `Note: ${note}`);
-    const sentences = [result.reason, result.bottleneck, ...notes].filter(Boolean);
+    const sentences = [result.reason, result.bottleneck, result.collectives_sentence, ...notes].filter(Boolean);
     if (sentences.length === 0) return;
     const why = sentences.map((text) => text.replace(/\.?$/, ".")).join(" ");
     const below = body.append("tr");

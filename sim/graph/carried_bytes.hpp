@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/graph/task_graph.hpp"
+
+namespace bubblesim::graph {
+
+/// Per pattern, the bytes of its tasks and of the collectives that were folded into compute.
+inline std::vector<double> carried_bytes(const TaskGraph& graph) {
+  std::vector<double> bytes(graph.patterns.size());
+  for (const Task& task : graph.tasks) {
+    if (task.kind != TaskKind::compute) bytes[task.owner] += task.bytes;
+  }
+  for (std::size_t pattern = 0; pattern < bytes.size(); ++pattern)
+    bytes[pattern] += graph.patterns[pattern].folded_bytes;
+  return bytes;
+}
+
+}  // namespace bubblesim::graph
