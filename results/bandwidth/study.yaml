@@ -7,8 +7,8 @@ platform: a100-2x8-ethernet
 global-batch: 256
 grid:
   strategy:
-    - {name: data parallel, strategies: [ddp, zero1, zero2, zero3]}
+    - {name: data parallel, strategies: [ddp, zero1, zero2, zero3, hsdp]}
     - {name: 1f1b at pp 4, strategy: 1f1b, pp: 4}
     - {name: pulse at pp 4, strategy: pulse, pp: 4}
     - {name: best of all}
-  link: ["nic*=1Gbps", "nic*=2.5Gbps", "nic*=10Gbps", "nic*=25Gbps", "nic*=100Gbps", "nic*=400Gbps"]
+  link: ["nic*=1Gbps", "nic*=2.5Gbps", "nic*=10Gbps", "nic*=25Gbps", "nic*=50Gbps", "nic*=100Gbps", "nic*=400Gbps"]

@@ -36,9 +36,21 @@ TEST(Validate, ARowIsWhatRunGivesWhateverWasMeasured) {
 }
 
 TEST(Validate, AnAllReduceFollowsTheRingsClosedForm) {
-  const Json rows = predicted_rows("gpu,gpus,bytes,time_us\nA100,4,1000000000,\n");
+  const Json rows = predicted_rows("gpu,gpus,bytes,time_us,options\nA100,4,1000000000,,collectives=ring\n");
   EXPECT_EQ(rows[0]["id"], "1");
   EXPECT_NEAR(rows[0]["predicted_seconds"].get<double>(), 6 * 4e-6 + 1.5e9 / (12 * 19.6e9), 1e-8);
+}
+
+TEST(Validate, ReadsCollectivesWithTheSizesOfNcclTests) {
+  const Json rows = predicted_rows(
+      "gpu,gpus,collective,bytes,options\n"
+      "A100,4,AllGather,1e9,collectives=ring\n"
+      "A100,4,alltoall,1e9,collectives=ring\n"
+      "A100,4,gather,1e9,\n");
+  const double flowing = 0.75e9 / (12 * 19.6e9);
+  EXPECT_NEAR(rows[0]["predicted_seconds"].get<double>(), 3 * 4e-6 + flowing, 1e-8);
+  EXPECT_NEAR(rows[1]["predicted_seconds"].get<double>(), 4e-6 + flowing, 1e-8);
+  EXPECT_THAT(rows[2]["error"].get<std::string>(), HasSubstr("unknown collective 'gather'"));
 }
 
 TEST(Validate, ABadRowLeavesTheOthersAlone) {
@@ -135,7 +147,7 @@ TEST(Validate, CellsAreUnderstoodOrRefused) {
               AllOf(HasSubstr("rtx3090, each with 1 NIC of 90.0 GB/s"), HasSubstr("=zero1"), HasSubstr("=hunyuan-3b")));
   EXPECT_THAT(text(2, "error"), HasSubstr("model:"));
   EXPECT_THAT(text(3, "error"), HasSubstr("gpu:"));
-  EXPECT_THAT(text(4, "error"), HasSubstr("sharding:"));
+  EXPECT_THAT(text(4, "read_as"), HasSubstr("=hsdp"));
   EXPECT_THAT(text(5, "error"), HasSubstr("bits or bytes"));
 }
 

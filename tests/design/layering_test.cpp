@@ -82,6 +82,7 @@ TEST(Strategies, AreKnownByNameOnlyInTheirTables) {
   std::vector<std::string> names = names_in(strategies());
   for (const std::string& name : names_in(inference::planning::inference_strategies())) names.push_back(name);
   std::erase(names, "auto");  // Also an ordinary word in configs.
+  std::erase(names, "fsdp");  // Also the library, whose style of sharding a plan may follow.
   for (const std::string& name : names) {
     EXPECT_EQ(sources_with('"' + name + '"', {"sim", "planners/model", "planners/tune"}), nowhere) << name;
     EXPECT_EQ(sources_with("== \"" + name + '"', {"study", "cli"}, "study/validate/"), nowhere) << name;

@@ -29,7 +29,11 @@ void expect_current_sweep(const std::string& study) {
 }
 
 TEST(Results, OfTheGridAreCurrent) { expect_current_sweep("grid"); }
-TEST(Results, OfTheBandwidthSweepAreCurrent) { expect_current_sweep("bandwidth"); }
+TEST(Results, OfTheBandwidthSweepAreCurrent) {
+  expect_current_sweep("bandwidth");
+  const Finished check = shell(shell_word(source_path("results/bandwidth/regenerate.py")) + " --check");
+  EXPECT_EQ(check.status, 0) << check.err;
+}
 TEST(Results, OfAutoAreCurrent) { expect_current_page("auto"); }
 TEST(Results, OfInferenceAreCurrent) { expect_current_page("inference"); }
 

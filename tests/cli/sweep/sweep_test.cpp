@@ -113,7 +113,8 @@ for task in 1 3; do for rank in 0 1; do export SLURM_ARRAY_TASK_ID=$task SLURM_P
 }
 
 TEST_F(Sweep, ResumesAfterAFullDisk) {
-  const Finished full = script("ulimit -f 40; sweep out --jobs 1");
+  // The limit leaves room for the platform, which reaches SimGrid as a file in memory, and not for all rows.
+  const Finished full = script("ulimit -f 80; sweep out --jobs 1");
   EXPECT_EQ(full.status, 1);
   EXPECT_THAT(full.err, HasSubstr("the same command resumes"));
   EXPECT_THAT(script("sweep out").err, HasSubstr("resuming"));

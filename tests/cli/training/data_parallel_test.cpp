@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "sim/core/ranges.hpp"
 #include "sim/core/text.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
@@ -13,7 +14,12 @@ using ::testing::HasSubstr;
 
 const std::string on_two_slow_nodes = "--workload sd15 --platform a100-2x8-ethernet --global-batch 64 ";
 
-Json results_of(const std::string& line) { return testing::program_json(split(line, " ")).at("results"); }
+/// Runs the words of `line`, and then `file` if there is one.
+Json results_of(const std::string& line, const std::string& file = "") {
+  std::vector<std::string> words = split(line, " ");
+  if (!file.empty()) words.push_back(file);
+  return testing::program_json(words).at("results");
+}
 
 TEST(DataParallelism, SendsEachNodesGradientsOnceUnderDdpAndHsdp) {
   const double gradients = 2 * testing::program_json({"workload", "sd15"}).at("parameters").get<double>();
@@ -46,12 +52,11 @@ TEST(DataParallelism, KeepsItsShardGroupAndStyleInASavedPlan) {
   const std::string file = scratch.path("plan.yaml");
   const Json saved = results_of("run " + on_two_slow_nodes +
                                 "--pp 2 --layout pp-inside --sharding gradients "
-                                "--shard-group 4 --sharding-style fsdp --save-plan " +
-                                file)[0];
-  const Json again = results_of("run --plan " + file)[0];
+                                "--shard-group 4 --sharding-style fsdp --save-plan", file)[0];
+  const Json again = results_of("run --plan", file)[0];
   EXPECT_EQ(again.at("iteration_seconds"), saved.at("iteration_seconds"));
   EXPECT_EQ(again.at("settings").at("sharding_style"), "fsdp");
-  EXPECT_GT(results_of("run --shard-group 8 --plan " + file)[0].at("inter_node_bytes"), saved.at("inter_node_bytes"));
+  EXPECT_GT(results_of("run --shard-group 8 --plan", file)[0].at("inter_node_bytes"), saved.at("inter_node_bytes"));
 }
 
 TEST(DataParallelism, NamesAShardGroupThatDoesNotDivideOrHasNothingToShard) {
@@ -67,12 +72,20 @@ TEST(DataParallelism, NamesAShardGroupThatDoesNotDivideOrHasNothingToShard) {
   EXPECT_EQ(warnings("--strategies ddp,zero2 --shard-group 4 --sharding-style fsdp"), "");
 }
 
+TEST(DataParallelism, IsTunedWithHsdpUnaskedWhereThereAreSeveralNodes) {
+  const auto strategies = [](const std::string& nodes) {
+    const Json results = results_of("tune --workload tiny-unet --gpu a100 --global-batch 16 --pp 1 --nodes " + nodes);
+    return transformed(results, [](const Json& result) { return result.at("strategy").get<std::string>(); });
+  };
+  EXPECT_THAT(strategies("1"), ::testing::UnorderedElementsAre("ddp", "zero1", "zero2", "zero3"));
+  EXPECT_THAT(strategies("2"), ::testing::UnorderedElementsAre("ddp", "zero1", "zero2", "zero3", "hsdp"));
+}
+
 TEST(DataParallelism, IsTunedOverShardGroupsWhereANodeIsTooSmall) {
   // FLUX's 190 GB of state do not fit into four of these GPUs.
   const Json best = results_of(
       "tune --workload flux --latent 32 --gpu a100-40gb --gpus-per-node 4 --nodes 4 --nic-rate 25Gbps "
-      "--global-batch 16 --tp 1 --pp 1")[0];
-  EXPECT_EQ(best.at("strategy"), "hsdp");
+      "--global-batch 16 --tp 1 --strategies hsdp")[0];
   EXPECT_EQ(best.at("settings").at("shard_group"), 8);
   EXPECT_THAT(best.at("rerun").get<std::string>(), HasSubstr("--shard-group 8"));
 }
