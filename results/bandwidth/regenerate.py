@@ -71,7 +71,7 @@ The table gives samples per second. Where it says "one node", leaving the second
 {rows}
 
 Data parallelism sends the gradients once an iteration whatever the batch, and a pipeline sends activations for every
-sample. A smaller batch or a larger model therefore moves these rates up.
+sample. A smaller batch therefore moves these rates up.
 """
 
 
