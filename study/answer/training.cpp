@@ -51,6 +51,9 @@ TrainingFigures training_figures(const Planned& planned, const Workload& workloa
   Job any_plan{workload, engine, model::settings_of(planned)};
   any_plan.settings.recompute.reset();
   any_plan.settings.sharding.reset();
+  // The ideal ring keeps the released figures, whose bound knows no shard groups.
+  if (engine.platform().collectives == CollectiveModel::ring && !any_plan.settings.shard_group)
+    any_plan.settings.shard_group = any_plan.settings.dp;
   const model::JobCosts costs(workload, engine, any_plan.settings);
   const auto samples = static_cast<double>(planned.plan.global_batch());
   const Traffic& sent = metrics.traffic;
