@@ -6,6 +6,8 @@
 #include <queue>
 #include <tuple>
 
+#include "sim/engine/exposure.hpp"
+
 namespace bubblesim::engine {
 namespace {
 
@@ -31,6 +33,7 @@ class Execution {
     for (const Link& link : world.links()) link_rates_.push_back(link.rate);
     for (TaskId next : graph.successors) ++waiting_[next];
     for (const Flow& flow : graph.flows) routes_.push_back(&world.route(flow.from, flow.to));
+    exposure_ = find_exposure(graph, routes_, world.links());
     pattern_of_flow_.resize(graph.flows.size());
     for (int p = 0; p < std::ssize(graph.patterns); ++p) {
       std::fill_n(pattern_of_flow_.begin() + graph.patterns[p].first_flow, graph.patterns[p].flow_count, p);
@@ -47,6 +50,7 @@ class Execution {
     if (!world_.run(listener)) return std::nullopt;
     // SimGrid returns normally from a deadlock.
     invariant(finished_ == graph_.task_count(), "the simulation stopped before every task had run");
+    count_sheltered_flows();
     return std::move(timeline_);
   }
 
@@ -67,8 +71,10 @@ class Execution {
     int rounds_left = 0;
     double round_bytes = 0;
     int flows_left = 0;
-    int generation = 0;  ///< Raised to cancel the event of a round.
-    Nanoseconds reserved_since = 0;
+    int generation = 0;     ///< Raised to cancel the event of a round.
+    bool reserved = false;  ///< The round is a delay.
+    Nanoseconds round_start = 0;
+    double flowed_bytes = 0;  ///< Of all its transfers so far.
   };
 
   struct LinkState {
@@ -131,6 +137,7 @@ class Execution {
     TransferQueue& queue = queues_[pattern];
     const double bytes = graph_.tasks[queue.tasks.front()].bytes;
     timeline_.spans[queue.tasks.front()].first_byte = now_;
+    queue.flowed_bytes += bytes;
     queue.rounds_left = round_count(graph_.patterns[pattern], bytes);
     queue.round_bytes = bytes / queue.rounds_left;
     start_round(pattern);
@@ -139,18 +146,19 @@ class Execution {
   void start_round(int p) {
     const Pattern& pattern = graph_.patterns[p];
     TransferQueue& queue = queues_[p];
+    queue.round_start = now_;
     if (queue.round_bytes == 0) return end_round_at(p, now_);
     bool alone = true;
-    for_each_link(pattern, [&](int /*flow*/, int link) {
+    for_each_link(p, [&](int /*flow*/, int link) {
       if (links_[link].reserved_by >= 0) hand_to_simgrid(links_[link].reserved_by);
       alone = alone && links_[link].flows == 0;
     });
     if (alone && (pattern.in_step || (pattern.disjoint && shortcuts_ == Shortcuts::on))) {
-      for_each_link(pattern, [&](int /*flow*/, int link) { links_[link].reserved_by = p; });
-      queue.reserved_since = now_;
+      for_each_link(p, [&](int /*flow*/, int link) { links_[link].reserved_by = p; });
+      queue.reserved = true;
       return end_round_at(p, now_ + to_nanoseconds(queue.round_bytes * pattern.seconds_per_byte));
     }
-    for (int flow = pattern.first_flow; flow < pattern.first_flow + pattern.flow_count; ++flow) {
+    for (int flow : exposure_[p].exposed) {
       start_flow(flow, queue.round_bytes * graph_.flows[flow].share);
     }
   }
@@ -161,7 +169,7 @@ class Execution {
 
   void end_round(int p) {
     TransferQueue& queue = queues_[p];
-    if (links_[routes_[graph_.patterns[p].first_flow]->links.front()].reserved_by == p) end_reservation(p);
+    if (queue.reserved) end_reservation(p);
     if (--queue.rounds_left > 0) return start_round(p);
     finish_transfer(queue, now_);
     if (!queue.tasks.empty()) start_transfer(p);
@@ -175,9 +183,10 @@ class Execution {
 
   /// Counts the links' busy time under a round that has been a delay until now.
   void end_reservation(int p) {
-    const TransferQueue& queue = queues_[p];
-    for_each_link(graph_.patterns[p], [&](int flow, int link) {
-      const Nanoseconds elapsed = now_ - queue.reserved_since;
+    TransferQueue& queue = queues_[p];
+    queue.reserved = false;
+    for_each_link(p, [&](int flow, int link) {
+      const Nanoseconds elapsed = now_ - queue.round_start;
       // Flows in step take turns on a link, each for as long as its bytes need.
       timeline_.link_busy[link] +=
           graph_.patterns[p].in_step
@@ -187,14 +196,23 @@ class Execution {
     });
   }
 
+  void count_sheltered_flows() {
+    for (std::size_t p = 0; p < exposure_.size(); ++p) {
+      for (int flow : exposure_[p].sheltered) {
+        for (int link : routes_[flow]->links)
+          timeline_.link_busy[link] +=
+              to_nanoseconds(queues_[p].flowed_bytes * graph_.flows[flow].share / link_rates_[link]);
+      }
+    }
+  }
+
   /// Other traffic has come: what is left of a round that was a delay goes to SimGrid after all.
   void hand_to_simgrid(int p) {
     end_reservation(p);
-    const Pattern& pattern = graph_.patterns[p];
     TransferQueue& queue = queues_[p];
-    for (int flow = pattern.first_flow; flow < pattern.first_flow + pattern.flow_count; ++flow) {
+    for (int flow : exposure_[p].exposed) {
       const double left =
-          queue.round_bytes * graph_.flows[flow].share - rate_alone(flow) * to_seconds(now_ - queue.reserved_since);
+          queue.round_bytes * graph_.flows[flow].share - rate_alone(flow) * to_seconds(now_ - queue.round_start);
       if (left >= 1) start_flow(flow, left);
     }
     if (queue.flows_left > 0) ++queue.generation;
@@ -216,9 +234,11 @@ class Execution {
     const int pattern = pattern_of_flow_[flow];
     TransferQueue& queue = queues_[pattern];
     if (--queue.flows_left > 0) return;
+    const Nanoseconds sheltered_end =
+        queue.round_start + to_nanoseconds(queue.round_bytes * exposure_[pattern].sheltered_seconds_per_byte);
     // Further flows start from an event, in a fixed order.
-    if (queue.rounds_left > 1 || queue.tasks.size() > 1) {
-      end_round_at(pattern, time);
+    if (queue.rounds_left > 1 || queue.tasks.size() > 1 || sheltered_end > time) {
+      end_round_at(pattern, std::max(time, sheltered_end));
     } else {
       finish_transfer(queue, time);
     }
@@ -226,8 +246,8 @@ class Execution {
   }
 
   template <class Visit>
-  void for_each_link(const Pattern& pattern, const Visit& visit) const {
-    for (int flow = pattern.first_flow; flow < pattern.first_flow + pattern.flow_count; ++flow) {
+  void for_each_link(int p, const Visit& visit) const {
+    for (int flow : exposure_[p].exposed) {
       for (int link : routes_[flow]->links) visit(flow, link);
     }
   }
@@ -242,6 +262,7 @@ class Execution {
   std::vector<double> link_rates_;
   std::vector<const Route*> routes_;  ///< Per flow.
   std::vector<int> pattern_of_flow_;
+  std::vector<Exposure> exposure_;  ///< Per pattern.
   std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
   Timeline timeline_;
   Nanoseconds now_ = 0;

@@ -16,6 +16,9 @@ struct MemoryChange {
 template <class Visit>
 void walk_levels(const TaskGraph& graph, const Timeline& timeline, const Visit& visit) {
   std::vector<std::vector<MemoryChange>> changes(graph.workers.size());
+  std::vector<std::size_t> counts(changes.size());
+  for (const Buffer& buffer : graph.buffers) counts[buffer.worker] += 2;
+  for (std::size_t worker = 0; worker < changes.size(); ++worker) changes[worker].reserve(counts[worker]);
   for (const Buffer& buffer : graph.buffers) {
     // Whole bytes add up exactly, in any order.
     const double bytes = std::ceil(buffer.bytes);

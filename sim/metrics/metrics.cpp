@@ -57,8 +57,9 @@ void measure_links(const TaskGraph& graph, const Timeline& timeline, Engine& eng
   metrics.inter_node_bytes = std::round(metrics.inter_node_bytes);
   for (int link = 0; link < std::ssize(links); ++link) {
     if (links[link].bytes == 0) continue;
-    metrics.links.push_back(
-        {link, std::round(links[link].bytes), links[link].busy_seconds + to_seconds(timeline.link_busy[link])});
+    // Flows in step each count their own time, which overlaps on a link that gives every flow its whole rate.
+    const double busy = std::min(links[link].busy_seconds + to_seconds(timeline.link_busy[link]), metrics.seconds);
+    metrics.links.push_back({link, std::round(links[link].bytes), busy});
   }
 }
 

@@ -100,6 +100,21 @@ TEST(Tree, EqualsAChunkByChunkTreeOnTwoNodesUnderCompetingTraffic) {
   }
 }
 
+TEST(Tree, WaitsForItsChainsWhenOtherTrafficLeavesThemTheSlowest) {
+  Platform platform = testing::shared_nic({.nodes = 2, .gpus_per_node = 4, .nic_rate = 1e10, .inner_rate = 1e9});
+  platform.collectives = CollectiveModel::nccl;
+  Engine engine(platform);
+  std::vector<Worker> workers(8);
+  for (int gpu = 0; gpu < 8; ++gpu) workers[gpu].first_gpu = gpu;
+  graph::GraphBuilder builder(engine, workers);
+  const TaskId tree = builder.collective(builder.pattern_across(Collective::all_reduce, {0, 1, 2, 4, 5, 6}), {}, 1e3);
+  builder.message(3, 7, {}, {1e9});
+  const TaskGraph graph = std::move(builder).finish();
+  ASSERT_EQ(graph.patterns[graph.tasks[tree].owner].algorithm, Algorithm::tree);
+  const Timeline::Span span = engine.run(graph).spans[tree];
+  EXPECT_EQ(span.end - span.first_byte, 2000);  // The middle GPU of a chain sends the tensor both ways.
+}
+
 TEST(Tree, StaysCloseToAChunkByChunkTreeOnFourNodesUnderCompetingTraffic) {
   for (double competing_bytes : {0.0, 1e4, 4e4}) {
     const TreeCase tree{

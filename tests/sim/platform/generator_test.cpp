@@ -123,8 +123,13 @@ TEST(Generator, NamesEachGpusWayToHostMemory) {
 // All-reduces of 1 GiB on 8 GPUs, from VIA-Research/vTrain.
 TEST(Generator, GivesMeasuredAllReduceTimes) {
   for (const auto& [gpu, seconds] : {std::pair("v100", 13.969e-3), std::pair("a100", 8.193e-3)}) {
-    Engine engine(generated({.gpu = gpu}));
-    EXPECT_NEAR(all_reduce_seconds(engine, /*gpus=*/8, /*bytes=*/0x1p30), seconds, 0.03 * seconds) << gpu;
+    // The links' rates come from such all-reduces, so they already hold a part of NCCL's overhead.
+    for (const auto& [model, tolerance] : {std::pair(CollectiveModel::ring, 0.03), {CollectiveModel::nccl, 0.06}}) {
+      Platform platform = generated({.gpu = gpu});
+      platform.collectives = model;
+      Engine engine(platform);
+      EXPECT_NEAR(all_reduce_seconds(engine, /*gpus=*/8, /*bytes=*/0x1p30), seconds, tolerance * seconds) << gpu;
+    }
   }
 }
 
