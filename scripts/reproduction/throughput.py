@@ -64,12 +64,15 @@ def speed_ups_table(cases: list[Case], kind: Kind) -> str:
 def zero2_claim(simulator: Simulator, cases: list[Case]) -> Figure:
     """The paper's other 2.3×."""
     by_rate = {
-        float(link.removeprefix("nic*=").removesuffix("GB/s")): speed_up(*pair)
-        for link, pair in grouped(simulator.sweep("zero2"), "link").items()
+        float(link.removeprefix("nic*=").removesuffix("GB/s")): rows
+        for link, rows in grouped(simulator.sweep("zero2"), "link").items()
     }
+    over_ideal = [speed_up(pulse, ideal) for pulse, ideal, _ in by_rate.values()]
+    over_deepspeed = [speed_up(pulse, deepspeed) for pulse, _, deepspeed in by_rate.values()]
     reason = (
-        f"No cause is known. A slow network does not explain it: links of {min(by_rate):g} to {max(by_rate):g} GB/s "
-        f"give {span(list(by_rate.values()), '×')}, and the paper states 19 GB/s."
+        f"No full cause is known. A slow network does not explain it: links of {min(by_rate):g} to {max(by_rate):g} "
+        f"GB/s give {span(over_ideal, '×')}, and the paper states 19 GB/s. Over ZeRO-2 with DeepSpeed's defaults, "
+        f"which send more and overlap nothing, those links give {span(over_deepspeed, '×')}."
     )
     figure = speed_up_figure(case_of(cases, "910A", UVIT), "zero2", Kind.PREDICTED)
     return replace(figure, name=f"910A, {UVIT}, over ZeRO-2", tolerance=HEADLINE, reason=reason)
