@@ -51,8 +51,9 @@ TEST(DataParallelism, KeepsItsShardGroupAndStyleInASavedPlan) {
   const testing::Scratch scratch;
   const std::string file = scratch.path("plan.yaml");
   const Json saved = results_of("run " + on_two_slow_nodes +
-                                "--pp 2 --layout pp-inside --sharding gradients "
-                                "--shard-group 4 --sharding-style fsdp --save-plan", file)[0];
+                                    "--pp 2 --layout pp-inside --sharding gradients "
+                                    "--shard-group 4 --sharding-style fsdp --save-plan",
+                                file)[0];
   const Json again = results_of("run --plan", file)[0];
   EXPECT_EQ(again.at("iteration_seconds"), saved.at("iteration_seconds"));
   EXPECT_EQ(again.at("settings").at("sharding_style"), "fsdp");

@@ -101,18 +101,19 @@ TEST(Tree, EqualsAChunkByChunkTreeOnTwoNodesUnderCompetingTraffic) {
 }
 
 TEST(Tree, WaitsForItsChainsWhenOtherTrafficLeavesThemTheSlowest) {
-  Platform platform = testing::shared_nic({.nodes = 2, .gpus_per_node = 4, .nic_rate = 1e10, .inner_rate = 1e9});
+  Platform platform = testing::shared_nic({.nodes = 2, .gpus_per_node = 5, .nic_rate = 1e10, .inner_rate = 1e9});
   platform.collectives = CollectiveModel::nccl;
   Engine engine(platform);
-  std::vector<Worker> workers(8);
-  for (int gpu = 0; gpu < 8; ++gpu) workers[gpu].first_gpu = gpu;
+  std::vector<Worker> workers(10);
+  for (int gpu = 0; gpu < 10; ++gpu) workers[gpu].first_gpu = gpu;
   graph::GraphBuilder builder(engine, workers);
-  const TaskId tree = builder.collective(builder.pattern_across(Collective::all_reduce, {0, 1, 2, 4, 5, 6}), {}, 1e3);
-  builder.message(3, 7, {}, {1e9});
+  const TaskId tree =
+      builder.collective(builder.pattern_across(Collective::all_reduce, {0, 1, 2, 3, 5, 6, 7, 8}), {}, 100);
+  builder.message(4, 9, {}, {1e9});
   const TaskGraph graph = std::move(builder).finish();
   ASSERT_EQ(graph.patterns[graph.tasks[tree].owner].algorithm, Algorithm::tree);
   const Timeline::Span span = engine.run(graph).spans[tree];
-  EXPECT_EQ(span.end - span.first_byte, 2000);  // The middle GPU of a chain sends the tensor both ways.
+  EXPECT_EQ(span.end - span.first_byte, 200);  // A GPU inside a chain sends the tensor both ways.
 }
 
 TEST(Tree, StaysCloseToAChunkByChunkTreeOnFourNodesUnderCompetingTraffic) {
