@@ -129,7 +129,8 @@ std::string planning_text(const Result& result) {
   const TrainingFigures& figures = result.training;
   const Metrics& metrics = result.metrics();
   std::string text = fmt::format(
-      "Lower bound: {} for any plan at these degrees and batch, so at most {} is left to gain.\nSchedule: {}.\n",
+      "Lower bound: {} for any plan at these degrees, batch and shard groups, so at most {} is left to "
+      "gain.\nSchedule: {}.\n",
       format_seconds(figures.lower_bound_seconds), format_percent(1 - figures.lower_bound_seconds / metrics.seconds),
       quality_text(figures.quality));
   if (figures.paper) {

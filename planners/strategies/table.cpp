@@ -93,8 +93,12 @@ Outcome<Planned> data_parallel(Job job) {
 
 Outcome<Planned> hsdp(Job job) {
   Settings& settings = job.settings;
-  if (!settings.shard_group) settings.shard_group = model::mesh_of(settings).shard_group_in_node(job.engine.platform());
-  return data_parallel<Sharding::weights>(job);
+  const bool given = settings.shard_group.has_value();
+  if (!given) settings.shard_group = model::mesh_of(settings).shard_group_in_node(job.engine.platform());
+  Outcome<Planned> planned = data_parallel<Sharding::weights>(job);
+  if (planned && !given && settings.shard_group == 1 && settings.dp > 1)
+    planned->notes.emplace_back("No larger group stays inside a node, so each replica is whole; give --shard-group.");
+  return planned;
 }
 
 std::vector<Strategy>& strategy_table() {

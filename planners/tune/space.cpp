@@ -95,14 +95,17 @@ std::vector<Layout> layout_choices(const SearchSpace& space, const Settings& set
 
 using ShardGroups = std::vector<std::optional<int>>;
 
-/// A strategy that shards in nodes also tries groups of 2, 4, … nodes. With one group it is the same as another
-/// strategy, so that is left to a user who names it.
+/// A strategy that shards in nodes also tries every other group. With groups of one or of all replicas it is the same
+/// as another strategy, so that is left to a user who names it.
 ShardGroups shard_group_choices(const SearchSpace& space, const Settings& settings) {
   if (!space.strategy->shards_in_nodes || settings.shard_group) return {settings.shard_group};
   const int in_node = model::mesh_of(settings).shard_group_in_node(space.engine->platform());
-  if (!space.named && (in_node == 1 || in_node == settings.dp)) return {};
-  ShardGroups groups{std::nullopt};
-  for (int size = 2 * in_node; size < settings.dp && settings.dp % size == 0; size *= 2) groups.emplace_back(size);
+  const auto is_hybrid = [&](int size) { return size > 1 && size < settings.dp; };
+  ShardGroups groups;
+  if (space.named || is_hybrid(in_node)) groups.emplace_back();
+  for (const int size : divisors_of(settings.dp)) {
+    if (is_hybrid(size) && size != in_node) groups.emplace_back(size);
+  }
   return groups;
 }
 

@@ -123,19 +123,17 @@ std::pair<int, network::Choice> GraphBuilder::choose(int collective, double byte
 }
 
 int GraphBuilder::add_pattern(const network::Transfer& transfer, int from_worker, int to_worker) {
-  graph_.patterns.push_back({static_cast<int>(graph_.flows.size()),
-                             static_cast<int>(transfer.flows.size()),
-                             from_worker,
-                             to_worker,
-                             transfer.steps,
-                             transfer.latency,
-                             transfer.seconds_per_byte,
-                             transfer.slowest_link,
-                             transfer.disjoint,
-                             0,
-                             {},
-                             transfer.algorithm,
-                             transfer.in_step});
+  graph_.patterns.push_back({.first_flow = static_cast<int>(graph_.flows.size()),
+                             .flow_count = static_cast<int>(transfer.flows.size()),
+                             .from_worker = from_worker,
+                             .to_worker = to_worker,
+                             .steps = transfer.steps,
+                             .latency = transfer.latency,
+                             .seconds_per_byte = transfer.seconds_per_byte,
+                             .slowest_link = transfer.slowest_link,
+                             .disjoint = transfer.disjoint,
+                             .algorithm = transfer.algorithm,
+                             .in_step = transfer.in_step});
   graph_.flows.insert(graph_.flows.end(), transfer.flows.begin(), transfer.flows.end());
   return static_cast<int>(graph_.patterns.size()) - 1;
 }

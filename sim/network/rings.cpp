@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "sim/core/text.hpp"
+#include "sim/network/transfer.hpp"
 
 namespace bubblesim::network {
 namespace {
@@ -129,6 +130,22 @@ std::vector<Channel> channels_across_nodes(const std::vector<Ring>& nodes, Colle
   return channels;
 }
 
+/// Over PCIe, a channel that enters in the middle of a socket crosses the bridge once more. Like NCCL's search, this
+/// leaves NICs idle where that is faster.
+std::vector<Channel> fastest_of_evenly_spaced(const std::vector<Channel>& channels, Network& network) {
+  const auto seconds_per_byte = [&](const std::vector<Channel>& some) {
+    return with_link_loads({.flows = ring_edges(some)}, network).seconds_per_byte;
+  };
+  std::vector<Channel> best = channels;
+  for (std::size_t stride = 2; stride <= channels.size(); ++stride) {
+    if (channels.size() % stride != 0) continue;
+    std::vector<Channel> fewer;
+    for (std::size_t i = 0; i < channels.size(); i += stride) fewer.push_back(channels[i]);
+    if (seconds_per_byte(fewer) < (1 - rate_tolerance) * seconds_per_byte(best)) best = std::move(fewer);
+  }
+  return best;
+}
+
 }  // namespace
 
 bool crosses_named_nvlink(const Route& route, const Network& network) {
@@ -149,7 +166,13 @@ std::vector<Channel> channels_of(const std::vector<int>& gpus, const Platform& p
     if (fresh) nodes.emplace_back();
     nodes[found->second].push_back(gpu);
   }
-  if (nodes.size() > 1) return channels_across_nodes(nodes, platform.collectives, network);
+  if (nodes.size() > 1) {
+    std::vector<Channel> channels = channels_across_nodes(nodes, platform.collectives, network);
+    const Ring& first = nodes.front();
+    const bool over_pcie = platform.collectives == CollectiveModel::nccl && first.size() > 2 &&
+                           !crosses_named_nvlink(network.route(first[1], first[2]), network);
+    return over_pcie ? fastest_of_evenly_spaced(channels, network) : channels;
+  }
   std::vector<Channel> channels;
   for (Ring& ring : rings_inside_node(gpus, platform.collectives, network)) channels.push_back({std::move(ring)});
   return channels;

@@ -11,8 +11,9 @@ namespace bubblesim::network {
 using Channel = std::vector<std::vector<int>>;
 
 /// The channels over which a group of at least two GPUs runs its collectives, each with an equal share of the data. As
-/// in NCCL, a group that spans nodes has one per NIC, and a group inside a node as many as its point-to-point links can
-/// carry; the ideal ring counts only links that are named NVLinks. Any other group has one, in rank order.
+/// in NCCL, a group that spans nodes has one per NIC that helps, and a group inside a node as many as its
+/// point-to-point links can carry; the ideal ring counts only links that are named NVLinks. Any other group has one, in
+/// rank order.
 std::vector<Channel> channels_of(const std::vector<int>& gpus, const Platform& platform, Network& network);
 
 /// The edges of a ring on each channel, merged.

@@ -90,9 +90,13 @@ Result answer_strategy(const Request& request, Resources& resources, bool pipeli
 /// These options are for the strategies that shard, so it is a mistake only if there is none.
 void warn_of_unused_sharding(const std::vector<Result>& results) {
   const auto unused = [&](const char* option, const auto& used) {
-    return std::ranges::any_of(results, [&](const Result& result) { return result.request.has(option); }) &&
-           std::ranges::all_of(results,
-                               [&](const Result& result) { return result.detail && !used(result.request.training); });
+    const auto asks = [&](const Result& result) {
+      const Request& request = result.request;
+      return request.has(option) && !(request.plan && request.place(option).file == *request.plan);
+    };
+    return std::ranges::any_of(results, asks) && std::ranges::all_of(results, [&](const Result& result) {
+             return result.detail && !used(result.request.training);
+           });
   };
   if (unused("shard-group", [](const Settings& settings) { return settings.shard_group.has_value(); }))
     warn_once(

@@ -52,7 +52,7 @@ struct TrainingFigures {
   double samples_per_second = 0;
   Traffic bytes_per_sample;  ///< Between stages.
   double total_bytes_per_sample = 0;
-  double lower_bound_seconds = 0;  ///< For any plan at these degrees and batch.
+  double lower_bound_seconds = 0;  ///< For any plan at these degrees, batch and shard groups.
   OrderSource source = OrderSource::given;
   model::ScheduleQuality quality;
   std::vector<StageRecomputation> recomputation;  ///< Per stage, if the plan recomputes anything.

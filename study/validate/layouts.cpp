@@ -171,7 +171,13 @@ const TableLayout& layout_of(const RunTable& table) {
        1e-3,
        {"model", "resolution", "images", "guidance", "engine"},
        predict_step},
-      {"allreduce", {"bytes", "gpus", "gpu"}, "time_us", 1e-6, {"gpu", "bytes", "collective"}, predict_collective}};
+      {"collectives",
+       {"bytes", "gpus", "gpu", "collective"},
+       "time_us",
+       1e-6,
+       {"gpu", "bytes", "collective"},
+       predict_collective},
+      {"allreduce", {"bytes", "gpus", "gpu"}, "time_us", 1e-6, {"gpu", "bytes"}, predict_collective}};
   const auto has = [&](const std::string& column) { return std::ranges::count(table.columns, column) > 0; };
   for (const TableLayout& layout : known) {
     if (std::ranges::all_of(layout.known_by, has)) return layout;

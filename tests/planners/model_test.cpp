@@ -27,8 +27,10 @@ double modelled_seconds(const Planned& planned, const Job& job) {
   return model::Replay(problem).run(planned.plan.orders);
 }
 
-TEST(PlannersModel, EqualsTheSimulationWhereLinksAreNotShared) {
-  Engine engine(switched(8, {.latency = 2e-3}));
+void expect_model_equals_simulation(CollectiveModel collectives) {
+  Platform platform = switched(8, {.latency = 2e-3});
+  platform.collectives = collectives;
+  Engine engine(platform);
   for_all({.cases = 200}, [&] {
     const Workload workload = draw_uneven_workload(16);
     Planned planned{draw_plan(workload, draw(1, 4))};
@@ -42,6 +44,10 @@ TEST(PlannersModel, EqualsTheSimulationWhereLinksAreNotShared) {
     const Job job{workload, engine, model::settings_of(planned)};
     EXPECT_NEAR(modelled_seconds(planned, job), simulated_seconds(planned.plan, job), 1e-6);
   });
+}
+
+TEST(PlannersModel, EqualsTheSimulationWhereLinksAreNotShared) {
+  for (const auto& collectives : collective_models) expect_model_equals_simulation(collectives.value);
 }
 
 struct PresetJob {

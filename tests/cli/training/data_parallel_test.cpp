@@ -73,13 +73,32 @@ TEST(DataParallelism, NamesAShardGroupThatDoesNotDivideOrHasNothingToShard) {
   EXPECT_EQ(warnings("--strategies ddp,zero2 --shard-group 4 --sharding-style fsdp"), "");
 }
 
-TEST(DataParallelism, IsTunedWithHsdpUnaskedWhereThereAreSeveralNodes) {
-  const auto strategies = [](const std::string& nodes) {
-    const Json results = results_of("tune --workload tiny-unet --gpu a100 --global-batch 16 --pp 1 --nodes " + nodes);
+TEST(DataParallelism, DoesNotWarnOfTheStyleThatAPlanHolds) {
+  const testing::Scratch scratch;
+  results_of("run " + on_two_slow_nodes + "--strategy ddp --save-plan", scratch.path("plan.yaml"));
+  EXPECT_EQ(testing::program({"run", "--plan", scratch.path("plan.yaml")}).err, "");
+}
+
+TEST(DataParallelism, SaysWhenHsdpShardsNothing) {
+  EXPECT_THAT(
+      results_of("run --workload tiny-unet --gpu a100 --nodes 2 --dp 9 --strategy hsdp")[0].at("planning_notes").dump(),
+      HasSubstr("each replica is whole"));
+}
+
+TEST(DataParallelism, IsTunedWithHsdpUnaskedWhereReplicasFormSeveralGroups) {
+  const auto strategies = [](const std::string& cluster) {
+    const Json results = results_of("tune --workload tiny-unet --gpu a100 --global-batch 16 --pp 1 " + cluster);
     return transformed(results, [](const Json& result) { return result.at("strategy").get<std::string>(); });
   };
-  EXPECT_THAT(strategies("1"), ::testing::UnorderedElementsAre("ddp", "zero1", "zero2", "zero3"));
-  EXPECT_THAT(strategies("2"), ::testing::UnorderedElementsAre("ddp", "zero1", "zero2", "zero3", "hsdp"));
+  EXPECT_THAT(strategies("--gpus-per-node 2"), ::testing::UnorderedElementsAre("ddp", "zero1", "zero2", "zero3"));
+  for (const char* cluster : {"--nodes 2", "--nodes 4 --gpus-per-node 1"})
+    EXPECT_THAT(strategies(cluster), ::testing::IsSupersetOf({"ddp", "zero1", "zero2", "zero3", "hsdp"})) << cluster;
+}
+
+TEST(DataParallelism, IsTunedToShardInEachSocketWhereTheBridgeIsSlow) {
+  const Json best =
+      results_of("tune --workload sdxl --gpu l40s --bridge-rate 1GB/s --global-batch 64 --tp 1 --strategies hsdp")[0];
+  EXPECT_LE(best.at("settings").at("shard_group"), 4);
 }
 
 TEST(DataParallelism, IsTunedOverShardGroupsWhereANodeIsTooSmall) {

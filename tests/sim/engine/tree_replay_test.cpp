@@ -15,7 +15,7 @@ namespace {
 constexpr int members_per_node = 4;
 
 struct TreeCase {
-  std::vector<std::vector<int>> parents;  ///< Per tree and node; -1 for the root. Drawn by hand from NCCL's trees.cc.
+  std::vector<std::vector<int>> parents;  ///< Per tree and node; -1 for the root. As in NCCL's trees.cc.
   double bytes = 0;
   int busy_node = 0;  ///< Sends the competing message.
   double competing_bytes = 0;
@@ -113,7 +113,8 @@ TEST(Tree, WaitsForItsChainsWhenOtherTrafficLeavesThemTheSlowest) {
   const TaskGraph graph = std::move(builder).finish();
   ASSERT_EQ(graph.patterns[graph.tasks[tree].owner].algorithm, Algorithm::tree);
   const Timeline::Span span = engine.run(graph).spans[tree];
-  EXPECT_EQ(span.end - span.first_byte, 200);  // A GPU inside a chain sends the tensor both ways.
+  // Each GPU heads one of four chains, so its port carries 1.5 tensors along them and a quarter to the other node.
+  EXPECT_EQ(span.end - span.first_byte, 175);
 }
 
 TEST(Tree, StaysCloseToAChunkByChunkTreeOnFourNodesUnderCompetingTraffic) {
