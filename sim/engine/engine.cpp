@@ -44,7 +44,7 @@ void Engine::start_worker() {
     std::size_t count = 0;
     channel.receive(count);
     links_.resize(count);
-    for (Link& link : links_) channel.receive(link.id, link.rate, link.latency, link.shared);
+    for (Link& link : links_) channel.receive(link.id, link.rate, link.latency, link.shared, link.estimated);
   } catch (const Channel::Closed&) {
     fail_if_killed(*worker);
     throw InputError({platform().name}, "SimGrid gave up on this platform; check its zones, gateways and routes");

@@ -11,6 +11,7 @@
 #include <simgrid/s4u/Host.hpp>
 #include <simgrid/s4u/Link.hpp>
 #include <unordered_map>
+#include <unordered_set>
 
 // Needs the macros of the headers above.
 #include <simgrid/version.h>
@@ -51,24 +52,20 @@ void load_xml(s4u::Engine& engine, const Platform& platform) {
   }
 }
 
-/// The id as the XML has it, without the direction that SimGrid appends.
-std::string undirected(const std::string& id) {
-  return id.ends_with("_UP") || id.ends_with("_DOWN") ? id.substr(0, id.rfind('_')) : id;
-}
-
 void override_rate(const LinkOverride& change, std::vector<Link>& links) {
   bool matched = false;
   for (Link& link : links) {
     if (fnmatch(change.glob.c_str(), link.id.c_str(), 0) != 0 &&
-        fnmatch(change.glob.c_str(), undirected(link.id).c_str(), 0) != 0)
+        fnmatch(change.glob.c_str(), link.declared_id().c_str(), 0) != 0)
       continue;
     link.rate = change.rate;
+    link.estimated = false;
     matched = true;
   }
   if (matched) return;
   std::vector<std::string> ids;
   for (const Link& link : links) {
-    if (ids.empty() || ids.back() != undirected(link.id)) ids.push_back(undirected(link.id));
+    if (ids.empty() || ids.back() != link.declared_id()) ids.push_back(link.declared_id());
   }
   throw InputError(change.place, "matches nothing: " + unknown_name("link", change.glob, ids));
 }
@@ -113,6 +110,9 @@ SimGridWorld::SimGridWorld(const Platform& platform) : state_(new State{platform
     state.links.push_back({link->get_name(), link->get_bandwidth(), link->get_latency(),
                            link->get_sharing_policy() != s4u::Link::SharingPolicy::FATPIPE});
   }
+  const std::unordered_set<std::string_view> estimated(platform.estimated_links.begin(),
+                                                       platform.estimated_links.end());
+  for (Link& link : state.links) link.estimated = estimated.contains(link.declared_id());
   for (const LinkOverride& change : platform.link_overrides) override_rate(change, state.links);
   for (std::size_t i = 0; i < links.size(); ++i) {
     links[i]->set_bandwidth(state.links[i].rate);

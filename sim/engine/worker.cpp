@@ -60,7 +60,7 @@ void serve_engine(const Platform& platform, const Descriptor& socket) {
     SimGridWorld& world = *new SimGridWorld(platform);
     std::signal(SIGINT, SIG_IGN);  // Ctrl-C is the parent's to handle.
     channel.send(Reply::done, world.links().size());
-    for (const Link& link : world.links()) channel.send(link.id, link.rate, link.latency, link.shared);
+    for (const Link& link : world.links()) channel.send(link.id, link.rate, link.latency, link.shared, link.estimated);
     while (true) answer_request(world, channel);
   } catch (const InputError& error) {
     channel.send(Reply::refused, std::string(error.what()));

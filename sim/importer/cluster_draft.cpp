@@ -1,6 +1,7 @@
 #include "sim/importer/cluster_draft.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "sim/importer/table_wiring.hpp"
 #include "sim/platform/cluster_xml.hpp"

@@ -21,7 +21,9 @@ class Importer {
   Importer(const TopoMatrix& matrix, platform::ClusterSpec spec, std::optional<int> nvlink_hosts)
       : matrix_(matrix), cluster_{.spec = std::move(spec)}, domain_known_(nvlink_hosts.has_value()) {
     constexpr int most_nvlinks_known = 18;
-    cluster_.links = platform::load_profile(cluster_.spec.gpu, {.key = "--gpu"}).links;
+    const platform::ProfileFile profile = platform::load_profile(cluster_.spec.gpu, {.key = "--gpu"});
+    cluster_.links = profile.links;
+    gpu_words_ = split(lowercase(profile.profile.name + ' ' + profile.description), " -,");
     const int nvlinks = cluster_.links.nvlinks;
     cluster_.host = wiring_of(matrix, nvlinks > 0 ? nvlinks : most_nvlinks_known);
     say("The node has {} on {}.", counted(matrix.gpus, "GPU"), kind_of_node());
@@ -38,8 +40,10 @@ class Importer {
   ImportedPlatform run(const std::vector<NcclLog>& logs) {
     std::vector<PlacedLog> placed = transformed(logs, [&](const NcclLog& log) { return PlacedLog(log, matrix_.gpus); });
     // The fewer links a log crosses, the more plainly it shows their rate.
-    std::ranges::stable_sort(
-        placed, {}, [](const PlacedLog& one) { return std::tuple(one.hosts() > 1, one.log().test, one.log().ranks); });
+    std::ranges::stable_sort(placed, {}, [](const PlacedLog& one) {
+      const bool between = one.hosts() > 1;
+      return std::tuple(between, between && one.ranks_per_host() > 1, one.log().test, one.log().ranks);
+    });
     LogFitter fitter(cluster_);
     std::vector<std::vector<std::string>> findings;
     for (const PlacedLog& one : placed) {
@@ -154,7 +158,8 @@ class Importer {
     const std::vector<int>& nic_of = cluster_.host.nic_of;
     const std::set<int> nics(nic_of.begin(), nic_of.begin() + placed.ranks_per_host());
     const double per_gpu = per_nic * std::ssize(nics) / placed.ranks_per_host();
-    if (may_join && (log.nvlink_between_hosts || per_gpu > (log.rack_gpus ? usual_port : fastest_port))) {
+    const bool rack_gpus = log.gpu_model == "GB200" || log.gpu_model == "GB300";
+    if (may_join && (log.nvlink_between_hosts || per_gpu > (rack_gpus ? usual_port : fastest_port))) {
       say("{} shows NVLinks between its hosts{}; --nvlink-hosts says how many they join.", printable(log.file),
           log.nvlink_between_hosts ? "" : fmt::format(", since each GPU would need a NIC of {}", format_rate(per_gpu)));
       join_hosts(placed.hosts());
@@ -186,7 +191,18 @@ class Importer {
         name_of(nccl_test_names, log.test), counted(log.ranks, "GPU"), counted(placed.hosts(), "host"),
         placed.groups().size() > 1 ? fmt::format(", in {} groups", placed.groups().size()) : "",
         format_rate(log.bus_rate));
-    add(fit_table(log, placed.replay(cluster_)));
+    const Replay replay = placed.replay(cluster_);
+    add(fit_table(log, replay));
+    constexpr double conflicting = 1.25;
+    if (const double ratio = replay.seconds.back() / log.rows.back().seconds;
+        std::max(ratio, 1 / ratio) > conflicting) {
+      say("The cluster takes {:.2f} times as long as this log at its largest size, so it conflicts with the other logs "
+          "or the flags; keep those that ran as your job will.",
+          ratio);
+    }
+    if (!log.gpu_model.empty() && std::ranges::count(gpu_words_, lowercase(log.gpu_model)) == 0)
+      say("Check the GPU: this log ran on {}, and --gpu is {}.", in_quotes(log.gpu_model),
+          in_quotes(cluster_.spec.gpu));
     if (log.hosts == 0) say("The log does not list its ranks, which are taken to fill one host after another.");
     add(log.cautions);
     add(findings);
@@ -198,6 +214,7 @@ class Importer {
   const TopoMatrix& matrix_;
   ClusterDraft cluster_;
   bool domain_known_;
+  std::vector<std::string> gpu_words_;  ///< Of the profile's name and description, in lower case.
   std::vector<std::string> report_;
 };
 

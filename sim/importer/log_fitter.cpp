@@ -24,8 +24,8 @@ InputError flag_beside_log(LinkKind kind) {
 }  // namespace
 
 LogFitter::LogFitter(ClusterDraft& cluster) : cluster_(cluster) {
-  for (std::size_t i = 0; i < link_kinds.size(); ++i) {
-    if (cluster.spec.*link_kinds[i].rate) flagged_.insert(static_cast<LinkKind>(i));
+  for (std::size_t i = 0; i < platform::link_kinds.size(); ++i) {
+    if (cluster.spec.*platform::link_kinds[i].rate) flagged_.insert(static_cast<LinkKind>(i));
   }
   settled_ = flagged_;
 }
@@ -50,7 +50,7 @@ std::vector<std::string> LogFitter::fit(const PlacedLog& placed) {
 
 std::optional<LinkKind> LogFitter::kind_measured(const NcclLog& log, const Replay& replay) const {
   const LinkKind bottleneck = replay.busiest.front();
-  const auto is_open = [&](LinkKind kind) { return !settled_.contains(kind); };
+  const auto is_open = [&](LinkKind kind) { return kind != LinkKind::nic && !settled_.contains(kind); };
   if (slowdown(log, replay) > 1 / near_limit) return is_open(bottleneck) ? std::optional(bottleneck) : std::nullopt;
   // Of what could explain a slow log, the bridge varies most between machines, and the fewest other transfers cross it.
   if (is_open(LinkKind::bridge) && std::ranges::count(replay.busiest, LinkKind::bridge) > 0) return LinkKind::bridge;
@@ -61,13 +61,19 @@ std::optional<LinkKind> LogFitter::kind_measured(const NcclLog& log, const Repla
 
 void LogFitter::fit_inside(const PlacedLog& placed) {
   const Replay replay = placed.replay(cluster_);
-  if (const auto target = kind_measured(placed.log(), replay)) return fit_kind(placed, *target);
+  if (const auto target = kind_measured(placed.log(), replay)) {
+    fit_kind(placed, *target);
+    if (target == LinkKind::nvlink) doubt_switch_reduction(placed);
+    return;
+  }
   if (flagged_.contains(replay.busiest.front())) throw flag_beside_log(replay.busiest.front());
   said_.emplace_back(only_compared);
 }
 
 void LogFitter::fit_kind(const PlacedLog& placed, LinkKind target) {
-  const RateFit fit = fit_rate(cluster_, placed, target, settled_);
+  std::set<LinkKind> kept = settled_;
+  kept.insert(LinkKind::nic);
+  const RateFit fit = fit_rate(cluster_, placed, target, kept);
   if (target == LinkKind::nvlink) check_nvlinks(placed);
   settled_.insert(target);
   say_rate(target);
@@ -91,6 +97,18 @@ void LogFitter::check_nvlinks(const PlacedLog& placed) const {
                                format_rate(fitted), format_rate(usual)));
 }
 
+/// A ring on sound NVLinks takes about as long as reduction in the switch on slow ones.
+void LogFitter::doubt_switch_reduction(const PlacedLog& placed) {
+  const double share = cluster_.rate(LinkKind::nvlink) / cluster_.links.nvlink_rate;
+  if (share > 1 / near_limit || placed.log().rows.back().algorithms.size() == 1 ||
+      placed.replay(cluster_).algorithms.back() != Algorithm::nvls)
+    return;
+  said_.push_back(fmt::format(
+      "That is {} of the usual rate, if NCCL reduced in the switch, which the log does not say. If it ran a ring, the "
+      "NVLinks are faster; import a log of all_gather_perf instead, or run the test with NCCL_DEBUG=INFO.",
+      format_percent(share)));
+}
+
 void LogFitter::fit_between(const PlacedLog& placed) {
   if (settled_.contains(LinkKind::nic) && !flagged_.contains(LinkKind::nic)) {
     said_.emplace_back(only_compared);
@@ -99,7 +117,6 @@ void LogFitter::fit_between(const PlacedLog& placed) {
   const double assumed = cluster_.rate(LinkKind::nic);
   const RateFit fit = fit_rate(cluster_, placed, LinkKind::nic, settled_);
   const double least = cluster_.rate(LinkKind::nic);
-  settled_.insert(LinkKind::nic);
 
   ClusterDraft faster = cluster_;
   faster.spec.nic_rate = 100 * least;
@@ -109,7 +126,9 @@ void LogFitter::fit_between(const PlacedLog& placed) {
                        !joined_by_nvlinks(cluster_.host);
   const bool only_a_bound = slowdown(placed.log(), without_network) > 1 / (guessed ? near_estimated_limit : near_limit);
   if (flagged_.contains(LinkKind::nic) && (!only_a_bound || assumed < least)) throw flag_beside_log(LinkKind::nic);
+  cluster_.spec.nic_rate_is_bound = only_a_bound && !flagged_.contains(LinkKind::nic);
   if (!only_a_bound) {
+    settled_.insert(LinkKind::nic);
     say_rate(LinkKind::nic);
     say_others(fit);
     if (guessed)
@@ -124,7 +143,7 @@ void LogFitter::fit_between(const PlacedLog& placed) {
   if (assumed <= least) return;
   cluster_.spec.nic_rate = assumed;
   if (!flagged_.contains(LinkKind::nic)) {
-    said_.push_back(fmt::format("The usual {} is assumed; give --nic-rate, or a log of one GPU on each host.",
+    said_.push_back(fmt::format("They are taken to reach {}; give --nic-rate, or a log of one GPU on each host.",
                                 format_rate(assumed)));
   }
   const auto target = guessed ? kind_measured(placed.log(), placed.replay(cluster_)) : std::nullopt;

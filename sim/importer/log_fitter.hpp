@@ -20,12 +20,13 @@ class LogFitter {
   std::vector<std::string> fit(const PlacedLog& placed);
 
  private:
-  /// The kind of link, among those not yet settled, whose rate the log is taken to show.
+  /// The kind of link inside a node, among those not yet settled, whose rate the log is taken to show.
   std::optional<LinkKind> kind_measured(const NcclLog& log, const Replay& replay) const;
   void fit_inside(const PlacedLog& placed);
   void fit_between(const PlacedLog& placed);
   void fit_kind(const PlacedLog& placed, LinkKind target);
   void check_nvlinks(const PlacedLog& placed) const;
+  void doubt_switch_reduction(const PlacedLog& placed);
   void say_rate(LinkKind kind);
   void say_others(const RateFit& fit);
 

@@ -73,6 +73,11 @@ class LogReader {
     if (run_.settings["NCCL_PROTO"] == "ll") {
       log_.cautions.emplace_back("NCCL_PROTO=LL halves every rate, so the links are faster than this log shows.");
     }
+    if (run_.over_sockets && log_.hosts != 1) {
+      log_.cautions.emplace_back(
+          "NCCL found no RDMA and used TCP sockets, so this log shows what they reach. If the NICs have InfiniBand or "
+          "RoCE, enable it and measure again.");
+    }
     return std::move(log_);
   }
 
@@ -165,7 +170,7 @@ class LogReader {
   void read_hosts() {
     log_.names_hosts = run_.names_hosts;
     log_.nvlink_between_hosts = run_.nvlink_between_hosts;
-    log_.rack_gpus = run_.rack_gpus;
+    log_.gpu_model = run_.gpu_model;
     if (std::ssize(run_.listed) != log_.ranks) {
       const std::int64_t per_host = std::int64_t{run_.processes_per_host} * ranks_per_process();
       if (per_host > 0 && log_.ranks % per_host == 0) log_.hosts = static_cast<int>(log_.ranks / per_host);

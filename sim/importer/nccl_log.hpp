@@ -45,7 +45,7 @@ struct NcclLog {
   int hosts = 0;                             ///< 0 if the log does not tell.
   bool names_hosts = false;                  ///< Its launcher was given machines to start ranks on.
   std::optional<bool> nvlink_between_hosts;  ///< As NCCL's debug lines say.
-  bool rack_gpus = false;                    ///< Its GPUs are of a kind that is sold in NVLink racks.
+  std::string gpu_model;                     ///< Such as "H100" or "4090"; empty if the log does not tell.
   std::vector<std::string> cautions;         ///< Sentences on what had to be assumed.
 };
 

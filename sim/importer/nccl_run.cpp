@@ -46,7 +46,14 @@ void read_rank(Line line, NcclRun& run) {
   if (!rank || *rank >= limits::gpus || host.empty() || !has_word(line, "Pid")) return;
   run.listed[*rank] = {host, number_after("", value_of(line, {"device"})).value_or(0),
                        number_after("", value_of(line, {"Group"})).value_or(0)};
-  run.rack_gpus = run.rack_gpus || has_word(line, "GB200") || has_word(line, "GB300");
+  const auto bus = std::find_if(std::ranges::find(line, "device"), line.end(),
+                                [](const std::string& word) { return word.ends_with(']'); });
+  for (auto word = bus; word != line.end(); ++word) {
+    for (const std::string& part : split(*word, "-")) {
+      if (word != bus && run.gpu_model.empty() && part.find_first_of("0123456789") != std::string::npos)
+        run.gpu_model = part;
+    }
+  }
 }
 
 /// The words from a launcher's name up to the program's.
@@ -105,6 +112,7 @@ void read_debug_message(Line line, NcclRun& run) {
     if (!run.nvlink_between_hosts.value_or(false)) read_count(line, {"nNodes"}, run.hosts);
   }
   if (has_word(line, "NVLS") && has_word(line, "multicast") && has_word(line, "not")) run.lacks_nvls = true;
+  if (has_word(line, "Using") && value_of(line, {"network"}) == "Socket") run.over_sockets = true;
   // "[AllReduce:] 1024 Bytes -> Algo RING proto LL"
   const auto unit = std::ranges::find(line, "Bytes");
   if (unit == line.begin() || line.end() - unit < 4 || unit[2] != "Algo") return;

@@ -21,7 +21,7 @@ struct NcclRun {
 
   std::set<std::string> programs;  ///< Less their "_perf".
   std::map<int, ListedRank> listed;
-  bool rack_gpus = false;
+  std::string gpu_model;  ///< The first word with a digit in a listed GPU's name.
 
   bool has_command = false;
   bool has_launcher = false;
@@ -33,6 +33,7 @@ struct NcclRun {
   std::map<std::string, std::string> settings;          ///< Environment variables of NCCL and CUDA.
   std::map<double, std::string> all_reduce_algorithms;  ///< By size: the name or number that NCCL printed.
   bool lacks_nvls = false;
+  bool over_sockets = false;
   std::optional<bool> nvlink_between_hosts;
 };
 

@@ -24,10 +24,8 @@ std::vector<LinkKind> busiest_kinds(network::Transfer transfer, const Network& n
   std::ranges::stable_sort(transfer.loads, std::greater{}, &network::LinkLoad::seconds_per_byte);
   std::vector<LinkKind> kinds;
   for (const network::LinkLoad& load : transfer.loads) {
-    const auto* const row = std::ranges::find_if(
-        link_kinds, [&](const LinkKindRow& kind) { return network.links()[load.link].id.starts_with(kind.id_prefix); });
     // An uplink's rate follows from the NICs'.
-    const auto kind = row == link_kinds.end() ? LinkKind::nic : static_cast<LinkKind>(row - link_kinds.begin());
+    const LinkKind kind = platform::kind_of_link(network.links()[load.link].id).value_or(LinkKind::nic);
     if (std::ranges::count(kinds, kind) == 0) kinds.push_back(kind);
   }
   return kinds;

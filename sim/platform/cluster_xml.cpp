@@ -133,7 +133,8 @@ class ClusterWriter {
   void write_nics(int node) {
     const double slot = over_pcie_ ? node_.links[node_.to_nic.front().front().link].latency : 0;
     const double latency = std::max(0.0, spec_.network_latency.value_or(usual_network_latency) / 2 - slot);
-    for (int nic = 0; nic < nics_; ++nic) write_link(nic_id(node, nic), {nic_rate_}, latency);
+    const LinkRate rate{nic_rate_, !spec_.nic_rate || spec_.nic_rate_is_bound};
+    for (int nic = 0; nic < nics_; ++nic) write_link(nic_id(node, nic), rate, latency);
   }
 
   void write_route(std::string_view tag, const std::string& from, const std::string& to, const std::string& uses) {

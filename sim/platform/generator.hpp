@@ -33,8 +33,9 @@ struct ClusterSpec {
 
   std::optional<bool> p2p;  ///< Whether PCIe peers reach each other without host memory.
 
-  std::optional<int> nics;                ///< Per node, each shared by a run of neighbouring GPUs. Default: one.
-  std::optional<double> nic_rate;         ///< Default: 100 Gb/s.
+  std::optional<int> nics;         ///< Per node, each shared by a run of neighbouring GPUs. Default: one.
+  std::optional<double> nic_rate;  ///< Default: 100 Gb/s.
+  bool nic_rate_is_bound = false;  ///< The NICs may be faster than `nic_rate`, which is then marked as an estimate.
   std::optional<double> network_latency;  ///< From a GPU to one in another node. Default: 6 us.
   /// A leaf switch's NICs together, over its uplink. At 1 the network never limits, and there are no uplinks.
   double oversubscription = 1;

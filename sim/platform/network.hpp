@@ -14,7 +14,13 @@ struct Link {
   std::string id;
   double rate = 0;
   double latency = 0;
-  bool shared = true;  ///< False for FATPIPE, where every flow gets the whole rate.
+  bool shared = true;      ///< False for FATPIPE, where every flow gets the whole rate.
+  bool estimated = false;  ///< Nobody measured or stated its rate.
+
+  /// The id as the XML has it, without the direction.
+  std::string declared_id() const {
+    return id.ends_with("_UP") || id.ends_with("_DOWN") ? id.substr(0, id.rfind('_')) : id;
+  }
 };
 
 struct Route {

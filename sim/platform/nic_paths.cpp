@@ -6,6 +6,7 @@
 #include <set>
 
 #include "sim/core/units.hpp"
+#include "sim/platform/link_kinds.hpp"
 
 namespace bubblesim::platform {
 namespace {
@@ -44,9 +45,10 @@ std::optional<std::string> capped_nic_warning(const NodeDesign& node, double nic
   }
   if (slowest == nullptr || carries(*slowest, nic_rate)) return std::nullopt;
   return fmt::format(
-      "the way from a GPU to its NIC is estimated at {}, which caps the NIC's {}; give --{}-rate if it is faster, or "
-      "--nics if that is the sum of several NICs",
-      format_rate(slowest->rate), format_rate(nic_rate), slowest->kind == "hostmem" ? "host-memory" : slowest->kind);
+      "the way from a GPU to its NIC is estimated at {}, so no one GPU reaches the NIC's {}; give {} if it is faster, "
+      "or --nics if that is the sum of several NICs",
+      format_rate(slowest->rate), format_rate(nic_rate),
+      row_of(kind_of_link(slowest->kind).value_or(LinkKind::slot)).flag);
 }
 
 }  // namespace bubblesim::platform

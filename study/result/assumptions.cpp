@@ -1,14 +1,15 @@
 #include "study/result/assumptions.hpp"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
+#include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 #include "sim/graph/carried_bytes.hpp"
+#include "sim/network/transfer.hpp"
+#include "sim/platform/link_kinds.hpp"
 #include "study/request/cluster.hpp"
 
 namespace bubblesim::inline result {
@@ -16,57 +17,41 @@ namespace {
 
 using Sentences = std::vector<std::string>;
 
-std::string id_without_direction(const Link& link) {
-  const bool directed = link.id.ends_with("_UP") || link.id.ends_with("_DOWN");
-  return directed ? link.id.substr(0, link.id.rfind('_')) : link.id;
+bool is_nic(const Link& link) { return platform::kind_of_link(link.id) == platform::LinkKind::nic; }
+
+std::string link_and_rate(const Link& link) {
+  const std::optional<platform::LinkKind> kind = platform::kind_of_link(link.id);
+  return fmt::format("{} at {}", kind ? std::string(row_of(*kind).words) : "the link " + link.declared_id(),
+                     format_rate(link.rate));
 }
 
-bool rate_was_replaced(const Link& link, const Platform& platform) {
-  return std::ranges::any_of(platform.link_overrides, [&](const LinkOverride& change) {
-    return fnmatch(change.glob.c_str(), link.id.c_str(), 0) == 0 ||
-           fnmatch(change.glob.c_str(), id_without_direction(link).c_str(), 0) == 0;
-  });
-}
+/// Estimated links, NICs aside, that limit a transfer or would on a real machine at the slow end.
+struct DoubtfulLinks {
+  std::set<int> links;
+  bool inside_a_node = false;  ///< One of them carries a flow that stays there.
 
-/// Each link that is the slowest of a pattern that carried bytes, with one such pattern.
-std::map<int, const Pattern*> limiting_links(const TaskGraph& graph) {
-  const std::vector<double> carried = graph::carried_bytes(graph);
-  std::map<int, const Pattern*> links;
-  for (std::size_t index = 0; index < graph.patterns.size(); ++index) {
-    const Pattern& pattern = graph.patterns[index];
-    if (pattern.slowest_link >= 0 && carried[index] > 0) links.emplace(pattern.slowest_link, &pattern);
+  void add_those_of(std::span<const Flow> flows, Engine& engine) {
+    constexpr double spread_of_machines = 10;
+    const network::Transfer transfer = network::with_link_loads({.flows = {flows.begin(), flows.end()}}, engine);
+    const std::vector<Gpu>& gpus = engine.platform().gpus;
+    for (const Flow& flow : flows) {
+      for (const int index : engine.route(flow.from, flow.to).links) {
+        const Link& link = engine.links()[index];
+        const double load = link.shared ? transfer.load_on(index) : flow.share / link.rate;
+        if (!link.estimated || is_nic(link) || spread_of_machines * load <= transfer.seconds_per_byte) continue;
+        links.insert(index);
+        inside_a_node = inside_a_node || gpus[flow.from].node == gpus[flow.to].node;
+      }
+    }
   }
-  return links;
-}
+};
 
-/// One of the pattern's flows over the link; one inside a node if there is any.
-Flow flow_over(int link, const Pattern& pattern, const Detail& detail) {
-  const std::vector<Gpu>& gpus = detail.platform().gpus;
-  Flow found;
-  for (const Flow& flow : detail.simulation.graph.flows_of(pattern)) {
-    if (std::ranges::count(detail.engine->route(flow.from, flow.to).links, link) == 0) continue;
-    found = flow;
-    if (gpus[flow.from].node == gpus[flow.to].node) break;
-  }
-  return found;
-}
-
-std::string rate_description(const Link& link) {
-  if (link.id.starts_with("pcie")) return "The PCIe rate";
-  if (link.id.starts_with("bridge")) return "The rate between CPU sockets";
-  if (link.id.starts_with("hostmem")) return "The rate of host memory";
-  return "The rate of the link " + id_without_direction(link);
-}
-
-/// How to measure the links on the path of `flow`.
-std::string measuring_advice(const Flow& flow, const Request& request, const Platform& platform) {
-  const int node = platform.gpus[flow.from].node;
-  const auto gpus = std::ranges::count(platform.gpus, node, &Gpu::node);
+std::string measuring_advice(const DoubtfulLinks& doubtful, const Request& request, const Platform& platform) {
+  const auto gpus = std::ranges::count(platform.gpus, 0, &Gpu::node);
   const std::string benchmark =
-      node == platform.gpus[flow.to].node
-          ? fmt::format("all_reduce_perf -b 8 -e 1G -f 2 -g {}", gpus)
-          : fmt::format("mpirun -np {} -N {} all_reduce_perf -b 8 -e 1G -f 2", 2 * gpus, gpus);
-  std::string gpu = platform.profile(flow.from).name;
+      doubtful.inside_a_node ? fmt::format("all_reduce_perf -b 8 -e 1G -f 2 -g {}", gpus)
+                             : fmt::format("mpirun -np {} -N {} all_reduce_perf -b 8 -e 1G -f 2", 2 * gpus, gpus);
+  std::string gpu = platform.profile(0).name;
   if (const auto& stack = request.platform.stack; stack && gpu.ends_with('+' + *stack))
     gpu.resize(gpu.size() - stack->size() - 1);
   const std::string nodes = platform.nodes.size() > 1 ? fmt::format(" --nodes {}", platform.nodes.size()) : "";
@@ -77,29 +62,34 @@ std::string measuring_advice(const Flow& flow, const Request& request, const Pla
 }
 
 void add_estimated_rates(const Request& request, const Detail& detail, Sentences& sentences) {
-  const Platform& platform = detail.platform();
-  if (platform.estimated_links.empty()) return;
-  const std::set<std::string_view> estimated(platform.estimated_links.begin(), platform.estimated_links.end());
-  for (const auto& [index, pattern] : limiting_links(detail.simulation.graph)) {
-    const Link& link = detail.engine->links()[index];
-    if (!estimated.contains(id_without_direction(link)) || rate_was_replaced(link, platform)) continue;
-    std::string sentence = fmt::format(
-        "{}, {}, is a default and limits transfers here, and real PCIe machines differ tenfold; to "
-        "settle it, {}.",
-        rate_description(link), format_rate(link.rate),
-        measuring_advice(flow_over(index, *pattern, detail), request, platform));
-    if (std::ranges::count(sentences, sentence) == 0) sentences.push_back(std::move(sentence));
+  Engine& engine = *detail.engine;
+  const auto in_doubt = [&](const LinkUse& use) {
+    return engine.links()[use.link].estimated && !is_nic(engine.links()[use.link]);
+  };
+  if (std::ranges::none_of(detail.simulation.metrics.links, in_doubt)) return;
+
+  const TaskGraph& graph = detail.simulation.graph;
+  const std::vector<double> carried = graph::carried_bytes(graph);
+  DoubtfulLinks doubtful;
+  for (std::size_t index = 0; index < graph.patterns.size(); ++index) {
+    if (carried[index] > 0) doubtful.add_those_of(graph.flows_of(graph.patterns[index]), engine);
   }
+  if (doubtful.links.empty()) return;
+
+  std::set<std::string> rates;
+  for (const int link : doubtful.links) rates.insert(link_and_rate(engine.links()[link]));
+  sentences.push_back(fmt::format(
+      "Transfers here rest on default rates ({}), and real PCIe machines differ tenfold; to settle them, {}.",
+      join(std::vector(rates.begin(), rates.end()), ", "), measuring_advice(doubtful, request, detail.platform())));
 }
 
-void add_default_nic_rate(const Request& request, const Detail& detail, Sentences& sentences) {
-  if (!request.has("gpu") || request.platform.cluster.nic_rate) return;
+void add_estimated_nic_rate(const Detail& detail, Sentences& sentences) {
   for (const LinkUse& use : detail.simulation.metrics.links) {
     const Link& link = detail.engine->links()[use.link];
-    if (!link.id.starts_with("nic") || rate_was_replaced(link, detail.platform())) continue;
+    if (!link.estimated || !is_nic(link)) continue;
     sentences.push_back(
-        fmt::format("Traffic between nodes crosses NICs of the default rate, {}; give yours with "
-                    "--nic-rate, and their number per node with --nics.",
+        fmt::format("Traffic between nodes crosses NICs that are only assumed to reach {}; give your rate with "
+                    "--nic-rate and their number with --nics, or for a platform file with --link 'nic*=RATE'.",
                     bit_rate_text(link.rate)));
     return;
   }
@@ -110,7 +100,7 @@ void add_default_nic_rate(const Request& request, const Detail& detail, Sentence
 std::vector<std::string> assumptions_of(const Request& request, const Detail& detail) {
   Sentences sentences;
   add_estimated_rates(request, detail, sentences);
-  add_default_nic_rate(request, detail, sentences);
+  add_estimated_nic_rate(detail, sentences);
   return sentences;
 }
 

@@ -27,14 +27,19 @@ void expect_once(const std::string& text, const std::string& part) {
 }
 
 TEST(Assumptions, ADefaultRateThatLimitsNamesTheLogThatSettlesIt) {
-  const auto advice = AllOf(HasSubstr("The PCIe rate, 12"), HasSubstr("'all_reduce_perf -b 8 -e 1G -f 2 -g 2 >"),
+  const auto advice = AllOf(HasSubstr("a PCIe slot at 12"), HasSubstr("'all_reduce_perf -b 8 -e 1G -f 2 -g 2 >"),
                             HasSubstr("platform import - --gpu rtx3090 --nccl"));
   EXPECT_THAT(assumed("run --platform rtx3090-2 --strategy ddp"), ElementsAre(advice));
   EXPECT_THAT(assumed("run --platform rtx3090-2 --strategy gpipe --stack compile"), ElementsAre(advice));
   EXPECT_THAT(assumed("run --platform rtx3090-2 --strategy ddp --tp 2", "gpt2-large"), ElementsAre(advice));
   EXPECT_THAT(assumed("infer --platform rtx3090-2 --strategy cfg --steps 2"), ElementsAre(advice));
   EXPECT_THAT(assumed("run --gpu l40s --strategy ddp --pcie-rate 20GB/s --p2p on"),
-              ElementsAre(HasSubstr("between CPU sockets")));
+              ElementsAre(AllOf(HasSubstr("the bridge between sockets"), Not(HasSubstr("slot")))));
+}
+
+TEST(Assumptions, ADefaultRateThatWouldLimitOnASlowMachineIsOne) {
+  EXPECT_THAT(assumed("run --gpu l40s --nodes 2 --nic-rate 25Gbps --strategy ddp"),
+              ElementsAre(AllOf(HasSubstr("a PCIe slot"), HasSubstr("-g 8 >"), HasSubstr("--nodes 2"))));
 }
 
 TEST(Assumptions, ALinkOnTheWayToAnotherNodeNeedsALogOfTwoNodes) {
@@ -66,10 +71,17 @@ TEST(Assumptions, TheDefaultNicRateIsOneIfBytesCrossIt) {
     EXPECT_THAT(assumed(run + more), IsEmpty()) << more;
 }
 
+TEST(Assumptions, TheDefaultNicRateStaysOneInAPlatformFile) {
+  const Scratch scratch;
+  const std::string file = scratch.write("two.xml", program(split("platform generate --gpu h100 --nodes 2", " ")).out);
+  const Json answer = program_json({"run", "--workload", "sd15", "--strategy", "ddp", "--platform", file});
+  EXPECT_EQ(answer["results"][0]["assumptions"], assumed("run --gpu h100 --nodes 2 --strategy ddp"));
+}
+
 TEST(Assumptions, TablesPrintEachOnce) {
   for (const std::string command :
        {"run", "compare", "tune --global-batch 4 --strategies ddp,gpipe", "infer --steps 4"})
-    expect_once(program(split(command + " --workload sd15 --platform rtx3090-2", " ")).out, "The PCIe rate");
+    expect_once(program(split(command + " --workload sd15 --platform rtx3090-2", " ")).out, "default rates");
   EXPECT_THAT(program({"run", "--workload", "sd15", "--gpu", "h100"}).out, Not(HasSubstr("Assumptions")));
 }
 

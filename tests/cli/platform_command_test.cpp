@@ -76,7 +76,8 @@ TEST(PlatformCommand, WarnsOfANicThatAnEstimatedSlotCaps) {
   const auto generated = program({"platform", "generate", "--gpu", "a100", "--nodes", "2", "--nic-rate", "800Gbps"});
   const testing::Scratch scratch;
   const auto shown = program({"platform", scratch.write("cluster.xml", generated.out)});
-  for (const auto& result : {generated, shown}) EXPECT_THAT(result.err, HasSubstr("caps the NIC's 100 GB/s"));
+  for (const auto& result : {generated, shown})
+    EXPECT_THAT(result.err, HasSubstr("no one GPU reaches the NIC's 100 GB/s"));
 }
 
 TEST(PlatformCommand, AnswersBadInputWithOneLine) {

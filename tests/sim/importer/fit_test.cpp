@@ -110,6 +110,43 @@ TEST(ImportFit, SaysWhenALogGivesOnlyALowerBound) {
   EXPECT_THAT(imported(table, {.gpu = "l40s", .nodes = 2}, {log.text()}).report, Not(HasSubstr("lower bound")));
 }
 
+TEST(ImportFit, MarksANicThatIsOnlyBoundedUntilALogSettlesIt) {
+  const std::string table = uniform_table(4, "PHB");
+  const std::string bounding = SampleLog{.ranks = 8, .per_host = 4, .busbw = 20e9, .heading = "NCCL_ALGO=Ring"}.text();
+  const std::string settling = SampleLog{.test = "sendrecv", .ranks = 2, .per_host = 1, .busbw = 10e9}.text();
+  const platform::ClusterSpec spec{.gpu = "l40s", .nodes = 2, .nics = 4};
+  EXPECT_TRUE(std::ranges::count(imported(table, spec, {bounding}).platform.estimated_links, "nic-n0-0"));
+  const Imported both = imported(table, spec, {bounding, settling});
+  EXPECT_FALSE(std::ranges::count(both.platform.estimated_links, "nic-n0-0"));
+  EXPECT_NEAR(route_rate(both, 0, 4), 10e9, 0.2e9);
+}
+
+TEST(ImportFit, SaysWhenLogsConflict) {
+  const auto report = [](double second_busbw) {
+    return imported(a100_table, {.gpu = "a100"}, {SampleLog{}.text(), SampleLog{.busbw = second_busbw}.text()}).report;
+  };
+  EXPECT_THAT(report(100e9), HasSubstr("conflicts with the other logs"));
+  EXPECT_THAT(report(195e9), Not(HasSubstr("conflicts")));
+}
+
+TEST(ImportFit, SaysWhenARingWouldExplainASlowSwitch) {
+  const auto report = [](const SampleLog& log) {
+    return imported(uniform_table(8, "NV18"), {.gpu = "h100"}, {log.text()}).report;
+  };
+  EXPECT_THAT(report({.busbw = 360e9}), HasSubstr("If it ran a ring"));
+  EXPECT_THAT(report({.busbw = 475e9}), Not(HasSubstr("If it ran a ring")));
+  EXPECT_THAT(report({.busbw = 360e9, .heading = "NCCL_NVLS_ENABLE=0"}), Not(HasSubstr("If it ran a ring")));
+}
+
+TEST(ImportFit, SaysWhenALogIsOfAnotherGpuOrOfSockets) {
+  const SampleLog log{.ranks = 16, .busbw = 2e9, .heading = "a:1:2 [0] NCCL INFO Using network Socket"};
+  const std::string report = imported(a100_table, two_a100_nodes, {log.text()}).report;
+  EXPECT_THAT(report, HasSubstr("used TCP sockets"));
+  EXPECT_THAT(report, Not(HasSubstr("Check the GPU")));
+  const std::string other = swapped(log.text(), "] A100", "] Tesla V100-SXM2-32GB");
+  EXPECT_THAT(imported(a100_table, two_a100_nodes, {other}).report, HasSubstr("this log ran on 'V100'"));
+}
+
 TEST(ImportFit, SaysWhenTheRateStillRises) {
   const auto report = [](const SampleLog& log) { return imported(a100_table, {.gpu = "a100"}, {log.text()}).report; };
   EXPECT_THAT(report({.latency = 4e-3, .smallest = 0x1p24, .largest = 0x1p30}), HasSubstr("The rate still rises"));

@@ -97,12 +97,23 @@ TEST(Generator, SharesASlotBetweenPeersAndTheNic) {
 TEST(Generator, CapsANicAtItsSlotButNotInSilence) {
   Engine capped(generated({.gpu = "a100", .nodes = 2, .nics = 8, .nic_rate = 100e9}));
   EXPECT_EQ(capped.route(3, 12).rate, 24e9);
-  EXPECT_THAT(capped.platform().notes, ElementsAre(HasSubstr("caps the NIC's 100 GB/s; give --pcie-rate")));
+  EXPECT_THAT(capped.platform().notes,
+              ElementsAre(HasSubstr("no one GPU reaches the NIC's 100 GB/s; give --pcie-rate")));
   Engine wide(generated({.gpu = "a100", .nodes = 2, .pcie_rate = 400e9, .nics = 8, .nic_rate = 100e9}));
   Engine matched(generated({.gpu = "h100", .nodes = 2, .nics = 8, .nic_rate = 50e9}));
   EXPECT_EQ(wide.route(3, 12).rate, 100e9);
   EXPECT_EQ(matched.route(3, 12).rate, 50e9);
   EXPECT_TRUE(wide.platform().notes.empty() && matched.platform().notes.empty());
+}
+
+TEST(Generator, IsNoSlowerOverPcieWithTwiceTheNics) {
+  double before = HUGE_VAL;
+  for (const int nics : {1, 2, 4, 8}) {
+    Engine engine(generated({.gpu = "l40s", .nodes = 2, .nics = nics}));
+    const double seconds = all_reduce_seconds(engine, 16, 1e9);
+    EXPECT_LE(seconds, 1.01 * before) << nics;
+    before = seconds;
+  }
 }
 
 TEST(Generator, RoutesOverPcieInLargeAndOversubscribedClusters) {
