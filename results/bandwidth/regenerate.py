@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes README.md beside this script from the sweep's results.json. With --check, fails if that page is out of date."""
+"""Writes README.md beside this script from the sweep's results.json. With --check, fails if it is out of date."""
 
 import argparse
 import json
@@ -56,9 +56,9 @@ def page(rates: list[Rate]) -> str:
     rows = "\n".join(rate.row() for rate in rates)
     return f"""# When does a pipeline pay?
 
-This study trains SDXL at a global batch of 256 on two nodes of eight A100s, with one link between the nodes. Every cell is
-tuned afresh at its rate, and a lead of up to {TIE:.0%} counts as a tie. `scripts/regenerate` writes this page from
-[study.yaml](study.yaml), and all figures are simulated.
+This study trains SDXL at a global batch of 256 on two nodes of eight A100s, with one link between the nodes. Every
+cell is tuned afresh at its rate, and a lead of up to {TIE:.0%} counts as a tie. `scripts/regenerate` writes this
+page from [study.yaml](study.yaml), and all figures are simulated.
 
 - {verdict(rates, "best of all", "The best pipeline")}
 - {verdict(rates, "pulse at pp 4", "PULSE at pp 4")}

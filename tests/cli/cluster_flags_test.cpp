@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
@@ -44,7 +45,7 @@ TEST_F(ClusterFlags, GiveWhatTheGeneratedFileGives) {
   ASSERT_EQ(line("bubblesim platform generate" + flags + "--out c.xml").status, 0);
   for (const std::string command : {"run", "compare --strategies gpipe", "tune --global-batch 4 --strategies ddp",
                                     "infer --steps 2 --gpus 4 --strategy distrifusion"}) {
-    const Json from_flags = first("bubblesim " + command + " --workload sd15" + flags);
+    const Json from_flags = first(fmt::format("bubblesim {} --workload sd15{}", command, flags));
     const Json from_file = first("bubblesim " + command + " --workload sd15 --platform c.xml");
     EXPECT_EQ(from_flags["status"], "ok") << command;
     for (const char* field : {"links", "devices", "compute_seconds", "exposed_communication_seconds"})

@@ -69,9 +69,8 @@ double contended_tree(TreeAs form, const TreeCase& tree) {
   std::vector<TaskId> ends;
   double overhead = 0;
   if (form == TreeAs::collective) {
-    std::vector<int> members;
-    for (int i = 0; i < tree.nodes() * members_per_node; ++i)
-      members.push_back(member_gpu(i / members_per_node, i % members_per_node));
+    std::vector<int> members(static_cast<std::size_t>(tree.nodes()) * members_per_node);
+    for (int i = 0; i < std::ssize(members); ++i) members[i] = member_gpu(i / members_per_node, i % members_per_node);
     ends = {builder.collective(builder.pattern_across(Collective::all_reduce, members), {}, tree.bytes)};
     const Task& task = builder.graph().tasks[ends.front()];
     EXPECT_EQ(builder.graph().patterns[task.owner].algorithm, Algorithm::tree);
