@@ -7,6 +7,7 @@
 
 #include "sim/core/limits.hpp"
 #include "sim/core/text.hpp"
+#include "sim/cost/context.hpp"
 #include "sim/inference/tensors.hpp"
 
 namespace bubblesim::inference::planning {
@@ -151,7 +152,7 @@ std::optional<Infeasible> refuse_convolutional(const Workload& workload) {
 }
 
 void note_assumed_attention(const Workload& workload, PlannedInference& planned) {
-  if (describes_spatial_traffic(workload)) return;
+  if (cost::describes_spatial_traffic(workload)) return;
   planned.notes.emplace_back(
       "the workload has no 'spatial' figures, so each layer counts as one self-attention the size of its output");
 }

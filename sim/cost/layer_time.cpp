@@ -87,11 +87,15 @@ LayerTime slower_of(const LayerTime& a, const LayerTime& b) {
 
 LayerTime layer_time(const Workload& workload, int layer, const GpuProfile& gpu, double samples) {
   const Layer& timed = workload.layers[layer];
-  if (!timed.timings.empty()) return measured_time(timed.timings, samples);
+  return timed.timings.empty() ? operations_time(workload, timed.ops, gpu, samples)
+                               : measured_time(timed.timings, samples);
+}
+
+LayerTime operations_time(const Workload& workload, std::span<const Op> ops, const GpuProfile& gpu, double samples) {
   Pass forward(workload, gpu, samples);
   Pass input_grad(workload, gpu, samples, Part::input_grad);
   Pass weight_grad(workload, gpu, samples, Part::weight_grad);
-  for (const Op& op : timed.ops) {
+  for (const Op& op : ops) {
     forward.run(op, 1);
     input_grad.run(op, op.input_grad);
     weight_grad.run(op, op.weight_grad);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "sim/cost/recompute.hpp"
 #include "sim/platform/gpu_profile.hpp"
 #include "sim/workload/workload.hpp"
@@ -27,6 +29,9 @@ LayerTime slower_of(const LayerTime& a, const LayerTime& b);
 
 /// From the layer's measured timings if it has any, on any GPU; otherwise from its operations.
 LayerTime layer_time(const Workload& workload, int layer, const GpuProfile& gpu, double samples);
+
+/// Of any operations, as one layer of `workload`.
+LayerTime operations_time(const Workload& workload, std::span<const Op> ops, const GpuProfile& gpu, double samples);
 
 /// What `recompute` adds to the layer's backward.
 double recompute_time(const Workload& workload, int layer, const Recompute& recompute, const GpuProfile& gpu,

@@ -38,6 +38,8 @@ class GraphBuilder {
   int pattern_across(Collective kind, const std::vector<int>& workers);
   /// The same for several sets of workers, which also run together.
   int pattern_across_each(Collective kind, const std::vector<std::vector<int>>& sets);
+  /// The same for any groups of GPUs, the first of which lies in `first_worker`.
+  int collective_pattern(Collective kind, int first_worker, const network::Groups& groups);
   /// All patterns of these collectives, among which -1 stands for none.
   std::vector<int> patterns_of(std::span<const int> collectives) const;
   /// Runs after the earlier collectives of the same group. `bytes` is the size of the whole tensor, unsharded.
@@ -63,7 +65,6 @@ class GraphBuilder {
   TaskId add_transfer(TaskKind kind, int pattern, const Label& label, double bytes, double delay_seconds);
   /// The pattern that a collective of this size takes, and its cost.
   std::pair<int, network::Choice> choose(int collective, double bytes) const;
-  int collective_pattern(Collective kind, int first_worker, const network::Groups& groups);
   int add_pattern(const network::Transfer& transfer, int from_worker, int to_worker = -1);
 
   RoutedPlatform& cluster_;

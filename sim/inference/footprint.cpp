@@ -4,6 +4,7 @@
 #include <map>
 
 #include "sim/core/ranges.hpp"
+#include "sim/cost/context.hpp"
 #include "sim/inference/tensors.hpp"
 
 namespace bubblesim::inference {
@@ -49,7 +50,7 @@ std::vector<ResidentBytes> resident_bytes(const InferencePlan& plan, const Workl
       use.neighbours = (gpu != pass.gpus.front() ? 1 : 0) + (gpu != pass.gpus.back() ? 1 : 0);
     }
   }
-  const std::vector<SpatialTraffic> spatial = spatial_traffic(workload);
+  const std::vector<SpatialTraffic> spatial = cost::spatial_traffic(workload);
   return transformed(ranges, [&](const auto& of_gpu) { return resident_for(of_gpu, workload, spatial); });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/cost/context.hpp"
 #include "sim/cost/layer_time.hpp"
 #include "sim/inference/footprint.hpp"
 #include "sim/inference/tensors.hpp"
@@ -28,7 +29,7 @@ PassLowering::PassLowering(const Workload& workload, const Platform& platform, g
       platform_(platform),
       builder_(builder),
       queues_(queues),
-      spatial_(spatial_traffic(workload)) {
+      spatial_(cost::spatial_traffic(workload)) {
   for (int layer = 0; layer < workload.layer_count(); ++layer) {
     const SpatialTraffic& spatial = spatial_[layer];
     if (spatial.attentions > 0 || spatial.convolutions > 0) exchanging_.push_back(layer);

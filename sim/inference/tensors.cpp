@@ -71,20 +71,4 @@ double latent_bytes(const Workload& workload) {
   return workload.input_bytes > 0 ? workload.input_bytes : workload.layers.back().output_bytes;
 }
 
-bool describes_spatial_traffic(const Workload& workload) {
-  return std::ranges::any_of(workload.layers, [](const Layer& layer) { return layer.spatial != SpatialTraffic{}; });
-}
-
-std::vector<SpatialTraffic> spatial_traffic(const Workload& workload) {
-  const bool described = describes_spatial_traffic(workload);
-  std::vector<SpatialTraffic> traffic;
-  traffic.reserve(workload.layers.size());
-  for (const Layer& layer : workload.layers) {
-    const SpatialTraffic assumed{
-        .attentions = 1, .query_bytes = layer.output_bytes, .key_value_bytes = 2 * layer.output_bytes};
-    traffic.push_back(described ? layer.spatial : assumed);
-  }
-  return traffic;
-}
-
 }  // namespace bubblesim::inference

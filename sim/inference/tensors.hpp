@@ -23,10 +23,4 @@ Traffic payload_bytes(const Workload& workload, LayerRange layers, Payload paylo
 /// The model's input. For a trace that gives none, its prediction, which has the same shape.
 double latent_bytes(const Workload& workload);
 
-/// Whether any layer says what it exchanges when the tokens are divided.
-bool describes_spatial_traffic(const Workload& workload);
-
-/// Each layer's. If no layer has any, each counts as one self-attention over a tensor the size of its output.
-std::vector<SpatialTraffic> spatial_traffic(const Workload& workload);
-
 }  // namespace bubblesim::inference

@@ -33,7 +33,8 @@ class LayerWork {
   graph::GraphBuilder& builder_;
   cost::WorkerCosts worker_costs_;
   std::vector<const cost::LayerCosts*> layers_;  ///< Per worker.
-  std::vector<std::array<int, 4>> patterns_;     ///< Per worker and kind of collective; -1 if unused.
+  std::vector<std::array<int, collective_names.size()>>
+      patterns_;  ///< Per worker and kind of collective; -1 if unused.
 };
 
 }  // namespace bubblesim::lower

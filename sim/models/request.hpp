@@ -20,7 +20,20 @@ struct Latent {
   int height = 0, width = 0;
 };
 
-enum class Optimizer : std::uint8_t { adam, adam_8bit, sgd, sgd_momentum };
+enum class Optimizer : std::uint8_t { adam, adam_8bit, sgd, sgd_momentum, adafactor };
+
+/// What `precision` leaves open.
+enum class PrecisionMode : std::uint8_t {
+  usual,     ///< At 16 bits with 32-bit master weights; at 32 without tensor cores.
+  autocast,  ///< 16-bit arithmetic on 32-bit parameters.
+  pure_16,   ///< No master weights.
+  fp8,       ///< 8-bit matrix products.
+  tf32,
+};
+
+enum class WeightFormat : std::uint8_t { fp8, int8, nf4 };
+
+enum class EncoderUse : std::uint8_t { none, resident, step };
 
 enum class AttentionKernel : std::uint8_t {
   fused,  ///< As FlashAttention: the scores never reach memory.
@@ -63,6 +76,12 @@ struct WorkloadRequest {
   std::map<std::string, Place> places;
 
   bool context_gradient = false;  ///< The text embedding needs a gradient, which goes back to the first layer.
+
+  std::optional<Latent> resolution;  ///< In pixels, in place of `latent`.
+  PrecisionMode precision_mode = PrecisionMode::usual;
+  std::optional<WeightFormat> weights;  ///< Of the frozen ones.
+  EncoderUse encoders = EncoderUse::none;
+  bool inference = false;  ///< Nothing is trained, so `weights` is for all weights, and a latent is decoded.
 
   Place place_of(const std::string& option) const {
     const auto found = places.find(option);

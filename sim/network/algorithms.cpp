@@ -30,6 +30,15 @@ Transfer all_to_all_transfer(const Groups& groups, Network& network) {
   return direct_transfer(std::move(flows), network);
 }
 
+Transfer send_receive_transfer(const Groups& groups, Network& network) {
+  std::vector<Flow> flows;
+  for (const std::vector<int>& gpus : groups) {
+    for (std::size_t rank = 0; rank < gpus.size(); ++rank)
+      flows.push_back({gpus[rank], gpus[(rank + 1) % gpus.size()]});
+  }
+  return direct_transfer(std::move(flows), network);
+}
+
 Transfer ring_transfer(Collective kind, int size, const GroupChannels& groups, Network& network) {
   Transfer ring{.steps = (size - 1) * (kind == Collective::all_reduce ? 2 : 1), .algorithm = Algorithm::ring};
   for (const std::vector<Channel>& channels : groups) {
@@ -108,8 +117,9 @@ CollectiveAlgorithms::CollectiveAlgorithms(RoutedPlatform& cluster, Collective k
   const Platform& platform = cluster.platform();
   const GroupChannels channels =
       transformed(groups, [&](const std::vector<int>& gpus) { return channels_of(gpus, platform, cluster); });
-  const Transfer first = kind == Collective::all_to_all ? all_to_all_transfer(groups, cluster)
-                                                        : ring_transfer(kind, size, channels, cluster);
+  const Transfer first = kind == Collective::all_to_all     ? all_to_all_transfer(groups, cluster)
+                         : kind == Collective::send_receive ? send_receive_transfer(groups, cluster)
+                                                            : ring_transfer(kind, size, channels, cluster);
   if (platform.collectives == CollectiveModel::ring) {
     transfers_ = {first};
     protocols_ = {{0, {first.algorithm, first.latency}}};

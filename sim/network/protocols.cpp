@@ -119,9 +119,11 @@ Protocol in_switch(Algorithm algorithm, const GroupShape& group, const FlowCost&
   return {algorithm, latency, seconds_per_byte - flows.all, ramp(1 + 1.0 * group.nodes / group.gpus, group)};
 }
 
-Protocol directly(const GroupShape& group) {
+Protocol directly(Collective kind, const GroupShape& group) {
   const double hop =
       group.nodes > 1 ? network_hop(protocol_figures.back().ring.network, group) : unusual_local_latency(group);
+  if (kind == Collective::send_receive)
+    return {Algorithm::direct, group.constants.all_to_all_seconds + hop, 0, ramp(1, group)};
   return {Algorithm::direct, group.constants.all_to_all_seconds + hop, own_copy(group) / group.gpus,
           ramp((1 - 1.0 / group.gpus) / group.gpus, group)};
 }
@@ -144,7 +146,7 @@ double Protocol::overhead(double bytes) const {
 
 std::vector<Protocol> nccl_protocols(Collective kind, Algorithm algorithm, const GroupShape& group,
                                      const FlowCost& flows) {
-  if (algorithm == Algorithm::direct) return {directly(group)};
+  if (algorithm == Algorithm::direct) return {directly(kind, group)};
   if (algorithm == Algorithm::nvls || algorithm == Algorithm::nvls_tree) return {in_switch(algorithm, group, flows)};
   std::vector<Protocol> protocols;
   for (const ProtocolFigures& protocol : protocol_figures) {

@@ -22,6 +22,12 @@ double forward_flops(const Workload& workload) {
   return sum_over(workload.layers, [](const Layer& layer) { return forward_flops(layer); });
 }
 
+double weight_bytes(const Layer& layer, const ParameterBytes& bytes) {
+  const double frozen = bytes.frozen > 0 ? bytes.frozen : bytes.weight;
+  return layer.parameters * bytes.weight + layer.frozen_parameters * (frozen - bytes.weight) +
+         layer.quantised_parameters * (bytes.quantised - frozen);
+}
+
 double saved_bytes(const Workload& workload) {
   return sum_over(workload.layers, [](const Layer& layer) { return layer.saved_bytes - layer.loss_bytes; });
 }

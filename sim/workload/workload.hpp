@@ -31,6 +31,7 @@ struct Op {
   double input_grad = 1, weight_grad = 0;
   bool causal = false;  ///< Fused attention that skips the masked half.
   int unit = -1;        ///< The unit whose recomputation runs this again; -1 if no backward needs its result.
+  bool fp8 = false;     ///< A product of 8-bit operands, in the forward and the backward.
 
   bool operator==(const Op&) const = default;
 };
@@ -56,11 +57,13 @@ struct Timing {
   bool operator==(const Timing&) const = default;
 };
 
-enum class Collective : std::uint8_t { all_reduce, reduce_scatter, all_gather, all_to_all };
-constexpr std::array<Named<Collective>, 4> collective_names{{{"all_reduce", Collective::all_reduce},
+/// In a `send_receive`, each GPU sends all the bytes to the next one of its group, and the last to the first.
+enum class Collective : std::uint8_t { all_reduce, reduce_scatter, all_gather, all_to_all, send_receive };
+constexpr std::array<Named<Collective>, 5> collective_names{{{"all_reduce", Collective::all_reduce},
                                                              {"reduce_scatter", Collective::reduce_scatter},
                                                              {"all_gather", Collective::all_gather},
-                                                             {"all_to_all", Collective::all_to_all}}};
+                                                             {"all_to_all", Collective::all_to_all},
+                                                             {"send_receive", Collective::send_receive}}};
 
 /// A collective of the tensor-parallel group, which the layer waits for.
 struct LayerCollective {
@@ -71,7 +74,7 @@ struct LayerCollective {
   bool operator==(const LayerCollective&) const = default;
 };
 
-/// What GPUs must exchange if they share the tokens or pixels of one sample, as in multi-GPU inference.
+/// What GPUs must exchange if they share the tokens or pixels of one sample, as in context parallelism.
 struct SpatialTraffic {
   int attentions = 0;          ///< Self-attentions, joint ones included, in the layer.
   int heads = 0;               ///< Of each.
@@ -115,6 +118,8 @@ struct Layer {
   std::vector<LayerCollective> collectives;
   SpatialTraffic spatial;
 
+  double quantised_parameters = 0;  ///< Those of `frozen_parameters` that are stored in fewer bits.
+
   bool operator==(const Layer&) const = default;
 };
 
@@ -142,10 +147,39 @@ struct ParameterBytes {
   double gradient = 2;    ///< As held and as reduced.
   double optimizer = 12;  ///< Master weights, moments and any EMA copy. The step reads and writes them.
 
+  double frozen = 0;     ///< The weight of a frozen parameter; 0 if that is `weight`.
+  double quantised = 0;  ///< The weight of a quantised one, with its share of the scales.
+  double cast = 0;       ///< Autocast's 16-bit copy of a trained weight, which the passes keep.
+  double bucket = 0;     ///< The copy of a gradient in DDP's buckets, on replicas that shard nothing.
+  double stepping = 0;   ///< The temporaries of the optimizer's step.
+
   bool operator==(const ParameterBytes&) const = default;
 };
 
 enum class Family : std::uint8_t { unknown, unet, diffusion_transformer, language_model };
+
+/// The size of one sample, as users count it. All are 0 where the model does not say, as in a trace.
+struct SampleSize {
+  int height = 0, width = 0;  ///< Pixels.
+  int frames = 0;             ///< 1 for an image.
+  int text_tokens = 0;
+
+  bool operator==(const SampleSize&) const = default;
+};
+
+/// A frozen model beside the denoiser. It only runs forward, and no GPU has less than all of it.
+struct Encoder {
+  enum class Job : std::uint8_t { encodes_text, encodes_pixels, decodes_latent };
+
+  std::string name;
+  Job job = Job::encodes_text;
+  double parameters = 0;
+  double weight_bytes = 0;
+  std::vector<Op> ops;       ///< For one sample; empty if it is only held in memory.
+  double working_bytes = 0;  ///< The most that is live while it runs on one sample.
+
+  bool operator==(const Encoder&) const = default;
+};
 
 struct Workload {
   std::string name;
@@ -162,6 +196,11 @@ struct Workload {
   /// It was trained to make an image in one pass per step, without classifier-free guidance.
   bool guidance_distilled = false;
 
+  bool tf32 = false;  ///< Its 32-bit matrix products run on tensor cores.
+  SampleSize sample;
+  std::vector<Encoder> encoders;         ///< Those that the job uses; empty if they are left out.
+  std::vector<std::string> assumptions;  ///< Sentences: what was left out or guessed in making it.
+
   int layer_count() const { return static_cast<int>(layers.size()); }
   bool operator==(const Workload&) const = default;
 };
@@ -169,6 +208,8 @@ struct Workload {
 double forward_flops(const Layer& layer);
 double forward_flops(const Workload& workload);
 double parameter_count(const Workload& workload);
+/// Of the layer's own parameters, as they are stored.
+double weight_bytes(const Layer& layer, const ParameterBytes& bytes);
 /// What the model itself saves, and what its loss saves besides.
 double saved_bytes(const Workload& workload);
 double loss_bytes(const Workload& workload);

@@ -23,6 +23,9 @@ constexpr Named<KernelSet> kernel_set_names[] = {{"eager", KernelSet::eager}, {"
 constexpr Named<LoraTargets> lora_target_names[] = {{"attention", LoraTargets::attention},
                                                     {"all", LoraTargets::attention_and_feed_forward}};
 
+constexpr Named<EncoderUse> encoder_uses[] = {
+    {"none", EncoderUse::none}, {"resident", EncoderUse::resident}, {"step", EncoderUse::step}};
+
 Latent parse_latent(const std::string& text, const Place& place) {
   const std::vector<std::string> sides = split(boost::replace_first_copy(lowercase(text), "×", "x"), "x");
   if (sides.size() > 2 || sides.front().empty() || sides.back().empty()) {
@@ -104,6 +107,7 @@ const OptionGroup& workload_options() {
       {declare("workload", &W::source, input_file("X", workload_names),
                "A preset, a Hugging Face config.json or its folder, or a trace"),
        declare("latent", &W::latent, latent_size(), "Latent height and width (default: the model's own)"),
+       declare("resolution", &W::resolution, latent_size(), "Height and width in pixels, in place of --latent"),
        declare("context", &W::context, whole_number(0, max_model_dimension),
                "Text tokens, or a language model's sequence length"),
        declare("context-gradient", &W::context_gradient, a_switch(),
@@ -127,7 +131,9 @@ const OptionGroup& workload_options() {
                "Freeze the model and train LoRA adapters of this rank"),
        declare("lora-targets", &W::lora_targets, one_of(lora_target_names),
                "Adapt the attentions (default), or the feed-forwards too"),
-       declare("freeze", &W::freeze, any_text("GLOB"), "Do not train the layers whose names match")}};
+       declare("freeze", &W::freeze, any_text("GLOB"), "Do not train the layers whose names match"),
+       declare("encoders", &W::encoders, one_of(encoder_uses),
+               "Text encoders and autoencoder: left out (default), only in memory, or run for every batch or image")}};
   return group;
 }
 

@@ -56,7 +56,8 @@ Engine& Resources::engine(const Request& request) {
 }
 
 const Outcome<Workload>& Resources::workload(const Request& request, int tp) {
-  const std::pair key(resource_key(request.given, workload_options()), tp);
+  const std::pair key(resource_key(request.given, workload_options()) + (request.workload.inference ? "infer" : ""),
+                      tp);
   auto known = workloads_.find(key);
   if (known == workloads_.end()) known = workloads_.emplace(key, requested_workload(request, tp)).first;
   return known->second;

@@ -98,7 +98,7 @@ void add_estimated_nic_rate(const Detail& detail, Sentences& sentences) {
 }  // namespace
 
 std::vector<std::string> assumptions_of(const Request& request, const Detail& detail) {
-  Sentences sentences;
+  Sentences sentences = detail.workload->assumptions;
   add_estimated_rates(request, detail, sentences);
   add_estimated_nic_rate(detail, sentences);
   return sentences;

@@ -10,7 +10,10 @@
 #include "sim/core/presets.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/yaml.hpp"
+#include "sim/models/encoders/encoders.hpp"
 #include "sim/models/families/families.hpp"
+#include "sim/models/precision.hpp"
+#include "sim/models/traces/what_if.hpp"
 #include "sim/workload/trace.hpp"
 
 namespace bubblesim {
@@ -19,78 +22,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view workload_folder = "workloads";
-
-/// Bytes of optimizer state per parameter, without master weights.
-double moment_bytes(Optimizer optimizer) {
-  switch (optimizer) {
-    case Optimizer::adam:
-      return 8;
-    case Optimizer::adam_8bit:
-      return 2;
-    case Optimizer::sgd_momentum:
-      return 4;
-    case Optimizer::sgd:
-      break;
-  }
-  return 0;
-}
-
-void apply_optimizer(const WorkloadRequest& request, std::optional<Optimizer> optimizer, ParameterBytes& bytes) {
-  constexpr double full_precision = 4;
-  if (request.gradient_precision) bytes.gradient = *request.gradient_precision / 8.0;
-  if (optimizer) bytes.optimizer = moment_bytes(*optimizer) + (bytes.weight < full_precision ? full_precision : 0);
-  if (request.ema) bytes.optimizer += full_precision;
-}
-
-/// A trace's context goes by a name that saved traces give it, or that profiled ones do.
-void add_context_gradient(Workload& trace, const Place& place) {
-  constexpr std::string_view names[] = {"text", "image", "encoder_hidden_states"};
-  const auto context = std::ranges::find_if(trace.edges, [&](const Edge& edge) {
-    return edge.kind == EdgeKind::conditioning && std::ranges::count(names, edge.name) > 0;
-  });
-  if (context == trace.edges.end()) {
-    throw InputError(place,
-                     "the trace has no conditioning tensor named text, image or encoder_hidden_states; rename the one "
-                     "that you mean, give a preset or a config, or drop this option");
-  }
-  for (const int user : context->to) {
-    if (trace.layers[user].output_gradient) continue;
-    throw InputError(place, fmt::format("layer {} reads {}, but has no backward in this trace; give a preset or a "
-                                        "config, or drop this option",
-                                        in_quotes(trace.layers[user].name), in_quotes(context->name)));
-  }
-  context->gradient = true;
-}
-
-Outcome<Workload> adapt_trace(Workload trace, const WorkloadRequest& request) {
-  const std::pair<const char*, bool> rebuilding[] = {
-      {"latent", request.latent.has_value()},
-      {"context", request.context.has_value()},
-      {"frames", request.frames.has_value()},
-      {"set", !request.sets.empty()},
-      {"sequence-parallel", request.sequence_parallel && trace.tensor_parallel > 1},
-      {"precision", request.precision.value_or(trace.precision_bits) != trace.precision_bits},
-      {"attention", request.attention != AttentionKernel::fused},
-      {"kernels", request.kernels != KernelSet::eager},
-      {"lora", request.lora_rank > 0},
-      {"freeze", !request.freeze.empty()},
-  };
-  for (const auto& [option, given] : rebuilding) {
-    if (!given) continue;
-    throw InputError(
-        request.place_of(option),
-        fmt::format("{} is a trace, whose layers are fixed; drop this option, or give a preset or a config",
-                    in_quotes(request.source)));
-  }
-  if (request.tensor_parallel != 0 && request.tensor_parallel != trace.tensor_parallel) {
-    return Infeasible{fmt::format("the trace is written for tp {}, and does not say how to split its layers for tp {}",
-                                  trace.tensor_parallel, request.tensor_parallel)};
-  }
-  if (request.context_gradient) add_context_gradient(trace, request.place_of("context-gradient"));
-  trace.scatter_gather |= request.scatter_gather && trace.tensor_parallel > 1;
-  apply_optimizer(request, request.optimizer, trace.parameter_bytes);
-  return trace;
-}
 
 /// "sdxl" for sdxl.json, sdxl/config.json and sdxl/unet/config.json.
 std::string model_name(const std::string& file) {
@@ -110,9 +41,8 @@ Outcome<Workload> build_named(const std::string& text, const std::string& file, 
   Outcome<Workload> workload = models::build_model(config, request);
   if (!workload) return workload;
   workload->name = name;
-  const double weight = workload->precision_bits / 8.0;
-  workload->parameter_bytes = {.weight = weight, .gradient = weight};
-  apply_optimizer(request, request.optimizer.value_or(Optimizer::adam), workload->parameter_bytes);
+  models::set_parameter_bytes(request, *workload);
+  models::add_encoders(config, request, *workload);
   return workload;
 }
 
@@ -159,7 +89,7 @@ Outcome<Workload> load_workload(const WorkloadRequest& request) {
     return build_named(std::string(*text), source, source, request);
   }
   if (const auto text = preset_text(workload_folder, source, ".yaml")) {
-    return adapt_trace(workload::parse_trace(std::string(*text), source), request);
+    return models::adapt_trace(workload::parse_trace(std::string(*text), source), request);
   }
 
   std::error_code ignored;
@@ -172,7 +102,7 @@ Outcome<Workload> load_workload(const WorkloadRequest& request) {
   }
   const std::string text = read_text(file);
   if (is_config(text, file)) return build_named(text, file, model_name(file), request);
-  return adapt_trace(workload::parse_trace(text, file), request);
+  return models::adapt_trace(workload::parse_trace(text, file), request);
 }
 
 std::vector<WorkloadPreset> workload_presets() {
