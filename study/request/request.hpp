@@ -28,6 +28,7 @@ struct PlatformRequest {
 struct Degrees {
   std::optional<int> pp, dp, tp, microbatch_size, microbatches;
   std::optional<std::int64_t> global_batch;
+  std::optional<int> cp, ring;
 };
 
 /// One item of a list of strategies.
