@@ -83,6 +83,11 @@ struct WorkloadRequest {
   EncoderUse encoders = EncoderUse::none;
   bool inference = false;  ///< Nothing is trained, so `weights` is for all weights, and a latent is decoded.
 
+  /// What a config's `quantization_config` says beyond `weights`: the bytes of a weight with its scales, where 0 is
+  /// the format's usual, and the modules that it leaves alone.
+  double quantised_bytes = 0;
+  std::vector<std::string> unquantised_modules;
+
   Place place_of(const std::string& option) const {
     const auto found = places.find(option);
     return found == places.end() ? Place{.key = "--" + option} : found->second;

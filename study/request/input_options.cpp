@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <cctype>
+#include <nlohmann/json.hpp>
 
 #include "sim/models/load.hpp"
 #include "sim/platform/profile_file.hpp"
@@ -13,10 +14,29 @@ namespace bubblesim::inline request {
 namespace {
 
 constexpr Named<int> precision_spellings[] = {{"16", 16}, {"32", 32}, {"bf16", 16}, {"fp16", 16}, {"fp32", 32}};
+
+struct Precision {
+  int bits = 16;
+  PrecisionMode mode = PrecisionMode::usual;
+
+  bool operator==(const Precision&) const = default;
+};
+constexpr Named<Precision> precision_names[] = {{"16", {16}},
+                                                {"32", {32}},
+                                                {"autocast", {16, PrecisionMode::autocast}},
+                                                {"pure-16", {16, PrecisionMode::pure_16}},
+                                                {"fp8", {16, PrecisionMode::fp8}},
+                                                {"tf32", {32, PrecisionMode::tf32}},
+                                                {"bf16", {16}},
+                                                {"fp16", {16}},
+                                                {"fp32", {32}}};
+constexpr Named<WeightFormat> weight_format_names[] = {
+    {"fp8", WeightFormat::fp8}, {"int8", WeightFormat::int8}, {"nf4", WeightFormat::nf4}};
 constexpr Named<Optimizer> optimizer_names[] = {{"adam", Optimizer::adam},
                                                 {"adam8", Optimizer::adam_8bit},
                                                 {"sgd", Optimizer::sgd},
-                                                {"sgd-momentum", Optimizer::sgd_momentum}};
+                                                {"sgd-momentum", Optimizer::sgd_momentum},
+                                                {"adafactor", Optimizer::adafactor}};
 constexpr Named<AttentionKernel> attention_names[] = {{"fused", AttentionKernel::fused},
                                                       {"plain", AttentionKernel::plain}};
 constexpr Named<KernelSet> kernel_set_names[] = {{"eager", KernelSet::eager}, {"fused", KernelSet::fused}};
@@ -44,6 +64,26 @@ ValueType<int> precision_bits() {
   ValueType<int> type = one_of(precision_spellings);
   type.placeholder = "16|32";
   return type;
+}
+
+/// One word sets both the bits and the mode.
+Option precision_option() {
+  Option option = declare("precision", &WorkloadRequest::precision, precision_bits(),
+                          "16 (default) has 32-bit master weights; also 32, autocast (as diffusers' scripts train), "
+                          "pure-16, fp8 or tf32");
+  option.value = "NAME";
+  option.parse = [](Request& request) {
+    const Precision precision =
+        one_of(precision_names).parse(request.given.required("precision"), request.place("precision"));
+    request.workload.precision = precision.bits;
+    request.workload.precision_mode = precision.mode;
+  };
+  option.show = [](const Request& request) {
+    const WorkloadRequest& workload = request.workload;
+    if (!workload.precision) return Json();
+    return Json(name_of(precision_names, Precision{*workload.precision, workload.precision_mode}));
+  };
+  return option;
 }
 
 ValueType<Latent> latent_size() {
@@ -118,9 +158,11 @@ const OptionGroup& workload_options() {
                "With --tp, also split the norms and residuals by tokens"),
        declare("scatter-gather", &W::scatter_gather, a_switch(),
                "With --tp, each GPU of a group sends a part of a message, as in Megatron"),
-       declare("precision", &W::precision, precision_bits(), "Bits of weights and activations (default 16)"),
+       precision_option(),
+       declare("weights", &W::weights, one_of(weight_format_names),
+               "Quantise the linear layers that are frozen, or all of them in inference (default: as the config says)"),
        declare("gradient-precision", &W::gradient_precision, precision_bits(),
-               "Bits of held and reduced gradients (default: the same)"),
+               "Bits of held and reduced gradients (default: those of the weights)"),
        declare("optimizer", &W::optimizer, one_of(optimizer_names), "Sets the optimizer's memory (default adam)"),
        declare("ema", &W::ema, a_switch(), "Keep a 32-bit moving average of the trained weights"),
        declare("attention", &W::attention, one_of(attention_names),

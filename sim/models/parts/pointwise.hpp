@@ -3,13 +3,12 @@
 #include <cstdint>
 #include <vector>
 
+#include "sim/models/precision.hpp"
 #include "sim/models/tape.hpp"
 
 /// Operations that are bound by memory bandwidth. Each saves what PyTorch's autograd saves for it. Where two inputs
 /// differ in size, the result has the shape of the first.
 namespace bubblesim::models {
-
-constexpr double float_bytes = 4;
 
 struct KernelCost {
   double extra_bytes = 0;  ///< Besides reading each input and writing the result once.

@@ -75,6 +75,11 @@ Tensor linear(Tape& tape, const Tensor& x, double width, const Linear& options) 
     tape.layer().tied_to = options.tied_to;
     trained = tape.trains_layer(options.tied_to);
   }
+  if (tape.request().weights && options.tied_to < 0 && (!trained || tape.request().inference)) {
+    tape.layer().quantised_parameters += x.width * like.width;
+    Op restore = dequantising(tape.request(), x.width * like.width);
+    tape.record(restore, {x}, x);
+  }
   Tensor y = product(tape, OpKind::matmul, x, like, x.width, trained);
   if (has_adapter(tape, options.role)) y = add_adapter(tape, x, y);
   return options.split == Split::rows ? reduce_from_tensor_parallel(tape, y) : y;
