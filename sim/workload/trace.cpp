@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <limits>
 #include <map>
 #include <set>
 
@@ -19,8 +20,10 @@ class TraceReader {
   Workload read(const Yaml& top) {
     top.format(trace_rules::format);
     top.allow_keys({"format", "name", "layers", "skips", "residuals", "conditioning", "family", "input_bytes",
-                    "precision_bits", "parameter_bytes", "tensor_parallel", "scatter_gather", "guidance_distilled"});
+                    "precision_bits", "parameter_bytes", "tensor_parallel", "scatter_gather", "guidance_distilled",
+                    "tf32", "sample", "encoders", "assumptions"});
     read_header(top);
+    read_description(top);
     read_layers(top.at("layers"));
     read_edges(top);
     return std::move(workload_);
@@ -39,16 +42,33 @@ class TraceReader {
       if (!std::set{8, 16, 32}.contains(workload_.precision_bits)) bits->fail("give 8, 16 or 32");
     }
     if (const std::optional<Yaml> map = top.find("parameter_bytes")) {
-      map->allow_keys({"weight", "gradient", "optimizer"});
+      map->allow_keys(names_in(trace_rules::parameter_sizes));
       ParameterBytes& bytes = workload_.parameter_bytes;
-      bytes = {trace_bytes(*map, "weight", bytes.weight), trace_bytes(*map, "gradient", bytes.gradient),
-               trace_bytes(*map, "optimizer", bytes.optimizer)};
+      for (const auto& [key, size] : trace_rules::parameter_sizes) {
+        bytes.*size = trace_bytes(*map, std::string(key), bytes.*size);
+      }
     }
     if (const std::optional<Yaml> width = top.find("tensor_parallel")) {
       workload_.tensor_parallel = width->integer(1, limits::gpus);
     }
     workload_.scatter_gather = trace_flag(top, "scatter_gather") && workload_.tensor_parallel > 1;
     workload_.guidance_distilled = trace_flag(top, "guidance_distilled");
+    workload_.tf32 = trace_flag(top, "tf32");
+    if (workload_.tf32 && workload_.precision_bits != 32) {
+      top.at("tf32").fail("TF32 is a way to multiply 32-bit numbers; add 'precision_bits: 32', or remove this");
+    }
+  }
+
+  void read_description(const Yaml& top) {
+    if (const std::optional<Yaml> map = top.find("sample")) {
+      map->allow_keys(names_in(trace_rules::sample_sizes));
+      for (const auto& [key, size] : trace_rules::sample_sizes) {
+        const std::optional<Yaml> value = map->find(std::string(key));
+        if (value) workload_.sample.*size = value->integer(0, std::numeric_limits<int>::max());
+      }
+    }
+    for (const Yaml& entry : trace_list(top, "encoders")) workload_.encoders.push_back(parse_trace_encoder(entry));
+    for (const Yaml& sentence : trace_list(top, "assumptions")) workload_.assumptions.push_back(sentence.text());
   }
 
   void read_layers(const Yaml& list) {

@@ -31,11 +31,6 @@ int small_count(const Yaml& map, const std::string& key, int otherwise = 0) {
   return value ? value->integer(0, most_kernels) : otherwise;
 }
 
-std::vector<Yaml> optional_list(const Yaml& map, const std::string& key) {
-  const std::optional<Yaml> value = map.find(key);
-  return value ? value->list() : std::vector<Yaml>{};
-}
-
 double layer_seconds(const Yaml& value) {
   const double seconds = value.as(parse_seconds);
   if (seconds > limits::simulated_seconds) {
@@ -70,7 +65,7 @@ std::vector<Timing> read_timings(const Yaml& entry, const Layer& layer) {
     if (const std::optional<Yaml> time = entry.find(key)) time->fail("needs a forward_time beside it; add one");
   }
   std::vector<Timing> timings;
-  for (const Yaml& item : optional_list(entry, "timings")) {
+  for (const Yaml& item : trace_list(entry, "timings")) {
     item.allow_keys({"batch", "forward_time", "backward_time", "weight_grad_time", "split_time"});
     const int batch = item.at("batch").integer(1, limits::microbatch_size);
     const auto place = std::ranges::lower_bound(timings, batch, {}, &Timing::batch);
@@ -85,7 +80,7 @@ std::vector<Timing> read_timings(const Yaml& entry, const Layer& layer) {
 std::vector<Unit> read_units(const Yaml& entry, double layer_saved_bytes) {
   std::vector<Unit> units;
   double saved = 0;
-  for (const Yaml& item : optional_list(entry, "units")) {
+  for (const Yaml& item : trace_list(entry, "units")) {
     if (units.size() == max_units_per_layer) {
       item.fail(fmt::format("over the limit of {} units in a layer; join some", max_units_per_layer));
     }
@@ -105,7 +100,7 @@ std::vector<Unit> read_units(const Yaml& entry, double layer_saved_bytes) {
 
 Op read_op(const Yaml& item, const std::vector<Unit>& units) {
   item.allow_keys({"kind", "flops", "activation_bytes", "weight_bytes", "shape", "kernels", "input_grad", "weight_grad",
-                   "causal", "unit"});
+                   "causal", "unit", "fp8"});
   const Yaml kind = item.at("kind");
   Op op{.kind = row_named(trace_rules::op_kinds, kind.text(), "kind of operation", kind.place()).value};
   if (const std::optional<Yaml> flops = item.find("flops")) {
@@ -125,6 +120,8 @@ Op read_op(const Yaml& item, const std::vector<Unit>& units) {
   op.input_grad = plain_amount(item, "input_grad", op.input_grad);
   op.weight_grad = plain_amount(item, "weight_grad", op.weight_grad);
   op.causal = trace_flag(item, "causal");
+  op.fp8 = trace_flag(item, "fp8");
+  if (op.fp8 && op.kind == OpKind::memory) item.at("fp8").fail("a memory operation multiplies nothing; remove this");
   if (const std::optional<Yaml> unit = item.find("unit")) {
     if (units.empty()) unit->fail("the layer has no units; list them under 'units'");
     op.unit = static_cast<int>(&row_named(units, unit->text(), "unit", unit->place()) - units.data());
@@ -138,26 +135,37 @@ std::vector<Op> read_ops(const Yaml& entry, const Layer& layer) {
     return {trace_rules::bare_op(layer, flops->as(parse_flops))};
   }
   std::vector<Op> ops;
-  for (const Yaml& item : optional_list(entry, "ops")) ops.push_back(read_op(item, layer.units));
+  for (const Yaml& item : trace_list(entry, "ops")) ops.push_back(read_op(item, layer.units));
   return ops;
 }
 
-void read_parameters(const Yaml& entry, bool sharded, Layer& layer) {
-  const auto count = [&](const std::string& key) {
-    const std::optional<Yaml> value = entry.find(key);
-    if (!value) return 0.0;
-    // One GPU's share need not be whole.
-    const bool share = sharded && value->text().find_first_not_of("0123456789.") == std::string::npos;
-    const double number = value->as(share ? parse_number : parse_count);
-    if (number > most_in_trace) value->fail(fmt::format("over the limit of {} parameters", most_in_trace));
-    return number;
-  };
+double parameter_amount(const Yaml& entry, const std::string& key, bool sharded) {
+  const std::optional<Yaml> value = entry.find(key);
+  if (!value) return 0;
+  // One GPU's share need not be whole.
+  const bool share = sharded && value->text().find_first_not_of("0123456789.") == std::string::npos;
+  const double number = value->as(share ? parse_number : parse_count);
+  if (number > most_in_trace) value->fail(fmt::format("over the limit of {} parameters", most_in_trace));
+  return number;
+}
+
+void read_parameters(const Yaml& entry, const Workload& so_far, Layer& layer) {
+  const auto count = [&](const std::string& key) { return parameter_amount(entry, key, so_far.tensor_parallel > 1); };
   layer.parameters = count("parameters");
   layer.tied_parameters = count("tied_parameters");
   if (const std::optional<Yaml> frozen = entry.find("frozen_parameters")) {
     layer.frozen_parameters = frozen->text() == "all" ? layer.parameters : count("frozen_parameters");
     if (layer.frozen_parameters > layer.parameters) {
       frozen->fail("more than the layer's parameters, which include the frozen ones; raise those");
+    }
+  }
+  if (const std::optional<Yaml> quantised = entry.find("quantised_parameters")) {
+    layer.quantised_parameters = quantised->text() == "all" ? layer.frozen_parameters : count("quantised_parameters");
+    if (layer.quantised_parameters > layer.frozen_parameters) {
+      quantised->fail("more than the layer's frozen_parameters, which include the quantised ones; raise those");
+    }
+    if (layer.quantised_parameters > 0 && so_far.parameter_bytes.quantised == 0) {
+      quantised->fail("their size is unknown; add it, as in 'parameter_bytes: {quantised: 1}'");
     }
   }
 }
@@ -203,18 +211,35 @@ bool trace_flag(const Yaml& map, const std::string& key, bool otherwise) {
   return value ? value->as(parse_boolean) : otherwise;
 }
 
+std::vector<Yaml> trace_list(const Yaml& map, const std::string& key) {
+  const std::optional<Yaml> value = map.find(key);
+  return value ? value->list() : std::vector<Yaml>{};
+}
+
+Encoder parse_trace_encoder(const Yaml& entry) {
+  entry.allow_keys({"name", "job", "parameters", "weight_bytes", "working_bytes", "ops"});
+  const Yaml job = entry.at("job");
+  Encoder encoder{.name = entry.at("name").text(),
+                  .job = row_named(trace_rules::encoder_jobs, job.text(), "job", job.place()).value,
+                  .parameters = parameter_amount(entry, "parameters", false),
+                  .weight_bytes = trace_bytes(entry, "weight_bytes"),
+                  .working_bytes = trace_bytes(entry, "working_bytes")};
+  for (const Yaml& item : trace_list(entry, "ops")) encoder.ops.push_back(read_op(item, {}));
+  return encoder;
+}
+
 Layer parse_trace_layer(const Yaml& entry, const Workload& so_far) {
   static const std::vector<std::string> keys = split(
       "name forward_time backward_time weight_grad_time forward_flops parameters output_bytes saved_bytes timings "
       "ops module block continues frozen_parameters tied_parameters tied_to output_gradient saves_input "
-      "split_time loss_bytes workspace_bytes units collectives spatial",
+      "split_time loss_bytes workspace_bytes units collectives spatial quantised_parameters",
       " ");
   entry.allow_keys(keys);
   Layer layer{.name = entry.at("name").text()};
   if (trim(layer.name).empty()) entry.at("name").fail("the name is empty; give one");
   if (const std::optional<Yaml> module = entry.find("module")) layer.module = module->text();
   layer.continues = trace_flag(entry, "continues");
-  read_parameters(entry, so_far.tensor_parallel > 1, layer);
+  read_parameters(entry, so_far, layer);
 
   layer.output_bytes = trace_bytes(entry, "output_bytes");
   layer.output_gradient = trace_flag(entry, "output_gradient", true);
@@ -235,7 +260,7 @@ Layer parse_trace_layer(const Yaml& entry, const Workload& so_far) {
     entry.fail(fmt::format("layer {} has no cost; add forward_time or forward_flops", in_quotes(layer.name)));
   }
 
-  for (const Yaml& item : optional_list(entry, "collectives")) layer.collectives.push_back(read_collective(item));
+  for (const Yaml& item : trace_list(entry, "collectives")) layer.collectives.push_back(read_collective(item));
   if (const std::optional<Yaml> spatial = entry.find("spatial")) layer.spatial = read_spatial(*spatial);
   return layer;
 }

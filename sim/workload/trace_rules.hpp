@@ -20,6 +20,26 @@ constexpr std::array<Named<OpKind>, 4> op_kinds{{{"matmul", OpKind::matmul},
                                                  {"attention", OpKind::attention},
                                                  {"memory", OpKind::memory}}};
 
+constexpr std::array<Named<Encoder::Job>, 3> encoder_jobs{{{"encodes_text", Encoder::Job::encodes_text},
+                                                           {"encodes_pixels", Encoder::Job::encodes_pixels},
+                                                           {"decodes_latent", Encoder::Job::decodes_latent}}};
+
+/// The keys of `parameter_bytes`.
+constexpr std::array<Named<double ParameterBytes::*>, 8> parameter_sizes{{{"weight", &ParameterBytes::weight},
+                                                                          {"gradient", &ParameterBytes::gradient},
+                                                                          {"optimizer", &ParameterBytes::optimizer},
+                                                                          {"frozen", &ParameterBytes::frozen},
+                                                                          {"quantised", &ParameterBytes::quantised},
+                                                                          {"cast", &ParameterBytes::cast},
+                                                                          {"bucket", &ParameterBytes::bucket},
+                                                                          {"stepping", &ParameterBytes::stepping}}};
+
+/// The keys of `sample`.
+constexpr std::array<Named<int SampleSize::*>, 4> sample_sizes{{{"height", &SampleSize::height},
+                                                                {"width", &SampleSize::width},
+                                                                {"frames", &SampleSize::frames},
+                                                                {"text_tokens", &SampleSize::text_tokens}}};
+
 /// The lists of edges, in the order that edges from one layer take unless they have an `order`.
 constexpr std::array<Named<EdgeKind>, 3> edge_lists{
     {{"skips", EdgeKind::skip}, {"residuals", EdgeKind::residual}, {"conditioning", EdgeKind::conditioning}}};

@@ -60,7 +60,7 @@ void put_timing(TraceFields& fields, const Layer& layer, const Timing& timing) {
   fields.unless("split_time", timing.splitting);
 }
 
-std::string op_text(const Op& op, const Layer& layer) {
+std::string op_text(const Op& op, const std::vector<Unit>& units) {
   const Op plain;
   TraceFields fields;
   fields.put("kind", name_of(trace_rules::op_kinds, op.kind));
@@ -73,7 +73,8 @@ std::string op_text(const Op& op, const Layer& layer) {
   fields.unless("input_grad", op.input_grad, plain.input_grad);
   fields.unless("weight_grad", op.weight_grad, plain.weight_grad);
   fields.unless("causal", op.causal);
-  if (op.unit >= 0) fields.put("unit", trace_word(layer.units.at(op.unit).name));
+  if (op.unit >= 0) fields.put("unit", trace_word(units.at(op.unit).name));
+  fields.unless("fp8", op.fp8);
   return fields.in_one_line();
 }
 
@@ -95,7 +96,7 @@ void put_cost(TraceFields& fields, const Layer& layer) {
   } else if (layer.ops.empty() && layer.timings.empty()) {
     fields.put("ops", "[]");
   } else {
-    fields.list("ops", layer.ops, layer_key_indent, [&](const Op& op) { return op_text(op, layer); });
+    fields.list("ops", layer.ops, layer_key_indent, [&](const Op& op) { return op_text(op, layer.units); });
   }
 }
 
@@ -132,6 +133,7 @@ std::string layer_text(const Workload& workload, const Layer& layer, double inpu
   fields.unless("continues", layer.continues);
   fields.unless("parameters", layer.parameters);
   fields.unless("frozen_parameters", layer.frozen_parameters);
+  fields.unless("quantised_parameters", layer.quantised_parameters);
   if (layer.tied_to >= 0) {
     fields.put("tied_to", trace_word(workload.layers.at(layer.tied_to).name));
     fields.put("tied_parameters", fmt::format("{}", layer.tied_parameters));
@@ -183,6 +185,37 @@ void put_edges(TraceFields& top, const Workload& workload) {
   }
 }
 
+void put_parameter_bytes(TraceFields& top, const ParameterBytes& bytes) {
+  const ParameterBytes plain;
+  if (bytes == plain) return;
+  TraceFields sizes;
+  for (const auto& [key, size] : trace_rules::parameter_sizes) {
+    if (bytes.*size > 0 || plain.*size > 0) sizes.put(key, fmt::format("{}", bytes.*size));
+  }
+  top.put("parameter_bytes", sizes.in_one_line());
+}
+
+void put_description(TraceFields& top, const Workload& workload) {
+  TraceFields sample;
+  for (const auto& [key, size] : trace_rules::sample_sizes) sample.unless(key, workload.sample.*size);
+  if (!sample.entries.empty()) top.put("sample", sample.in_one_line());
+  top.list("assumptions", workload.assumptions, 0, trace_word);
+}
+
+std::string encoder_text(const Encoder& encoder) {
+  TraceFields fields;
+  fields.put("name", trace_word(encoder.name));
+  fields.put("job", name_of(trace_rules::encoder_jobs, encoder.job));
+  fields.unless("parameters", encoder.parameters);
+  fields.unless("weight_bytes", encoder.weight_bytes);
+  fields.unless("working_bytes", encoder.working_bytes);
+  fields.list("ops", encoder.ops, layer_key_indent, [](Op op) {
+    op.unit = -1;  // An encoder has no backward, so nothing of it is recomputed.
+    return op_text(op, {});
+  });
+  return join(fields.entries, "\n" + std::string(layer_key_indent, ' '));
+}
+
 }  // namespace
 
 std::string trace_text(const Workload& workload) {
@@ -193,13 +226,12 @@ std::string trace_text(const Workload& workload) {
   if (workload.family != plain.family) top.put("family", name_of(trace_rules::families, workload.family));
   top.unless("input_bytes", workload.input_bytes);
   top.unless("precision_bits", workload.precision_bits, plain.precision_bits);
-  if (const ParameterBytes& bytes = workload.parameter_bytes; bytes != plain.parameter_bytes) {
-    top.put("parameter_bytes",
-            fmt::format("{{weight: {}, gradient: {}, optimizer: {}}}", bytes.weight, bytes.gradient, bytes.optimizer));
-  }
+  top.unless("tf32", workload.tf32);
+  put_parameter_bytes(top, workload.parameter_bytes);
   top.unless("tensor_parallel", workload.tensor_parallel, plain.tensor_parallel);
   top.unless("scatter_gather", workload.scatter_gather);
   top.unless("guidance_distilled", workload.guidance_distilled);
+  put_description(top, workload);
 
   std::map<int, int> block_sizes;
   for (const Layer& layer : workload.layers) ++block_sizes[layer.block];
@@ -208,6 +240,7 @@ std::string trace_text(const Workload& workload) {
     return layer_text(workload, layer, std::exchange(input_bytes, layer.output_bytes), block_sizes[layer.block] == 1);
   });
   put_edges(top, workload);
+  top.list("encoders", workload.encoders, 0, encoder_text);
   return join(top.entries, "\n") + "\n";
 }
 
