@@ -78,16 +78,18 @@ class TraceWriter {
   }
 
   void add_transfer(const Task& task, const Timeline::Span& span, const TaskGraph& graph, const Platform& platform) {
-    const bool message = task.kind == TaskKind::message;
+    const bool between_two = task.kind != TaskKind::collective;
+    const char* category = task.kind == TaskKind::message ? "transfer" : between_two ? "host_copy" : "collective";
     std::map<int, Flow> senders;
     for (const Flow& flow : graph.flows_of(graph.patterns[task.owner])) {
-      senders.try_emplace(flow.from, Flow{flow.from, flow.to, 0}).first->second.share += flow.share;
+      senders.try_emplace(flow.active_gpu(), Flow{flow.from, flow.to, 0}).first->second.share += flow.share;
     }
     for (const auto& [gpu, flow] : senders) {
       std::string arguments =
           fmt::format(R"(,"bytes":{:.0f},"first_byte_us":{})", task.bytes * flow.share, microseconds(span.first_byte));
-      if (message) arguments += R"(,"to":)" + json_text(platform.gpus[flow.to].host);
-      slice(task, span, message ? "transfer" : "collective", gpu, free_track(gpu, span), arguments);
+      if (between_two)
+        arguments += R"(,"to":)" + json_text(flow.to == host_memory ? "host memory" : platform.gpus[flow.to].host);
+      slice(task, span, category, gpu, free_track(gpu, span), arguments);
     }
   }
 

@@ -12,4 +12,5 @@ links:
   intra_node: nvswitch
   nvlinks: 18
   nvlink_rate: 40 GB/s  # nominal 50 GB/s; an estimate, at about the share that an A100 reaches
-  pcie_rate: 48 GB/s  # an estimate: PCIe 5 x16, as to a NIC; the link to its own CPU is faster
+  pcie_rate: 48 GB/s  # an estimate: PCIe 5 x16, as to a NIC
+  c2c_rate: 180 GB/s  # two GPUs divide their CPU's nominal 450 GB/s per direction; an estimate, at 80% of that

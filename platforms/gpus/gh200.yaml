@@ -12,4 +12,5 @@ links:
   intra_node: nvswitch
   nvlinks: 18
   nvlink_rate: 20 GB/s  # nominal 25 GB/s; an estimate, at about the share that an A100 reaches
-  pcie_rate: 48 GB/s  # an estimate: PCIe 5 x16, as to a NIC; the link to its own CPU is faster
+  pcie_rate: 48 GB/s  # an estimate: PCIe 5 x16, as to a NIC
+  c2c_rate: 360 GB/s  # to its CPU: nominal 450 GB/s per direction; an estimate, at the share that its NVLinks reach

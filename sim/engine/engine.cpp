@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "sim/core/child_process.hpp"
@@ -42,14 +43,25 @@ void Engine::start_worker() {
   try {
     await_answer(channel);
     std::size_t count = 0;
-    channel.receive(count);
-    links_.resize(count);
-    for (Link& link : links_) channel.receive(link.id, link.rate, link.latency, link.shared, link.estimated);
+    std::ptrdiff_t declared = 0;
+    channel.receive(count, declared);
+    std::vector<Link> links(count);
+    for (Link& link : links) channel.receive(link.id, link.rate, link.latency, link.shared, link.estimated);
+    if (links_.empty()) {
+      assumed_links_.assign(links.begin() + declared, links.end());
+      links_ = std::move(links);
+      links_.resize(declared);  // Keeps room for the others.
+    }
   } catch (const Channel::Closed&) {
     fail_if_killed(*worker);
     throw InputError({platform().name}, "SimGrid gave up on this platform; check its zones, gateways and routes");
   }
   worker_ = std::move(worker);
+}
+
+void Engine::list_assumed_links() {
+  links_.insert(links_.end(), assumed_links_.begin(), assumed_links_.end());
+  assumed_links_.clear();
 }
 
 template <class Exchange>
@@ -63,7 +75,7 @@ auto Engine::ask(const Exchange& exchange) {
 }
 
 const Route& Engine::route(int from, int to) {
-  const std::int64_t key = std::int64_t{from} * platform().gpu_count() + to;
+  const std::int64_t key = engine::route_key(from, to);
   if (const auto known = routes_.find(key); known != routes_.end()) return known->second;
   invariant(from != to, "a route needs two GPUs");
   platform().check_route(from, to);
@@ -80,6 +92,7 @@ const Route& Engine::route(int from, int to) {
     }
     return route;
   });
+  if (from == host_memory || to == host_memory) list_assumed_links();
   return routes_.emplace(key, std::move(found)).first->second;
 }
 
@@ -97,6 +110,8 @@ Timeline Engine::run(const TaskGraph& graph, Shortcuts shortcuts) {
     }
   };
   while (!ask(exchange)) start_worker();
+  if (std::ranges::any_of(graph.patterns, &Pattern::is_host_copy)) list_assumed_links();
+  timeline.link_busy.resize(links_.size());
   return timeline;
 }
 

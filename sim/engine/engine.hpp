@@ -30,12 +30,14 @@ class Engine final : public RoutedPlatform {
 
  private:
   void start_worker();
+  void list_assumed_links();
   /// Returns `exchange(channel)`, and forgets a worker that failed in it.
   template <class Exchange>
   auto ask(const Exchange& exchange);
 
   std::unique_ptr<ChildProcess> worker_;
   std::vector<Link> links_;
+  std::vector<Link> assumed_links_;  ///< To host memory, until something is copied and they join `links_`.
   std::unordered_map<std::int64_t, Route> routes_;
 };
 

@@ -4,12 +4,15 @@
 #include <fnmatch.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cmath>
+#include <optional>
 #include <simgrid/kernel/Timer.hpp>
 #include <simgrid/s4u/Comm.hpp>
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Host.hpp>
 #include <simgrid/s4u/Link.hpp>
+#include <span>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -17,7 +20,10 @@
 #include <simgrid/version.h>
 
 #include "sim/core/descriptor.hpp"
+#include "sim/core/ranges.hpp"
+#include "sim/engine/side_paths.hpp"
 #include "sim/engine/worker.hpp"
+#include "sim/platform/host_links.hpp"
 
 namespace bubblesim::engine {
 namespace {
@@ -52,7 +58,7 @@ void load_xml(s4u::Engine& engine, const Platform& platform) {
   }
 }
 
-void override_rate(const LinkOverride& change, std::vector<Link>& links) {
+void override_rate(const LinkOverride& change, std::vector<Link>& links, std::ptrdiff_t declared) {
   bool matched = false;
   for (Link& link : links) {
     if (fnmatch(change.glob.c_str(), link.id.c_str(), 0) != 0 &&
@@ -64,7 +70,7 @@ void override_rate(const LinkOverride& change, std::vector<Link>& links) {
   }
   if (matched) return;
   std::vector<std::string> ids;
-  for (const Link& link : links) {
+  for (const Link& link : std::span(links).first(declared)) {
     if (ids.empty() || ids.back() != link.declared_id()) ids.push_back(link.declared_id());
   }
   throw InputError(change.place, "matches nothing: " + unknown_name("link", change.glob, ids));
@@ -80,12 +86,52 @@ struct SimGridWorld::State {
   std::unordered_map<const s4u::Link*, int> link_index;
   std::unordered_map<std::int64_t, Route> routes;
 
+  std::ptrdiff_t declared_links = 0;
+  std::vector<s4u::Link*> simgrid_links;  ///< By index. An assumed link is null until a flow crosses it.
+  std::optional<platform::HostLinks> host_links;
+  SidePaths side_paths;
+  std::unordered_map<std::int64_t, PathEnds> side_ends;
+
   const Listener* listener = nullptr;
   double origin = 0;
   Timer* alarm = nullptr;
   Nanoseconds alarm_time = 0;
   std::unordered_map<const s4u::Activity*, std::pair<s4u::CommPtr, int>> flowing;
   std::vector<s4u::CommPtr> ended;  ///< A Comm must outlive its callback.
+
+  std::vector<int> path_between_gpus(int from, int to) const {
+    std::vector<s4u::Link*> crossed;
+    try {
+      hosts[from]->route_to(hosts[to], crossed, nullptr);
+    } catch (const std::exception&) {
+      crossed.clear();
+    }
+    if (crossed.empty()) throw no_route(platform, from, to);
+    return transformed(crossed, [&](const s4u::Link* link) { return link_index.at(link); });
+  }
+
+  Route route_over(const std::vector<int>& path) const {
+    Route route{.links = path, .rate = HUGE_VAL};
+    for (const int index : path) {
+      const Link& crossed = links[index];
+      const auto crossings = crossed.shared ? std::ranges::count(path, index) : 1;
+      route.latency += crossed.latency;
+      route.rate = std::min(route.rate, crossed.rate / static_cast<double>(crossings));
+    }
+    return route;
+  }
+
+  PathEnds ends_of(int from, int to) {
+    if (from != host_memory && to != host_memory) return {hosts[from], hosts[to]};
+    const auto [known, fresh] = side_ends.try_emplace(route_key(from, to));
+    if (!fresh) return known->second;
+    std::vector<s4u::Link*> path;
+    for (const int index : routes.at(known->first).links) {
+      if (simgrid_links[index] == nullptr) simgrid_links[index] = side_paths.add_link(links[index].rate);
+      path.push_back(simgrid_links[index]);
+    }
+    return known->second = side_paths.add_path(path);
+  }
 
   void end_flow(const s4u::Activity& activity) {
     const auto flow = flowing.find(&activity);
@@ -113,7 +159,11 @@ SimGridWorld::SimGridWorld(const Platform& platform) : state_(new State{platform
   const std::unordered_set<std::string_view> estimated(platform.estimated_links.begin(),
                                                        platform.estimated_links.end());
   for (Link& link : state.links) link.estimated = estimated.contains(link.declared_id());
-  for (const LinkOverride& change : platform.link_overrides) override_rate(change, state.links);
+  state.declared_links = std::ssize(links);
+  state.host_links.emplace(platform, state.links);
+  for (const LinkOverride& change : platform.link_overrides) override_rate(change, state.links, state.declared_links);
+  state.simgrid_links = links;
+  state.simgrid_links.resize(state.links.size());
   for (std::size_t i = 0; i < links.size(); ++i) {
     links[i]->set_bandwidth(state.links[i].rate);
     links[i]->set_latency(0.0);  // SimGrid would weight each flow's share by 1 / latency.
@@ -125,27 +175,15 @@ SimGridWorld::~SimGridWorld() = default;
 
 const std::vector<Link>& SimGridWorld::links() const { return state_->links; }
 
+std::ptrdiff_t SimGridWorld::declared_links() const { return state_->declared_links; }
+
 const Route& SimGridWorld::route(int from, int to) {
   State& state = *state_;
-  const auto [known, fresh] = state.routes.try_emplace(std::int64_t{from} * state.platform.gpu_count() + to);
-  Route& route = known->second;
-  if (!fresh) return route;
-  std::vector<s4u::Link*> links;
-  try {
-    state.hosts[from]->route_to(state.hosts[to], links, nullptr);
-  } catch (const std::exception&) {
-    links.clear();
-  }
-  if (links.empty()) throw no_route(state.platform, from, to);
-  route.rate = HUGE_VAL;
-  for (const s4u::Link* link : links) {
-    route.links.push_back(state.link_index.at(link));
-    const Link& crossed = state.links[route.links.back()];
-    const auto crossings = crossed.shared ? std::ranges::count(links, link) : 1;
-    route.latency += crossed.latency;
-    route.rate = std::min(route.rate, crossed.rate / static_cast<double>(crossings));
-  }
-  return route;
+  const std::int64_t key = route_key(from, to);
+  if (const auto known = state.routes.find(key); known != state.routes.end()) return known->second;
+  const bool copy = from == host_memory || to == host_memory;
+  const std::vector<int> path = copy ? state.host_links->path(from, to) : state.path_between_gpus(from, to);
+  return state.routes[key] = state.route_over(path);
 }
 
 bool SimGridWorld::run(const Listener& listener) {
@@ -176,7 +214,8 @@ void SimGridWorld::start_flow(int from, int to, double bytes, int tag) {
   State& state = *state_;
   // A flow of no bytes would never start.
   const auto whole_bytes = static_cast<std::uint64_t>(std::max(1.0, std::round(bytes)));
-  s4u::CommPtr flow = s4u::Comm::sendto_async(state.hosts[from], state.hosts[to], whole_bytes);
+  const PathEnds ends = state.ends_of(from, to);
+  s4u::CommPtr flow = s4u::Comm::sendto_async(ends.from, ends.to, whole_bytes);
   const s4u::Activity* key = flow.get();
   state.flowing.try_emplace(key, std::move(flow), tag);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <memory>
 
@@ -21,7 +22,9 @@ class SimGridWorld final : public Network {
   explicit SimGridWorld(const Platform& platform);
   ~SimGridWorld() override;
 
+  /// The links that are assumed to lead to host memory follow the declared ones from the start.
   const std::vector<Link>& links() const override;
+  std::ptrdiff_t declared_links() const;
   const Route& route(int from, int to) override;
 
   /// Wakes `listener` at time 0, and returns when no flow and no alarm is left. False if the clock has gone so far

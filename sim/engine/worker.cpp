@@ -47,9 +47,8 @@ void answer_request(SimGridWorld& world, Channel& channel) {
 }  // namespace
 
 InputError no_route(const Platform& platform, int from, int to) {
-  return {{platform.name},
-          fmt::format("no route from {} to {}; add one with at least one link", in_quotes(platform.gpus[from].host),
-                      in_quotes(platform.gpus[to].host))};
+  const auto name = [&](int end) { return end == host_memory ? "host memory" : in_quotes(platform.gpus[end].host); };
+  return {{platform.name}, fmt::format("no route from {} to {}; add one with at least one link", name(from), name(to))};
 }
 
 void serve_engine(const Platform& platform, const Descriptor& socket) {
@@ -59,7 +58,7 @@ void serve_engine(const Platform& platform, const Descriptor& socket) {
     // Never destroyed: the process ends with _exit, and SimGrid's teardown is slow.
     SimGridWorld& world = *new SimGridWorld(platform);
     std::signal(SIGINT, SIG_IGN);  // Ctrl-C is the parent's to handle.
-    channel.send(Reply::done, world.links().size());
+    channel.send(Reply::done, world.links().size(), world.declared_links());
     for (const Link& link : world.links()) channel.send(link.id, link.rate, link.latency, link.shared, link.estimated);
     while (true) answer_request(world, channel);
   } catch (const InputError& error) {

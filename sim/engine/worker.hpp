@@ -19,6 +19,9 @@ enum class Reply : std::uint8_t {
 /// The child's side of an Engine: loads the platform, sends its links, and answers requests until the socket closes.
 void serve_engine(const Platform& platform, const Descriptor& socket);
 
+/// Differs for every pair of ends, `host_memory` included.
+constexpr std::int64_t route_key(int from, int to) { return std::int64_t{from} * (std::int64_t{1} << 32) + to; }
+
 InputError no_route(const Platform& platform, int from, int to);
 
 }  // namespace bubblesim::engine

@@ -81,6 +81,18 @@ int GraphBuilder::message_pattern(int from, int to) {
              add_pattern(network::message_transfer(cluster_, gpus_across(graph_.workers, {from, to})), from, to);
 }
 
+TaskId GraphBuilder::host_copy(int worker, HostCopy direction, const Label& label, double bytes) {
+  const int pattern = host_pattern(worker, direction);
+  return add_transfer(TaskKind::host_copy, pattern, label, bytes, graph_.patterns[pattern].latency);
+}
+
+int GraphBuilder::host_pattern(int worker, HostCopy direction) {
+  if (const auto known = host_patterns_.find({worker, direction}); known != host_patterns_.end()) return known->second;
+  const std::vector<int> gpus = gpus_inside(graph_.workers[worker]).front();
+  return host_patterns_[{worker, direction}] =
+             add_pattern(network::host_transfer(cluster_, gpus, direction), worker, worker);
+}
+
 int GraphBuilder::pattern_inside(Collective kind, int worker) {
   return collective_pattern(kind, worker, gpus_inside(graph_.workers[worker]));
 }
@@ -161,6 +173,10 @@ void GraphBuilder::hold(int worker, MemoryUse use, double bytes, Moment from, Mo
 
 void GraphBuilder::hold_throughout(int worker, MemoryUse use, double bytes) {
   hold(worker, use, bytes, start_of(no_task), end_of(no_task));
+}
+
+void GraphBuilder::hold_on_host(int worker, double bytes, Moment from, Moment until) {
+  if (bytes > 0) graph_.host_buffers.push_back({worker, from, until, bytes});
 }
 
 TaskGraph GraphBuilder::finish() && {

@@ -31,6 +31,11 @@ class GraphBuilder {
   TaskId message(int from, int to, const Label& label, const Traffic& traffic);
   int message_pattern(int from, int to);
 
+  /// Each GPU of the worker copies `bytes` to its host memory, or from there. Copies of one worker and direction take
+  /// turns in the order in which they become ready. Holds no memory by itself.
+  TaskId host_copy(int worker, HostCopy direction, const Label& label, double bytes);
+  int host_pattern(int worker, HostCopy direction);
+
   // A collective has a pattern per algorithm. It is known by the first, and each size takes the one that NCCL would.
   /// The collective of one worker's own GPUs.
   int pattern_inside(Collective kind, int worker);
@@ -53,6 +58,8 @@ class GraphBuilder {
 
   void hold(int worker, MemoryUse use, double bytes, Moment from, Moment until);
   void hold_throughout(int worker, MemoryUse use, double bytes);
+  /// In the host memory of each GPU of the worker. Moments without a task mean from the start, and until the end.
+  void hold_on_host(int worker, double bytes, Moment from, Moment until);
 
   void reserve(std::size_t tasks);
   /// What has been added so far, without its dependencies.
@@ -71,6 +78,7 @@ class GraphBuilder {
   TaskGraph graph_;
   std::vector<std::pair<TaskId, TaskId>> edges_;
   std::vector<std::map<int, int>> message_patterns_;  ///< By sender, then receiver.
+  std::map<std::pair<int, HostCopy>, int> host_patterns_;
   std::map<std::pair<network::Groups, Collective>, int> collective_patterns_;
   std::map<network::Groups, TaskId> last_of_group_;
   struct KnownCollective {

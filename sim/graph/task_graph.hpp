@@ -22,7 +22,7 @@ constexpr double to_seconds(Nanoseconds time) { return static_cast<double>(time)
 using TaskId = std::int32_t;
 constexpr TaskId no_task = -1;
 
-enum class TaskKind : std::uint8_t { compute, message, collective };
+enum class TaskKind : std::uint8_t { compute, message, collective, host_copy };
 
 /// What a task is for. It labels output and never changes a time.
 enum class Role : std::uint8_t {
@@ -37,9 +37,10 @@ enum class Role : std::uint8_t {
   gradient_reduction,
   weight_gather,
   tensor_parallel,
-  exchange,  ///< Among GPUs that share one image.
+  exchange,   ///< Among GPUs that share one image.
+  host_copy,  ///< Between a GPU and host memory.
 };
-constexpr std::array<Named<Role>, 12> roles{{{"forward", Role::forward},
+constexpr std::array<Named<Role>, 13> roles{{{"forward", Role::forward},
                                              {"backward", Role::backward},
                                              {"input gradient", Role::input_grad},
                                              {"weight gradient", Role::weight_grad},
@@ -50,7 +51,8 @@ constexpr std::array<Named<Role>, 12> roles{{{"forward", Role::forward},
                                              {"gradient reduction", Role::gradient_reduction},
                                              {"weight gather", Role::weight_gather},
                                              {"tensor-parallel collective", Role::tensor_parallel},
-                                             {"exchange", Role::exchange}}};
+                                             {"exchange", Role::exchange},
+                                             {"host copy", Role::host_copy}}};
 
 struct Label {
   Role role = Role::forward;
@@ -77,11 +79,12 @@ struct Worker {
   int replica = 0;
 };
 
-/// The flows that a message or a collective starts together. Messages of one pattern flow one after the other.
+/// The flows that a message, a collective or a host copy starts together. Tasks of one pattern flow one after the
+/// other.
 struct Pattern {
   int first_flow = 0, flow_count = 0;
   int from_worker = 0;          ///< A message's sender, or a collective's first member.
-  int to_worker = -1;           ///< A message's receiver.
+  int to_worker = -1;           ///< A message's receiver. A host copy has its worker at both ends.
   int steps = 1;                ///< In which its flows advance together.
   double latency = 0;           ///< Of all steps, without any bytes.
   double seconds_per_byte = 0;  ///< With the network to itself, as set by its slowest link.
@@ -92,6 +95,8 @@ struct Pattern {
   Algorithm algorithm = Algorithm::direct;
   /// With its links to itself, its flows keep in step and so end together, although some of them share a link.
   bool in_step = false;
+
+  bool is_host_copy() const { return to_worker == from_worker; }
 };
 
 enum class MemoryUse : std::uint8_t { weights, gradients, optimizer, activations, skips, messages };
@@ -120,6 +125,13 @@ struct Buffer {
   double bytes = 0;
 };
 
+/// Host memory that each GPU of a worker takes up for a while.
+struct HostBuffer {
+  int worker = 0;
+  Moment from, until;  ///< Without a task, the start and the end of the run.
+  double bytes = 0;
+};
+
 /// Bytes by the kind of tensor.
 struct Traffic {
   double main = 0, skip = 0, conditioning = 0;
@@ -144,6 +156,8 @@ struct TaskGraph {
   std::vector<int> first_successor;  ///< One per task, and one past the end.
   std::vector<TaskId> successors;
   std::vector<TaskId> order;  ///< Every task after its predecessors.
+
+  std::vector<HostBuffer> host_buffers;
 
   int task_count() const { return static_cast<int>(tasks.size()); }
   std::span<const TaskId> successors_of(TaskId task) const {

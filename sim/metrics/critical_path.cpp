@@ -13,6 +13,7 @@ namespace bubblesim::metrics {
 namespace {
 
 Cause cause_of_transfer(const Task& task) {
+  if (task.kind == TaskKind::host_copy) return Cause::host_copies;
   if (task.label.role == Role::gradient_reduction) return Cause::gradient_reduction;
   if (task.label.role == Role::weight_gather) return Cause::weight_gather;
   return task.label.role == Role::tensor_parallel ? Cause::tensor_parallel : Cause::transfers;
@@ -64,6 +65,7 @@ std::string transfer_subject(Cause cause, const CauseTime& time, const TaskGraph
   std::string subject = cause == Cause::gradient_reduction ? "the gradient all-reduce"
                         : cause == Cause::weight_gather    ? "gathering weights"
                         : cause == Cause::tensor_parallel  ? "tensor-parallel communication"
+                        : cause == Cause::host_copies      ? "copying to and from host memory"
                                                            : "sending tensors";
   if (time.by_pattern.empty()) return subject;
   const auto longest =

@@ -20,13 +20,15 @@ enum class Cause : std::uint8_t {
   gradient_reduction,
   weight_gather,
   tensor_parallel,
+  host_copies,
 };
-constexpr std::array<Named<Cause>, 6> causes{{{"compute", Cause::compute},
+constexpr std::array<Named<Cause>, 7> causes{{{"compute", Cause::compute},
                                               {"warm_up", Cause::warm_up},
                                               {"transfers", Cause::transfers},
                                               {"gradient_reduction", Cause::gradient_reduction},
                                               {"weight_gather", Cause::weight_gather},
-                                              {"tensor_parallel", Cause::tensor_parallel}}};
+                                              {"tensor_parallel", Cause::tensor_parallel},
+                                              {"host_copies", Cause::host_copies}}};
 
 struct Bottleneck {
   std::array<double, causes.size()> shares{};  ///< By cause; they add up to 1.

@@ -5,6 +5,7 @@
 
 #include "sim/graph/carried_bytes.hpp"
 #include "sim/graph/dependencies.hpp"
+#include "sim/metrics/host_memory.hpp"
 
 namespace bubblesim {
 namespace {
@@ -44,7 +45,11 @@ void measure_links(const TaskGraph& graph, const Timeline& timeline, Engine& eng
       const double bytes = carried[p] * flow.share;
       const Route& route = engine.route(flow.from, flow.to);
       if (pattern.to_worker < 0) metrics.collective_bytes += bytes;
-      if (gpus[flow.from].node != gpus[flow.to].node) metrics.inter_node_bytes += bytes;
+      if (pattern.is_host_copy()) {
+        metrics.host_copy_bytes += bytes;
+      } else if (gpus[flow.from].node != gpus[flow.to].node) {
+        metrics.inter_node_bytes += bytes;
+      }
       for (int link : route.links) {
         links[link].bytes += bytes;
         const double rate = pattern.in_step ? engine.links()[link].rate : route.rate;
@@ -55,6 +60,7 @@ void measure_links(const TaskGraph& graph, const Timeline& timeline, Engine& eng
   // A ring's shares are fractions such as 14/15.
   metrics.collective_bytes = std::round(metrics.collective_bytes);
   metrics.inter_node_bytes = std::round(metrics.inter_node_bytes);
+  metrics.host_copy_bytes = std::round(metrics.host_copy_bytes);
   for (int link = 0; link < std::ssize(links); ++link) {
     if (links[link].bytes == 0) continue;
     // Flows in step each count their own time, which overlaps on a link that gives every flow its whole rate.
@@ -69,6 +75,7 @@ Metrics measure(const TaskGraph& graph, const Timeline& timeline, Engine& engine
   Metrics metrics{.traffic = graph.traffic};
   measure_gpus(graph, timeline, metrics);
   measure_links(graph, timeline, engine, metrics);
+  metrics.host_memory_bytes = metrics::host_memory_peak(graph, timeline, engine.platform());
   return metrics;
 }
 

@@ -36,6 +36,9 @@ struct Metrics {
 
   std::vector<GpuUse> gpus;  ///< By rank.
   double peak_memory_bytes = 0;
+
+  double host_copy_bytes = 0;    ///< Copied to host memory and from it, by all GPUs in the whole run.
+  double host_memory_bytes = 0;  ///< The most that the GPUs of any one node keep there.
 };
 
 Metrics measure(const TaskGraph& graph, const Timeline& timeline, Engine& engine);

@@ -42,4 +42,11 @@ Transfer message_transfer(Network& network, const Groups& pairs) {
   return direct_transfer(std::move(flows), network);
 }
 
+Transfer host_transfer(Network& network, const std::vector<int>& gpus, HostCopy direction) {
+  std::vector<Flow> flows;
+  for (int gpu : gpus)
+    flows.push_back(direction == HostCopy::to_host ? Flow{gpu, host_memory} : Flow{host_memory, gpu});
+  return direct_transfer(std::move(flows), network);
+}
+
 }  // namespace bubblesim::network

@@ -1,10 +1,19 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "sim/platform/network.hpp"
 
+namespace bubblesim {
+
+enum class HostCopy : std::uint8_t { to_host, to_gpu };
+
+}  // namespace bubblesim
+
 namespace bubblesim::network {
+
+using bubblesim::HostCopy;
 
 /// Sets of GPUs that communicate side by side, each among itself. All have the same size, at least two.
 using Groups = std::vector<std::vector<int>>;
@@ -41,5 +50,7 @@ Transfer with_link_loads(Transfer transfer, Network& network);
 Transfer direct_transfer(std::vector<Flow> flows, Network& network);
 /// From the first GPU of each pair to its second.
 Transfer message_transfer(Network& network, const Groups& pairs);
+/// Every one of the GPUs copies the transfer's bytes to its host memory, or from there.
+Transfer host_transfer(Network& network, const std::vector<int>& gpus, HostCopy direction);
 
 }  // namespace bubblesim::network

@@ -34,6 +34,7 @@ class ClusterWriter {
     const ProfileFile file = load_profile(spec.gpu, {.key = "--gpu"});
     speed_ = spec.speed.value_or(file.profile.peak_flops);
     memory_ = spec.memory.value_or(file.profile.memory_bytes);
+    c2c_ = file.profile.c2c;
     if (speed_ < 1) throw InputError({.key = "--speed"}, "the GPU needs a speed above zero; give one such as 312Tf");
     if (memory_ < 1) throw InputError({.key = "--memory"}, "the GPU needs a memory above zero; give one such as 80GiB");
     // The XML may be saved anywhere, and a profile's path starts from there.
@@ -113,15 +114,20 @@ class ClusterWriter {
     return fmt::format(R"(<link_ctn id="fabric-{}"/>)", zone);
   }
 
+  /// Nothing else crosses a GPU's NVLink-C2C, so it is left to the profile.
+  std::string to_host_prop(int node, int gpu) const {
+    if (c2c_) return "";
+    std::vector<std::string> ids;
+    for (const NodeDesign::Crossing& crossing : node_.to_host[gpu]) ids.push_back(link_id(crossing.link, node));
+    return fmt::format(R"(<prop id="to_host" value="{}"/>)", join(ids, " "));
+  }
+
   void write_gpus(int node) {
     for (int gpu = 0; gpu < node_.gpus(); ++gpu) {
-      std::vector<std::string> to_host;
-      for (const NodeDesign::Crossing& crossing : node_.to_host[gpu]) to_host.push_back(link_id(crossing.link, node));
       line(fmt::format(R"(<host id="{}" speed="{:.10g}Tf"><prop id="gpu" value="{}"/>)"
-                       R"(<prop id="memory" value="{:.12g}GiB"/><prop id="node" value="n{}"/>)"
-                       R"(<prop id="to_host" value="{}"/></host>)",
+                       R"(<prop id="memory" value="{:.12g}GiB"/><prop id="node" value="n{}"/>{}</host>)",
                        host_id(node, gpu), speed_ / 1e12, xml_escaped(profile_), memory_ / 0x1p30, node,
-                       join(to_host, " ")));
+                       to_host_prop(node, gpu)));
     }
     for (int index = 0; index < std::ssize(node_.links); ++index) {
       const NodeDesign::NodeLink& link = node_.links[index];
@@ -239,6 +245,7 @@ class ClusterWriter {
   bool over_pcie_;  ///< Whether routes between nodes include the links between a GPU and its NIC.
   double speed_ = 0;
   double memory_ = 0;
+  bool c2c_ = false;
   std::string profile_;
   std::string out_;
   std::string links_;

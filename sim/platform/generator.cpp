@@ -32,9 +32,9 @@ LinkRates link_rates(const ClusterSpec& spec, const GpuLinks& links) {
   };
   const LinkRate pcie = given_or(spec.pcie_rate, links.pcie_rate);
   // A narrow slot says nothing about the memory behind it.
-  const double host_memory = host_memory_over_pcie * std::max(pcie.value, links.pcie_rate);
+  const double socket_memory = host_memory_over_pcie * std::max(pcie.value, links.pcie_rate);
   return {links.nvlink_rate, pcie, given_or(spec.bridge_rate, bridge_share_of_pcie * pcie.value),
-          given_or(spec.host_memory_rate, host_memory), spec.intra_latency.value_or(usual_intra_latency)};
+          given_or(spec.host_memory_rate, socket_memory), spec.intra_latency.value_or(usual_intra_latency)};
 }
 
 std::string generate_platform(ClusterSpec spec) {

@@ -46,7 +46,8 @@ struct ClusterSpec {
 
 /// Platform XML, for `parse_platform`. Hosts are n0g0, n0g1, …; NICs are nic-n0-0, …. A route between nodes is the
 /// sender's NIC, the uplinks if it leaves a leaf switch, and the receiver's NIC; with the PCIe links at both ends, if
-/// they can limit it. Each host's prop `to_host` lists the links, all crossed upwards, into its socket's memory.
+/// they can limit it. Each host's prop `to_host` lists the links, all crossed upwards, into its socket's memory,
+/// unless the GPU has NVLink-C2C.
 std::string generate_platform(ClusterSpec spec);
 
 /// The rates that `spec` gives, or else estimates from its GPU's. `intra_rate` is not considered.

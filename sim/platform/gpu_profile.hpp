@@ -50,6 +50,13 @@ struct GpuProfile {
 
   CollectiveConstants collectives;
 
+  // Peaks of matrix products over `peak_flops`, from the data sheet.
+  double plain_fp32_share = 0;  ///< At 32 bits without TF32. 0 if it is not stated, and `fp32_share` stands for it.
+  double fp8_share = 0;         ///< At 8 bits. 0 if the GPU has no such arithmetic.
+
+  double host_rate = 24e9;  ///< To host memory and from it, where the platform does not name the links.
+  bool c2c = false;         ///< That link is NVLink-C2C to a CPU of its own, and not its PCIe slot.
+
   bool operator==(const GpuProfile&) const = default;
 };
 

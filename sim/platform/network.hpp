@@ -31,9 +31,15 @@ struct Route {
   double seconds(double bytes) const { return latency + bytes / rate; }
 };
 
+/// In place of a GPU at one end of a route: the host memory of the GPU at the other.
+constexpr int host_memory = -1;
+
 struct Flow {
-  int from = 0, to = 0;  ///< GPUs.
+  int from = 0, to = 0;  ///< GPUs, or `host_memory` at one end.
   double share = 1;
+
+  /// The GPU that sends, or that reads from host memory.
+  int active_gpu() const { return from == host_memory ? to : from; }
 };
 
 /// How a transfer's flows are laid out. Messages and all-to-alls are `direct`. NVLS is reduction inside an NVSwitch.
@@ -48,8 +54,11 @@ constexpr std::array<Named<Algorithm>, 5> algorithm_names{{{"direct", Algorithm:
 class Network {
  public:
   virtual ~Network() = default;
+  /// Those that the platform declares. The first route to or from host memory appends the links that are assumed for
+  /// GPUs without a declared way there; references to links stay valid.
   virtual const std::vector<Link>& links() const = 0;
-  /// Between two different GPUs. The reference stays valid. Throws InputError if the platform has no such route.
+  /// Between two different GPUs, or one and `host_memory`. The reference stays valid. Throws InputError if the platform
+  /// has no such route.
   virtual const Route& route(int from, int to) = 0;
 };
 

@@ -12,6 +12,7 @@
 #include "sim/core/presets.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
+#include "sim/platform/network.hpp"
 #include "sim/platform/profile_file.hpp"
 #include "sim/platform/xml_schema.hpp"
 #include "sim/platform/zone_reader.hpp"
@@ -23,7 +24,7 @@ Place prop_place(const platform::XmlElement& prop, const std::string& file) {
   return {file, prop.line, "<prop> " + prop["id"]};
 }
 
-double host_memory(const platform::HostSource& host, const platform::ProfileFile& profile, const std::string& file) {
+double memory_of_host(const platform::HostSource& host, const platform::ProfileFile& profile, const std::string& file) {
   if (host.memory == nullptr) {
     if (profile.profile.memory_bytes > 0) return profile.profile.memory_bytes;
     throw InputError(host.declaration->place(file),
@@ -51,7 +52,7 @@ void assign_types(const platform::Zones& zones, Platform& platform) {
     }
     const platform::ProfileFile& profile = profiles.at(name);
     const double speed = parse_flops((*host.declaration)["speed"], {});
-    const double memory = host_memory(host, profile, file);
+    const double memory = memory_of_host(host, profile, file);
     const auto [type, added] = type_of.try_emplace({profile.profile.name, speed, memory}, platform.types.size());
     if (added) platform.types.push_back(profile.for_host(speed, memory));
     platform.gpus[gpu].type = type->second;
@@ -94,6 +95,16 @@ void assign_nodes(const platform::Zones& zones, Platform& platform) {
   }
 }
 
+void assign_host_links(const platform::Zones& zones, Platform& platform) {
+  for (std::size_t gpu = 0; gpu < zones.hosts.size(); ++gpu) {
+    const platform::XmlElement* prop = zones.hosts[gpu].to_host;
+    if (prop == nullptr) continue;
+    platform.gpus[gpu].to_host = split((*prop)["value"], " ,\t\n");
+    std::erase(platform.gpus[gpu].to_host, "");
+    platform.gpus[gpu].to_host_line = prop->line;
+  }
+}
+
 /// Other missing routes matter only to a plan that uses them.
 void refuse_isolated_gpus(const Topology& topology) {
   const int count = static_cast<int>(topology.hosts.size());
@@ -110,7 +121,7 @@ void refuse_isolated_gpus(const Topology& topology) {
 }  // namespace
 
 void Platform::check_route(int from, int to) const {
-  if (topology) platform::require_route(*topology, from, to);
+  if (topology && from != host_memory && to != host_memory) platform::require_route(*topology, from, to);
 }
 
 Platform parse_platform(const std::string& text, const std::string& file) {
@@ -124,6 +135,7 @@ Platform parse_platform(const std::string& text, const std::string& file) {
   for (const int point : zones.topology.hosts) platform.gpus.push_back({zones.topology.points[point].name});
   assign_types(zones, platform);
   assign_nodes(zones, platform);
+  assign_host_links(zones, platform);
   refuse_isolated_gpus(zones.topology);
   platform.notes.insert(platform.notes.end(), zones.warnings.begin(), zones.warnings.end());
   platform.estimated_links = std::move(zones.estimated_links);

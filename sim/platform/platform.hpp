@@ -18,6 +18,9 @@ struct Gpu {
   std::string host;  ///< Its id in the XML.
   int node = 0;      ///< Index into `Platform::nodes`.
   int type = 0;      ///< Index into `Platform::types`.
+  /// Ids of the links into its host memory, from its `to_host` prop. They are looked up only when a copy needs them.
+  std::vector<std::string> to_host;
+  int to_host_line = 0;
 };
 
 /// A what-if: every link whose id matches `glob` gets `rate`.

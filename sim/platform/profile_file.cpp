@@ -106,13 +106,14 @@ Yaml open_stack(const std::string& name_or_path, const Place& place) {
 }
 
 void read_gpu_links(const Yaml& map, GpuLinks& links) {
-  map.allow_keys({"intra_node", "nvlinks", "nvlink_rate", "pcie_rate", "p2p"});
+  map.allow_keys({"intra_node", "nvlinks", "nvlink_rate", "pcie_rate", "p2p", "c2c_rate"});
   if (const auto kind = map.find("intra_node")) {
     links.intra_node = row_named(intra_node_names, lowercase(kind->text()), "value", kind->place()).value;
   }
   if (const auto count = map.find("nvlinks")) links.nvlinks = count->integer(0, 1024);
   if (const auto rate = map.find("nvlink_rate")) links.nvlink_rate = rate->as(parse_rate);
   if (const auto rate = map.find("pcie_rate")) links.pcie_rate = rate->as(parse_rate);
+  if (const auto rate = map.find("c2c_rate")) links.c2c_rate = rate->as(parse_rate);
   if (const auto direct = map.find("p2p")) links.p2p = direct->as(parse_boolean);
 }
 
@@ -171,6 +172,8 @@ ProfileFile parse_profile(const std::string& text, const std::string& file) {
   read_numbers(root, software_keys, result.profile);
   if (const auto own = root.find("collectives")) read_collective_constants(*own, result.profile.collectives);
   if (const auto links = root.find("links")) read_gpu_links(*links, result.links);
+  result.profile.c2c = result.links.c2c_rate > 0;
+  result.profile.host_rate = result.profile.c2c ? result.links.c2c_rate : result.links.pcie_rate;
   if (result.profile.memory_bandwidth == 0 && result.flops_per_byte == 0) {
     root.fail("the profile has no memory bandwidth; add a line such as 'memory_bandwidth: 2000 GB/s' or 'base: a100'");
   }

@@ -23,7 +23,8 @@ struct GpuLinks {
   int nvlinks = 0;
   double nvlink_rate = 0;  ///< Of one NVLink.
   double pcie_rate = 24e9;
-  bool p2p = true;  ///< Whether PCIe peers reach each other without host memory.
+  bool p2p = true;      ///< Whether PCIe peers reach each other without host memory.
+  double c2c_rate = 0;  ///< Of NVLink-C2C to its CPU; 0 if copies to host memory take its PCIe slot.
 };
 
 /// A GPU profile as its YAML file gives it. Speed and memory are 0 where it leaves them to the host.

@@ -103,6 +103,7 @@ class ZoneReader {
     for (const XmlElement& prop : element.children) {
       if (prop.name != "prop") continue;
       const std::string id = lowercase(prop["id"]);
+      if (id == "to_host") inherited.to_host = &prop;
       if (id != "gpu" && id != "memory" && id != "node") {
         warn_of_slip(prop, id);
         continue;

@@ -15,6 +15,7 @@ struct HostSource {
   const XmlElement* gpu = nullptr;
   const XmlElement* memory = nullptr;
   const XmlElement* node = nullptr;
+  const XmlElement* to_host = nullptr;
 };
 
 struct Zones {

@@ -66,6 +66,8 @@ Json lanes_json(const Detail& detail, const std::vector<int>& workers, std::size
     row["compute"] = bars_json(lane.compute);
     row["messages"] = bars_json(lane.messages);
     row["collectives"] = bars_json(lane.collectives);
+    row["to_host"] = bars_json(lane.to_host);
+    row["from_host"] = bars_json(lane.from_host);
   }
   return lanes;
 }

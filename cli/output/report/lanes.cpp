@@ -18,11 +18,17 @@ std::vector<LaneShares> pattern_senders(const TaskGraph& graph, const std::vecto
   std::vector<LaneShares> senders(graph.patterns.size());
   for (std::size_t pattern = 0; pattern < senders.size(); ++pattern) {
     for (const Flow& flow : graph.flows_of(graph.patterns[pattern])) {
-      const auto lane = lane_of_gpu.find(flow.from);
+      const auto lane = lane_of_gpu.find(flow.active_gpu());
       if (lane != lane_of_gpu.end()) senders[pattern][lane->second] += flow.share;
     }
   }
   return senders;
+}
+
+std::vector<Bar>& track_of(const Task& transfer, const TaskGraph& graph, Lane& lane) {
+  if (transfer.kind == TaskKind::message) return lane.messages;
+  if (transfer.kind == TaskKind::collective) return lane.collectives;
+  return graph.flows_of(graph.patterns[transfer.owner]).front().to == host_memory ? lane.to_host : lane.from_host;
 }
 
 /// Lowering splits an action wherever something happens inside it; a reader wants the action.
@@ -87,16 +93,16 @@ std::vector<Lane> timeline_lanes(const TaskGraph& graph, const Timeline& timelin
       if (Lane* lane = lane_of_worker[task.owner]) lane->compute.push_back({span.start, span.end, task.label});
       continue;
     }
+    const int receiver = task.kind == TaskKind::message ? graph.patterns[task.owner].to_worker : -1;
     for (const auto& [lane, share] : senders[task.owner]) {
-      std::vector<Bar>& bars = task.kind == TaskKind::message ? lanes[lane].messages : lanes[lane].collectives;
-      bars.push_back({span.start, span.end, task.label, task.bytes * share, graph.patterns[task.owner].to_worker});
+      track_of(task, graph, lanes[lane]).push_back({span.start, span.end, task.label, task.bytes * share, receiver});
     }
   }
 
   std::vector<std::vector<Bar>*> tracks;
   std::size_t count = 0;
   for (Lane& lane : lanes) {
-    for (std::vector<Bar>* track : {&lane.compute, &lane.messages, &lane.collectives}) {
+    for (std::vector<Bar>* track : {&lane.compute, &lane.messages, &lane.collectives, &lane.to_host, &lane.from_host}) {
       std::ranges::stable_sort(*track, {}, &Bar::start);
       if (track == &lane.compute) join_segments(*track);
       if (!track->empty()) tracks.push_back(track);

@@ -13,7 +13,7 @@ namespace bubblesim::output {
 struct Bar {
   Nanoseconds start = 0, end = 0;
   Label label;        ///< Of the longest task in it.
-  double bytes = 0;   ///< Sent by the lane's worker.
+  double bytes = 0;   ///< Sent or copied by the lane's worker.
   int receiver = -1;  ///< Of a single message: a worker.
   int merged = 1;     ///< How many actions or transfers it stands for.
 };
@@ -21,7 +21,7 @@ struct Bar {
 /// One worker's bars, each list in order of start.
 struct Lane {
   int worker = 0;
-  std::vector<Bar> compute, messages, collectives;
+  std::vector<Bar> compute, messages, collectives, to_host, from_host;
 };
 
 /// The lanes of `workers`, with at most about `most_bars` bars in all. If there are more, short neighbours merge.

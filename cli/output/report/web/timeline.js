@@ -13,9 +13,11 @@ const roleColours = {
   "weight gather": "#1fa3bf",
   "tensor-parallel collective": "#a2673f",
   exchange: "#9459c9",
+  "host copy": "#b59a12",
 };
 const timelineMargin = { left: 96, right: 24, bottom: 20 };
-const trackNames = ["compute", "messages", "collectives"];
+const trackNames = ["compute", "messages", "collectives", "to_host", "from_host"];
+const copyWords = { to_host: "copied to host memory", from_host: "copied from host memory" };
 
 function unpackBar([start, length, role, stage, microbatch, merged, bytes, receiver]) {
   const times = { start: start / 1e9, end: (start + length) / 1e9 };
@@ -24,15 +26,16 @@ function unpackBar([start, length, role, stage, microbatch, merged, bytes, recei
 
 /** Gives every lane a strip for each kind of bar that the result has. */
 function layOutLanes(lanes) {
-  const thickness = lanes.length > 16 ? [8, 2, 2] : lanes.length > 8 ? [12, 3, 3] : [16, 4, 4];
+  const [thick, thin] = lanes.length > 16 ? [8, 2] : lanes.length > 8 ? [12, 3] : [16, 4];
   const tracks = [];
   let top = 2;
   for (const lane of lanes) {
-    trackNames.forEach((kind, index) => {
-      if (kind !== "compute" && lanes.every((other) => other[kind].length === 0)) return;
-      tracks.push({ lane, kind, top, height: thickness[index], bars: lane[kind].map(unpackBar) });
-      top += thickness[index] + 1;
-    });
+    for (const kind of trackNames) {
+      if (kind !== "compute" && lanes.every((other) => other[kind].length === 0)) continue;
+      const height = kind === "compute" ? thick : thin;
+      tracks.push({ lane, kind, top, height, bars: lane[kind].map(unpackBar) });
+      top += height + 1;
+    }
     top += 2;
   }
   return { tracks, height: top };
@@ -47,7 +50,7 @@ function describeBar(bar, track, lanes, inference) {
     bar.merged > 1 ? `${bar.merged} merged; the longest is ${what.join(", ")}` : what.join(", "),
     receiver ? `${track.lane.host} to ${receiver.host}` : track.lane.host,
     `${format.seconds(bar.end - bar.start)}, from ${format.seconds(bar.start)}`,
-    track.kind !== "compute" && `${format.bytes(bar.bytes)} sent`,
+    track.kind !== "compute" && `${format.bytes(bar.bytes)} ${copyWords[track.kind] ?? "sent"}`,
   ];
 }
 
