@@ -191,6 +191,13 @@ Tensor Tape::record(Op op, const std::vector<Tensor>& inputs, Tensor like) {
   return allocate(like, static_cast<int>(steps_.size()) - 1);
 }
 
+Tensor Tape::record_conversion(const Op& op, const Tensor& x, const Tensor& like) {
+  const Storage source = storages_[x.storage];
+  const Tensor converted = record(op, {x}, like);
+  if (source.layer == layer_index() && source.step >= 0) steps_.back().unit = steps_[source.step].unit;
+  return converted;
+}
+
 void Tape::keep(int step, double bytes) {
   layer().saved_bytes += bytes;
   if (step < 0) return;

@@ -43,6 +43,10 @@ class Tape {
 
   const WorkloadRequest& request() const { return request_; }
   double element_bytes() const { return request_.precision.value_or(16) / 8.0; }
+  bool autocast() const { return request_.precision_mode == PrecisionMode::autocast; }
+  /// Of the model's own parameters. Under autocast they have 32 bits, unless LoRA lets the script cast them.
+  double parameter_element_bytes() const { return autocast() && request_.lora_rank == 0 ? 4 : element_bytes(); }
+  Family family() const { return workload_.family; }
   int tp() const { return request_.tensor_parallel > 1 ? request_.tensor_parallel : 1; }
   bool scatters() const { return tp() > 1 && request_.sequence_parallel; }
   bool fused() const { return request_.kernels == KernelSet::fused; }
@@ -84,6 +88,8 @@ class Tape {
   /// Adds an operation and returns its result, which has the shape of `like`. It needs a gradient if an input does or
   /// if the operation has a `weight_grad`.
   Tensor record(Op op, const std::vector<Tensor>& inputs, Tensor like);
+  /// Likewise, for a change of the type of `x`. It joins the unit that made `x`, which is run again to restore it.
+  Tensor record_conversion(const Op& op, const Tensor& x, const Tensor& like);
   /// Keeps `tensor` for the backward. Its storage is counted once, in the first layer that saves it.
   void save(const Tensor& tensor);
   /// Keeps a by-product of the last operation, such as a mask or statistics.

@@ -16,6 +16,10 @@ double key_heads(const Attention& attention) {
   return attention.key_value_heads > 0 ? attention.key_value_heads : attention.heads;
 }
 
+Projections autocast_heads(Tape& tape, const Projections& heads) {
+  return {autocast_down(tape, heads.query), autocast_down(tape, heads.key), autocast_down(tape, heads.value)};
+}
+
 /// A batched product of two activations, each of which the other's gradient needs.
 Tensor activation_product(Tape& tape, const Tensor& a, const Tensor& b, const Tensor& like, double depth) {
   const Tensor y = tape.record({.kind = OpKind::matmul,
@@ -42,7 +46,7 @@ Tensor plain_attention(Tape& tape, const Attention& attention, Projections heads
   if (!tape.fused()) {
     // The scale and the mask.
     if (attention.causal) scores = copy(tape, copy(tape, scores));
-    if (attention.float_softmax) scores = cast(tape, scores, float_bytes);
+    if (attention.float_softmax || tape.autocast()) scores = cast(tape, scores, float_bytes);
   }
   Tensor probabilities = activate(tape, scores, Activation::relu);  // Softmax, too, saves its result.
   probabilities = dropout(tape, cast(tape, probabilities, query.element_bytes), attention.dropout);
@@ -99,7 +103,7 @@ Projections rotate(Tape& tape, const Attention& attention, Projections heads, bo
 }
 
 Tensor fused_attention(Tape& tape, const Attention& attention, const Projections& heads, const Tensor& scores) {
-  const auto& [query, key, value] = heads;
+  const auto [query, key, value] = autocast_heads(tape, heads);
   const Tensor y = tape.record({.kind = OpKind::attention,
                                 .flops = 4 * scores.elements() * attention.head_width,
                                 .activation_bytes = 2 * query.bytes() + key.bytes() + value.bytes(),
@@ -118,17 +122,21 @@ Tensor fused_attention(Tape& tape, const Attention& attention, const Projections
 
 Tensor attend(Tape& tape, const Attention& attention, const Projections& heads, bool self) {
   const double own_heads = share_of(tape, attention.heads);
+  const Projections operands = autocast_heads(tape, heads);
   if (self && attention.over_space) {
     SpatialTraffic& spatial = tape.layer().spatial;
     ++spatial.attentions;
     spatial.heads = static_cast<int>(own_heads);
-    spatial.query_bytes += heads.query.bytes();
-    spatial.key_value_bytes += heads.key.bytes() + heads.value.bytes();
+    spatial.query_bytes += operands.query.bytes();
+    spatial.key_value_bytes += operands.key.bytes() + operands.value.bytes();
   }
   tape.unit(attention.prefix + "attention", true);
-  const Tensor scores = heads.query.shaped(heads.query.rows * own_heads, heads.key.rows / attention.sequences);
-  return tape.request().attention == AttentionKernel::fused ? fused_attention(tape, attention, heads, scores)
-                                                            : plain_attention(tape, attention, heads, scores);
+  const Tensor scores = operands.query.shaped(heads.query.rows * own_heads, heads.key.rows / attention.sequences);
+  if (tape.request().attention == AttentionKernel::plain) return plain_attention(tape, attention, operands, scores);
+  const Tensor y = fused_attention(tape, attention, operands, scores);
+  // Diffusers gives the result the type of the queries, which autocast may have widened in their norm.
+  const bool widens = tape.family() != Family::language_model && heads.query.element_bytes == float_bytes;
+  return widens ? autocast_up(tape, y) : y;
 }
 
 Tensor project_output(Tape& tape, const Attention& attention, const Tensor& attended, double width) {

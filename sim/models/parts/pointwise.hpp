@@ -7,7 +7,8 @@
 #include "sim/models/tape.hpp"
 
 /// Operations that are bound by memory bandwidth. Each saves what PyTorch's autograd saves for it. Where two inputs
-/// differ in size, the result has the shape of the first.
+/// differ in size, the result has the shape of the first. Under autocast it has the widest type of its inputs and
+/// weights.
 namespace bubblesim::models {
 
 struct KernelCost {
@@ -23,9 +24,15 @@ Tensor pointwise(Tape& tape, const std::vector<Tensor>& inputs, const Tensor& li
 Tensor copy(Tape& tape, const Tensor& x);
 /// No operation if `x` has such elements already.
 Tensor cast(Tape& tape, const Tensor& x, double element_bytes);
+/// What autocast does to the input of a product, and to that of a norm or softmax; without it, nothing. It keeps no
+/// copy of an activation, so each call makes another.
+Tensor autocast_down(Tape& tape, const Tensor& x);
+Tensor autocast_up(Tape& tape, const Tensor& x);
 Tensor add(Tape& tape, const Tensor& a, const Tensor& b);
 /// Adds a learned table of `count` weights, of which a sample reads at most as many as `x` has.
 Tensor add_weights(Tape& tape, const Tensor& x, double count);
+/// Likewise for the bias of a product, which autocast casts with the product's weights.
+Tensor add_bias(Tape& tape, const Tensor& x, double count);
 Tensor multiply(Tape& tape, const Tensor& a, const Tensor& b);
 Tensor concat_columns(Tape& tape, const Tensor& a, const Tensor& b);
 Tensor concat_rows(Tape& tape, const Tensor& a, const Tensor& b);
