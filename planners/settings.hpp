@@ -60,6 +60,10 @@ struct Settings {
 
   std::optional<int> shard_group;  ///< As in Plan.
   ShardingStyle sharding_style = ShardingStyle::ideal;
+  int cp = 1, ring = 1;  ///< These and the next three are as in Plan.
+  Offload offload;
+  int swap_blocks = 0;
+  bool step_in_backward = false;
 
   bool uses(Idea idea) const { return std::ranges::find(without, idea) == without.end(); }
 };

@@ -59,8 +59,8 @@ answer::Tuning tune_with_progress(const Request& request, Resources& resources) 
   frame::StatusLine status;
   return answer::answer_tuning(request, resources, [&status, tried = 0](const tune::Candidate& candidate) mutable {
     const Settings& s = candidate.job.settings;
-    status.show(fmt::format("Trying plan {}: {} at pp {}, dp {}, tp {}, size {}", ++tried, candidate.strategy->name,
-                            s.pp, s.dp, s.tp, s.microbatch_size));
+    status.show(fmt::format("Trying plan {}: {} at {}, size {}", ++tried, candidate.strategy->name,
+                            model::mesh_of(s).text(), s.microbatch_size));
   });
 }
 

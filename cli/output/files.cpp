@@ -43,6 +43,13 @@ Json results_document(const std::vector<Result>& results) {
 Json tuning_document(const answer::Tuning& tuning) {
   Json document = results_document(tuning.results);
   document["search"] = search_counts_json(tuning.counts);
+  document["remedies"] = Json::array();
+  for (const answer::Remedy& remedy : tuning.remedies) {
+    document["remedies"].push_back({{"flags", remedy.flags},
+                                    {"changes_arithmetic", remedy.changes_arithmetic},
+                                    {"slowdown", remedy.slowdown},
+                                    {"result", result_json(remedy.result)}});
+  }
   if (tuning.asked_paper) document["paper_choice"] = tuning.paper_choice ? result_json(*tuning.paper_choice) : Json();
   return document;
 }

@@ -14,7 +14,11 @@ namespace {
 
 std::string pp_by_dp_text(const Result& result) {
   const Plan& plan = *result.detail->plan;
-  return fmt::format("{}×{}{}", plan.pp(), plan.dp, plan.tp > 1 ? fmt::format(" tp {}", plan.tp) : "");
+  const auto unless_one = [](const char* name, int degree) {
+    return degree > 1 ? fmt::format(" {} {}", name, degree) : "";
+  };
+  return fmt::format("{}×{}{}{}{}", plan.pp(), plan.dp, unless_one("cp", plan.cp), unless_one("ring", plan.ring),
+                     unless_one("tp", plan.tp));
 }
 
 std::string megabytes_per_sample(const Result& result, double bytes) {
@@ -189,7 +193,10 @@ std::string results_table(const std::vector<Result>& results, std::vector<Result
 
 std::string findings_text(const Result& result) {
   const std::string collectives = collectives_sentence(*result.detail);
-  return result.bottleneck.sentence + (collectives.empty() ? "" : " " + collectives);
+  std::string text = result.bottleneck.sentence + (collectives.empty() ? "" : " " + collectives);
+  if (const double host = result.metrics().host_memory_bytes; host > 0)
+    text += fmt::format(" A node keeps up to {} in host memory.", format_memory(host));
+  return text;
 }
 
 std::string explanation_text(const std::vector<Result>& results) {

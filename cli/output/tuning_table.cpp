@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/output/tables.hpp"
+#include "cli/output/terminal.hpp"
 #include "sim/core/units.hpp"
 #include "study/result/assumptions.hpp"
 
@@ -13,8 +14,9 @@ namespace {
 std::string short_label(const Result& result) {
   std::vector<std::string> parts = split(result.label(), ":");
   std::erase_if(parts, [](const std::string& part) {
-    return std::ranges::any_of(std::array{"pp=", "dp=", "tp=", "microbatch-size=", "layout=", "recompute="},
-                               [&](const char* shown) { return part.starts_with(shown); });
+    return std::ranges::any_of(
+        std::array{"pp=", "dp=", "tp=", "cp=", "ring=", "microbatch-size=", "layout=", "recompute="},
+        [&](const char* shown) { return part.starts_with(shown); });
   });
   return join(parts, ":");
 }
@@ -35,7 +37,7 @@ std::string ranking_text(const std::vector<Result>& rows) {
     const double share = r.metrics().seconds / best.metrics().seconds - 1;
     return &r != &best && r.ok() && best.ok() ? fmt::format("{:+.1f}%", 100 * share) : "";
   };
-  const std::vector<ResultColumn> columns{
+  std::vector<ResultColumn> columns{
       {"rank", rank_text, flush_left},
       {"strategy", short_label, flush_left},
       {"pp", [](R r) { return std::to_string(r.detail->plan->pp()); }},
@@ -47,6 +49,11 @@ std::string ranking_text(const std::vector<Result>& rows) {
       {"samples/s", samples_per_second_text},
       {"iteration", [](R r) { return format_seconds(r.metrics().seconds); }},
       {"slower\nby", slower_by}};
+  if (std::ranges::any_of(rows, [](R r) { return r.detail->plan->cp > 1; })) {
+    const auto tp = std::ranges::find(columns, std::string("tp"), &ResultColumn::heading);
+    columns.insert(tp, {{"cp", [](R r) { return std::to_string(r.detail->plan->cp); }},
+                        {"ring", [](R r) { return std::to_string(r.detail->plan->ring); }}});
+  }
   const Detail& detail = *best.detail;
   return fmt::format("{}: {}, global batch {}\n\n{}\n", subject_text(detail),
                      counted(detail.platform().gpu_count(), "GPU"), detail.plan->global_batch(),
@@ -71,6 +78,28 @@ std::string verdict_text(const std::vector<Result>& results) {
   return text;
 }
 
+std::string remedies_text(const answer::Tuning& tuning) {
+  if (tuning.results.front().ok()) return "";
+  if (tuning.remedies.empty())
+    return "Offloading, swapping blocks, quantised weights and a smaller optimizer do not make it fit either.\n";
+  Table table({{"it fits with", flush_left},
+               {"strategy", flush_left},
+               {"iteration"},
+               {"slower\nby"},
+               {"peak\nmemory"},
+               {"host\nmemory"},
+               {"arithmetic", flush_left}});
+  for (const auto& [flags, changes_arithmetic, slowdown, result] : tuning.remedies) {
+    const Metrics& metrics = result.metrics();
+    table.add({flags, short_label(result), format_seconds(metrics.seconds), fmt::format("{:+.1f}%", 100 * slowdown),
+               format_memory(metrics.peak_memory_bytes),
+               metrics.host_memory_bytes > 0 ? format_memory(metrics.host_memory_bytes) : "",
+               changes_arithmetic ? "changes" : "the same"});
+  }
+  return table.section() +
+         "\nEach is compared with the same plan on GPUs that hold it. Tune again with those flags for the best plan.\n";
+}
+
 std::string paper_text(const answer::Tuning& tuning) {
   if (!tuning.paper_choice) return tuning.asked_paper ? "By the formulas of PULSE's paper, nothing fits.\n" : "";
   const model::PaperEstimates& expected = tuning.paper_choice->training.paper.value();
@@ -92,8 +121,8 @@ std::string tuning_text(const answer::Tuning& tuning) {
   if (!tuning.results.front().detail) return "No strategy has a plan.\n" + explanation_text(tuning.results);
   std::vector<Result> rows = tuning.results;
   if (tuning.paper_choice) rows.push_back(*tuning.paper_choice);
-  std::string text =
-      ranking_text(rows) + verdict_text(tuning.results) + paper_text(tuning) + counts_text(tuning.counts);
+  std::string text = ranking_text(rows) + verdict_text(tuning.results) + remedies_text(tuning) + paper_text(tuning) +
+                     counts_text(tuning.counts);
   if (tuning.unproved_ranks && rows.front().ok())
     text += "Pruned plans may beat the rows after the best; --top N ranks more of them.\n";
   text += assumptions_text(distinct_assumptions(rows));

@@ -11,6 +11,7 @@
 #include "planners/recompute/adaptive.hpp"
 #include "planners/schedule/fixed_orders.hpp"
 #include "planners/schedule/order_search.hpp"
+#include "sim/cost/unmodelled.hpp"
 #include "sim/graph/graph_builder.hpp"
 #include "sim/plan/exportable.hpp"
 
@@ -58,7 +59,7 @@ Job with_own_choices(const Job& job) {
   Settings& settings = own.settings;
   if (!settings.skips) settings.skips = settings.exportable ? SkipRouting::relay : SkipRouting::direct;
   if (!settings.sharding)
-    settings.sharding = settings.dp > 1 && !settings.exportable ? Sharding::optimizer : Sharding::none;
+    settings.sharding = pipeline::may_shard_unasked(settings) ? Sharding::optimizer : Sharding::none;
   if (!settings.recompute) settings.recompute = RecomputeRule::adaptive;
   return own;
 }
@@ -166,7 +167,7 @@ Outcome<Planned> plan_automatically(const Job& job, const std::vector<Strategy>&
   Incumbent incumbent(job);
   const Job own = with_own_choices(job);
   const pipeline::Draft draft(own);
-  if (auto fault = plan::shard_group_fault(draft.planned.plan.shard_group, settings.dp))
+  if (auto fault = cost::unmodelled(draft.planned.plan, model::mesh_of(settings), job.workload, job.engine.platform()))
     return Infeasible{std::move(*fault)};
   Estimator estimator(draft);
   for (const Arrangement& arrangement : search_arrangements(draft, estimator, bound)) {

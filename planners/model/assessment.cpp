@@ -37,7 +37,7 @@ PaperEstimates paper_estimates(const Plan& plan, const JobCosts& costs) {
   const ScheduleProblem problem = schedule_problem(plan, costs, false);
   const std::vector<cost::StageActivations> activations = cost::stage_activations(workload, plan);
   const double devices = plan.pp();
-  const double size = plan.microbatch_size;
+  const double size = plan.samples_per_gpu();
   double forward = 0, output = 0;
   double inner_activations = 0, inner_output = 0;
   std::vector<double> parameters(plan.pp());
@@ -53,8 +53,9 @@ PaperEstimates paper_estimates(const Plan& plan, const JobCosts& costs) {
   double all_reduce = 0;
   for (int device = 0; device < plan.pp(); ++device) {
     if (parameters[device] == 0) continue;
-    all_reduce = std::max(all_reduce, costs.within_shard_groups(device, plan.dp, Collective::all_reduce)
-                                          .seconds(parameters[device] * workload.parameter_bytes.gradient));
+    all_reduce =
+        std::max(all_reduce, costs.within_shard_groups(device, plan::mesh_of(plan).data_ranks(), Collective::all_reduce)
+                                 .seconds(parameters[device] * workload.parameter_bytes.gradient));
   }
   const double message = costs.slowest_neighbour_route().seconds(size * output);
   const double wave = (10 * devices - 4) * forward + std::max(0.0, 10 * devices - 12) * message;
@@ -68,6 +69,8 @@ Settings settings_of(const Planned& planned) {
   settings.pp = plan.pp();
   settings.dp = plan.dp;
   settings.tp = plan.tp;
+  settings.cp = plan.cp;
+  settings.ring = plan.ring;
   settings.microbatch_size = plan.microbatch_size;
   settings.microbatches = plan.microbatches;
   settings.layout = plan.layout;

@@ -9,9 +9,9 @@
 namespace bubblesim::model {
 namespace {
 
-double trained_parameters(const Workload& workload) {
+double all_trained_parameters(const Workload& workload) {
   double trained = 0;
-  for (const Layer& layer : workload.layers) trained += cost::own_parameters(layer).trained;
+  for (const Layer& layer : workload.layers) trained += cost::trained_parameters(layer);
   return trained;
 }
 
@@ -20,8 +20,8 @@ double trained_parameters(const Workload& workload) {
 double compute_bound(const Job& job, const JobCosts& costs) {
   const Settings& settings = job.settings;
   const std::vector<Recompute> recompute = fixed_recompute(job.workload, settings.recompute);
-  const double optimizer_share = 1.0 / sharding_rules(settings, Sharding::weights).optimizer_shards;
-  const double trained = trained_parameters(job.workload);
+  const double optimizer_share = 1.0 / cost::sharding_rules(plan_outline(settings, Sharding::weights)).optimizer_shards;
+  const double trained = all_trained_parameters(job.workload);
   const std::size_t layers = job.workload.layers.size();
   std::vector<double> least_work(layers, HUGE_VAL), least_share(layers, HUGE_VAL), least_delay(layers, HUGE_VAL);
   std::vector<double> speeds;
@@ -37,7 +37,7 @@ double compute_bound(const Job& job, const JobCosts& costs) {
         const LayerTime& time = costs.layers(device)[l];
         const double delay =
             time.forward + time.input_grad + (recompute.empty() ? 0 : costs.recompute_seconds(device, l, recompute[l]));
-        work[l] = settings.microbatches * (delay + time.weight_grad) + step * cost::own_parameters(layer).trained;
+        work[l] = settings.microbatches * (delay + time.weight_grad) + step * cost::trained_parameters(layer);
         total += work[l];
         least_delay[l] = std::min(least_delay[l], delay);
         least_work[l] = std::min(least_work[l], work[l]);
@@ -77,8 +77,9 @@ double joint_rate(int devices, const Algorithms& of) {
 
 double reduction_bound(const Job& job, const JobCosts& costs) {
   const Settings& settings = job.settings;
-  const double trained = trained_parameters(job.workload);
-  if (trained == 0 || settings.dp == 1) return 0;
+  const double trained = all_trained_parameters(job.workload);
+  const int ranks = mesh_of(settings).data_ranks();
+  if (trained == 0 || ranks == 1) return 0;
   const ParameterBytes& bytes = job.workload.parameter_bytes;
   const auto in_groups_of = [&](int size) {
     const double within = joint_rate(
@@ -88,14 +89,16 @@ double reduction_bound(const Job& job, const JobCosts& costs) {
     const double across = joint_rate(
         settings.pp, [&](int device) -> const auto& { return costs.across_shard_groups(device, size); });
     // Sharding trades half of the gradients' all-reduce for an all-gather of the weights.
-    return trained * std::max(std::min(bytes.gradient, (bytes.gradient + bytes.weight) / 2) / within,
-                              bytes.gradient / size / across);
+    return trained *
+           std::max(
+               std::min(bytes.gradient, (bytes.gradient + (bytes.cast > 0 ? bytes.cast : bytes.weight)) / 2) / within,
+               bytes.gradient / size / across);
   };
-  const double in_one_group = in_groups_of(settings.dp);
+  const double in_one_group = in_groups_of(ranks);
   if (settings.sharding == Sharding::none) return in_one_group;
-  const int size = settings.shard_group ? std::min(*settings.shard_group, settings.dp)
+  const int size = settings.shard_group ? std::min(*settings.shard_group, ranks)
                                         : mesh_of(settings).shard_group_in_node(job.engine.platform());
-  return settings.dp % size == 0 ? std::min(in_one_group, in_groups_of(size)) : in_one_group;
+  return ranks % size == 0 ? std::min(in_one_group, in_groups_of(size)) : in_one_group;
 }
 
 }  // namespace
@@ -104,9 +107,11 @@ double less_rounding(double seconds, const Job& job) {
   // Per layer and microbatch: its passes, messages and buckets, and each collective with the compute that it ends,
   // twice.
   constexpr double tasks_per_layer = 6, tasks_per_collective = 4;
+  const double context_collectives = job.settings.cp > 1 ? 2 * (2 + job.settings.ring) : 0;
   double tasks = 0;
   for (const Layer& layer : job.workload.layers)
-    tasks += tasks_per_layer + tasks_per_collective * static_cast<double>(layer.collectives.size());
+    tasks +=
+        tasks_per_layer + tasks_per_collective * (static_cast<double>(layer.collectives.size()) + context_collectives);
   return std::max(0.0, seconds * (1 - 1e-9) - 1e-9 * tasks * job.settings.microbatches);
 }
 

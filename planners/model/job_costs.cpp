@@ -24,11 +24,23 @@ const Value& remembered(std::map<Key, Value>& known, const Key& key, const Make&
 
 }  // namespace
 
-cost::ShardingRules sharding_rules(const Settings& settings, Sharding open) {
-  return cost::sharding_rules({.dp = settings.dp,
-                               .sharding = settings.sharding.value_or(open),
-                               .shard_group = settings.shard_group.value_or(0),
-                               .sharding_style = settings.sharding_style});
+Plan plan_outline(const Settings& settings, Sharding open) {
+  return {.dp = settings.dp,
+          .tp = settings.tp,
+          .microbatch_size = settings.microbatch_size,
+          .microbatches = settings.microbatches,
+          .layout = settings.layout,
+          .skips = settings.skips.value_or(SkipRouting::relay),
+          .transfers = settings.transfers,
+          .sharding = settings.sharding.value_or(open),
+          .bucket_bytes = settings.bucket_bytes,
+          .shard_group = settings.shard_group.value_or(0),
+          .sharding_style = settings.sharding_style,
+          .cp = settings.cp,
+          .ring = settings.ring,
+          .offload = settings.offload,
+          .swap_blocks = settings.swap_blocks,
+          .step_in_backward = settings.step_in_backward};
 }
 
 std::vector<double> usable_memory(const Platform& platform, const Settings& settings) {
@@ -49,7 +61,8 @@ JobCosts::JobCosts(const Workload& workload, RoutedPlatform& cluster, const Sett
       mesh_(mesh_of(settings)),
       workers_(mesh_.workers()),
       replicas_(replica ? 1 : mesh_.dp),
-      worker_costs_(std::make_shared<cost::WorkerCosts>(workload, cluster.platform(), settings.microbatch_size)),
+      worker_costs_(std::make_shared<cost::WorkerCosts>(workload, cluster.platform(), settings.microbatch_size,
+                                                        cost::context_split(mesh_))),
       usable_(usable_memory(cluster.platform(), settings)) {
   std::iota(replicas_.begin(), replicas_.end(), replica.value_or(0));
   std::vector<double> replica_totals(mesh_.dp);
@@ -70,13 +83,14 @@ JobCosts::JobCosts(const Workload& workload, RoutedPlatform& cluster, const Sett
 
 double JobCosts::seconds_of(int device, const cost::Work& work) const {
   double waiting = 0;
-  for (const LayerCollective& collective : work.collectives)
-    waiting += within_worker(device, collective.kind).seconds(collective.bytes);
+  for (const auto& [axis, kind, bytes, overlapped] : work.exchanges)
+    waiting += std::max(overlapped, within_worker(device, axis, kind).seconds(bytes));
   return work.seconds + waiting;
 }
 
 void JobCosts::add_speed(int device, const cost::LayerCosts& layers) {
-  if (mesh_.tp == 1 && device > 0 && &layer_costs(device - 1) == &layers) return speed_of_.push_back(speed_of_.back());
+  if (workers_.front().gpus == 1 && device > 0 && &layer_costs(device - 1) == &layers)
+    return speed_of_.push_back(speed_of_.back());
   Speed speed{&layers};
   speed.times.reserve(workload_.layers.size());
   for (int l = 0; l < workload_.layer_count(); ++l) {
@@ -101,21 +115,19 @@ const network::Transfer& JobCosts::message(int from, int to) const {
 }
 
 const network::CollectiveAlgorithms& JobCosts::within_shard_groups(int device, int size, Collective kind) const {
-  return *remembered(within_groups_, {device, size, kind}, [&] {
-    return algorithms_of(cluster_, kind, graph::gpus_across_each(workers_, mesh_.shard_groups(device, size)));
-  });
+  return *remembered(within_groups_, {device, size, kind},
+                     [&] { return algorithms_of(cluster_, kind, mesh_.shard_groups(device, size)); });
 }
 
 const network::CollectiveAlgorithms& JobCosts::across_shard_groups(int device, int size) const {
   return *remembered(across_groups_, {device, size}, [&] {
-    return algorithms_of(cluster_, Collective::all_reduce,
-                         graph::gpus_across_each(workers_, mesh_.shard_holders(device, size)));
+    return algorithms_of(cluster_, Collective::all_reduce, mesh_.shard_holders(device, size));
   });
 }
 
-const network::CollectiveAlgorithms& JobCosts::within_worker(int device, Collective kind) const {
-  return *remembered(within_workers_, {device, kind}, [&] {
-    return algorithms_of(cluster_, kind, graph::gpus_inside(workers_[slowest_workers_[device]]));
+const network::CollectiveAlgorithms& JobCosts::within_worker(int device, plan::Axis axis, Collective kind) const {
+  return *remembered(within_workers_, {device, axis, kind}, [&] {
+    return algorithms_of(cluster_, kind, mesh_.groups_along(axis, workers_[slowest_workers_[device]]));
   });
 }
 

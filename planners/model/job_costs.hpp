@@ -15,10 +15,13 @@
 
 namespace bubblesim::model {
 
-inline plan::Mesh mesh_of(const Settings& settings) { return {settings.pp, settings.dp, settings.tp, settings.layout}; }
+inline plan::Mesh mesh_of(const Settings& settings) {
+  return {settings.pp, settings.dp, settings.tp, settings.layout, settings.cp, settings.ring};
+}
 
-/// With `open` for a sharding that the settings leave open.
-cost::ShardingRules sharding_rules(const Settings& settings, Sharding open);
+/// What the settings decide of a plan: all but its stages, orders and recomputation. `open` is for a sharding that they
+/// leave open.
+Plan plan_outline(const Settings& settings, Sharding open);
 
 /// Per device, the memory of its smallest GPU, less the reserve.
 std::vector<double> usable_memory(const Platform& platform, const Settings& settings);
@@ -37,11 +40,13 @@ class JobCosts {
   const Workload& workload() const { return workload_; }
   const Settings& settings() const { return settings_; }
   int devices() const { return settings_.pp; }
+  /// As in Plan.
+  double samples_per_gpu() const { return static_cast<double>(settings_.microbatch_size) / settings_.cp; }
 
   /// Devices with the same number have the same times. They count up from 0.
   int speed_class(int device) const { return speed_of_[device]; }
 
-  /// These two count the tensor-parallel collectives, each alone on its links.
+  /// These two count the collectives inside a worker, each alone on its links.
   const std::vector<LayerTime>& layers(int device) const { return speeds_[speed_of_[device]].times; }
   double recompute_seconds(int device, int layer, const Recompute& recompute) const {
     return recompute.any() ? seconds_of(device, layer_costs(device).recomputation(layer, recompute)) : 0;
@@ -57,7 +62,7 @@ class JobCosts {
   const network::CollectiveAlgorithms& within_shard_groups(int device, int size, Collective kind) const;
   /// The all-reduce of each shard.
   const network::CollectiveAlgorithms& across_shard_groups(int device, int size) const;
-  const network::CollectiveAlgorithms& within_worker(int device, Collective kind) const;
+  const network::CollectiveAlgorithms& within_worker(int device, plan::Axis axis, Collective kind) const;
   /// The all-reduce of tied weights.
   const network::CollectiveAlgorithms& between_devices(int first, int second) const;
 
@@ -88,7 +93,7 @@ class JobCosts {
   std::vector<Speed> speeds_;
   std::vector<double> usable_;
   mutable std::map<std::pair<int, int>, network::Transfer> messages_;
-  mutable std::map<std::pair<int, Collective>, const network::CollectiveAlgorithms*> within_workers_;
+  mutable std::map<std::tuple<int, plan::Axis, Collective>, const network::CollectiveAlgorithms*> within_workers_;
   mutable std::map<std::tuple<int, int, Collective>, const network::CollectiveAlgorithms*> within_groups_;
   mutable std::map<std::pair<int, int>, const network::CollectiveAlgorithms*> across_groups_;
 };

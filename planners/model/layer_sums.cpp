@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/cost/footprint.hpp"
+#include "sim/cost/parameters.hpp"
 
 namespace bubblesim::model {
 
@@ -21,11 +22,11 @@ LayerSums::LayerSums(const JobCosts& costs, const Plan& plan) : costs_(costs) {
   const cost::ShardingRules sharding = cost::sharding_rules(plan);
   for (int l = 0; l < workload.layer_count(); ++l) {
     const Layer& layer = workload.layers[l];
-    const double all = layer.parameters + layer.tied_parameters;
-    kept_.push_back(kept_[l] +
-                    plan.microbatch_size * cost::kept_bytes(workload, l, plan.recompute_of(l), !layer.continues));
+    const double kept =
+        cost::offloads(plan.offload, layer) ? 0 : cost::kept_bytes(workload, l, plan.recompute_of(l), !layer.continues);
+    kept_.push_back(kept_[l] + plan.samples_per_gpu() * kept);
     static_.push_back(static_[l] +
-                      cost::static_bytes(workload, {all, all - layer.frozen_parameters}, sharding).total());
+                      cost::static_bytes(workload, cost::untied_parameters(workload, l), sharding, plan).total());
   }
 }
 

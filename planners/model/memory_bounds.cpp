@@ -24,13 +24,14 @@ double job_least_excess(const Job& job) {
   double kept = 0;
   for (int l = 0; l < job.workload.layer_count(); ++l) {
     const Layer& layer = job.workload.layers[l];
-    parameters += cost::own_parameters(layer);
-    if (!may_keep_nothing)
+    parameters += cost::own_parameters(job.workload, l);
+    if (settings.swap_blocks > 0) parameters.weight_bytes -= cost::swappable_bytes(layer, job.workload.parameter_bytes);
+    if (!may_keep_nothing && !cost::offloads(settings.offload, layer))
       kept += cost::kept_bytes(job.workload, l, recompute.empty() ? Recompute{} : recompute[l], !layer.continues);
   }
-  const double needed =
-      cost::static_bytes(job.workload, parameters, sharding_rules(settings, Sharding::weights)).total() +
-      kept * settings.microbatch_size;
+  const Plan outline = plan_outline(settings, Sharding::weights);
+  const double needed = cost::static_bytes(job.workload, parameters, cost::sharding_rules(outline), outline).total() +
+                        kept * outline.samples_per_gpu();
   const std::vector<double> usable = usable_memory(job.engine.platform(), settings);
   return (needed * summing_slack - std::accumulate(usable.begin(), usable.end(), 0.0)) / settings.pp;
 }

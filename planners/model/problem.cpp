@@ -141,7 +141,7 @@ class ProblemBuilder {
       if (own.gather != nullptr) work.gathering.add(within_[device].take(*own.gather, bucket.gathered_bytes, gathers));
     }
     const auto gathering = [&](double bytes) {
-      return bytes > 0 ? job_.within_worker(device, Collective::all_gather).seconds(bytes) : 0;
+      return bytes > 0 ? job_.within_worker(device, plan::Axis::tensor, Collective::all_gather).seconds(bytes) : 0;
     };
     work.time += {gathering(stage.scattered_forward), gathering(stage.scattered_backward)};
   }

@@ -38,7 +38,7 @@ class KnapsackFitter {
   KnapsackFitter(const model::JobCosts& costs, const Plan& plan, int in_flight, bool adaptive)
       : costs_(costs),
         sums_(costs, plan),
-        size_(plan.microbatch_size),
+        size_(plan.samples_per_gpu()),
         most_held_(std::min(in_flight, plan.microbatches)),
         crossing_(model::crossing_bytes(
             costs.workload(), plan.skips == SkipRouting::direct

@@ -14,6 +14,7 @@
 #include "planners/schedule/fixed_orders.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
+#include "sim/cost/unmodelled.hpp"
 #include "sim/graph/graph_builder.hpp"
 
 namespace bubblesim::pipeline {
@@ -74,7 +75,7 @@ Outcome<partition::Cuts> folded_partition(Draft& draft, const std::vector<int>& 
   }
   const network::Transfer hop = costs.slowest_neighbour_route();
   for (double bytes : model::crossing_bytes(job.workload, {EdgeKind::residual})) {
-    fold_costs.sending.push_back(job.settings.communication_weight * hop.seconds(bytes * job.settings.microbatch_size));
+    fold_costs.sending.push_back(job.settings.communication_weight * hop.seconds(bytes * costs.samples_per_gpu()));
   }
   const Outcome<partition::Fold> fold = partition::fold_partition(
       job.workload, partition::cut_points(job.workload, job.settings.exportable), fold_costs, ends);
@@ -96,18 +97,15 @@ void take_sharding(Planned& planned) {
   planned.plan.sharding_style = settings.sharding_style;
 }
 
+bool may_shard_unasked(const Settings& settings) {
+  return model::mesh_of(settings).data_ranks() > 1 && !settings.exportable && settings.swap_blocks == 0;
+}
+
 Draft::Draft(const Job& asked)
     : job(asked), costs(asked.workload, asked.engine, asked.settings), planned{.settings = asked.settings} {
   Settings& settings = planned.settings;
-  planned.plan = {.dp = settings.dp,
-                  .tp = settings.tp,
-                  .microbatch_size = settings.microbatch_size,
-                  .microbatches = settings.microbatches,
-                  .layout = settings.layout,
-                  .skips = settings.skips.value_or(SkipRouting::relay),
-                  .transfers = settings.transfers,
-                  .bucket_bytes = settings.bucket_bytes,
-                  .recompute = model::fixed_recompute(job.workload, settings.recompute)};
+  planned.plan = model::plan_outline(settings, Sharding::none);
+  planned.plan.recompute = model::fixed_recompute(job.workload, settings.recompute);
   take_sharding(planned);
   settings.skips = planned.plan.skips;
   settings.recompute = settings.recompute.value_or(RecomputeRule::none);
@@ -174,7 +172,8 @@ Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe, con
                           asked.dp);
   Draft draft(job);
   Plan& plan = draft.planned.plan;
-  if (auto fault = plan::shard_group_fault(plan.shard_group, plan.dp)) return Infeasible{std::move(*fault)};
+  if (auto fault = cost::unmodelled(plan, model::mesh_of(asked), job.workload, job.engine.platform()))
+    return Infeasible{std::move(*fault)};
   const Outcome<partition::Cuts> cuts = choose_cuts(draft, recipe, devices);
   if (!cuts) return cuts.why();
   plan.stages = partition::stages_from(*cuts, devices, job.workload.layer_count());

@@ -14,6 +14,9 @@ namespace bubblesim::pipeline {
 /// both.
 void take_sharding(Planned& planned);
 
+/// Whether a strategy that is left the choice can shard the optimizer.
+bool may_shard_unasked(const Settings& settings);
+
 /// A plan in the making.
 struct Draft {
   const Job& job;

@@ -138,6 +138,11 @@ model::Trial adapt_recomputation(Plan& plan, const Job& job, const model::JobCos
   plan.recompute.clear();
   model::Trial trial = model::try_plan(plan, job);
   if (trial.fits()) return trial;
+  if (plan.offload.activations) {
+    // What a block keeps is off the GPU already. Only checkpoints make the copies on their way smaller.
+    plan.recompute = model::fixed_recompute(job.workload, RecomputeRule::full);
+    return model::try_plan(plan, job);
+  }
   Adaptation adaptation(plan, costs);
   // Each simulation shows how far messages have moved the peaks. The last try recomputes all that it can.
   for (double factor : {1.0, 1.0, 1.5, 3.0, 10.0, 1e9}) {

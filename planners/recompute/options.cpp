@@ -34,7 +34,7 @@ void drop_beaten_ways(std::vector<Way>& ways) {
 std::vector<Way> ways_of_layer(const model::JobCosts& costs, int device, int index, double edge_bytes) {
   const Workload& workload = costs.workload();
   const Layer& layer = workload.layers[index];
-  const double size = costs.settings().microbatch_size;
+  const double size = costs.samples_per_gpu();
   const auto way = [&](const Recompute& how) {
     const double kept = cost::kept_bytes(workload, index, how, true) + (how.whole ? edge_bytes : 0);
     return Way{how, {size * (layer.saved_bytes - kept), costs.recompute_seconds(device, index, how)}};

@@ -48,7 +48,7 @@ Outcome<Planned> zbv(const Job& job) {
 Outcome<Planned> adapipe(Job job) {
   Settings& settings = job.settings;
   if (!settings.recompute) settings.recompute = RecomputeRule::adaptive;
-  if (!settings.sharding && settings.dp > 1 && !settings.exportable) settings.sharding = Sharding::optimizer;
+  if (!settings.sharding && pipeline::may_shard_unasked(settings)) settings.sharding = Sharding::optimizer;
   const auto cut_by = [&](const pipeline::Partitioner& partition) {
     return pipeline::plan_pipeline(
         job, {.partition = partition, .schedule = pipeline::one_f_one_b_schedule, .in_flight = settings.pp});
@@ -96,7 +96,7 @@ Outcome<Planned> hsdp(Job job) {
   const bool given = settings.shard_group.has_value();
   if (!given) settings.shard_group = model::mesh_of(settings).shard_group_in_node(job.engine.platform());
   Outcome<Planned> planned = data_parallel<Sharding::weights>(job);
-  if (planned && !given && settings.shard_group == 1 && settings.dp > 1)
+  if (planned && !given && settings.shard_group == 1 && model::mesh_of(settings).data_ranks() > 1)
     planned->notes.emplace_back("No larger group stays inside a node, so each replica is whole; give --shard-group.");
   return planned;
 }
@@ -142,7 +142,15 @@ std::vector<Strategy>& strategy_table() {
   return table;
 }
 
+/// A strategy from outside may not know of these settings.
+bool follows_later_settings(const Plan& plan, const Settings& settings) {
+  return plan.cp == settings.cp && plan.ring == settings.ring && plan.offload == settings.offload &&
+         plan.swap_blocks == settings.swap_blocks && plan.step_in_backward == settings.step_in_backward;
+}
+
 Outcome<Planned> if_allowed(Outcome<Planned> planned, const Job& job) {
+  if (planned && !follows_later_settings(planned->plan, job.settings))
+    return Infeasible{"it does not take --cp, --ring, --offload, --swap-blocks or --step-in-backward; drop them"};
   if (!planned || !job.settings.exportable) return planned;
   if (auto reason = plan::why_not_exportable(planned->plan, job.workload)) return Infeasible{std::move(*reason)};
   return planned;

@@ -7,8 +7,10 @@ namespace bubblesim::tune {
 namespace {
 
 /// Candidates that use the same links in the same way.
-using Wiring = std::tuple<int, int, int, Layout>;
-Wiring wiring_of(const Settings& settings) { return {settings.pp, settings.dp, settings.tp, settings.layout}; }
+using Wiring = std::tuple<int, int, int, int, int, Layout>;
+Wiring wiring_of(const Settings& settings) {
+  return {settings.pp, settings.dp, settings.tp, settings.cp, settings.ring, settings.layout};
+}
 
 /// Corrects the evaluator's guesses by what simulations showed.
 class Forecast {

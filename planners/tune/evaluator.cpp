@@ -37,6 +37,8 @@ bool Evaluator::screen(int candidate) {
                      &job.engine,
                      s.pp,
                      s.dp,
+                     s.cp,
+                     s.ring,
                      s.microbatch_size,
                      s.layout,
                      unknown_recompute ? RecomputeRule::none : s.recompute,

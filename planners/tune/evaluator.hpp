@@ -75,8 +75,8 @@ class Evaluator {
   void refuse(int candidate, const InputError& error);
 
   /// What `job_lower_bound` reads. Strategies share most jobs.
-  using JobKey = std::tuple<const Workload*, const Engine*, int, int, int, Layout, std::optional<RecomputeRule>,
-                            std::optional<Sharding>, std::optional<int>>;
+  using JobKey = std::tuple<const Workload*, const Engine*, int, int, int, int, int, Layout,
+                            std::optional<RecomputeRule>, std::optional<Sharding>, std::optional<int>>;
 
   const std::vector<Candidate>& candidates_;
   Watcher watcher_;

@@ -39,7 +39,8 @@ std::optional<int> paper_choice(const std::vector<Candidate>& candidates, int sp
     const Candidate& candidate = candidates[index];
     const Settings& settings = candidate.job.settings;
     if (candidate.space != space || candidate.shape == settled_shape) continue;
-    if (settings.tp != plainest->tp || settings.layout != plainest->layout || settings.recompute != plainest->recompute)
+    if (settings.tp != plainest->tp || settings.cp != plainest->cp || settings.ring != plainest->ring ||
+        settings.layout != plainest->layout || settings.recompute != plainest->recompute)
       continue;
     if (!std::has_single_bit(static_cast<unsigned>(settings.microbatch_size)) || settings.microbatches < settings.pp)
       continue;

@@ -21,7 +21,7 @@ std::vector<int> frugal_candidates(const std::vector<Candidate>& candidates, int
     if (frugal.empty() || candidates[frugal.back()].shape != candidate.shape) frugal.push_back(index);
     const Settings& first = candidates[frugal.back()].job.settings;
     if (candidate.job.settings.microbatch_size == first.microbatch_size &&
-        candidate.job.settings.layout == first.layout)
+        candidate.job.settings.layout == first.layout && candidate.job.settings.ring == first.ring)
       frugal.back() = index;
   }
   // Without sharding, since few strategies shard as far as the bound allows.

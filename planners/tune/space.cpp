@@ -4,6 +4,7 @@
 
 #include "planners/model/job_costs.hpp"
 #include "sim/core/limits.hpp"
+#include "sim/cost/unmodelled.hpp"
 
 namespace bubblesim::tune {
 namespace {
@@ -30,6 +31,42 @@ std::vector<int> tensor_widths(const SearchSpace& space) {
   return divisors_of(node_size(space.engine->platform()));
 }
 
+/// The keys of its longest attention; 0 if it does not say.
+double sequence_length(const Workload& workload) {
+  double tokens = 0;
+  for (const Layer& layer : workload.layers) {
+    for (const Op& op : layer.ops) tokens = std::max(tokens, op.kind == OpKind::attention ? op.depth : 0);
+  }
+  return tokens;
+}
+
+/// The rings to try at `cp`. There are none if the tokens cannot be shared that many ways.
+std::vector<int> ring_lengths(const SearchSpace& space, const Workload& workload, int cp) {
+  const int in_node = std::max(1, node_size(space.engine->platform()) / workload.tensor_parallel);
+  std::vector<int> rings = divisors_of(cp);
+  std::erase_if(rings, [&](int ring) {
+    return ring != space.ring.value_or(ring) || cost::context_fault(workload, {.cp = cp, .ring = ring});
+  });
+  const auto local = std::ranges::find_if(rings, [&](int ring) { return in_node % (cp / ring) == 0; });
+  std::vector<int> chosen;
+  for (auto ring = rings.begin(); ring != rings.end(); ++ring) {
+    if (ring == rings.begin() || ring == local || *ring == cp) chosen.push_back(*ring);
+  }
+  // A strategy then says why what the user fixed has no plan.
+  if (chosen.empty() && space.cp) chosen.push_back(space.ring.value_or(1));
+  return chosen;
+}
+
+std::vector<int> context_widths(const SearchSpace& space, const Workload& workload, int global_batch) {
+  if (space.cp) return {*space.cp};
+  if (space.settings.exportable || !cost::describes_spatial_traffic(workload)) return {space.ring.value_or(1)};
+  const int groups = std::max(1, space.engine->platform().gpu_count() / workload.tensor_parallel);
+  const double most = global_batch < groups ? groups : sequence_length(workload) / least_tokens_per_gpu;
+  std::vector<int> widths = divisors_of(groups);
+  std::erase_if(widths, [&](int cp) { return cp > std::max<double>(most, space.ring.value_or(1)); });
+  return widths;
+}
+
 /// All GPUs, and then those of 1, 2, 4, … nodes, largest first: on a slow network fewer nodes can be faster.
 std::vector<int> gpu_counts(const Platform& platform) {
   std::vector<int> counts;
@@ -39,7 +76,7 @@ std::vector<int> gpu_counts(const Platform& platform) {
   return counts;
 }
 
-/// `groups` is the number of tensor-parallel groups that the platform holds.
+/// `groups` is the number of workers that the platform holds.
 std::vector<int> pipeline_depths(const SearchSpace& space, int groups, bool beside_data_parallel) {
   if (!space.strategy->pipelined)
     return space.pp.value_or(1) == 1 || space.named ? std::vector{space.pp.value_or(1)} : std::vector<int>{};
@@ -62,11 +99,12 @@ std::optional<int> replica_count(const SearchSpace& space, int room, int global_
 }
 
 /// Pairs of pp and dp.
-std::vector<std::pair<int, int>> degree_choices(const SearchSpace& space, int tp, int global_batch,
+std::vector<std::pair<int, int>> degree_choices(const SearchSpace& space, int worker_gpus, int global_batch,
                                                 bool beside_data_parallel) {
   std::vector<std::pair<int, int>> choices;
   for (int gpus : gpu_counts(space.engine->platform())) {
-    const int groups = gpus / tp;
+    const int groups = gpus / worker_gpus;
+    if (groups == 0) continue;
     for (int pp : pipeline_depths(space, groups, beside_data_parallel)) {
       const std::optional<int> dp = replica_count(space, groups / pp, global_batch);
       if (dp && std::ranges::count(choices, std::pair(pp, *dp)) == 0) choices.emplace_back(pp, *dp);
@@ -100,10 +138,11 @@ using ShardGroups = std::vector<std::optional<int>>;
 ShardGroups shard_group_choices(const SearchSpace& space, const Settings& settings) {
   if (!space.strategy->shards_in_nodes || settings.shard_group) return {settings.shard_group};
   const int in_node = model::mesh_of(settings).shard_group_in_node(space.engine->platform());
-  const auto is_hybrid = [&](int size) { return size > 1 && size < settings.dp; };
+  const int ranks = model::mesh_of(settings).data_ranks();
+  const auto is_hybrid = [&](int size) { return size > 1 && size < ranks; };
   ShardGroups groups;
   if (space.named || is_hybrid(in_node)) groups.emplace_back();
-  for (const int size : divisors_of(settings.dp)) {
+  for (const int size : divisors_of(ranks)) {
     if (is_hybrid(size) && size != in_node) groups.emplace_back(size);
   }
   return groups;
@@ -152,18 +191,21 @@ std::vector<Candidate> list_candidates(const std::vector<SearchSpace>& spaces, i
     for (int tp : tensor_widths(space)) {
       const Outcome<Workload>& workload = space.workload(tp);
       if (!workload) continue;
-      for (const auto& [pp, dp] : degree_choices(space, tp, global_batch, beside_data_parallel)) {
-        settings.pp = pp;
-        settings.dp = dp;
-        settings.tp = tp;
-        const int shape = candidates.empty() ? 0 : candidates.back().shape + 1;
-        add_shape(space,
-                  {index,
-                   shape,
-                   space.strategy,
-                   space.strategy->expensive && !space.named,
-                   {*workload, *space.engine, settings}},
-                  global_batch, candidates);
+      settings.tp = tp;
+      for (int cp : context_widths(space, *workload, global_batch)) {
+        settings.cp = cp;
+        const std::vector<int> rings = ring_lengths(space, *workload, cp);
+        for (const auto& [pp, dp] : degree_choices(space, cp * tp, global_batch, beside_data_parallel)) {
+          settings.pp = pp;
+          settings.dp = dp;
+          const int shape = candidates.empty() ? 0 : candidates.back().shape + 1;
+          const bool budgeted = space.strategy->expensive && !space.named;
+          for (int ring : rings) {
+            settings.ring = ring;
+            add_shape(space, {index, shape, space.strategy, budgeted, {*workload, *space.engine, settings}},
+                      global_batch, candidates);
+          }
+        }
       }
     }
   }

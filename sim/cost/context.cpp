@@ -79,6 +79,13 @@ std::optional<std::string> attention_split_fault(const Workload& workload, Conte
                      split.gpus() / std::gcd(heads, split.gpus()));
 }
 
+double exchange_buffer_bytes(const SpatialTraffic& spatial, ContextSplit split) {
+  // An all-to-all has a buffer to receive into. A ring has two each for keys and values and for their gradients.
+  const double bytes = std::max(split.ulysses > 1 ? spatial.query_bytes + spatial.key_value_bytes : 0,
+                                split.ring > 1 ? 4 * spatial.key_value_bytes : 0);
+  return bytes / std::max(spatial.attentions, 1);
+}
+
 SharedAttention shared_attention(const Workload& workload, int layer, const SpatialTraffic& spatial,
                                  const GpuProfile& gpu, ContextSplit split, double samples, Direction direction) {
   SharedAttention shared;

@@ -28,6 +28,9 @@ std::vector<SpatialTraffic> spatial_traffic(const Workload& workload);
 /// Why attention cannot be divided so, if it cannot. It does not look at convolutions.
 std::optional<std::string> attention_split_fault(const Workload& workload, ContextSplit split);
 
+/// What one GPU holds besides while its share of `spatial` is exchanged in a backward, per sample of that share.
+double exchange_buffer_bytes(const SpatialTraffic& spatial, ContextSplit split);
+
 /// Each GPU of a ring computes for `seconds` while it sends `bytes` to the next. The step ends when both have.
 struct RingStep {
   double seconds = 0;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/cost/layer_costs.hpp"
+
 namespace bubblesim::cost {
 namespace {
 
@@ -42,7 +44,20 @@ std::vector<double> spanning_skip_bytes(const Workload& workload, const Plan& pl
   return bytes;
 }
 
+double encoders_working_bytes(const Workload& workload) {
+  double most = 0;
+  for (const Encoder& encoder : workload.encoders) most = std::max(most, encoder.working_bytes);
+  return most;
+}
+
 }  // namespace
+
+double offloaded_bytes(const Workload& workload, const Plan& plan, int layer) {
+  if (!offloads(plan.offload, workload.layers[layer])) return 0;
+  const Recompute recompute = plan.recompute_of(layer);
+  return plan.samples_per_gpu() *
+         kept_bytes(workload, layer, recompute, !recompute.whole || has_own_checkpoint(workload, plan, layer));
+}
 
 double kept_bytes(const Workload& workload, int layer, const Recompute& recompute, bool own_checkpoint) {
   if (recompute.whole) return own_checkpoint ? input_bytes_of(workload, layer) : 0;
@@ -59,6 +74,7 @@ double kept_bytes(const Workload& workload, int layer, const Recompute& recomput
 bool shares_saved_input(const Workload& workload, const Plan& plan, const Edge& edge, int device) {
   const int next = edge.from + 1;
   if (edge.kind != EdgeKind::skip || edge.bytes != workload.layers[edge.from].output_bytes) return false;
+  if (offloads(plan.offload, workload.layers[next])) return false;
   if (plan.device_of(edge.from) != device || plan.device_of(next) != device) return false;
   return plan.recompute_of(next).whole ? has_own_checkpoint(workload, plan, next) : workload.layers[next].saves_input;
 }
@@ -66,6 +82,8 @@ bool shares_saved_input(const Workload& workload, const Plan& plan, const Edge& 
 std::vector<StageActivations> stage_activations(const Workload& workload, const Plan& plan) {
   const std::vector<double> edges = kept_edge_bytes(workload, plan);
   const std::vector<double> skips = spanning_skip_bytes(workload, plan);
+  const ContextSplit split = context_split(plan::mesh_of(plan));
+  const std::vector<SpatialTraffic> spatial = plan.cp > 1 ? spatial_traffic(workload) : std::vector<SpatialTraffic>{};
   std::vector<StageActivations> stages;
   for (const Stage& stage : plan.stages) {
     StageActivations sum;
@@ -78,13 +96,16 @@ std::vector<StageActivations> stage_activations(const Workload& workload, const 
       const double kept = kept_bytes(workload, l, recompute, own);
       const double restored = std::max(0.0, layer.saved_bytes - (recompute.whole && !layer.saves_input ? 0 : kept));
       checkpoint = (own ? 0 : checkpoint) + restored;
-      sum.kept += kept + edges[l];
+      const double working = layer.workspace_bytes + (plan.cp > 1 ? exchange_buffer_bytes(spatial[l], split) : 0);
+      sum.kept += (offloads(plan.offload, layer) ? 0 : kept) + edges[l];
       sum.restored += restored;
-      sum.split_working = std::max(sum.split_working, layer.workspace_bytes + skips[l]);
-      peak = std::max(peak, sum.kept + checkpoint + layer.workspace_bytes + skips[l]);
+      sum.split_working = std::max(sum.split_working, working + skips[l]);
+      peak = std::max(peak, sum.kept + checkpoint + working + skips[l]);
     }
-    const double size = plan.microbatch_size;
-    stages.push_back({size * sum.kept, size * sum.restored, size * (peak - sum.kept), size * sum.split_working});
+    const double size = plan.samples_per_gpu();
+    const double encoding = stage.first_layer == 0 ? plan.microbatch_size * encoders_working_bytes(workload) : 0;
+    stages.push_back({size * sum.kept, size * sum.restored, size * (peak - sum.kept), size * sum.split_working,
+                      std::max(0.0, encoding - size * sum.kept)});
   }
   return stages;
 }
@@ -101,24 +122,6 @@ ActivationPeak activation_peak(const std::vector<StageActivations>& stages, cons
     if (kind == ActionKind::weight_grad) held -= stages[stage].kept + stages[stage].restored;
   }
   return peak;
-}
-
-HeldParameters held_parameters(const Workload& workload, const Plan& plan, int layer) {
-  const Layer& holder = workload.layers[layer];
-  HeldParameters held = own_parameters(holder);
-  if (holder.tied_to >= 0 && plan.device_of(holder.tied_to) != plan.device_of(layer)) {
-    held.all += holder.tied_parameters;
-    if (workload.layers[holder.tied_to].frozen_parameters < holder.tied_parameters)
-      held.trained += holder.tied_parameters;
-  }
-  return held;
-}
-
-StaticBytes static_bytes(const Workload& workload, const HeldParameters& parameters, const ShardingRules& sharding) {
-  const ParameterBytes& bytes = workload.parameter_bytes;
-  return {parameters.all * bytes.weight / sharding.weight_shards,
-          parameters.trained * bytes.gradient / sharding.gradient_shards,
-          parameters.trained * bytes.optimizer / sharding.optimizer_shards};
 }
 
 }  // namespace bubblesim::cost

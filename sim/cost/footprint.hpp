@@ -2,14 +2,13 @@
 
 #include <vector>
 
-#include "sim/cost/sharding.hpp"
 #include "sim/plan/plan.hpp"
 #include "sim/workload/workload.hpp"
 
-/// The memory that a plan's stages need, apart from messages.
+/// The memory that a plan's activations need, apart from messages.
 namespace bubblesim::cost {
 
-/// A stage's activations for one microbatch.
+/// A stage's activations for one microbatch, less those that are offloaded.
 struct StageActivations {
   double kept = 0;  ///< From the start of its forward until its whole backward is done.
   /// What recomputation brings back. A weight gradient that is put off needs it, so a split backward holds all of it
@@ -17,6 +16,7 @@ struct StageActivations {
   double restored = 0;
   double working = 0;        ///< The most beyond `kept` during a whole backward, which frees layers as it goes.
   double split_working = 0;  ///< The most beyond `kept` and `restored` during an input gradient.
+  double encoding = 0;       ///< What the encoders need beyond `kept` in the forward.
 };
 
 std::vector<StageActivations> stage_activations(const Workload& workload, const Plan& plan);
@@ -29,7 +29,7 @@ struct HeldBytes {
   double total() const { return lasting + brief; }
 };
 constexpr HeldBytes held_by(const StageActivations& stage, ActionKind kind) {
-  if (kind == ActionKind::forward) return {.lasting = stage.kept};
+  if (kind == ActionKind::forward) return {stage.kept, stage.encoding};
   if (kind == ActionKind::backward) return {.brief = stage.working};
   return kind == ActionKind::input_grad ? HeldBytes{stage.restored, stage.split_working} : HeldBytes{};
 }
@@ -46,30 +46,12 @@ ActivationPeak activation_peak(const std::vector<StageActivations>& stages, cons
 /// `own_checkpoint` is false if the layer is recomputed whole together with the one before it.
 double kept_bytes(const Workload& workload, int layer, const Recompute& recompute, bool own_checkpoint);
 
+/// Whether `offload` sends what the layer keeps to host memory. Embeddings and the head keep theirs on the GPU.
+inline bool offloads(const Offload& offload, const Layer& layer) { return offload.activations && layer.block >= 0; }
+/// The bytes of one microbatch that each GPU sends there for `layer`.
+double offloaded_bytes(const Workload& workload, const Plan& plan, int layer);
+
 /// Whether `edge` is also the input that the layer after its producer keeps on `device`, and so is held only once.
 bool shares_saved_input(const Workload& workload, const Plan& plan, const Edge& edge, int device);
-
-/// The parameters that a layer's device holds for it: its own, and a copy of any that it shares with another device.
-struct HeldParameters {
-  double all = 0;
-  double trained = 0;
-
-  void operator+=(const HeldParameters& more) {
-    all += more.all;
-    trained += more.trained;
-  }
-};
-inline HeldParameters own_parameters(const Layer& layer) {
-  return {layer.parameters, layer.parameters - layer.frozen_parameters};
-}
-HeldParameters held_parameters(const Workload& workload, const Plan& plan, int layer);
-
-/// What one GPU holds throughout for `parameters`, under `sharding`.
-struct StaticBytes {
-  double weights = 0, gradients = 0, optimizer = 0;
-
-  double total() const { return weights + gradients + optimizer; }
-};
-StaticBytes static_bytes(const Workload& workload, const HeldParameters& parameters, const ShardingRules& sharding);
 
 }  // namespace bubblesim::cost

@@ -5,19 +5,30 @@
 #include <utility>
 #include <vector>
 
+#include "sim/cost/context.hpp"
 #include "sim/cost/layer_time.hpp"
-#include "sim/graph/task_graph.hpp"
-#include "sim/platform/platform.hpp"
+#include "sim/plan/mesh.hpp"
 
 namespace bubblesim::cost {
 
-/// Compute, and then the collectives of the tensor-parallel group that it waits for.
-struct Work {
-  double seconds = 0;
-  std::vector<LayerCollective> collectives;  ///< Their bytes are for the whole microbatch.
+inline ContextSplit context_split(const plan::Mesh& mesh) { return {mesh.degree(plan::Axis::ulysses), mesh.ring}; }
+
+/// A collective inside a worker, which its layer waits for.
+struct Exchange {
+  plan::Axis axis = plan::Axis::tensor;
+  Collective kind = Collective::all_reduce;
+  double bytes = 0;               ///< For the whole microbatch.
+  double overlapped_seconds = 0;  ///< Of compute that starts with it.
 };
 
-/// What each layer costs one worker for one microbatch. Its GPUs move in lockstep, at the pace of the slowest.
+/// Compute, and then its exchanges in turn.
+struct Work {
+  double seconds = 0;
+  std::vector<Exchange> exchanges;
+};
+
+/// What each layer costs one worker for one microbatch. Its GPUs move in lockstep, at the pace of the slowest. The
+/// first layer's forward includes the encoders.
 class LayerCosts {
  public:
   struct Passes {
@@ -27,7 +38,7 @@ class LayerCosts {
   };
 
   /// The workload and the profiles must outlive it.
-  LayerCosts(const Workload& workload, std::vector<const GpuProfile*> gpus, int microbatch_size);
+  LayerCosts(const Workload& workload, std::vector<const GpuProfile*> gpus, int microbatch_size, ContextSplit split);
 
   const Passes& operator[](int layer) const { return layers_[layer]; }
   /// What `recompute` puts before the layer's input gradient. The reference stays valid.
@@ -37,9 +48,15 @@ class LayerCosts {
   double total_seconds() const { return total_seconds_; }
 
  private:
+  void add_tensor_collectives(int layer, Direction direction, Work& work) const;
+  SharedAttention attention_of(int layer, Direction direction) const;
+
   const Workload& workload_;
   std::vector<const GpuProfile*> gpus_;
   int microbatch_size_;
+  ContextSplit split_;
+  double samples_;                       ///< Per GPU.
+  std::vector<SpatialTraffic> spatial_;  ///< Empty without context parallelism.
   std::vector<Passes> layers_;
   double total_seconds_ = 0;
   mutable std::vector<std::forward_list<std::pair<Recompute, Work>>> recomputations_;  ///< Per layer, those asked for.
@@ -48,8 +65,8 @@ class LayerCosts {
 /// The LayerCosts of any worker. Those with the same types of GPU get the same object.
 class WorkerCosts {
  public:
-  WorkerCosts(const Workload& workload, const Platform& platform, int microbatch_size)
-      : workload_(workload), platform_(platform), microbatch_size_(microbatch_size) {}
+  WorkerCosts(const Workload& workload, const Platform& platform, int microbatch_size, ContextSplit split)
+      : workload_(workload), platform_(platform), microbatch_size_(microbatch_size), split_(split) {}
 
   const LayerCosts& of(const Worker& worker);
 
@@ -57,6 +74,7 @@ class WorkerCosts {
   const Workload& workload_;
   const Platform& platform_;
   int microbatch_size_;
+  ContextSplit split_;
   std::map<std::vector<const GpuProfile*>, LayerCosts> known_;
 };
 

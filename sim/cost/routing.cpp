@@ -23,10 +23,11 @@ class Router {
 
   Routing finish() const {
     Routing routing;
-    const double size = plan_.microbatch_size;
+    const double size = plan_.samples_per_gpu();
     for (const auto& [key, send] : sends_) {
-      routing.sends.emplace_back(send).bytes = {};
-      routing.sends.back().bytes.add(send.bytes, size);
+      // Conditioning is not divided with the tokens.
+      routing.sends.emplace_back(send).bytes = {size * send.bytes.main, size * send.bytes.skip,
+                                                plan_.microbatch_size * send.bytes.conditioning};
     }
     for (const auto& [key, wait] : waits_)
       routing.waits.push_back({wait.from_stage, wait.to_stage, size * wait.forward_bytes, size * wait.gradient_bytes});

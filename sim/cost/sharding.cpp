@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/plan/mesh.hpp"
+
 namespace bubblesim::cost {
 namespace {
 
@@ -32,10 +34,11 @@ int ShardingRules::gathers_per_iteration(int microbatches) const {
 }
 
 ShardingRules sharding_rules(const Plan& plan) {
-  const int group = plan.shard_group > 0 ? std::min(plan.shard_group, plan.dp) : plan.dp;
-  if (plan.sharding == Sharding::none || group == 1) return {.group = plan.dp};
+  const int ranks = plan::mesh_of(plan).data_ranks();
+  const int group = plan.shard_group > 0 ? std::min(plan.shard_group, ranks) : ranks;
+  if (plan.sharding == Sharding::none || group == 1) return {.group = ranks};
   ShardingRules rules{.group = group,
-                      .groups = plan.dp / group,
+                      .groups = ranks / group,
                       .optimizer_shards = group,
                       .reduction = Collective::reduce_scatter,
                       .gathering = Gathering::after_step};

@@ -18,7 +18,7 @@ enum class Gathering : std::uint8_t {
 
 /// What a device's replicas hold and exchange under a plan's sharding, shard group and style (docs/collectives.md).
 struct ShardingRules {
-  int group = 1;   ///< Replicas that reduce and gather together; all of them if nothing is sharded.
+  int group = 1;   ///< Data ranks that reduce and gather together; all of them if nothing is sharded.
   int groups = 1;  ///< If there are several, the holders of each shard all-reduce it once an iteration.
   /// The parts into which each is divided for as long as it is not in use.
   int weight_shards = 1, gradient_shards = 1, optimizer_shards = 1;
@@ -39,7 +39,7 @@ struct ShardingRules {
   int reductions_per_iteration(int microbatches) const { return reduces_every_backward ? microbatches : 1; }
 };
 
-/// Reads only the plan's `dp` and its three settings of sharding.
+/// Reads only the plan's `dp` and `cp`, and its three settings of sharding.
 ShardingRules sharding_rules(const Plan& plan);
 
 }  // namespace bubblesim::cost

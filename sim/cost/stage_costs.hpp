@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "sim/cost/footprint.hpp"
+#include "sim/cost/parameters.hpp"
 #include "sim/cost/routing.hpp"
 #include "sim/plan/mesh.hpp"
 
@@ -26,7 +27,7 @@ struct Bucket {
 
 struct StageCosts {
   int first_layer = 0, last_layer = 0;
-  int first_bucket = 0, end_bucket = 0;  ///< Last layers first. There are none without replicas.
+  int first_bucket = 0, end_bucket = 0;  ///< Last layers first. There are none with one data rank.
   /// Of the divided messages that the tensor-parallel group gathers before a forward, and before an input gradient.
   double scattered_forward = 0, scattered_backward = 0;
 };
@@ -36,7 +37,17 @@ struct DeviceCosts {
   StaticBytes resident;
   double stepped_parameters = 0;
   double gathered_after_step = 0;  ///< Bytes of weights.
+  double stepping_bytes = 0;       ///< What the optimizer's step holds besides.
+
+  std::vector<SwappedBlock> swapped;
+  double host_bytes = 0;      ///< Of weights and optimizer state in host memory, per GPU.
+  double streamed_bytes = 0;  ///< The part of those that the step fetches, and writes back.
 };
+
+/// The step streams its state in this many chunks, and the GPU has room for `step_buffers` of them: one arrives, one is
+/// stepped, and one leaves.
+int step_chunks(double streamed_bytes);
+constexpr int step_buffers = 3;
 
 /// Weights that two devices both hold and train. Their gradients are all-reduced before either's step.
 struct TiedWeights {
@@ -53,6 +64,7 @@ struct PlanCosts {
   std::vector<DeviceCosts> devices;
   Routing routing;
   std::vector<TiedWeights> ties;
+  std::vector<double> offloaded;  ///< Per layer, its `offloaded_bytes`; empty unless activations are offloaded.
 };
 
 /// Does not read the plan's orders; `mesh` gives the number of devices. O(layers + edges · stages).

@@ -13,15 +13,21 @@ DeviceLowering::DeviceLowering(const Plan& plan, const cost::PlanCosts& costs, i
       workers_(costs.mesh.replica_group(device)),
       tails_(workers_.size(), no_task),
       optimizers_(tails_) {
-  if (workers_.size() == 1 || device_.parameters.all == 0) return;
+  if (device_.streamed_bytes > 0) {
+    for (int worker : workers_) {
+      for (HostCopy direction : {HostCopy::to_gpu, HostCopy::to_host}) builder.host_pattern(worker, direction);
+    }
+  }
+  if (costs.mesh.data_ranks() == 1 || device_.parameters.all == 0) return;
   const cost::ShardingRules& rules = costs.sharding;
-  const std::vector<std::vector<int>> groups = costs.mesh.shard_groups(device, rules.group);
-  reduce_pattern_ = builder.pattern_across_each(rules.reduction, groups);
+  const network::Groups groups = costs.mesh.shard_groups(device, rules.group);
+  const int first = workers_.front();
+  reduce_pattern_ = builder.collective_pattern(rules.reduction, first, groups);
   if (rules.gathering != cost::Gathering::never)
-    gather_pattern_ = builder.pattern_across_each(Collective::all_gather, groups);
+    gather_pattern_ = builder.collective_pattern(Collective::all_gather, first, groups);
   if (rules.groups > 1)
     across_pattern_ =
-        builder.pattern_across_each(Collective::all_reduce, costs.mesh.shard_holders(device, rules.group));
+        builder.collective_pattern(Collective::all_reduce, first, costs.mesh.shard_holders(device, rules.group));
 }
 
 std::vector<int> DeviceLowering::patterns() const {
@@ -63,7 +69,10 @@ void DeviceLowering::add_tasks(LayerWork& work, const std::vector<LinkSharing>& 
   }
   add_optimizer(work);
 
-  for (int worker : workers_) {
+  for (std::size_t replica = 0; replica < workers_.size(); ++replica) {
+    const int worker = workers_[replica];
+    if (device_.host_bytes > 0) builder_.hold_on_host(worker, device_.host_bytes, start_of(no_task), end_of(no_task));
+    builder_.hold(worker, MemoryUse::weights, device_.resident.casts, start_of(no_task), end_of(tails_[replica]));
     builder_.hold_throughout(worker, MemoryUse::weights, device_.resident.weights);
     builder_.hold_throughout(worker, MemoryUse::gradients, device_.resident.gradients);
     builder_.hold_throughout(worker, MemoryUse::optimizer, device_.resident.optimizer);
@@ -84,15 +93,24 @@ void DeviceLowering::issue_collectives(int count) {
 
 void DeviceLowering::add_optimizer(const LayerWork& work) {
   if (device_.stepped_parameters == 0) return;
+  std::vector<TaskId> ends;
   for (std::size_t replica = 0; replica < workers_.size(); ++replica) {
     const int worker = workers_[replica];
-    optimizers_[replica] =
-        builder_.compute(worker, {Role::optimizer}, work.layers(worker).optimizer_seconds(device_.stepped_parameters));
-    builder_.after(tails_[replica], optimizers_[replica]);
-    builder_.after(last_reduction_, optimizers_[replica]);
+    const double seconds = work.layers(worker).optimizer_seconds(device_.stepped_parameters);
+    TaskChain step;
+    if (device_.streamed_bytes > 0) {
+      step = add_streamed_step(builder_, worker, seconds, device_.streamed_bytes);
+    } else {
+      step.first = step.last = builder_.compute(worker, {Role::optimizer}, seconds);
+    }
+    optimizers_[replica] = step.first;
+    ends.push_back(step.last);
+    builder_.after(tails_[replica], step.first);
+    builder_.after(last_reduction_, step.first);
+    builder_.hold(worker, MemoryUse::optimizer, device_.stepping_bytes, start_of(step.first), end_of(step.last));
   }
   if (device_.gathered_after_step > 0)
-    collective_after(optimizers_, gather_pattern_, {Role::weight_gather}, device_.gathered_after_step);
+    collective_after(ends, gather_pattern_, {Role::weight_gather}, device_.gathered_after_step);
 }
 
 TaskId DeviceLowering::collective_after(const std::vector<TaskId>& tasks, int pattern, const Label& label,

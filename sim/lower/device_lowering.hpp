@@ -23,6 +23,7 @@ class DeviceLowering {
 
   /// Once the tasks are added:
   const TaskChain& action(int replica, int step) const { return actions_[replica][step]; }
+  /// The start of its step.
   TaskId optimizer(int replica) const { return optimizers_[replica]; }
   /// What the replica does after `step`: its next action, its optimizer step, or no task.
   TaskId task_after(int replica, int step) const;

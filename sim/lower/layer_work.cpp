@@ -1,77 +1,92 @@
 #include "sim/lower/layer_work.hpp"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
 namespace bubblesim::lower {
+namespace {
+
+std::set<std::pair<plan::Axis, Collective>> collectives_inside(const Workload& workload, const plan::Mesh& mesh) {
+  std::set<std::pair<plan::Axis, Collective>> kinds{{plan::Axis::ulysses, Collective::all_to_all},
+                                                    {plan::Axis::ring, Collective::send_receive}};
+  for (const Layer& layer : workload.layers) {
+    for (const LayerCollective& collective : layer.collectives) kinds.emplace(plan::Axis::tensor, collective.kind);
+  }
+  if (workload.scatter_gather) kinds.emplace(plan::Axis::tensor, Collective::all_gather);
+  std::erase_if(kinds, [&](const auto& kind) { return mesh.degree(kind.first) == 1; });
+  return kinds;
+}
+
+}  // namespace
 
 LayerWork::LayerWork(const Plan& plan, const Workload& workload, const cost::PlanCosts& costs, const Platform& platform,
                      graph::GraphBuilder& builder)
-    : plan_(plan), costs_(costs), builder_(builder), worker_costs_(workload, platform, plan.microbatch_size) {
-  std::set<Collective> kinds;
-  for (const Layer& layer : workload.layers) {
-    for (const LayerCollective& collective : layer.collectives) kinds.insert(collective.kind);
-  }
-  if (workload.scatter_gather) kinds.insert(Collective::all_gather);
+    : plan_(plan),
+      costs_(costs),
+      builder_(builder),
+      worker_costs_(workload, platform, plan.microbatch_size, cost::context_split(costs.mesh)) {
+  const auto kinds = collectives_inside(workload, costs.mesh);
   const std::vector<Worker>& workers = builder.graph().workers;
   for (int worker = 0; worker < std::ssize(workers); ++worker) {
     layers_.push_back(&worker_costs_.of(workers[worker]));
     patterns_.emplace_back().fill(-1);
-    if (workers[worker].gpus == 1) continue;
-    for (Collective kind : kinds)
-      patterns_.back()[static_cast<std::size_t>(kind)] = builder.pattern_inside(kind, worker);
+    for (const auto& [axis, kind] : kinds) {
+      patterns_.back()[slot_of(axis, kind)] =
+          builder.collective_pattern(kind, worker, costs.mesh.groups_along(axis, workers[worker]));
+    }
+    if (plan.offload.activations || plan.swap_blocks > 0) copies_.emplace_back(plan, costs, worker, builder);
   }
+}
+
+void LayerWork::add_exchange(int worker, const cost::Exchange& exchange, bool fold, ChainBuilder& chain) {
+  const auto [axis, kind, bytes, overlapped] = exchange;
+  const int pattern = patterns_[worker][slot_of(axis, kind)];
+  if (fold) return chain.compute(overlapped, std::max(0.0, builder_.fold_collective(pattern, bytes) - overlapped));
+  Label label = chain.label();
+  label.role = axis == plan::Axis::tensor ? Role::tensor_parallel : Role::exchange;
+  const TaskId before = chain.flush();
+  const TaskId collective = builder_.collective(pattern, label, bytes);
+  if (overlapped == 0) {
+    chain.append(collective);
+    return;
+  }
+  builder_.after(before, collective);
+  chain.compute(overlapped);
+  chain.await(collective);
 }
 
 TaskChain LayerWork::add(int worker, const Action& action, const cost::Segment& segment, bool fold) {
   static_assert(static_cast<int>(Role::weight_grad) == static_cast<int>(ActionKind::weight_grad));
-  const Label label{static_cast<Role>(action.kind), action.stage, action.microbatch};
-  TaskChain chain;
-  double seconds = 0;
-  double stall = 0;
-  const auto append = [&](TaskId task) {
-    builder_.after(chain.last, task);
-    chain = {chain.first == no_task ? task : chain.first, task};
-  };
-  const auto end_compute = [&] {
-    if (seconds > 0 || chain.last == no_task) append(builder_.compute(worker, label, std::exchange(seconds, 0), stall));
-  };
-  const auto wait_for = [&](Collective kind, double bytes) {
-    const int pattern = patterns_[worker][static_cast<std::size_t>(kind)];
-    if (fold) {
-      stall += builder_.fold_collective(pattern, bytes);
-      return;
-    }
-    end_compute();
-    append(builder_.collective(pattern, {Role::tensor_parallel, action.stage, action.microbatch}, bytes));
-  };
+  ChainBuilder chain(builder_, worker, {static_cast<Role>(action.kind), action.stage, action.microbatch});
   const auto run = [&](const cost::Work& work, double more_seconds = 0) {
-    seconds += work.seconds + more_seconds;
-    for (const LayerCollective& collective : work.collectives) wait_for(collective.kind, collective.bytes);
+    chain.compute(work.seconds + more_seconds);
+    for (const cost::Exchange& exchange : work.exchanges) add_exchange(worker, exchange, fold, chain);
   };
 
   const cost::StageCosts& stage = costs_.stages[action.stage];
   const int first = segment.bucket < 0 ? stage.first_layer : costs_.buckets[segment.bucket].first_layer;
   const int last = segment.bucket < 0 ? stage.last_layer : costs_.buckets[segment.bucket].last_layer;
+  const bool forward = action.kind == ActionKind::forward;
+  const bool inputs = !forward && action.kind != ActionKind::weight_grad;
+  const double scattered = forward && first == stage.first_layer ? stage.scattered_forward
+                           : inputs && last == stage.last_layer  ? stage.scattered_backward
+                                                                 : 0;
+  if (scattered > 0) add_exchange(worker, {plan::Axis::tensor, Collective::all_gather, scattered}, fold, chain);
+
   const cost::LayerCosts& layers = *layers_[worker];
-  if (action.kind == ActionKind::forward) {
-    if (first == stage.first_layer && stage.scattered_forward > 0)
-      wait_for(Collective::all_gather, stage.scattered_forward);
-    for (int layer = first; layer <= last; ++layer) run(layers[layer].forward);
-  } else {
-    const bool inputs = action.kind != ActionKind::weight_grad;
-    if (inputs && last == stage.last_layer && stage.scattered_backward > 0)
-      wait_for(Collective::all_gather, stage.scattered_backward);
-    for (int layer = last; layer >= first; --layer) {
-      if (inputs) {
-        if (!plan_.recompute.empty()) run(layers.recomputation(layer, plan_.recompute[layer]));
-        run(layers[layer].input_grad, action.kind == ActionKind::input_grad ? layers[layer].splitting : 0);
-      }
-      if (cost::ends_backward(action.kind)) seconds += layers[layer].weight_grad;
+  for (int done = 0; done <= last - first; ++done) {
+    const int layer = forward ? first + done : last - done;
+    if (!copies_.empty()) copies_[worker].enter(action, layer, chain);
+    if (forward) run(layers[layer].forward);
+    if (inputs) {
+      if (!plan_.recompute.empty()) run(layers.recomputation(layer, plan_.recompute[layer]));
+      run(layers[layer].input_grad, action.kind == ActionKind::input_grad ? layers[layer].splitting : 0);
     }
+    if (cost::ends_backward(action.kind)) chain.compute(layers[layer].weight_grad);
+    if (!copies_.empty()) copies_[worker].leave(action, layer, chain);
   }
-  end_compute();
-  return chain;
+  return chain.finish();
 }
 
 std::vector<int> LayerWork::patterns(int worker) const { return builder_.patterns_of(patterns_[worker]); }

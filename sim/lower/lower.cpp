@@ -62,7 +62,7 @@ class Lowering {
 
   std::vector<LinkSharing> find_link_sharing(const LayerWork& work, Shortcuts shortcuts) {
     std::vector<std::vector<int>> inside(builder_.graph().workers.size());
-    if (plan_.tp == 1 || shortcuts == Shortcuts::off) return std::vector(inside.size(), LinkSharing::others);
+    if (plan_.cp * plan_.tp == 1 || shortcuts == Shortcuts::off) return std::vector(inside.size(), LinkSharing::others);
     for (int replica = 0; replica < plan_.dp; ++replica) {
       for (const cost::Send& send : costs_.routing.sends)
         builder_.message_pattern(worker_for(send.stage, replica), mesh_.worker(send.to_device, replica));

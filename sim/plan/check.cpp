@@ -155,18 +155,20 @@ std::optional<PlanFault> check_orders(const Plan& plan) {
 }
 
 std::optional<PlanFault> check_plan(const Plan& plan, const Workload& workload, const Platform& platform) {
-  if (std::min({plan.pp(), plan.dp, plan.tp, plan.microbatches, plan.microbatch_size}) < 1) {
+  if (std::min({plan.pp(), plan.dp, plan.tp, plan.cp, plan.ring, plan.microbatches, plan.microbatch_size}) < 1) {
     return PlanFault{"devices, replicas, microbatches and their size must each be at least 1"};
   }
-  if (const std::int64_t gpus = plan::mesh_of(plan).gpus(); gpus > platform.gpu_count()) {
-    return PlanFault{fmt::format("the plan needs {} GPUs (pp {} × dp {} × tp {}), and {} has {}; use a larger platform",
-                                 gpus, plan.pp(), plan.dp, plan.tp, platform.name, platform.gpu_count())};
+  const plan::Mesh mesh = plan::mesh_of(plan);
+  if (mesh.gpus() > platform.gpu_count()) {
+    return PlanFault{fmt::format("the plan needs {} GPUs ({}), and {} has {}; use a larger platform", mesh.gpus(),
+                                 mesh.text(), platform.name, platform.gpu_count())};
   }
+  if (plan.cp % plan.ring != 0) return PlanFault{fmt::format("ring {} must divide cp {}", plan.ring, plan.cp)};
   if (plan.tp != workload.tensor_parallel) {
     return PlanFault{fmt::format("the plan has tp {}, and the workload is split {} ways; make them equal", plan.tp,
                                  workload.tensor_parallel)};
   }
-  if (auto fault = plan::shard_group_fault(plan.shard_group, plan.dp)) return PlanFault{std::move(*fault)};
+  if (auto fault = plan::shard_group_fault(plan.shard_group, mesh.data_ranks())) return PlanFault{std::move(*fault)};
   if (!plan.recompute.empty() && plan.recompute.size() != workload.layers.size()) {
     return PlanFault{"recomputation must be given for every layer or for none"};
   }

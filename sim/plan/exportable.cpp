@@ -16,6 +16,10 @@ std::optional<std::string> unsupported_setting(const Plan& plan) {
                        name_of(transfer_rules, plan.transfers));
   }
   if (plan.tp > 1) return "the PyTorch stages have no tensor parallelism; use --tp 1";
+  if (plan.cp > 1) return "the PyTorch stages have no context parallelism; use --cp 1";
+  if (plan.offload != Offload{} || plan.swap_blocks > 0)
+    return "the PyTorch stages keep nothing in host memory; drop --offload and --swap-blocks";
+  if (plan.step_in_backward) return "the PyTorch stages step after the backward; drop --step-in-backward";
   if (plan.sharding != Sharding::none) return "the PyTorch stages shard nothing; choose a strategy without sharding";
   return std::nullopt;
 }

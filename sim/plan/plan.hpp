@@ -57,6 +57,15 @@ struct Stage {
   bool operator==(const Stage&) const = default;
 };
 
+/// What is kept in host memory while no GPU works on it.
+struct Offload {
+  bool optimizer = false, activations = false;
+
+  bool operator==(const Offload&) const = default;
+};
+constexpr std::array<Named<bool Offload::*>, 2> offloadable{
+    {{"optimizer", &Offload::optimizer}, {"activations", &Offload::activations}}};
+
 /// PyTorch DDP's default.
 constexpr double default_bucket_bytes = 25 << 20;
 
@@ -74,11 +83,19 @@ struct Plan {
   Sharding sharding = Sharding::none;
   double bucket_bytes = default_bucket_bytes;  ///< A bucket takes whole layers until it has this many bytes.
   std::vector<Recompute> recompute;            ///< One per layer, or empty for none.
-  /// Runs of this many replicas shard among themselves, and each holds all there is. It divides `dp`; with 0, or more
-  /// than `dp`, all replicas are one group.
+  /// Runs of this many data ranks shard among themselves, and each holds all there is. It divides `dp` × `cp`; with 0,
+  /// or more than that, all are one group.
   int shard_group = 0;
   ShardingStyle sharding_style = ShardingStyle::ideal;
+  /// Context parallelism: `cp` tensor-parallel groups share each sample's tokens, as `ring` × Ulysses. Each holds the
+  /// weights, and so is a data rank like a replica.
+  int cp = 1, ring = 1;
+  Offload offload;
+  int swap_blocks = 0;  ///< Per device, the blocks whose weights wait in host memory.
+  bool step_in_backward = false;
 
+  /// The samples' worth of tokens that one GPU has of a microbatch.
+  double samples_per_gpu() const { return static_cast<double>(microbatch_size) / cp; }
   int pp() const { return static_cast<int>(orders.size()); }
   int stage_count() const { return static_cast<int>(stages.size()); }
   std::int64_t global_batch() const { return std::int64_t{dp} * microbatches * microbatch_size; }
@@ -89,7 +106,7 @@ struct Plan {
   bool operator==(const Plan&) const = default;
 };
 
-/// The first of the `tp` consecutive GPUs that are `device` of `replica`.
+/// The first of the `tp` consecutive GPUs that are `device` of `replica`. With context parallelism, give cp × tp.
 constexpr int first_gpu(Layout layout, int pp, int dp, int tp, int replica, int device) {
   return tp * (layout == Layout::dp_inside ? device * dp + replica : replica * pp + device);
 }

@@ -77,6 +77,14 @@ void read_settings(const Yaml& top, Plan& plan) {
   choice("sharding", shardings, plan.sharding);
   count("shard_group", limits::gpus, plan.shard_group);
   choice("sharding_style", sharding_styles, plan.sharding_style);
+  count("cp", limits::gpus, plan.cp);
+  count("ring", limits::gpus, plan.ring);
+  if (const auto value = top.find("swap_blocks")) plan.swap_blocks = value->integer(0, limits::layers);
+  if (const auto value = top.find("step_in_backward")) plan.step_in_backward = value->as(parse_boolean);
+  if (const auto value = top.find("offload")) {
+    for (const Yaml& item : value->one_or_list())
+      plan.offload.*row_named(offloadable, item.text(), "value", item.place()).value = true;
+  }
   if (const auto value = top.find("bucket_bytes")) plan.bucket_bytes = value->as(parse_bytes);
 }
 
@@ -100,6 +108,13 @@ Json plan_document(const Plan& plan, const Workload& workload, const PlanInputs&
   if (plan.shard_group > 0) document["shard_group"] = plan.shard_group;
   if (plan.sharding_style != ShardingStyle::ideal)
     document["sharding_style"] = name_of(sharding_styles, plan.sharding_style);
+  if (plan.cp > 1) document["cp"] = plan.cp;
+  if (plan.ring > 1) document["ring"] = plan.ring;
+  for (const auto& [name, member] : offloadable) {
+    if (plan.offload.*member) document["offload"].push_back(name);
+  }
+  if (plan.swap_blocks > 0) document["swap_blocks"] = plan.swap_blocks;
+  if (plan.step_in_backward) document["step_in_backward"] = true;
   for (const auto& [name, values] : inputs)
     document["inputs"][name] = values.size() == 1 ? Json(values.front()) : Json(values);
   for (const Stage& stage : plan.stages) document["stages"].push_back(stage_document(plan, stage, workload));
@@ -109,8 +124,10 @@ Json plan_document(const Plan& plan, const Workload& workload, const PlanInputs&
 
 PlanFile::PlanFile(const std::string& text, const std::string& file) : top_(Yaml::parse(text, file)) {
   top_.format(1);
-  top_.allow_keys({"format", "workload", "inputs", "dp", "tp", "microbatch_size", "microbatches", "layout", "skips",
-                   "transfers", "sharding", "shard_group", "sharding_style", "bucket_bytes", "stages", "order"});
+  top_.allow_keys({"format",           "workload",     "inputs", "dp",        "tp",       "microbatch_size",
+                   "microbatches",     "layout",       "skips",  "transfers", "sharding", "shard_group",
+                   "sharding_style",   "bucket_bytes", "cp",     "ring",      "offload",  "swap_blocks",
+                   "step_in_backward", "stages",       "order"});
   if (const auto inputs = top_.find("inputs")) {
     for (const Yaml& input : inputs->entries()) {
       for (const Yaml& value : input.one_or_list()) inputs_[input.place().key].push_back(value.text());

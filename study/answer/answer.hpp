@@ -21,6 +21,14 @@ std::vector<Result> answer_run(const Request& request, Resources& resources);
 /// A result for each strategy that the request names, or else for all (docs/inference.md).
 std::vector<Result> answer_inference(const Request& request, Resources& resources);
 
+/// A way to make a plan fit that does not.
+struct Remedy {
+  std::string flags;  ///< To add to the command line.
+  bool changes_arithmetic = false;
+  double slowdown = 0;  ///< The share by which the iteration is longer than it would be with memory to spare.
+  Result result;
+};
+
 struct Tuning {
   std::vector<Result> results;  ///< Best first, and never empty (docs/tuning.md).
   tune::SearchCounts counts;
@@ -28,6 +36,7 @@ struct Tuning {
   std::optional<Result> paper_choice;  ///< What its paper's formulas choose, simulated.
   std::string error;                   ///< As in SearchOutcome.
   bool unproved_ranks = false;         ///< A pruned plan may belong among the rows after the best.
+  std::vector<Remedy> remedies;        ///< If nothing fits.
 };
 
 /// `watcher` is told of each candidate before it is planned.

@@ -28,24 +28,33 @@ int default_pp(int groups, std::optional<int> dp, const std::vector<int>& cuts) 
 void resolve_degrees(const Request& request, const Platform& platform, bool pipelined, Settings& settings) {
   const std::optional<int> dp = request.degrees.dp;
   settings.tp = request.degrees.tp.value_or(1);
-  const int groups = std::max(1, platform.gpu_count() / settings.tp);
+  settings.ring = request.degrees.ring.value_or(1);
+  settings.cp = request.degrees.cp.value_or(1);
+  if (settings.cp % settings.ring != 0) {
+    throw InputError(request.place("ring"),
+                     fmt::format("{0} does not divide cp {1}; give a --cp that is a multiple of it, such as --cp {0} "
+                                 "for a ring alone",
+                                 settings.ring, settings.cp));
+  }
+  const int groups = std::max(1, platform.gpu_count() / settings.tp / settings.cp);
   settings.pp = request.degrees.pp.value_or(pipelined ? default_pp(groups, dp, settings.cuts) : 1);
   settings.dp = dp.value_or(std::max(1, groups / settings.pp));
-  if (const std::int64_t gpus = model::mesh_of(settings).gpus(); gpus > platform.gpu_count()) {
-    throw InputError(
-        request.place(dp                   ? "dp"
-                      : request.degrees.pp ? "pp"
-                                           : "tp"),
-        fmt::format("pp {} × dp {} × tp {} needs {} GPUs, and {} has {}; lower one of them or use a larger platform",
-                    settings.pp, settings.dp, settings.tp, gpus, platform.name, platform.gpu_count()));
+  if (const plan::Mesh mesh = model::mesh_of(settings); mesh.gpus() > platform.gpu_count()) {
+    throw InputError(request.place(dp                   ? "dp"
+                                   : request.degrees.pp ? "pp"
+                                   : request.degrees.cp ? "cp"
+                                                        : "tp"),
+                     fmt::format("{} needs {} GPUs, and {} has {}; lower one of them or use a larger platform",
+                                 mesh.text(), mesh.gpus(), platform.name, platform.gpu_count()));
   }
 }
 
 void resolve_batch(const Request& request, Settings& settings) {
   const std::optional<int> size = request.degrees.microbatch_size;
-  const std::optional<int> count = request.degrees.microbatches;
+  std::optional<int> count = request.degrees.microbatches;
+  if (settings.step_in_backward && !count && !size) count = 1;
   settings.microbatch_size = size.value_or(1);
-  settings.microbatches = count.value_or(default_microbatches_per_stage * settings.pp);
+  settings.microbatches = count.value_or(settings.step_in_backward ? 1 : default_microbatches_per_stage * settings.pp);
   const std::optional<std::int64_t> global = request.degrees.global_batch;
   if (!global) return;
   const auto refuse = [&](const std::string& why) { throw InputError(request.place("global-batch"), why); };

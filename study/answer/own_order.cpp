@@ -5,6 +5,7 @@
 
 #include "planners/pipeline/pipeline.hpp"
 #include "sim/core/files.hpp"
+#include "sim/cost/unmodelled.hpp"
 #include "sim/plan/check.hpp"
 #include "sim/plan/schedule_csv.hpp"
 #include "study/answer/training.hpp"
@@ -130,6 +131,11 @@ Result answer_saved_plan(const std::string& file, Request& request, Resources& r
   };
   suggest("dp", &Degrees::dp, outline.dp);
   if (!request.degrees.global_batch) suggest("microbatch-size", &Degrees::microbatch_size, outline.microbatch_size);
+  suggest("cp", &Degrees::cp, outline.cp);
+  if (request.degrees.cp == outline.cp) suggest("ring", &Degrees::ring, outline.ring);
+  suggest("offload", &Settings::offload, outline.offload);
+  suggest("swap-blocks", &Settings::swap_blocks, outline.swap_blocks);
+  suggest("step-in-backward", &Settings::step_in_backward, outline.step_in_backward);
   suggest("layout", &Settings::layout, outline.layout);
   suggest("transfers", &Settings::transfers, outline.transfers);
   suggest("bucket", &Settings::bucket_bytes, outline.bucket_bytes);
@@ -140,21 +146,22 @@ Result answer_saved_plan(const std::string& file, Request& request, Resources& r
   Settings settings = training_settings(request, engine.platform(), true);
   const Outcome<Workload>& workload = resources.workload(request, outline.tp);
   if (!workload) throw InputError({file}, "the plan was made for another workload: " + workload.why().reason);
-  Plan plan = saved.plan_for(*workload);
+  Plan stored = saved.plan_for(*workload);
 
-  plan.dp = settings.dp;
-  plan.microbatch_size = settings.microbatch_size;
-  settings.skips = plan.skips = settings.skips.value_or(plan.skips);
-  settings.sharding = settings.sharding.value_or(plan.sharding);
-  plan.layout = settings.layout;
-  plan.transfers = settings.transfers;
-  plan.bucket_bytes = settings.bucket_bytes;
+  settings.skips = settings.skips.value_or(stored.skips);
+  settings.sharding = settings.sharding.value_or(stored.sharding);
+  Plan plan = model::plan_outline(settings, stored.sharding);
+  plan.stages = std::move(stored.stages);
+  plan.orders = std::move(stored.orders);
+  plan.recompute = std::move(stored.recompute);
   settings.recompute = recompute_rule_of(plan, *workload);
   for (int stage = 1; stage < plan.stage_count(); ++stage) settings.cuts.push_back(plan.stages[stage].first_layer);
   Planned planned{std::move(plan), settings};
   pipeline::take_sharding(planned);
   if (const auto fault = check_plan(planned.plan, *workload, engine.platform()))
     throw InputError({file}, fault->message);
+  if (const auto fault = cost::unmodelled(planned.plan, plan::mesh_of(planned.plan), *workload, engine.platform()))
+    throw InputError({file}, *fault);
   return training_result(request, std::move(planned), *workload, engine);
 }
 

@@ -16,7 +16,8 @@ namespace {
 Request with_settings(Request request, const Settings& s) {
   request.training = s;
   request.degrees = {
-      s.pp, s.dp, s.tp, s.microbatch_size, s.microbatches, std::int64_t{s.dp} * s.microbatches * s.microbatch_size};
+      s.pp, s.dp,  s.tp, s.microbatch_size, s.microbatches, std::int64_t{s.dp} * s.microbatches * s.microbatch_size,
+      s.cp, s.ring};
   return request;
 }
 

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
-#include <cctype>
 
 #include "planners/tune/paper_choice.hpp"
 #include "sim/core/limits.hpp"
+#include "study/answer/remedies.hpp"
+#include "study/answer/rerun.hpp"
 #include "study/answer/training.hpp"
 #include "study/request/groups.hpp"
 
@@ -41,11 +41,12 @@ std::vector<Request> tuning_variants(const Request& request) {
 /// Checks what is fixed as `run` would, with the least that the search could choose for the rest.
 void check_fixed_degrees(Request request, const Platform& platform) {
   const Degrees& fixed = request.degrees;
+  if (fixed.ring && !fixed.cp) request.set(&Degrees::cp, *fixed.ring, request.place("ring"));
   if (!fixed.dp && fixed.microbatch_size && fixed.microbatches) {
     const int dp = tuning_batch(request) / *fixed.microbatch_size / *fixed.microbatches;
     request.set(&Degrees::dp, std::clamp(dp, 1, limits::gpus), request.place("global-batch"));
   } else if (!fixed.dp) {
-    request.set(&Degrees::dp, 1, request.place(fixed.pp ? "pp" : "tp"));
+    request.set(&Degrees::dp, 1, request.place(fixed.pp ? "pp" : fixed.cp ? "cp" : "tp"));
   }
   training_settings(request, platform, false);
 }
@@ -63,6 +64,8 @@ tune::SearchSpace search_space(const Request& request, Resources& resources) {
                           .pp = request.degrees.pp,
                           .dp = request.degrees.dp,
                           .tp = request.degrees.tp,
+                          .cp = request.degrees.cp,
+                          .ring = request.degrees.ring,
                           .microbatch_size = request.degrees.microbatch_size,
                           .microbatches = request.degrees.microbatches,
                           .layout = request.has("layout") ? std::optional(request.training.layout) : std::nullopt,
@@ -72,53 +75,6 @@ tune::SearchSpace search_space(const Request& request, Resources& resources) {
   if (const Outcome<Workload>& workload = space.workload(space.tp.value_or(1)))
     check_cuts(space.settings, *workload, request);
   return space;
-}
-
-using Choices = std::vector<std::pair<std::string, std::string>>;
-
-/// What the search chose, as options. Those that `run` would choose anyway are left out.
-Choices chosen_options(const Settings& settings, const Request& request) {
-  Choices chosen{{"pp", std::to_string(settings.pp)}, {"dp", std::to_string(settings.dp)}};
-  if (settings.tp > 1) chosen.emplace_back("tp", std::to_string(settings.tp));
-  chosen.emplace_back("microbatch-size", std::to_string(settings.microbatch_size));
-  if (settings.layout != Settings{}.layout) chosen.emplace_back("layout", name_of(layouts, settings.layout));
-  if (settings.recompute) chosen.emplace_back("recompute", name_of(recompute_rules, *settings.recompute));
-  if (settings.shard_group && !request.has("shard-group"))
-    chosen.emplace_back("shard-group", std::to_string(*settings.shard_group));
-  return chosen;
-}
-
-std::string as_shell_word(const std::string& text) {
-  const auto plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("_-+=.,/:%").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  if (!text.empty() && std::ranges::all_of(text, plain)) return text;
-  return "'" + boost::replace_all_copy(text, "'", "'\\''") + "'";
-}
-
-std::string rerun_command(const Request& request, const Settings& settings) {
-  std::string command = "bubblesim run";
-  const auto add = [&](const std::string& name, const std::string& value) {
-    command += " --" + name + ' ' + as_shell_word(value);
-  };
-  const auto add_given = [&](const std::vector<OptionGroup>& groups) {
-    for (const Option& option : options_in(groups)) {
-      const bool unused =
-          (option.name == "cuts" && settings.cuts.empty()) || (option.name == "sharding" && !settings.sharding);
-      if (unused || option.name == "layout" || option.name == "recompute") continue;
-      if (option.value.empty()) {
-        command += request.given.enabled(option.name) ? " --" + option.name : "";
-      } else {
-        for (const std::string& text : request.given.texts(option.name)) add(option.name, text);
-      }
-    }
-  };
-  add_given(input_groups());
-  add("global-batch", std::to_string(tuning_batch(request)));
-  add("strategy", request.variant.strategy);
-  for (const auto& [name, value] : chosen_options(settings, request)) add(name, value);
-  add_given({strategy_options()});
-  return command;
 }
 
 Result tuned_result(const Request& request, const tune::Candidate& candidate, Planned planned) {
@@ -151,6 +107,8 @@ Result unplanned_result(const Request& request, const tune::SearchSpace& space, 
   settings.pp = space.pp.value_or(1);
   settings.dp = space.dp.value_or(1);
   settings.tp = space.tp.value_or(1);
+  settings.ring = space.ring.value_or(1);
+  settings.cp = space.cp.value_or(settings.ring);
   settings.microbatch_size = space.microbatch_size.value_or(1);
   settings.microbatches = tuning_batch(request) / settings.dp / settings.microbatch_size;
   if (const Outcome<Workload>& workload = space.workload(settings.tp); reason.empty() && !workload)
@@ -205,6 +163,8 @@ Tuning answer_tuning(const Request& request, Resources& resources,
   search.watcher = std::move(watcher);
   Tuning tuning = tune_as_requested(request, resources, search);
   add_ranks(tuning.results);
+  if (tuning.results.front().status == Status::out_of_memory)
+    tuning.remedies = find_remedies(tuning.results, resources);
   return tuning;
 }
 

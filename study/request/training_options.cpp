@@ -59,6 +59,24 @@ ValueType<std::vector<Idea>> idea_list() {
   return {"IDEA,...", parse_ideas, [name](const std::vector<Idea>& list) { return Json(transformed(list, name)); }};
 }
 
+ValueType<Offload> offload_list() {
+  const auto parse = [](const std::string& text, const Place& place) {
+    Offload offload;
+    if (lowercase(std::string(trim(text))) == "none") return offload;
+    for (const std::string& item : list_items(text))
+      offload.*row_named(offloadable, lowercase(item), "value", place).value = true;
+    return offload;
+  };
+  const auto show = [](const Offload& offload) {
+    std::vector<std::string> names;
+    for (const auto& [name, member] : offloadable) {
+      if (offload.*member) names.emplace_back(name);
+    }
+    return Json(names.empty() ? "none" : join(names, ","));
+  };
+  return {join(names_in(offloadable), ","), parse, show};
+}
+
 ValueType<Reserve> share_or_size() {
   return {"N%|BYTES", parse_reserve, [](const Reserve& reserve) {
             return Json{{"fraction", reserve.fraction}, {"bytes", json_number(reserve.bytes)}};
@@ -139,6 +157,8 @@ const OptionGroup& degree_options() {
       {declare("pp", &Degrees::pp, gpus, "GPUs per pipeline (default: what --dp leaves, or else up to 4)"),
        declare("dp", &Degrees::dp, gpus, "Replicas (default: as many as the platform holds)"),
        declare("tp", &Degrees::tp, gpus, "Tensor-parallel width (default 1)"),
+       declare("cp", &Degrees::cp, gpus, "Context parallelism: GPUs that share a sample's tokens (default 1)"),
+       declare("ring", &Degrees::ring, gpus, "Of those, how many form a ring; Ulysses takes the rest (default 1)"),
        declare("microbatch-size", &Degrees::microbatch_size, whole_number(1, limits::microbatch_size),
                "Samples per microbatch (default 1)"),
        declare("microbatches", &Degrees::microbatches, whole_number(1, limits::microbatches),
@@ -178,6 +198,11 @@ const OptionGroup& strategy_options() {
        declare("bucket", &S::bucket_bytes, size_in_bytes(),
                "Gradients are reduced in buckets of this size (default 25MiB)"),
        declare("reserve", &S::reserve, share_or_size(), "GPU memory that tensors may not use (default 10%)"),
+       declare("offload", &S::offload, offload_list(), "Keep these in host memory, and copy them over PCIe"),
+       declare("swap-blocks", &S::swap_blocks, whole_number(0, limits::layers),
+               "Keep the weights of N of each GPU's blocks in host memory, and fetch them for every pass"),
+       declare("step-in-backward", &S::step_in_backward, a_switch(),
+               "Apply and free each gradient as it appears; needs one GPU and one microbatch"),
        declare("exportable", &S::exportable, a_switch(), "Only plans that PyTorch's pipeline runtime can run"),
        declare("lambda", &S::communication_weight, number_up_to(1e6),
                "The weight of communication in pulse's partitioner (default 1)"),

@@ -7,6 +7,7 @@
 
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
+#include "sim/cost/context.hpp"
 #include "sim/graph/carried_bytes.hpp"
 #include "sim/network/transfer.hpp"
 #include "sim/platform/link_kinds.hpp"
@@ -95,10 +96,26 @@ void add_estimated_nic_rate(const Detail& detail, Sentences& sentences) {
   }
 }
 
+void add_plan_assumptions(const Plan& plan, const Workload& workload, Sentences& sentences) {
+  if (plan.cp > 1 && !cost::describes_spatial_traffic(workload)) {
+    sentences.emplace_back(
+        "The trace does not describe its attention, so each layer counts as one self-attention over its output; give "
+        "the layers 'spatial'.");
+  }
+  if (plan.offload.optimizer) {
+    sentences.emplace_back(
+        "The offloaded optimizer state is streamed through the GPU for its step. Software that steps on the CPU, as "
+        "DeepSpeed does, copies less and depends on the CPU's speed instead.");
+  }
+  if (plan.offload != Offload{} || plan.swap_blocks > 0)
+    sentences.emplace_back("Host memory is taken to be large enough, and pinned.");
+}
+
 }  // namespace
 
 std::vector<std::string> assumptions_of(const Request& request, const Detail& detail) {
   Sentences sentences = detail.workload->assumptions;
+  if (detail.plan) add_plan_assumptions(*detail.plan, *detail.workload, sentences);
   add_estimated_rates(request, detail, sentences);
   add_estimated_nic_rate(detail, sentences);
   return sentences;

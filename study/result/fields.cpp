@@ -177,6 +177,8 @@ std::vector<ResultField> result_fields() {
       {"notes", inference, empty_list, &Result::notes},
       {"inter_node_bytes", all, null, [](R r) { return json_number(r.metrics().inter_node_bytes); }},
       {"peak_memory_bytes", all, null, [](R r) { return json_number(r.metrics().peak_memory_bytes); }},
+      {"host_memory_bytes", all, null, [](R r) { return json_number(r.metrics().host_memory_bytes); }},
+      {"host_copy_bytes", all, null, [](R r) { return json_number(r.metrics().host_copy_bytes); }},
       {"gpu_profiles", all, absent, [](R r) { return profiles_in_use(*r.detail); }},
       {"bottleneck", all, absent, [](R r) { return r.bottleneck.sentence; }},
       {"bottleneck_cause", all, absent, [](R r) { return name_of(metrics::causes, r.bottleneck.cause); }},

@@ -32,10 +32,16 @@ void expect_model_equals_simulation(CollectiveModel collectives) {
   platform.collectives = collectives;
   Engine engine(platform);
   for_all({.cases = 200}, [&] {
-    const Workload workload = draw_uneven_workload(16);
+    Workload workload = draw_uneven_workload(16);
     Planned planned{draw_plan(workload, draw(1, 4))};
     planned.plan.dp = draw(1, 8 / planned.plan.pp());
     planned.plan.sharding = draw_from(shardings).value;
+    // A data rank's collectives would share its links with those of the tokens.
+    if (planned.plan.pp() == 1 && one_in(3)) {
+      planned.plan.cp = std::exchange(planned.plan.dp, 1);
+      planned.plan.ring = one_in(2) ? planned.plan.cp : 1;
+      for (Layer& layer : workload.layers) layer.parameters = 0;
+    }
     planned.plan.sharding_style = draw_from(sharding_styles).value;
     // Under a sharded optimizer alone, the model takes a stage's buckets together and is not exact for groups.
     if (planned.plan.dp % 2 == 0 && planned.plan.sharding > Sharding::optimizer && one_in(2))

@@ -5,6 +5,7 @@
 
 #include "planners/model/assessment.hpp"
 #include "planners/model/bounds.hpp"
+#include "planners/model/memory_bounds.hpp"
 #include "planners/model/problem.hpp"
 #include "planners/model/trial.hpp"
 #include "planners/partition/cuts.hpp"
@@ -57,7 +58,7 @@ double expected_bytes(const Workload& workload, const Plan& plan) {
     const int trips = plan.skips == SkipRouting::direct ? static_cast<int>(devices.size()) - 1
                       : stays                           ? 0
                                                         : hops(edge.from, edge.to.back());
-    bytes += trips * edge.bytes * (edge.gradient ? 2 : 1);
+    bytes += trips * edge.bytes * (edge.gradient ? 2 : 1) * (edge.kind == EdgeKind::conditioning ? plan.cp : 1);
   }
   return bytes;
 }
@@ -114,8 +115,30 @@ double check_planned(const Planned& planned, const Job& job) {
     for (const MemoryLevel& level : curve)
       fits = fits && level.total <= 0.9 * job.engine.platform().profile(0).memory_bytes;
   }
-  EXPECT_EQ(model::try_plan(plan, job).fits(), fits);
+  const model::Trial trial = model::try_plan(plan, job);
+  EXPECT_EQ(trial.fits(), fits);
+  EXPECT_LE(model::job_least_excess(resolved), trial.worst_excess());
+  EXPECT_LE(model::plan_least_excess(plan, resolved), trial.worst_excess());
   return fits ? metrics.seconds : HUGE_VAL;
+}
+
+/// Counts, in `fitting`, the strategies whose plan fits.
+void check_every_strategy(const Job& job, std::map<std::string, int>& fitting) {
+  const bool with_give_up = one_in(3);
+  double best_named = HUGE_VAL;
+  double automatic = HUGE_VAL;
+  for (const Strategy& strategy : strategies()) {
+    SCOPED_TRACE(strategy.name);
+    const Outcome<Planned> planned = make_plan(strategy, job);
+    EXPECT_EQ(planned.why().reason.empty(), static_cast<bool>(planned));
+    const double seconds = planned ? check_planned(*planned, job) : HUGE_VAL;
+    fitting[strategy.name] += seconds < HUGE_VAL ? 1 : 0;
+    if (strategy.name == "auto") automatic = seconds;
+    if (strategy.name != "auto" && strategy.pipelined) best_named = std::min(best_named, seconds);
+    if (seconds == HUGE_VAL || !with_give_up) continue;
+    EXPECT_TRUE(make_plan(strategy, {job.workload, job.engine, job.settings, seconds})->plan == planned->plan);
+  }
+  EXPECT_LE(automatic, best_named);
 }
 
 TEST(Strategies, EveryPlanIsSoundAndAutoIsNeverSlower) {
@@ -123,24 +146,32 @@ TEST(Strategies, EveryPlanIsSoundAndAutoIsNeverSlower) {
   for_all({.cases = 48}, [&] {
     const Workload workload = draw_uneven_workload(draw(10, 21));
     Engine engine(two_nodes(4, 2e8 * (draw(1, 8)), one_in(2) ? 1 : 0.6));
-    const Job job{workload, engine, draw_settings()};
-    const bool with_give_up = one_in(3);
-    double best_named = HUGE_VAL;
-    double automatic = HUGE_VAL;
-    for (const Strategy& strategy : strategies()) {
-      SCOPED_TRACE(strategy.name);
-      const Outcome<Planned> planned = make_plan(strategy, job);
-      EXPECT_EQ(planned.why().reason.empty(), static_cast<bool>(planned));
-      const double seconds = planned ? check_planned(*planned, job) : HUGE_VAL;
-      fitting[strategy.name] += seconds < HUGE_VAL ? 1 : 0;
-      if (strategy.name == "auto") automatic = seconds;
-      if (strategy.name != "auto" && strategy.pipelined) best_named = std::min(best_named, seconds);
-      if (seconds == HUGE_VAL || !with_give_up) continue;
-      EXPECT_TRUE(make_plan(strategy, {workload, engine, job.settings, seconds})->plan == planned->plan);
-    }
-    EXPECT_LE(automatic, best_named);
+    check_every_strategy({workload, engine, draw_settings()}, fitting);
   });
   for (const auto& [name, count] : fitting) EXPECT_GE(count, 8) << name;
+}
+
+TEST(Strategies, StaySoundWithContextParallelismAndOffloading) {
+  std::map<std::string, int> fitting;
+  for_all({.cases = 14}, [&] {
+    Workload workload = draw_uneven_workload(draw(8, 12));
+    for (Layer& layer : workload.layers) {
+      layer.ops.push_back({.kind = OpKind::attention, .flops = 1e10 * draw(1, 9), .unit = 1});
+      layer.spatial = {.attentions = 1, .heads = 4, .query_bytes = 1e5, .key_value_bytes = 2e5};
+    }
+    Engine engine(two_nodes(4, 2e8 * draw(1, 8), one_in(2) ? 1 : 0.6));
+    Settings settings = draw_settings();
+    settings.cp = 1 << draw(0, 2);
+    settings.ring = std::min(settings.cp, 1 << draw(0, 2));
+    settings.pp = std::min(settings.pp, 8 / settings.cp);
+    settings.dp = std::min(settings.dp, 8 / settings.cp / settings.pp);
+    settings.microbatches = settings.pp * draw(1, 2);
+    settings.partition = PartitionRule::balanced;
+    settings.offload = {.optimizer = one_in(2), .activations = one_in(2)};
+    settings.swap_blocks = one_in(3) ? draw(1, 8) : 0;
+    check_every_strategy({workload, engine, settings}, fitting);
+  });
+  for (const auto& [name, count] : fitting) EXPECT_GE(count, 2) << name;
 }
 
 TEST(Strategies, AdaptiveRecomputationFitsWhereFullDoesAndIsFaster) {
