@@ -69,7 +69,8 @@ Outcome<Workload> build_model(Config& config, const WorkloadRequest& request) {
   Outcome<Workload> workload = model.build(config, tape);
   config.reject_other_keys(model.name);
   const auto trained = [](const Layer& layer) { return layer.parameters > layer.frozen_parameters; };
-  if (workload && (!workload->layers.back().output_gradient || std::ranges::none_of(workload->layers, trained))) {
+  if (!workload || request.inference) return workload;
+  if (!workload->layers.back().output_gradient || std::ranges::none_of(workload->layers, trained)) {
     throw InputError(request.place_of(request.freeze.empty() ? "lora" : "freeze"),
                      "no weight is left to train; freeze less, or give no LoRA rank to a model without attention");
   }

@@ -45,9 +45,10 @@ Outcome<Workload> build_flux(Config& config, Tape& tape) {
   const double patch = config.size("patch_size", 1);
   config.ignore({"axes_dims_rope"});
 
-  const Latent latent = read_latent(config, tape.request(), "", 128, flux_packing);
-  const int tokens = latent.height * latent.width / (flux_packing * flux_packing);
-  const Tensor packed = tape.start(Family::diffusion_transformer, "x_embedder", tokens, channels);
+  SampleRules rules = image_rules("", 128, flux_packing);
+  rules.usual_channels = config.size("out_channels", channels) == 64;
+  const Sample sample = read_sample(config, tape.request(), rules);
+  const Tensor packed = tape.start(Family::diffusion_transformer, "x_embedder", sample.tokens, channels);
   tape.unit("embeddings");
   Streams x{.image = scatter_rows(tape, linear(tape, packed, width))};
   Tensor time = embed_step_and_pooled_text(tape, config.size("pooled_projection_dim", 768), width);
@@ -67,7 +68,7 @@ Outcome<Workload> build_flux(Config& config, Tape& tape) {
   Outcome<Workload> model =
       finish_with_modulated_head(tape, x.image, time, patch * patch * config.size("out_channels", channels));
   if (model) model->guidance_distilled = true;
-  return model;
+  return with_sample(std::move(model), sample, text.rows);
 }
 
 }  // namespace bubblesim::models

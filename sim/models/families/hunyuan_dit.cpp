@@ -81,8 +81,10 @@ Outcome<Workload> build_hunyuan_dit(Config& config, Tape& tape) {
   const int blocks = config.count("num_layers", 28);
   if (blocks % 2 != 0 && blocks > 1) config.fail("num_layers", "the skips do not pair up; give an even number");
 
-  const Latent latent = read_latent(config, tape.request(), "sample_size", 32, patch);
-  Tensor x = scatter_rows(tape, embed_patches(tape, "pos_embed", latent, channels, patch, width));
+  SampleRules rules = image_rules("sample_size", 32, patch);
+  rules.usual_channels = channels == 4;
+  const Sample sample = read_sample(config, tape.request(), rules);
+  Tensor x = scatter_rows(tape, embed_patches(tape, "pos_embed", sample.latent, channels, patch, width));
   const HunyuanConditions conditions = embed_hunyuan_conditions(config, tape, width);
 
   std::vector<Tensor> skips;
@@ -99,7 +101,8 @@ Outcome<Workload> build_hunyuan_dit(Config& config, Tape& tape) {
     if (i < blocks / 2 - 1) skips.push_back(x);
   }
   const double out_channels = config.flag("learn_sigma", true) ? 2 * channels : channels;
-  return finish_with_modulated_head(tape, x, conditions.time, patch * patch * out_channels);
+  return with_sample(finish_with_modulated_head(tape, x, conditions.time, patch * patch * out_channels), sample,
+                     conditions.text.rows);
 }
 
 }  // namespace bubblesim::models

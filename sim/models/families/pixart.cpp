@@ -57,8 +57,10 @@ Outcome<Workload> build_pixart(Config& config, Tape& tape) {
   const double channels = config.size("in_channels", 4);
   const double out_channels = config.size("out_channels", config.is_null("out_channels") ? channels : 8);
 
-  const Latent latent = read_latent(config, tape.request(), "sample_size", 128, patch);
-  Tensor x = scatter_rows(tape, copy(tape, embed_patches(tape, "pos_embed", latent, channels, patch, width)));
+  SampleRules rules = image_rules("sample_size", 128, patch);
+  rules.usual_channels = channels == 4;
+  const Sample sample = read_sample(config, tape.request(), rules);
+  Tensor x = scatter_rows(tape, copy(tape, embed_patches(tape, "pos_embed", sample.latent, channels, patch, width)));
   const Tensor time = tape.conditioning("time", embed_pixart_step(config, tape, width));
   const Tensor shared = tape.conditioning("modulation", linear(tape, activate(tape, time), 6 * width));
 
@@ -86,7 +88,8 @@ Outcome<Workload> build_pixart(Config& config, Tape& tape) {
   tape.cut({x}, Boundary::outside_blocks, "norm_out");
   const Tensor vectors = table_modulation(tape, time, 2, width);
   x = modulate(tape, norm_unit(tape, x, Norm::layer_bare), vectors);
-  return tape.finish(copy(tape, linear(tape, x, patch * patch * out_channels)));
+  return with_sample(tape.finish(copy(tape, linear(tape, x, patch * patch * out_channels))), sample,
+                     reads_text ? text.rows : 0);
 }
 
 }  // namespace bubblesim::models

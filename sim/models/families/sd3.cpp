@@ -22,8 +22,11 @@ Outcome<Workload> build_sd3(Config& config, Tape& tape) {
   // The table of positions is computed, not learned, and is taken to cover the latent.
   config.ignore({"pos_embed_max_size"});
 
-  const Latent latent = read_latent(config, tape.request(), "sample_size", 128, patch);
-  Streams x{.image = scatter_rows(tape, copy(tape, embed_patches(tape, "pos_embed", latent, channels, patch, width)))};
+  SampleRules rules = image_rules("sample_size", 128, patch);
+  rules.usual_channels = out_channels == 16;
+  const Sample sample = read_sample(config, tape.request(), rules);
+  Streams x{
+      .image = scatter_rows(tape, copy(tape, embed_patches(tape, "pos_embed", sample.latent, channels, patch, width)))};
   const Tensor time =
       tape.conditioning("time", embed_step_and_pooled_text(tape, config.size("pooled_projection_dim", 2048), width));
   const Tensor text = tape.context(read_context(tape.request(), 333), config.size("joint_attention_dim", 4096));
@@ -37,7 +40,7 @@ Outcome<Workload> build_sd3(Config& config, Tape& tape) {
                     {.attention = attention, .second_attention = dual.contains(i), .ends_text = i == blocks - 1}, x,
                     time);
   }
-  return finish_with_modulated_head(tape, x.image, time, patch * patch * out_channels);
+  return with_sample(finish_with_modulated_head(tape, x.image, time, patch * patch * out_channels), sample, text.rows);
 }
 
 }  // namespace bubblesim::models

@@ -62,10 +62,13 @@ Tensor embed_step_and_class(Config& config, Tape& tape, double channels) {
 Outcome<Workload> build_unet_2d(Config& config, Tape& tape) {
   reject_context(tape.request());
   UNet unet = read_unconditional_unet(config, tape.request());
-  const Image latent =
-      start_unet(tape, read_latent(config, tape.request(), "sample_size", std::nullopt), config.size("in_channels", 3));
+  SampleRules rules = image_rules("sample_size", std::nullopt);
+  rules.compression.space = 1;  // It works on pixels, unless its pipeline has an autoencoder.
+  rules.usual_channels = config.size("in_channels", 3) <= 3;
+  const Sample sample = read_sample(config, tape.request(), rules);
+  const Image latent = start_unet(tape, sample.latent, config.size("in_channels", 3));
   unet.style.time = tape.conditioning("time", embed_step_and_class(config, tape, unet.down.front().channels));
-  return finish_unet(tape, unet, latent);
+  return with_sample(finish_unet(tape, unet, latent), sample, 0);
 }
 
 }  // namespace bubblesim::models

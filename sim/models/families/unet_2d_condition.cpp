@@ -7,6 +7,17 @@
 namespace bubblesim::models {
 namespace {
 
+constexpr double clip_text_tokens = 77;
+
+/// The channels tell the autoencoder: three are pixels, and the 4× upscaler reads them beside its latent's four.
+SampleRules conditional_unet_rules(double in_channels, double out_channels) {
+  SampleRules rules = image_rules("sample_size", std::nullopt);
+  if (in_channels <= 3) rules.compression.space = 1;
+  if (in_channels == 7 && out_channels == 4) rules.compression.space = 4;
+  rules.usual_channels = in_channels <= 3 || out_channels == 4;
+  return rules;
+}
+
 UNetDefaults conditional_unet_defaults() {
   return {.down_types = {{"DownBlock2D", {}},
                          {"CrossAttnDownBlock2D", {Mixer::transformer}},
@@ -106,7 +117,7 @@ Tensor embed_conditions(Config& config, Tape& tape, const UNet& unet) {
 }
 
 Tensor embed_text(Config& config, Tape& tape, const UNet& unet) {
-  const double tokens = read_context(tape.request(), 77);
+  const double tokens = read_context(tape.request(), clip_text_tokens);
   const double width = read_context_width(config, unet, 1280);
   const bool projects = !config.one_of("encoder_hid_dim_type", {"", "text_proj"}).empty();
   if (!config.has("encoder_hid_dim") && !projects) return tape.context(tokens, width);
@@ -126,13 +137,14 @@ Outcome<Workload> build_unet_2d_condition(Config& config, Tape& tape) {
   config.ignore({"mid_block_only_cross_attention", "cross_attention_norm", "addition_embed_type_num_heads"});
   config.ignore({"resnet_out_scale_factor", "addition_time_embed_dim", "projection_class_embeddings_input_dim"});
 
-  const Image latent =
-      start_unet(tape, read_latent(config, tape.request(), "sample_size", std::nullopt), config.size("in_channels", 4));
+  const double channels = config.size("in_channels", 4);
+  const Sample sample = read_sample(config, tape.request(), conditional_unet_rules(channels, unet.out_channels));
+  const Image latent = start_unet(tape, sample.latent, channels);
   unet.style.time = tape.conditioning("time", embed_conditions(config, tape, unet));
   unet.style.context = tape.conditioning("text", embed_text(config, tape, unet));
-  if (k_blocks) return finish_k_unet(config, tape, unet, latent);
-  read_inner_blocks(config, unet);
-  return finish_unet(tape, unet, latent);
+  if (!k_blocks) read_inner_blocks(config, unet);
+  return with_sample(k_blocks ? finish_k_unet(config, tape, unet, latent) : finish_unet(tape, unet, latent), sample,
+                     read_context(tape.request(), clip_text_tokens));
 }
 
 }  // namespace bubblesim::models

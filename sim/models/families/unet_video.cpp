@@ -40,9 +40,12 @@ UNet read_video_unet(Config& config, const WorkloadRequest& request) {
 Outcome<Workload> build_unet_video(Config& config, Tape& tape) {
   const WorkloadRequest& request = tape.request();
   UNet unet = read_video_unet(config, request);
-  const double frames = request.frames.value_or(config.count("num_frames", 25));
-  const Image latent = start_unet(tape, read_latent(config, request, "sample_size", std::nullopt),
-                                  config.size("in_channels", 8), frames);
+  SampleRules rules = image_rules("sample_size", std::nullopt);
+  rules.frames = config.count("num_frames", 25);
+  rules.usual_channels = unet.out_channels == 4;
+  const Sample sample = read_sample(config, request, rules);
+  const double frames = sample.latent_frames;
+  const Image latent = start_unet(tape, sample.latent, config.size("in_channels", 8), frames);
   const auto for_each_frame = [&](const Tensor& x) { return pointwise(tape, {x}, x.shaped(frames * x.rows, x.width)); };
 
   const double channels = unet.down.front().channels;
@@ -54,7 +57,7 @@ Outcome<Workload> build_unet_video(Config& config, Tape& tape) {
 
   const Tensor image = tape.context(read_context(request, 1), read_context_width(config, unet, 1024));
   unet.style.context = tape.conditioning("image", for_each_frame(image));
-  return finish_unet(tape, unet, latent);
+  return with_sample(finish_unet(tape, unet, latent), sample, 0);
 }
 
 }  // namespace bubblesim::models

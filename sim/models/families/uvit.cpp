@@ -6,8 +6,16 @@
 namespace bubblesim::models {
 namespace {
 
+double read_uvit_text_tokens(Config& config, const WorkloadRequest& request) {
+  if (config.word("name") == "uvit_t2i" || config.has("clip_dim") || config.has("num_clip_token")) {
+    return read_context(request, config.size("num_clip_token", 77));
+  }
+  reject_context(request);
+  return 0;
+}
+
 /// The patches, then a token for the time step, and one for the class or several for the text.
-Tensor embed_uvit_tokens(Config& config, Tape& tape, const Tensor& patches) {
+Tensor embed_uvit_tokens(Config& config, Tape& tape, const Tensor& patches, double text_tokens) {
   const double width = patches.width;
   Tensor step = sinusoids(tape, width);
   if (config.flag("mlp_time_embed", false)) step = mlp(tape, step, 4 * width, width);
@@ -17,11 +25,8 @@ Tensor embed_uvit_tokens(Config& config, Tape& tape, const Tensor& patches) {
   if (classes >= 1) {
     x = concat_rows(tape, x, embedding(tape, tape.input(1, 1, index_bytes), static_cast<int>(classes), width));
   }
-  if (config.word("name") == "uvit_t2i" || config.has("clip_dim") || config.has("num_clip_token")) {
-    const double tokens = read_context(tape.request(), config.size("num_clip_token", 77));
-    x = concat_rows(tape, x, linear(tape, tape.context(tokens, config.size("clip_dim", 768)), width));
-  } else {
-    reject_context(tape.request());
+  if (text_tokens > 0) {
+    x = concat_rows(tape, x, linear(tape, tape.context(text_tokens, config.size("clip_dim", 768)), width));
   }
   return add_weights(tape, x, x.elements());  // A learned position for every token.
 }
@@ -41,9 +46,14 @@ Outcome<Workload> build_uvit(Config& config, Tape& tape) {
   const int half = config.count("depth", 12) / 2;
   config.ignore({"qk_scale", "use_checkpoint"});
 
-  const Latent latent = read_latent(config, tape.request(), "img_size", 224, patch);
+  SampleRules rules = image_rules("img_size", 224, patch);
+  if (channels <= 3) rules.compression.space = 1;  // It works on pixels.
+  rules.usual_channels = channels <= 4;
+  const Sample sample = read_sample(config, tape.request(), rules);
+  const Latent& latent = sample.latent;
   const Tensor patches = embed_patches(tape, "patch_embed", latent, channels, patch, width);
-  Tensor x = scatter_rows(tape, embed_uvit_tokens(config, tape, patches));
+  const double text_tokens = read_uvit_text_tokens(config, tape.request());
+  Tensor x = scatter_rows(tape, embed_uvit_tokens(config, tape, patches, text_tokens));
 
   const auto block = [&](const std::string& path, const std::optional<Tensor>& skip) {
     tape.cut({x}, Boundary::block, path, "attn");
@@ -68,7 +78,8 @@ Outcome<Workload> build_uvit(Config& config, Tape& tape) {
   x = linear(tape, x, patch * patch * channels);
   Image image{.height = static_cast<double>(latent.height), .width = static_cast<double>(latent.width)};
   image.tensor = pointwise(tape, {x}, {image.height * image.width, channels, x.element_bytes});
-  return tape.finish(config.flag("conv", true) ? convolve(tape, image, channels).tensor : image.tensor);
+  if (config.flag("conv", true)) image = convolve(tape, image, channels);
+  return with_sample(tape.finish(image.tensor), sample, text_tokens);
 }
 
 }  // namespace bubblesim::models

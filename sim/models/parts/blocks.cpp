@@ -101,42 +101,6 @@ Outcome<Workload> finish_with_modulated_head(Tape& tape, const Tensor& x, const 
   return tape.finish(copy(tape, linear(tape, normed, width)));
 }
 
-Latent read_latent(Config& config, const WorkloadRequest& request, const std::string& key,
-                   std::optional<double> fallback, double patch) {
-  std::vector<double> sides;
-  if (fallback) sides = {*fallback};
-  if (!key.empty()) sides = config.sizes(key, sides);
-  if (request.latent) {
-    sides = {static_cast<double>(request.latent->height), static_cast<double>(request.latent->width)};
-  }
-  const Place place = request.latent ? request.place_of("latent") : config.place(key);
-  if (sides.empty()) throw InputError(place, "the config gives no size; add the key, or give --latent");
-  if (sides.size() > 2) throw InputError(place, "give one side, or a height and a width");
-  for (const double side : sides) {
-    if (side < 1 || side > max_latent_side) {
-      throw InputError(place, fmt::format("give sides from 1 to {}", max_latent_side));
-    }
-    if (std::fmod(side, patch) != 0) {
-      throw InputError(
-          place,
-          fmt::format("a side of {} does not divide into this model's patches; give a multiple of {}", side, patch));
-    }
-  }
-  return {static_cast<int>(sides.front()), static_cast<int>(sides.back())};
-}
-
-double read_context(const WorkloadRequest& request, double fallback) {
-  if (request.context && *request.context < 1) {
-    throw InputError(request.place_of("context"), "this model needs at least 1 token; give more");
-  }
-  return request.context ? *request.context : fallback;
-}
-
-void reject_context(const WorkloadRequest& request) {
-  if (request.context.value_or(0) == 0) return;
-  throw InputError(request.place_of("context"), "this model reads no text; drop the option");
-}
-
 bool read_dropout(Config& config, const std::string& key, double fallback) {
   return config.number(key, fallback, 0, 1) > 0;
 }

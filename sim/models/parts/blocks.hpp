@@ -6,6 +6,7 @@
 #include "sim/models/parts/attention.hpp"
 #include "sim/models/parts/pointwise.hpp"
 #include "sim/models/parts/products.hpp"
+#include "sim/models/parts/sample.hpp"
 
 /// Modules and inputs that several families share.
 namespace bubblesim::models {
@@ -59,16 +60,6 @@ Tensor embed_patches(Tape& tape, const std::string& module, const Latent& latent
 
 /// The last layer of a diffusion transformer: a norm modulated by `time`, and a projection to `width`.
 Outcome<Workload> finish_with_modulated_head(Tape& tape, const Tensor& x, const Tensor& time, double width);
-
-/// The latent that was asked for, or else the config's `key`, which holds a side or a height and width.
-/// Refuses one that does not divide into patches of side `patch`.
-Latent read_latent(Config& config, const WorkloadRequest& request, const std::string& key,
-                   std::optional<double> fallback, double patch = 1);
-
-/// The tokens of context that were asked for, or else `fallback`.
-double read_context(const WorkloadRequest& request, double fallback);
-/// Refuses `--context` for a model that reads no text.
-void reject_context(const WorkloadRequest& request);
 
 /// Whether a dropout's probability is above zero.
 bool read_dropout(Config& config, const std::string& key, double fallback = 0);

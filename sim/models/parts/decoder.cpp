@@ -134,9 +134,9 @@ Activation read_decoder_activation(Config& config, const std::string& key, const
 
 Outcome<Workload> build_decoder(Config& config, Tape& tape, const Decoder& decoder) {
   read_common_keys(config);
-  if (tape.request().latent) {
-    throw InputError(tape.request().place_of("latent"),
-                     "a language model has no latent; give its length with --context");
+  if (tape.request().latent || tape.request().resolution) {
+    throw InputError(tape.request().place_of(tape.request().latent ? "latent" : "resolution"),
+                     "a language model has neither pixels nor a latent; give its length with --context");
   }
   const double vocabulary = padded_vocabulary(tape, decoder.vocabulary);
   Tensor x = embed_tokens(tape, decoder, vocabulary);

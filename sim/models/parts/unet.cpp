@@ -90,7 +90,7 @@ UNet read_unet(Config& config, const WorkloadRequest& request, const UNetDefault
   const std::vector<double> resnets = config.size_per_block("layers_per_block", levels, {2});
 
   UNet unet{.out_channels = config.size("out_channels", defaults.out_channels),
-            .size_place = request.latent ? request.place_of("latent") : config.place("sample_size")};
+            .size_place = size_place(config, request, "sample_size")};
   for (std::size_t i = 0; i < levels; ++i) {
     const std::size_t mirror = levels - 1 - i;
     unet.down.push_back({.type = down[i], .channels = channels[i], .resnets = static_cast<int>(resnets[i])});
@@ -218,10 +218,9 @@ Outcome<Workload> finish_unet(Tape& tape, const UNet& unet, const Image& latent)
 
 void reject_latent(const UNet& unet) {
   const auto halvings = std::ranges::count(unet.down, true, &UNetBlock::resamples);
-  throw InputError(
-      unet.size_place,
-      fmt::format("this UNet cannot halve the latent {} times and return to its size; give a multiple of {}", halvings,
-                  std::int64_t{1} << halvings));
+  throw InputError(unet.size_place, fmt::format("this UNet cannot halve the latent {} times and return to its size; "
+                                                "make each side of the latent a multiple of {}",
+                                                halvings, std::int64_t{1} << halvings));
 }
 
 Outcome<Workload> finish_with_convolution(Tape& tape, const UNet& unet, Image x) {
