@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "cli/output/tables.hpp"
 #include "sim/core/units.hpp"
@@ -38,9 +39,39 @@ std::string switch_line(const Result& result) {
                      split);
 }
 
+/// Under the default list of strategies, which has the best combinations too.
+std::string best_rows_text(const std::vector<Result>& results) {
+  if (results.empty() || results.front().request.strategies) return "";
+  std::vector<const Result*> rows = fastest_first(results);
+  if (!rows.front()->detail) return "";
+  std::erase_if(rows, [](const Result* row) { return !row->ok(); });
+  if (rows.empty()) return "Nothing fits, nor does any combination; try --weights, more GPUs or a smaller size.\n\n";
+  const auto described = [](const Result* row) {
+    return fmt::format("{}, at {}", printable(row->label()), format_seconds(row->metrics().seconds));
+  };
+  const auto exact = std::ranges::find(rows, 0, [](const Result* row) { return row->inference.approximate_steps; });
+  if (exact != rows.end() && (*exact)->metrics().seconds == rows.front()->metrics().seconds)
+    return fmt::format("The best that fits is {}, and it is exact.\n\n", described(*exact));
+  return fmt::format("The best that fits is {} with {}. {}.\n\n", described(rows.front()),
+                     counted(rows.front()->inference.approximate_steps, "approximate step"),
+                     exact == rows.end() ? "No exact one fits" : "The best exact one is " + described(*exact));
+}
+
+/// The times around the steps, if all simulated rows have the same.
+std::string encoder_times_text(const std::vector<Result>& results) {
+  std::set<std::pair<double, double>> times;
+  for (const Result& result : results) {
+    const inference::planning::InferenceSettings& settings = result.request.inference;
+    if (result.detail) times.emplace(settings.encode_seconds.value_or(0), settings.decode_seconds.value_or(0));
+  }
+  if (times.size() != 1 || *times.begin() == std::pair(0.0, 0.0)) return "";
+  return fmt::format("The latency includes {} of encoding and {} of decoding.\n", format_seconds(times.begin()->first),
+                     format_seconds(times.begin()->second));
+}
+
 /// Each note once, with the labels of the results that carry it.
 std::string inference_notes(const std::vector<Result>& results) {
-  std::string text;
+  std::string text = encoder_times_text(results);
   std::vector<std::pair<std::string, std::vector<std::string>>> notes;
   bool approximate = false;
   for (const Result& result : results) {
@@ -86,7 +117,8 @@ std::string inference_text(const std::vector<Result>& results) {
       {"idle", [](R r) { return format_percent(r.inference.idle_fraction); }},
       {"approx.\nsteps", [](R r) { return std::to_string(r.inference.approximate_steps); }}};
   std::string text = shared_heading(results, inference_heading, "workload, platform, steps or guidance") +
-                     results_table(results, columns) + '\n' + explanation_text(results) + inference_notes(results);
+                     results_table(results, columns) + '\n' + best_rows_text(results) + explanation_text(results) +
+                     inference_notes(results);
   if (results.size() == 1 && results.front().detail) text += gpu_memory_text(results.front());
   return text + assumptions_text(distinct_assumptions(results));
 }

@@ -8,7 +8,7 @@
 #include "sim/core/limits.hpp"
 #include "sim/core/text.hpp"
 #include "sim/cost/context.hpp"
-#include "sim/inference/tensors.hpp"
+#include "sim/inference/encoders.hpp"
 
 namespace bubblesim::inference::planning {
 
@@ -23,9 +23,12 @@ InferenceDraft::InferenceDraft(const InferenceJob& job, int gpus, int passes_per
         fmt::format("the run has {} passes, over the limit of {} on {} per image; use fewer steps, patches or GPUs",
                     passes, most_passes, counted(gpus, "GPU")));
   }
-  if (job.settings.encode_seconds > 0) {
-    add({.kind = Operation::Kind::fixed, .gpus = gpu_range(0, gpus), .seconds = job.settings.encode_seconds});
-  }
+  add_encoders({.kind = Operation::Kind::encode, .gpus = gpu_range(0, gpus), .seconds = job.settings.encode_seconds});
+}
+
+void InferenceDraft::add_encoders(Operation operation) {
+  if (operation.seconds ? *operation.seconds > 0 : runs_encoders(job_.workload, operation.kind))
+    add(std::move(operation));
 }
 
 int InferenceDraft::add(Operation operation) {
@@ -39,13 +42,14 @@ int InferenceDraft::pass(Operation pass) {
 }
 
 int InferenceDraft::whole_pass(int step, std::vector<int> gpus, Branches branches, std::optional<int> latent,
-                               Context context) {
+                               Context context, int ring) {
   return pass({.step = step,
                .gpus = std::move(gpus),
                .reads = reads_of(latent),
                .layers = {0, job_.workload.layer_count() - 1},
                .branches = branches,
-               .context = context});
+               .context = context,
+               .ring = ring});
 }
 
 bool InferenceDraft::is_whole_pass(int operation) const {
@@ -81,14 +85,15 @@ std::vector<int> InferenceDraft::parts_at_once(int step, const std::vector<Model
   return passes;
 }
 
-int InferenceDraft::update(std::vector<int> gpus, std::vector<int> predictions, Patch patch) {
+int InferenceDraft::update(std::vector<int> gpus, std::vector<int> predictions, Patch patch, bool divided) {
   last_updater_ = gpus.front();
   const int step = plan_.operations[predictions.front()].step;
   return add({.kind = Operation::Kind::update,
               .step = step,
               .gpus = std::move(gpus),
               .reads = std::move(predictions),
-              .patch = patch});
+              .patch = patch,
+              .divided = divided});
 }
 
 void InferenceDraft::broadcast(std::vector<int> gpus, std::vector<int> sources, Payload payload) {
@@ -103,12 +108,10 @@ void InferenceDraft::broadcast(std::vector<int> gpus, std::vector<int> sources, 
 
 PlannedInference InferenceDraft::finish(std::vector<ModelPart> parts) && {
   const InferenceSettings& asked = job_.settings;
-  if (asked.decode_seconds > 0) {
-    add({.kind = Operation::Kind::fixed,
-         .step = asked.steps - 1,
-         .gpus = {last_updater_},
-         .seconds = asked.decode_seconds});
-  }
+  add_encoders({.kind = Operation::Kind::decode,
+                .step = asked.steps - 1,
+                .gpus = {last_updater_},
+                .seconds = asked.decode_seconds});
   InferenceSettings used{.gpus = plan_.gpus,
                          .images = asked.images,
                          .steps = asked.steps,
@@ -155,6 +158,16 @@ void note_assumed_attention(const Workload& workload, PlannedInference& planned)
   if (cost::describes_spatial_traffic(workload)) return;
   planned.notes.emplace_back(
       "the workload has no 'spatial' figures, so each layer counts as one self-attention the size of its output");
+}
+
+void record_split(const Workload& workload, cost::ContextSplit split, PlannedInference& planned) {
+  planned.settings.ulysses = split.ulysses;
+  planned.settings.ring = split.ring;
+  const auto attends = [](const Layer& layer) {
+    return std::ranges::count(layer.ops, OpKind::attention, &Op::kind) > 0;
+  };
+  if (split.ring == 1 || std::ranges::any_of(workload.layers, attends)) return;
+  planned.notes.emplace_back("the workload lists no attention operations, so no compute hides the ring's transfers");
 }
 
 }  // namespace bubblesim::inference::planning

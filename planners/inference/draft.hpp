@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "planners/inference/strategies.hpp"
+#include "sim/cost/context.hpp"
 
 /// What the recipes share.
 namespace bubblesim::inference::planning {
@@ -18,7 +19,7 @@ class InferenceDraft {
   int pass(Operation pass);
   /// A pass of the whole model from `latent`, which is empty in the first step.
   int whole_pass(int step, std::vector<int> gpus, Branches branches, std::optional<int> latent,
-                 Context context = Context::local);
+                 Context context = Context::local, int ring = 1);
   /// A pass of part `index` on `gpu`, fed by `before`: the passes of all parts, or else a whole pass on each of the
   /// first GPUs. A GPU without a whole pass reads that of GPU 0. Part 0 reads `latent` instead.
   int part_pass(int step, const std::vector<ModelPart>& parts, int index, int gpu, Branches branches,
@@ -26,7 +27,7 @@ class InferenceDraft {
   /// A pass of every part on its GPU. What other GPUs give to it is a step old, from `before`.
   std::vector<int> parts_at_once(int step, const std::vector<ModelPart>& parts, Branches branches,
                                  std::optional<int> latent, const std::vector<int>& before);
-  int update(std::vector<int> gpus, std::vector<int> predictions, Patch patch = {});
+  int update(std::vector<int> gpus, std::vector<int> predictions, Patch patch = {}, bool divided = false);
   void broadcast(std::vector<int> gpus, std::vector<int> sources, Payload payload = Payload::crossing);
 
   /// With only the settings that concern every strategy. No `parts` means that the model is not cut.
@@ -34,6 +35,7 @@ class InferenceDraft {
 
  private:
   int add(Operation operation);
+  void add_encoders(Operation operation);
   bool is_whole_pass(int operation) const;
 
   const InferenceJob& job_;
@@ -64,5 +66,8 @@ std::optional<Infeasible> refuse_convolutional(const Workload& workload);
 
 /// Adds a note if the workload does not say what its attentions exchange.
 void note_assumed_attention(const Workload& workload, PlannedInference& planned);
+
+/// Puts the split in the settings, with a note if the workload does not say what can hide a ring's transfers.
+void record_split(const Workload& workload, cost::ContextSplit split, PlannedInference& planned);
 
 }  // namespace bubblesim::inference::planning

@@ -58,8 +58,12 @@ Outcome<partition::Cuts> choose_part_cuts(const InferenceJob& job, const CutRequ
   const Platform& platform = job.engine.platform();
   const std::vector<std::vector<double>> sums = forward_sums(job, request.samples);
   const partition::RangeCost computing = [&](int gpu, int first, int end) {
-    const std::vector<double>& of_type = sums[platform.gpus[gpu].type];
-    return of_type[end] - of_type[first];
+    double slowest = 0;
+    for (int each = gpu * request.width; each < (gpu + 1) * request.width; ++each) {
+      const std::vector<double>& of_type = sums[platform.gpus[each].type];
+      slowest = std::max(slowest, of_type[end] - of_type[first]);
+    }
+    return slowest;
   };
   if (request.split == Split::inner_outer) return inner_outer_cuts(job.workload, request.gpus, computing);
   const std::vector<double> sending = sending_seconds(job, request);
@@ -93,7 +97,7 @@ Outcome<std::vector<ModelPart>> cut_model(const InferenceJob& job, const CutRequ
   if (wraps) gpus.insert(gpus.begin(), request.gpus - 1);
   std::vector<ModelPart> parts;
   for (const Stage& stage : partition::stages_from(*cuts, gpus, layers))
-    parts.push_back({{stage.first_layer, stage.last_layer}, stage.device});
+    parts.push_back({{stage.first_layer, stage.last_layer}, stage.device * request.width});
   return parts;
 }
 

@@ -12,6 +12,7 @@ struct CutRequest {
   /// A part waits while its outputs go to every other. If not, they flow while it computes on.
   bool broadcast = false;
   Split split = Split::balanced;
+  int width = 1;  ///< Each of `gpus` stands for so many neighbours, which work in lockstep.
 };
 
 /// The parts between the job's own cuts, or else those that make the slowest GPU fastest.

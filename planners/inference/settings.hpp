@@ -26,8 +26,9 @@ struct InferenceSettings {
   int images = 1;  ///< Side by side.
   int steps = 50;
   bool guidance = true;
-  double encode_seconds = 0;  ///< On every GPU, before the first step.
-  double decode_seconds = 0;  ///< On one GPU, after the last.
+  // These two replace what the workload's encoders take.
+  std::optional<double> encode_seconds;  ///< On every GPU, before the first step.
+  std::optional<double> decode_seconds;  ///< On one GPU, after the last.
 
   std::optional<bool> cfg_split;  ///< Each branch of guidance gets half of the GPUs.
   /// The exact steps at the start, the first included; at least 1. DistriFusion's `warmup_steps` is one less.
@@ -43,6 +44,10 @@ struct InferenceSettings {
   std::optional<int> tau_cap;
   std::optional<int> split_steps;
   std::vector<double> discrepancy;  ///< By step; empty if none was recorded.
+
+  /// The GPUs that divide a pass's tokens are `ulysses` × `ring`, as in `cost::ContextSplit`.
+  std::optional<int> ulysses, ring;
+  std::optional<bool> shard_weights;  ///< Over all of an image's GPUs.
 };
 
 }  // namespace bubblesim::inference::planning

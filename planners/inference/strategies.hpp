@@ -23,7 +23,7 @@ struct InferenceJob {
 /// A piece of a cut model.
 struct ModelPart {
   LayerRange layers;
-  int gpu = 0;  ///< Position among the GPUs that share the model.
+  int gpu = 0;  ///< Position among the GPUs that share the model; of several, the first.
 };
 
 struct PlannedInference {
@@ -39,10 +39,15 @@ struct InferenceStrategy {
   std::string name;
   std::string summary;  ///< One line, for the help.
   std::function<Outcome<PlannedInference>(const InferenceJob&)> recipe;
+  bool trades_heads = false;    ///< It takes `ulysses` and `ring`.
+  bool shards_weights = false;  ///< It takes `shard_weights`, since every GPU runs the whole model in every step.
 };
 
 /// The one table of named inference strategies. The first is the baseline of speed-ups.
 const std::vector<InferenceStrategy>& inference_strategies();
+
+/// Throws InputError if there is none of that name.
+const InferenceStrategy& inference_strategy(const std::string& name);
 
 /// The strategy's plan, which passes `check_inference_plan` but may not fit in memory; or why the strategy does not
 /// suit the model or the settings. Throws InputError if the plan would be over the limit on tasks.

@@ -31,8 +31,9 @@ class OperationChecker {
     if (operation.kind == Kind::pass) return check_pass(operation);
     if (operation.kind == Kind::update) return check_update(operation);
     if (operation.kind == Kind::broadcast) return check_broadcast(operation);
-    const bool valid = operation.reads.empty() && std::isfinite(operation.seconds) && operation.seconds >= 0;
-    return valid ? nullptr : "fixed work must read nothing and take a finite time, not below zero";
+    const double seconds = operation.seconds.value_or(0);
+    const bool valid = operation.reads.empty() && std::isfinite(seconds) && seconds >= 0;
+    return valid ? nullptr : "encoding and decoding must read nothing and take a finite time, not below zero";
   }
 
   /// Once every operation has been checked.
@@ -60,13 +61,22 @@ class OperationChecker {
     const LayerRange layers = pass.layers;
     if (layers.first < 0 || layers.first > layers.last || layers.last > model_.last) return "it has no such layers";
     if (!plan_.guidance && pass.branches != Branches::conditional) return "it runs a branch of guidance, which is off";
-    if (pass.gpus.size() > 1) {
-      if (layers != model_ || pass.patch.count > 1) return "several GPUs can only share a whole pass of the model";
-      if (pass.context == Context::local) return "its GPUs divide the tokens and exchange nothing";
-    } else if (pass.context != Context::stale && (pass.patch.count > 1 || pass.context != Context::local)) {
-      return "one GPU must have all the tokens, or stale keys and values for the others";
-    }
+    if (const char* fault = check_context(pass)) return fault;
     return layers.first == 0 ? check_latent(pass) : check_earlier_layers(pass);
+  }
+
+  const char* check_context(const Operation& pass) const {
+    if (pass.ring != 1 && (!trades_heads(pass.context) || pass.ring < 1 || pass.shares() % pass.ring != 0))
+      return "only GPUs that trade heads can form rings, whose size must divide their number";
+    if (pass.patch.count > 1 && !is_stale(pass.context))
+      return "it must have all the tokens, or stale keys and values for the others";
+    if (pass.shares() == 1) {
+      return pass.context == Context::local || pass.context == Context::stale ? nullptr
+                                                                              : "one GPU has no other to exchange with";
+    }
+    if (!trades_heads(pass.context) && (pass.layers != model_ || pass.patch.count > 1))
+      return "several GPUs can only share a whole pass of the model, unless they trade heads";
+    return pass.context == Context::local ? "its GPUs divide the tokens and exchange nothing" : nullptr;
   }
 
   const char* check_latent(const Operation& pass) const {
@@ -74,7 +84,8 @@ class OperationChecker {
     if (pass.reads.size() == 1) {
       const Operation& source = plan_.operations[pass.reads.front()];
       if (source.kind == Kind::update && source.step == pass.step - 1 && source.patch.contains(pass.patch)) {
-        return nullptr;
+        return source.divided && source.shares() != pass.shares() ? "it reads an update that is divided otherwise"
+                                                                  : nullptr;
       }
     }
     return "it must read the update of its tokens in the step before";
@@ -84,9 +95,9 @@ class OperationChecker {
     int covered = 0;
     for (const int read : pass.reads) {
       const Operation& source = plan_.operations[read];
-      if (source.kind != Kind::pass || source.step > pass.step || source.gpus.size() > 1 ||
+      if (source.kind != Kind::pass || source.step > pass.step || source.shares() != pass.shares() ||
           source.patch != pass.patch) {
-        return "it can only read one-GPU passes over the same tokens, from its own step or an earlier one";
+        return "it can only read passes over the same tokens on as many GPUs, from its own step or an earlier one";
       }
       const bool stands_in = source.step < pass.step && batch_of(source.branches) == batch_of(pass.branches);
       if (source.branches != pass.branches && !stands_in) return "it reads a pass of another branch";
@@ -106,7 +117,10 @@ class OperationChecker {
         return "it can only read predictions of its own step and tokens";
       }
       const Operation* joined = joined_by_[read];
-      if (source.gpus.size() > 1 && (joined == nullptr || !std::ranges::includes(joined->gpus, update.gpus))) {
+      if (update.divided && source.shares() != update.shares())
+        return "it reads a prediction that is divided otherwise";
+      if (!update.divided && source.shares() > 1 &&
+          (joined == nullptr || !std::ranges::includes(joined->gpus, update.gpus))) {
         return "it reads a divided prediction that no broadcast has brought to its GPUs";
       }
       conditional = conditional || source.branches != Branches::unconditional;
@@ -134,6 +148,19 @@ class OperationChecker {
   bool lacks_modules_;                                  ///< The plan sends some, and the model is no UNet.
 };
 
+/// Whether each GPU's passes are one of the whole model in each step, in order.
+bool passes_keep_in_step(const InferencePlan& plan, const Workload& workload) {
+  std::vector<int> passes(plan.gpus);
+  for (const Operation& pass : plan.operations) {
+    if (pass.kind != Operation::Kind::pass) continue;
+    if (pass.layers != LayerRange{0, workload.layer_count() - 1}) return false;
+    for (const int gpu : pass.gpus) {
+      if (passes[gpu]++ != pass.step) return false;
+    }
+  }
+  return std::ranges::count(passes, plan.steps) == plan.gpus;
+}
+
 }  // namespace
 
 std::optional<std::string> check_inference_plan(const InferencePlan& plan, const Workload& workload,
@@ -152,6 +179,8 @@ std::optional<std::string> check_inference_plan(const InferencePlan& plan, const
   for (int step = 0; step < plan.steps; ++step) {
     if (!checker.updates_every_token(step)) return fmt::format("step {} does not update the whole latent", step);
   }
+  if (plan.shard_weights && !passes_keep_in_step(plan, workload))
+    return "with sharded weights, every GPU must run the whole model once in each step";
   return std::nullopt;
 }
 

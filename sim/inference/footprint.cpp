@@ -5,14 +5,15 @@
 
 #include "sim/core/ranges.hpp"
 #include "sim/cost/context.hpp"
+#include "sim/inference/encoders.hpp"
 #include "sim/inference/tensors.hpp"
 
 namespace bubblesim::inference {
 namespace {
 
 struct RangeUse {
-  int stale_batch = 0;  ///< The largest of its stale passes.
-  int neighbours = 0;   ///< Of the GPU's patch in those.
+  double stale_samples = 0;  ///< The most whose keys and values its stale passes keep.
+  int neighbours = 0;        ///< Of the GPU's patch in those.
 };
 
 ResidentBytes resident_for(const std::map<LayerRange, RangeUse>& ranges, const Workload& workload,
@@ -23,7 +24,7 @@ ResidentBytes resident_for(const std::map<LayerRange, RangeUse>& ranges, const W
     for (int layer = range.first; layer <= range.last; ++layer) {
       held[layer] = true;
       const double context = spatial[layer].key_value_bytes + use.neighbours * spatial[layer].border_bytes;
-      stale[layer] = std::max(stale[layer], use.stale_batch * context);
+      stale[layer] = std::max(stale[layer], use.stale_samples * context);
     }
   }
   ResidentBytes bytes;
@@ -31,7 +32,7 @@ ResidentBytes resident_for(const std::map<LayerRange, RangeUse>& ranges, const W
     if (!held[index]) continue;
     const Layer& layer = workload.layers[index];
     const double copied = layer.tied_to >= 0 && !held[layer.tied_to] ? layer.tied_parameters : 0;
-    bytes.weights += (layer.parameters + copied) * workload.parameter_bytes.weight;
+    bytes.weights += weight_bytes(layer, workload.parameter_bytes) + copied * workload.parameter_bytes.weight;
     bytes.stale += stale[index];
   }
   return bytes;
@@ -45,13 +46,20 @@ std::vector<ResidentBytes> resident_bytes(const InferencePlan& plan, const Workl
     if (pass.kind != Operation::Kind::pass) continue;
     for (const int gpu : pass.gpus) {
       RangeUse& use = ranges[gpu][pass.layers];
-      if (pass.context != Context::stale) continue;
-      use.stale_batch = std::max(use.stale_batch, batch_of(pass.branches));
+      if (!is_stale(pass.context)) continue;
+      const double keepers = trades_heads(pass.context) ? pass.shares() : 1;
+      use.stale_samples = std::max(use.stale_samples, batch_of(pass.branches) / keepers);
+      if (trades_heads(pass.context)) continue;
       use.neighbours = (gpu != pass.gpus.front() ? 1 : 0) + (gpu != pass.gpus.back() ? 1 : 0);
     }
   }
   const std::vector<SpatialTraffic> spatial = cost::spatial_traffic(workload);
-  return transformed(ranges, [&](const auto& of_gpu) { return resident_for(of_gpu, workload, spatial); });
+  const int shards = plan.shard_weights ? plan.gpus : 1;
+  return transformed(ranges, [&](const auto& of_gpu) {
+    ResidentBytes bytes = resident_for(of_gpu, workload, spatial);
+    bytes.weights = bytes.weights / shards + held_encoder_bytes(workload, shards);
+    return bytes;
+  });
 }
 
 double working_bytes(const Workload& workload, LayerRange layers) {

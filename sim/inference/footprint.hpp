@@ -10,8 +10,8 @@ namespace bubblesim::inference {
 
 /// What a GPU holds from start to end.
 struct ResidentBytes {
-  double weights = 0;  ///< Of every layer that it ever runs.
-  double stale = 0;    ///< Every token's keys and values, and its neighbours' border rows, where it runs stale passes.
+  double weights = 0;  ///< Of every layer that it ever runs and of the encoders, or its share of sharded ones.
+  double stale = 0;    ///< The keys, values and neighbours' border rows that its stale passes reuse.
 };
 
 /// By position in an image's group.

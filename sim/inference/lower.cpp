@@ -4,9 +4,12 @@
 #include <iterator>
 #include <map>
 
+#include "sim/cost/context.hpp"
 #include "sim/graph/graph_builder.hpp"
+#include "sim/inference/encoders.hpp"
 #include "sim/inference/footprint.hpp"
 #include "sim/inference/passes.hpp"
+#include "sim/inference/sharded_weights.hpp"
 #include "sim/inference/tensors.hpp"
 
 namespace bubblesim::inference {
@@ -31,7 +34,7 @@ std::optional<int> rank_in(const Operation& operation, int gpu) {
 /// One GPU's share of a pass's tensors. Conditioning is not divided with the tokens, and goes with the first patch.
 Traffic share_of(const Traffic& sample, const Operation& pass) {
   const double batch = batch_of(pass.branches);
-  const double samples = batch / static_cast<double>(pass.gpus.size() * pass.patch.count);
+  const double samples = samples_per_gpu(pass);
   return {sample.main * samples, sample.skip * samples, pass.patch.index == 0 ? sample.conditioning * batch : 0};
 }
 
@@ -45,10 +48,10 @@ class InferenceLowering {
         platform_(cluster.platform()),
         builder_(cluster, image_workers(plan)),
         queues_(builder_),
-        passes_(workload, cluster.platform(), builder_, queues_) {}
+        gathers_(plan, workload, builder_, queues_),
+        passes_(workload, cluster.platform(), builder_, queues_, gathers_) {}
 
   TaskGraph lower() && {
-    graph::check_task_count(plan_.images * least_tasks());
     const std::vector<ResidentBytes> resident = resident_bytes(plan_, workload_);
     for (image_ = 0; image_ < plan_.images; ++image_) {
       for (int gpu = 0; gpu < plan_.gpus; ++gpu) {
@@ -78,22 +81,6 @@ class InferenceLowering {
   int worker(int gpu) const { return image_ * plan_.gpus + gpu; }
   int node(int gpu) const { return platform_.gpus[worker(gpu)].node; }
 
-  double least_tasks() const {
-    double tasks = 0;
-    for (const Operation& operation : plan_.operations) {
-      const auto gpus = static_cast<double>(operation.gpus.size());
-      if (operation.kind != Kind::broadcast) {
-        tasks += operation.kind == Kind::pass ? passes_.least_tasks(operation) : gpus;
-        continue;
-      }
-      for (const int read : operation.reads) {
-        const Operation& source = plan_.operations[read];
-        if (source.kind == Kind::pass) tasks += static_cast<double>(source.gpus.size()) * (gpus - 1);
-      }
-    }
-    return tasks;
-  }
-
   std::vector<TaskRun> compute(const Operation& operation) {
     std::vector<int> workers;
     std::vector<std::pair<Holder, double>> inputs;  // With their bytes.
@@ -110,17 +97,33 @@ class InferenceLowering {
     std::vector<TaskRun> runs;
     if (operation.kind == Kind::pass) {
       runs = passes_.lower(operation, workers, operation.step == plan_.steps - 1);
-    } else {
+    } else if (operation.kind == Kind::update) {
       for (const int each : workers) {
-        const Label label{Role::other_compute, -1, operation.step};
-        const TaskId task = queues_.compute(each, label, operation.kind == Kind::fixed ? operation.seconds : 0);
+        const TaskId task = queues_.compute(each, {Role::other_compute, -1, operation.step}, 0);
         runs.push_back({task, task});
       }
+    } else {
+      runs = run_encoders(operation, workers);
     }
     for (const auto& [input, bytes] : inputs) {
       const TaskId reader = runs[rank_in(operation, input.gpu).value_or(0)].first;
       builder_.hold(worker(input.gpu), MemoryUse::messages, bytes, end_of(input.since), start_of(reader));
     }
+    return runs;
+  }
+
+  /// Sharded encoders are gathered block by block as they run, so the two overlap.
+  std::vector<TaskRun> run_encoders(const Operation& operation, const std::vector<int>& workers) {
+    std::vector<TaskRun> runs;
+    double gathered_bytes = 0;
+    for (const int each : workers) {
+      const EncoderWork work = encoder_work(workload_, operation, plan_.guidance, platform_.profile(each));
+      const TaskId task = queues_.compute(each, {Role::other_compute, -1, operation.step}, work.seconds);
+      builder_.hold(each, MemoryUse::activations, work.working_bytes, start_of(task), end_of(task));
+      runs.push_back({task, task});
+      gathered_bytes = work.shardable_bytes;
+    }
+    gathers_.gather_now(image_, operation.step, gathered_bytes);
     return runs;
   }
 
@@ -130,7 +133,8 @@ class InferenceLowering {
       return Traffic{.main = latent_bytes(workload_) / static_cast<double>(reader.gpus.size() * reader.patch.count)};
     }
     if (reader.kind == Kind::update) {
-      return Traffic{.main = workload_.layers.back().output_bytes * batch_of(source.branches) / source.patch.count};
+      const double samples = batch_of(source.branches) / static_cast<double>(reader.shares() * source.patch.count);
+      return Traffic{.main = workload_.layers.back().output_bytes * samples};
     }
     const auto [known, fresh] = between_.try_emplace({source.layers, reader.layers});
     std::optional<Traffic>& sample = known->second;
@@ -146,8 +150,9 @@ class InferenceLowering {
         source.kind == Kind::pass && reader.kind == Kind::pass && reader.layers.first <= source.layers.last;
     if (const auto found = done.arrived.find(gpu); found != done.arrived.end() && !from_inside) return found->second;
     if (const auto rank = rank_in(source, gpu)) return done.runs[*rank].last;
-    const TaskId message = send(source, {source.gpus.front(), done.runs.front().last}, gpu, traffic);
-    hold_while_sent(source.gpus.front(), message, traffic);
+    const int sender = source.shares() > 1 ? rank_in(reader, gpu).value_or(0) : 0;
+    const TaskId message = send(source, {source.gpus[sender], done.runs[sender].last}, gpu, traffic);
+    hold_while_sent(source.gpus[sender], message, traffic);
     return message;
   }
 
@@ -173,15 +178,17 @@ class InferenceLowering {
     }
     for (const int read : operation.reads) {
       const Operation& source = plan_.operations[read];
-      if (source.kind == Kind::update) {
-        // Every GPU of an update has the whole result.
+      if (source.kind == Kind::update && !source.divided) {
+        // Every GPU of the update has the whole result.
         std::vector<int> others;
         std::ranges::set_difference(operation.gpus, source.gpus, std::back_inserter(others));
         spread(read, {source.gpus.front(), ready[source.gpus.front()]}, others,
                {.main = latent_bytes(workload_) / source.patch.count});
         continue;
       }
-      const Traffic traffic = share_of(given_out(source.layers, operation.payload), source);
+      const Traffic traffic = source.kind == Kind::update
+                                  ? Traffic{.main = latent_bytes(workload_) / (source.shares() * source.patch.count)}
+                                  : share_of(given_out(source.layers, operation.payload), source);
       for (const int gpu : source.gpus) spread(read, {gpu, ready[gpu]}, operation.gpus, traffic);
     }
     return {};
@@ -217,6 +224,7 @@ class InferenceLowering {
   const Platform& platform_;
   graph::GraphBuilder builder_;
   WorkerQueues queues_;
+  WeightGathers gathers_;
   PassLowering passes_;
   std::map<std::pair<LayerRange, LayerRange>, std::optional<Traffic>> between_;
   std::map<std::pair<LayerRange, Payload>, Traffic> given_out_;
@@ -226,7 +234,31 @@ class InferenceLowering {
 
 }  // namespace
 
+double least_tasks(const InferencePlan& plan, const Workload& workload) {
+  std::vector<int> exchanging{0};  // How many of the layers before each.
+  for (const SpatialTraffic& spatial : cost::spatial_traffic(workload))
+    exchanging.push_back(exchanging.back() + (needs_other_tokens(spatial) ? 1 : 0));
+  const auto blocks = static_cast<double>(gathered_blocks(plan, workload).size());
+  double tasks = plan.steps * blocks * (plan.gpus + 1);
+  for (const Operation& operation : plan.operations) {
+    const auto gpus = static_cast<double>(operation.gpus.size());
+    if (operation.kind == Operation::Kind::broadcast) {
+      for (const int read : operation.reads) {
+        const Operation& source = plan.operations[read];
+        if (source.kind == Operation::Kind::pass) tasks += source.shares() * (gpus - 1);
+      }
+      continue;
+    }
+    tasks += gpus;
+    if (operation.kind != Operation::Kind::pass || gpus == 1) continue;
+    tasks += (gpus + exchange_tasks(operation)) *
+             (exchanging[operation.layers.last + 1] - exchanging[operation.layers.first]);
+  }
+  return plan.images * tasks;
+}
+
 TaskGraph lower_inference_plan(const InferencePlan& plan, const Workload& workload, RoutedPlatform& cluster) {
+  graph::check_task_count(least_tasks(plan, workload));
   return InferenceLowering(plan, workload, cluster).lower();
 }
 

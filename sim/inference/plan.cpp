@@ -13,12 +13,16 @@ bool is_approximate(const Operation& operation, const InferencePlan& plan) {
     return plan.guidance && !reads_any([](const Operation& pass) { return pass.branches != Branches::conditional; });
   }
   if (operation.kind != Operation::Kind::pass) return false;
-  return operation.context == Context::stale || reads_any([&](const Operation& source) {
+  return is_stale(operation.context) || reads_any([&](const Operation& source) {
            return source.kind == Operation::Kind::pass && source.step < operation.step;
          });
 }
 
 }  // namespace
+
+double samples_per_gpu(const Operation& pass) {
+  return batch_of(pass.branches) / static_cast<double>(pass.shares() * pass.patch.count);
+}
 
 int approximate_steps(const InferencePlan& plan) {
   std::vector<bool> approximate(plan.steps);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 /// How a group of GPUs denoises one image. Like a training plan it holds an order and no times. It holds no sizes
@@ -22,12 +23,18 @@ struct Patch {
 /// How a pass over some of the tokens attends to the others.
 enum class Context : std::uint8_t {
   local,     ///< It has them all.
-  by_heads,  ///< Its GPUs trade tokens for heads before each attention, and back after it.
+  by_heads,  ///< Its GPUs trade tokens for heads around each attention, and pass keys and values round any ring.
   gathered,  ///< Its GPUs gather each attention's keys and values, and wait for them.
   /// Each GPU keeps the last keys and values that it has seen of every token. Several GPUs refresh them in the
   /// background, for the next step.
   stale,
+  /// `by_heads` on a patch. Each GPU keeps the last keys and values of its own heads and its own part of the ring.
+  stale_by_heads,
 };
+constexpr bool trades_heads(Context context) {
+  return context == Context::by_heads || context == Context::stale_by_heads;
+}
+constexpr bool is_stale(Context context) { return context == Context::stale || context == Context::stale_by_heads; }
 
 /// What a broadcast sends of a pass.
 enum class Payload : std::uint8_t {
@@ -48,18 +55,23 @@ struct LayerRange {
 
 struct Operation {
   enum class Kind : std::uint8_t {
-    /// Runs `layers`. Several GPUs divide the tokens of a whole-model pass, and a broadcast must join their outputs.
-    /// From layer 0 it reads the update of the step before. Otherwise it reads, in order, passes that together cover
-    /// the earlier layers; one of an earlier step makes this step approximate.
+    /// Runs `layers`. Several GPUs divide its tokens. From layer 0 it reads the update of the step before. Otherwise it
+    /// reads, in order, passes on as many GPUs that together cover the earlier layers; one of an earlier step makes
+    /// this
+    /// step approximate.
     pass,
-    /// Each GPU turns the predictions of the passes that it reads into the next latent. Takes no time.
+    /// Each GPU turns the predictions of the passes that it reads into the next latent. Takes no time. Unless it is
+    /// `divided` as they are, a broadcast must have joined the predictions of several GPUs.
     update,
     /// Every GPU gets all that the operations in `reads` give out, and waits for what it sends and receives. A GPU
     /// sends once the last of its own among them is done.
-    /// Any other read between two GPUs is a message that the sender does not wait for.
+    /// Any other read between two GPUs is a message that the sender does not wait for. Of two operations that divide
+    /// the tokens, each GPU reads from that of the same rank.
     broadcast,
-    /// Each GPU is busy for `seconds`, as when it encodes text or decodes the image.
-    fixed,
+    /// Each GPU runs the workload's encoders of text, once per prompt, and of pixels.
+    encode,
+    /// Each GPU runs the workload's decoder.
+    decode,
   };
 
   Kind kind = Kind::pass;
@@ -72,9 +84,14 @@ struct Operation {
   int stage = 0;  ///< Labels a pass in timelines.
   Branches branches = Branches::conditional;
   Context context = Context::local;
+  int ring = 1;  ///< Of a pass that trades heads, as in `cost::ContextSplit`.
 
-  double seconds = 0;
+  std::optional<double> seconds;        ///< Of encoding or decoding, in place of what the encoders take.
   Payload payload = Payload::crossing;  ///< Of a broadcast.
+  bool divided = false;                 ///< Each GPU of an update makes only its own share of the patch.
+
+  /// Into how many shares its GPUs divide its patch.
+  int shares() const { return kind == Kind::pass || divided ? static_cast<int>(gpus.size()) : 1; }
 };
 
 struct InferencePlan {
@@ -85,7 +102,13 @@ struct InferencePlan {
   bool guidance = true;
   /// Each GPU does its own in this order. They read only earlier ones, so no plan can deadlock.
   std::vector<Operation> operations;
+  /// Each GPU holds an equal share of the weights, and all of them gather each block as their passes reach it. So each
+  /// must run the whole model once in every step.
+  bool shard_weights = false;
 };
+
+/// What each GPU of a pass works on.
+double samples_per_gpu(const Operation& pass);
 
 /// The steps whose result differs from that on one GPU: they use a tensor of an earlier step, or leave out a branch.
 int approximate_steps(const InferencePlan& plan);

@@ -11,15 +11,15 @@ namespace bubblesim::inline request {
 namespace {
 
 OptionGroup inference_workload_options() {
-  const std::vector<std::string> kept{"workload", "latent",    "context",   "frames",
-                                      "set",      "precision", "attention", "kernels"};
+  const std::vector<std::string> kept{"workload",  "latent",  "resolution", "context", "frames",  "set",
+                                      "precision", "weights", "attention",  "kernels", "encoders"};
   OptionGroup group = workload_options();
   std::erase_if(group.options, [&](const Option& option) { return std::ranges::count(kept, option.name) == 0; });
   return group;
 }
 
 OptionGroup inference_variant_options() {
-  std::string help = "One of these (default: all)";
+  std::string help = "One of these (default: all, and the best combinations)";
   for (const inference::planning::InferenceStrategy& strategy : inference::planning::inference_strategies())
     help += fmt::format("\n  {}: {}", strategy.name, strategy.summary);
   return variant_options(help);
@@ -48,10 +48,17 @@ OptionGroup image_options() {
                "Denoising steps (default 50)"),
        declare("guidance", &S::guidance, on_or_off(),
                "Classifier-free guidance, two passes per step (default on; FLUX runs without)"),
-       declare("encode-time", &S::encode_seconds, seconds, "Fixed time to encode the text (default 0)"),
-       declare("decode-time", &S::decode_seconds, seconds, "Fixed time to decode the image (default 0)"),
+       declare("encode-time", &S::encode_seconds, seconds,
+               "Fixed time to encode the text (default: what --encoders step takes, or 0)"),
+       declare("decode-time", &S::decode_seconds, seconds, "Fixed time to decode the image (default: likewise)"),
        declare("cfg-split", &S::cfg_split, on_or_off(),
                "Half of the GPUs for each pass: distrifusion (default on), pipefusion, ulysses (off)"),
+       declare("ulysses", &S::ulysses, whole_number(1, limits::gpus, "U"),
+               "GPUs that trade heads in each stage of pipefusion (default 1), or in ulysses (what --ring leaves)"),
+       declare("ring", &S::ring, whole_number(1, limits::gpus, "R"),
+               "Ring attention across R such groups; only their size must divide the heads (default 1)"),
+       declare("shard-weights", &S::shard_weights, a_switch(),
+               "Divide the weights among an image's GPUs and gather each block in turn: cfg, distrifusion, ulysses"),
        declare("warmup", &S::warmup, whole_number(1, inference::planning::most_denoising_steps),
                "Exact steps at the start (default: asyncdiff 3, distrifusion 5, pipefusion 1)"),
        declare("stride", &S::stride, whole_number(1, 2, "1|2"),

@@ -130,6 +130,53 @@ TEST_F(InferCommand, RefusesBadInput) {
   EXPECT_THAT(refusal({"--strategy", "hybrid"}), HasSubstr("hybrid-cfg"));
 }
 
+TEST_F(InferCommand, GivesAnOptionToTheStrategiesThatTakeItAndRefusesItForOneThatIsNamed) {
+  const Json rows = results({"--ring", "2", "--shard-weights", "--steps", "2"});
+  const auto setting = [&](const char* key) {
+    Json values;
+    for (int row = 0; row < 7; ++row) values.push_back(rows[row]["settings"][key]);
+    return values.dump();
+  };
+  EXPECT_EQ(setting("ring"), "[null,null,null,null,null,2,2]");
+  EXPECT_EQ(setting("ulysses"), "[null,null,null,null,null,1,2]");
+  EXPECT_EQ(setting("shard_weights"), "[null,true,null,null,true,null,true]");
+
+  EXPECT_THAT(refusal({"--strategy", "distrifusion", "--ring", "2"}),
+              HasSubstr("--ring: is not modelled for distrifusion"));
+  EXPECT_THAT(refusal({"--strategies", "ulysses,cfg", "--ulysses", "4"}),
+              HasSubstr("--ulysses: is not modelled for cfg"));
+  EXPECT_THAT(refusal({"--strategy", "pipefusion:shard-weights"}), HasSubstr("shard-weights: is not modelled"));
+  EXPECT_EQ(results({"--strategy", "single", "--ring", "1"})[0]["status"], "ok");
+}
+
+TEST_F(InferCommand, AddsTheBestCombinationsAsRowsThatTheirLabelsGiveAgain) {
+  // Neither Ulysses nor a ring pays across the slow NIC.
+  const std::vector<std::string> job{"infer",           "--workload", "sd3",        "--gpu",  "a100",    "--nodes", "2",
+                                     "--gpus-per-node", "4",          "--nic-rate", "10Gbps", "--steps", "8"};
+  const Json rows = testing::program_json(job).at("results");
+  ASSERT_GT(rows.size(), 7);
+  const Json& added = rows.back();
+  EXPECT_THAT(added["label"].get<std::string>(), HasSubstr("cfg-split=on"));
+  EXPECT_EQ(added["approximate_steps"], 0);
+  EXPECT_LT(added["latency_seconds"], rows[6]["latency_seconds"]);
+  std::vector<std::string> again = job;
+  again.insert(again.end(), {"--strategy", added["label"]});
+  EXPECT_EQ(testing::program_json(again).at("results"), Json::array({added}));
+}
+
+TEST_F(InferCommand, SaysWhichRowIsBestOrThatNothingFits) {
+  const auto printed = [&](const char* reserve) {
+    return testing::program(with({"--guidance", "off", "--steps", "6", "--collectives", "ring", "--reserve", reserve}))
+        .out;
+  };
+  EXPECT_THAT(printed("0GB"), HasSubstr("The best that fits is ulysses, at 60.0 ms, and it is exact."));
+  // A quarter of the weights and two whole layers take 6 GB, and half of the weights 4 GB.
+  EXPECT_THAT(printed("3GB"), HasSubstr("The best that fits is ulysses:shard-weights=on, at 60.0 ms"));
+  EXPECT_THAT(printed("5GB"), HasSubstr("The best exact one is pipefusion:ulysses=2:patches=1, at 120 ms."));
+  EXPECT_THAT(printed("9GB"), HasSubstr("Nothing fits"));
+  EXPECT_THAT(testing::program(with({"--strategies", "single,cfg"})).out, ::testing::Not(HasSubstr("The best")));
+}
+
 TEST_F(InferCommand, WritesATrace) {
   results({"--strategy", "hybrid-cfg", "--trace", scratch.path("t.json")});
   const Json trace = Json::parse(read_text(scratch.path("t.json")));

@@ -1,9 +1,11 @@
 #include "planners/inference/strategies.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "sim/inference/footprint.hpp"
 #include "sim/models/load.hpp"
+#include "tests/planners/inference/even_model.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/examples.hpp"
 #include "tests/support/property.hpp"
@@ -16,41 +18,7 @@ using namespace inference::planning;
 
 using ::testing::HasSubstr;
 
-constexpr double pass_seconds = 0.08;
-constexpr double hidden = 1e6;
-constexpr double latent = 1e4;
-
-/// Eight equal layers, which take `pass_seconds` together.
-Workload even_model() {
-  Workload workload = testing::chain(std::vector(8, pass_seconds / 8), hidden);
-  workload.input_bytes = workload.layers.back().output_bytes = latent;
-  for (Layer& layer : workload.layers) {
-    layer.parameters = 1e6;
-    layer.spatial = {.attentions = 1, .heads = 8, .query_bytes = hidden, .key_value_bytes = 2 * hidden};
-  }
-  return workload;
-}
-
-class Inference : public ::testing::Test {
- protected:
-  Outcome<InferenceRun> run(const std::string& strategy, const InferenceSettings& settings) {
-    return simulate_inference(strategy, {model, *engine, settings});
-  }
-  double seconds(const std::string& strategy, const InferenceSettings& settings) {
-    return run(strategy, settings)->simulation.metrics.seconds;
-  }
-  double sent(const std::string& strategy, const InferenceSettings& settings) {
-    const Metrics metrics = run(strategy, settings)->simulation.metrics;
-    return metrics.traffic.total() + metrics.collective_bytes;
-  }
-  int approximate(const std::string& strategy, const InferenceSettings& settings) {
-    return approximate_steps(run(strategy, settings)->planned.plan);
-  }
-  void use_links(double rate) { engine = std::make_unique<Engine>(testing::switched(8, {.rate = rate})); }
-
-  Workload model = even_model();
-  std::unique_ptr<Engine> engine = std::make_unique<Engine>(testing::switched(8, {.rate = 1e18}));
-};
+class Inference : public testing::EvenModel {};
 
 TEST_F(Inference, CfgIsExactlyTwiceAsFastOnAFreeNetwork) {
   EXPECT_DOUBLE_EQ(seconds("single", {}), 50 * 2 * pass_seconds);
@@ -231,26 +199,55 @@ TEST_F(Inference, RefusesARunOverTheLimitOnTasks) {
               HasSubstr("over the limit"));
 }
 
+/// The settings, and the same with each option that the strategy takes and the GPUs allow.
+std::vector<InferenceSettings> with_each_option(const InferenceStrategy& strategy, const InferenceSettings& plain) {
+  std::vector<InferenceSettings> all{plain};
+  if (strategy.shards_weights) all.emplace_back(plain).shard_weights = true;
+  if (!strategy.trades_heads || plain.gpus % 2 != 0) return all;
+  all.emplace_back(plain).ring = 2;
+  all.emplace_back(plain).ulysses = 2;
+  if (plain.gpus % 4 != 0) return all;
+  InferenceSettings& everything = all.emplace_back(plain);
+  everything.cfg_split = true;
+  everything.ring = 2;
+  everything.shard_weights = strategy.shards_weights;
+  return all;
+}
+
 TEST_F(Inference, EveryStrategyKeepsTheInvariants) {
   model = testing::unet({.layers = 8, .forward_seconds = 0.01, .output_bytes = hidden});
+  for (Layer& layer : model.layers) layer.parameters = layer_weights / 2;
   use_links(1e10);
+  const auto check = [&](const std::string& strategy, InferenceSettings settings) {
+    const auto plain = run(strategy, settings);
+    ASSERT_TRUE(plain || settings.gpus == 1) << plain.why().reason;
+    if (!plain) return;
+    const Metrics& metrics = plain->simulation.metrics;
+    const double work = metrics.compute_seconds * static_cast<double>(metrics.gpus.size());
+    if (approximate_steps(plain->planned.plan) == 0) {
+      EXPECT_GE(work, settings.steps * 2 * pass_seconds - 1e-6);
+    }
+    EXPECT_GE(metrics.exposed_seconds, 0);
+    double held = 0;
+    for (const GpuUse& gpu : metrics.gpus) held += gpu.peak.of(MemoryUse::weights);
+    EXPECT_GE(held, 8 * layer_weights);
+    if (settings.gpus == 4) {
+      InferenceSettings side_by_side = settings;
+      side_by_side.images = 2;
+      EXPECT_NEAR(seconds(strategy, side_by_side), metrics.seconds, 1e-6);
+    }
+    settings.encode_seconds = 0.25;
+    settings.decode_seconds = 0.5;
+    EXPECT_NEAR(seconds(strategy, settings), metrics.seconds + 0.75, 1e-3);
+  };
   for (const InferenceStrategy& strategy : inference_strategies()) {
     for (const int gpus : {1, 2, 3, 4, 8}) {
       for (const int steps : {1, 2, 7}) {
-        SCOPED_TRACE(strategy.name + " on " + std::to_string(gpus) + " for " + std::to_string(steps));
-        InferenceSettings settings{.gpus = gpus, .steps = steps, .warmup = 2, .tau_cap = 1};
-        const auto plain = run(strategy.name, settings);
-        ASSERT_TRUE(plain || gpus == 1) << plain.why().reason;
-        if (!plain) continue;
-        const Metrics& metrics = plain->simulation.metrics;
-        const double work = metrics.compute_seconds * static_cast<double>(metrics.gpus.size());
-        if (approximate_steps(plain->planned.plan) == 0) {
-          EXPECT_GE(work, steps * 2 * pass_seconds - 1e-6);
+        const auto variants = with_each_option(strategy, {.gpus = gpus, .steps = steps, .warmup = 2, .tau_cap = 1});
+        for (std::size_t variant = 0; variant < variants.size(); ++variant) {
+          SCOPED_TRACE(fmt::format("{} on {} for {}, variant {}", strategy.name, gpus, steps, variant));
+          check(strategy.name, variants[variant]);
         }
-        EXPECT_GE(metrics.exposed_seconds, 0);
-        settings.encode_seconds = 0.25;
-        settings.decode_seconds = 0.5;
-        EXPECT_NEAR(seconds(strategy.name, settings), metrics.seconds + 0.75, 1e-3);
       }
     }
   }

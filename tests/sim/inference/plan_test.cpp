@@ -51,6 +51,13 @@ TEST(InferencePlan, TheCheckerNamesTheOperationAtFault) {
   EXPECT_THAT(fault_after([](auto& plan) { plan.operations[0].gpus = {0, 1}; }), HasSubstr("whole pass"));
   EXPECT_THAT(fault_after([](auto& plan) { plan.operations[0].branches = inference::Branches::both; }),
               HasSubstr("guidance"));
+  EXPECT_THAT(fault_after([](auto& plan) { plan.operations[0].ring = 2; }), HasSubstr("form rings"));
+  EXPECT_THAT(fault_after([](auto& plan) {
+                plan.operations[0].gpus = {0, 1};
+                plan.operations[0].context = inference::Context::by_heads;
+              }),
+              HasSubstr("on as many GPUs"));
+  EXPECT_THAT(fault_after([](auto& plan) { plan.shard_weights = true; }), HasSubstr("whole model once in each step"));
   EXPECT_THAT(fault_after([](auto& plan) { plan.operations.pop_back(); }), HasSubstr("step 1 does not update"));
 }
 

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "sim/cost/context.hpp"
+#include "sim/graph/graph_builder.hpp"
+#include "sim/inference/plan.hpp"
+#include "sim/inference/queues.hpp"
+
+namespace bubblesim::inference {
+
+inline bool needs_other_tokens(const SpatialTraffic& spatial) {
+  return spatial.attentions > 0 || spatial.convolutions > 0;
+}
+
+/// What one layer's exchange adds to `least_tasks`, in a pass on several GPUs.
+double exchange_tasks(const Operation& pass);
+
+/// Lowers what the GPUs that divide a pass's tokens exchange in a layer.
+class ExchangeLowering {
+ public:
+  /// Transfers, by the rank of a GPU that needs them.
+  using Arrivals = std::vector<std::vector<TaskId>>;
+
+  ExchangeLowering(const Workload& workload, const Platform& platform, graph::GraphBuilder& builder,
+                   WorkerQueues& queues);
+
+  bool exchanges(int layer) const { return needs_other_tokens(spatial_[layer]); }
+
+  /// The part of the layer's time on that worker which `lower` adds itself, as the steps of a ring.
+  double replaced_seconds(const Operation& pass, int layer, int worker);
+  /// The most that each GPU holds at once of the others' keys and values, besides stale ones.
+  double buffer_bytes(const Operation& pass) const;
+
+  /// `workers` stand for the pass's GPUs. The exchange follows their `runs`, which the steps of a ring extend.
+  Arrivals lower(const Operation& pass, int layer, const std::vector<int>& workers, std::vector<TaskRun>& runs);
+
+ private:
+  const cost::SharedAttention& attention(const Operation& pass, int layer, int worker);
+  TaskId trade_heads(const Operation& pass, int layer, const std::vector<int>& workers, std::vector<TaskRun>& runs);
+  TaskId collective_after(const std::vector<TaskRun>& runs, int pattern, const Operation& pass, double bytes);
+
+  const Workload& workload_;
+  const Platform& platform_;
+  graph::GraphBuilder& builder_;
+  WorkerQueues& queues_;
+  std::vector<SpatialTraffic> spatial_;
+  /// By GPU type, layer, GPUs, ring, batch and patches.
+  std::map<std::tuple<int, int, int, int, int, int>, cost::SharedAttention> attentions_;
+};
+
+}  // namespace bubblesim::inference
