@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/output/terminal.hpp"
+#include "cli/output/training_tables.hpp"
+#include "sim/core/names.hpp"
 #include "sim/core/ranges.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
@@ -22,7 +24,36 @@ double trained_parameters(const Workload& workload) {
 /// Weights, gradients and optimizer state.
 double training_state_bytes(const Workload& workload) {
   const ParameterBytes& bytes = workload.parameter_bytes;
-  return parameter_count(workload) * bytes.weight + trained_parameters(workload) * (bytes.gradient + bytes.optimizer);
+  double weights = 0;
+  for (const Layer& layer : workload.layers) weights += weight_bytes(layer, bytes);
+  return weights + trained_parameters(workload) * (bytes.gradient + bytes.optimizer);
+}
+
+constexpr Named<Encoder::Job> encoder_job_names[] = {{"encodes_text", Encoder::Job::encodes_text},
+                                                     {"encodes_pixels", Encoder::Job::encodes_pixels},
+                                                     {"decodes_latent", Encoder::Job::decodes_latent}};
+
+double encoder_flops(const Encoder& encoder) {
+  double flops = 0;
+  for (const Op& op : encoder.ops) flops += op.flops;
+  return flops;
+}
+
+Json workload_encoder_json(const Encoder& encoder) {
+  return {{"name", encoder.name},
+          {"job", name_of(encoder_job_names, encoder.job)},
+          {"parameters", json_number(encoder.parameters)},
+          {"weight_bytes", json_number(encoder.weight_bytes)},
+          {"forward_flops", json_number(encoder_flops(encoder))},
+          {"working_bytes", json_number(encoder.working_bytes)}};
+}
+
+Json workload_sample_json(const SampleSize& sample) {
+  if (sample == SampleSize()) return nullptr;
+  return {{"height", sample.height},
+          {"width", sample.width},
+          {"frames", sample.frames},
+          {"text_tokens", sample.text_tokens}};
 }
 
 double group_collective_bytes(const Layer& layer) {
@@ -92,6 +123,27 @@ std::string workload_edge_table(const Workload& workload, EdgeKind kind) {
   return table.section();
 }
 
+/// Empty if the encoders are left out.
+std::string workload_encoder_table(const Workload& workload) {
+  Table table(
+      {{"encoder", flush_left}, {"job", flush_left}, {"parameters"}, {"weights"}, {"forward"}, {"working memory"}});
+  for (const Encoder& encoder : workload.encoders) {
+    std::string job = name_of(encoder_job_names, encoder.job);
+    std::ranges::replace(job, '_', ' ');
+    const bool runs = !encoder.ops.empty();
+    table.add({encoder.name, job, format_count(encoder.parameters), format_memory(encoder.weight_bytes),
+               runs ? format_flops(encoder_flops(encoder)) : "not run",
+               runs ? format_memory(encoder.working_bytes) : ""});
+  }
+  return table.section();
+}
+
+std::string workload_sample_text(const SampleSize& sample) {
+  std::string text = sample.frames > 1 ? fmt::format("{} frames of ", sample.frames) : "";
+  text += fmt::format("{} × {} pixels", sample.height, sample.width);
+  return sample.text_tokens > 0 ? text + ", " + counted(sample.text_tokens, "text token") : text;
+}
+
 std::string workload_summary(const Workload& workload) {
   const double trained = trained_parameters(workload);
   const auto skips = std::ranges::count(workload.edges, EdgeKind::skip, &Edge::kind);
@@ -99,6 +151,7 @@ std::string workload_summary(const Workload& workload) {
       fmt::format("{}: {}, {}, {} bits", printable(workload.name), counted(workload.layer_count(), "layer"),
                   counted(skips, "skip"), workload.precision_bits);
   if (workload.tensor_parallel > 1) text += fmt::format("; one GPU's share at tp {}", workload.tensor_parallel);
+  if (workload.sample.height > 0) text += "\nSample:      " + workload_sample_text(workload.sample);
   text += fmt::format("\nParameters:  {}", format_count(parameter_count(workload)));
   if (trained != parameter_count(workload)) text += fmt::format(" ({} trained)", format_count(trained));
   text += fmt::format(", {} with gradients and optimizer state\nPer sample:  ",
@@ -117,6 +170,7 @@ Json workload_json(const Workload& workload) {
           {"status", "ok"},
           {"tp", workload.tensor_parallel},
           {"precision", workload.precision_bits},
+          {"sample", workload_sample_json(workload.sample)},
           {"parameters", json_number(parameter_count(workload))},
           {"trained_parameters", json_number(trained_parameters(workload))},
           {"state_bytes", json_number(training_state_bytes(workload))},
@@ -126,12 +180,15 @@ Json workload_json(const Workload& workload) {
           {"layers", transformed(workload.layers, workload_layer_json)},
           {"skips", workload_edges_json(workload, EdgeKind::skip)},
           {"residuals", workload_edges_json(workload, EdgeKind::residual)},
-          {"conditioning", workload_edges_json(workload, EdgeKind::conditioning)}};
+          {"conditioning", workload_edges_json(workload, EdgeKind::conditioning)},
+          {"encoders", transformed(workload.encoders, workload_encoder_json)},
+          {"assumptions", workload.assumptions}};
 }
 
 std::string workload_text(const Workload& workload) {
   return workload_layer_table(workload) + workload_edge_table(workload, EdgeKind::skip) +
-         workload_edge_table(workload, EdgeKind::conditioning) + "\n" + workload_summary(workload);
+         workload_edge_table(workload, EdgeKind::conditioning) + workload_encoder_table(workload) + "\n" +
+         workload_summary(workload) + assumptions_text(workload.assumptions);
 }
 
 }  // namespace bubblesim::output

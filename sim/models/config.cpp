@@ -7,6 +7,7 @@
 #include "sim/core/limits.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
+#include "sim/models/config_tags.hpp"
 #include "sim/models/request.hpp"
 
 namespace bubblesim::models {
@@ -229,10 +230,15 @@ void Config::require_off(const std::string& key) {
   if (flag(key, false)) fail(key, "this is not modelled; set it to false, or describe the model in a trace");
 }
 
-void Config::reject_other_keys(std::string_view model_class) const {
+std::vector<std::string> Config::reject_other_keys(std::string_view model_class) const {
+  std::vector<std::string> tags;
   for (const auto& [key, entry] : entries_) {
     if (asked_.contains(key) || ignored_.contains(key)) continue;
     if (entry.in_file && (!entry.value || key.starts_with('_'))) continue;
+    if (entry.in_file && is_tool_tag(key, entry.value->is_map() || entry.value->is_list() ? "" : entry.value->text())) {
+      tags.push_back(key);
+      continue;
+    }
     std::string unknown = unknown_name(fmt::format("{} key", model_class), key, {asked_.begin(), asked_.end()});
     if (!entry.in_file) fail(key, unknown);
     // The nearest key is of use for a slip; the whole list of keys is not.
@@ -240,6 +246,7 @@ void Config::reject_other_keys(std::string_view model_class) const {
     fail(key, fmt::format("{}, which may change the graph; if it does not, remove it or add --set {}=null", unknown,
                           printable(key.substr(0, 80))));
   }
+  return tags;
 }
 
 }  // namespace bubblesim::models

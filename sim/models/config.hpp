@@ -72,7 +72,8 @@ class Config {
   /// Refuses a switch that is on.
   void require_off(const std::string& key);
   /// Refuses any key that was neither asked for nor ignored, except those that start with an underscore.
-  void reject_other_keys(std::string_view model_class) const;
+  /// A tool's tags are let through too, and returned.
+  std::vector<std::string> reject_other_keys(std::string_view model_class) const;
 
   const std::string& file() const { return file_; }
   Place place(const std::string& key) const;

@@ -16,6 +16,9 @@ Outcome<Workload> load_workload(const WorkloadRequest& request);
 /// The same from the text of a Hugging Face config. `request.source` only names the file and the workload.
 Outcome<Workload> build_workload(const std::string& config_text, const WorkloadRequest& request);
 
+/// Those of the workload's assumptions that are also worth a warning: the keys of its config that were ignored.
+std::vector<std::string> workload_warnings(const Workload& workload);
+
 struct WorkloadPreset {
   std::string name;
   std::string description;

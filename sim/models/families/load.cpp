@@ -10,6 +10,7 @@
 #include "sim/core/presets.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/yaml.hpp"
+#include "sim/models/config_tags.hpp"
 #include "sim/models/encoders/encoders.hpp"
 #include "sim/models/families/families.hpp"
 #include "sim/models/precision.hpp"
@@ -35,9 +36,10 @@ std::string model_name(const std::string& file) {
 }
 
 Outcome<Workload> build_named(const std::string& text, const std::string& file, const std::string& name,
-                              const WorkloadRequest& request) {
+                              const WorkloadRequest& given) {
   models::Config config(text, file);
-  for (const std::string& change : request.sets) config.set(change, request.place_of("set"));
+  for (const std::string& change : given.sets) config.set(change, given.place_of("set"));
+  const WorkloadRequest request = models::with_config_quantisation(config, given);
   Outcome<Workload> workload = models::build_model(config, request);
   if (!workload) return workload;
   workload->name = name;
@@ -103,6 +105,12 @@ Outcome<Workload> load_workload(const WorkloadRequest& request) {
   const std::string text = read_text(file);
   if (is_config(text, file)) return build_named(text, file, model_name(file), request);
   return models::adapt_trace(workload::parse_trace(text, file), request);
+}
+
+std::vector<std::string> workload_warnings(const Workload& workload) {
+  std::vector<std::string> warnings = workload.assumptions;
+  std::erase_if(warnings, [](const std::string& sentence) { return !models::is_ignored_tag_sentence(sentence); });
+  return warnings;
 }
 
 std::vector<WorkloadPreset> workload_presets() {

@@ -8,11 +8,7 @@
 namespace bubblesim::models {
 namespace {
 
-/// Older PixArt configs name the general Transformer2DModel, and diffusers then builds PixArt's own class from them.
 void check_pixart_keys(Config& config) {
-  if (config.word("_class_name") == "Transformer2DModel" && !config.has("norm_type")) {
-    config.fail("norm_type", "of Transformer2DModel only PixArt is modelled; set it to ada_norm_single if this is one");
-  }
   config.one_of("norm_type", {"ada_norm_single"});
   config.one_of("attention_type", {"default"});
   config.one_of("num_vector_embeds", {""});
@@ -33,12 +29,6 @@ Tensor embed_pixart_step(Config& config, Tape& tape, double width) {
   return add(tape, step, concat_rows(tape, resolution, embed_step(tape, third)));
 }
 
-/// `count` rows of the layer's learned table, added to those that all layers share.
-Tensor table_modulation(Tape& tape, const Tensor& shared, double count, double width) {
-  tape.unit("modulation");
-  return add_weights(tape, shared.shaped(1, count * width), count * width);
-}
-
 }  // namespace
 
 Outcome<Workload> build_pixart(Config& config, Tape& tape) {
@@ -55,7 +45,7 @@ Outcome<Workload> build_pixart(Config& config, Tape& tape) {
   feed.dropout = read_dropout(config, "dropout");
   const double patch = config.size("patch_size", 2);
   const double channels = config.size("in_channels", 4);
-  const double out_channels = config.size("out_channels", config.is_null("out_channels") ? channels : 8);
+  const double out_channels = read_out_channels(config, channels, 8);
 
   SampleRules rules = image_rules("sample_size", 128, patch);
   rules.usual_channels = channels == 4;

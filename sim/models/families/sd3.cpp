@@ -18,7 +18,7 @@ Outcome<Workload> build_sd3(Config& config, Tape& tape) {
   require_width(config, "caption_projection_dim", 1152, width);
   const double patch = config.size("patch_size", 2);
   const double channels = config.size("in_channels", 16);
-  const double out_channels = config.size("out_channels", config.is_null("out_channels") ? channels : 16);
+  const double out_channels = read_out_channels(config, channels, 16);
   // The table of positions is computed, not learned, and is taken to cover the latent.
   config.ignore({"pos_embed_max_size"});
 
@@ -37,8 +37,11 @@ Outcome<Workload> build_sd3(Config& config, Tape& tape) {
   const std::set<int> dual(listed.begin(), listed.end());
   for (int i = 0; i < blocks; ++i) {
     x = joint_block(tape, fmt::format("transformer_blocks.{}", i),
-                    {.attention = attention, .second_attention = dual.contains(i), .ends_text = i == blocks - 1}, x,
-                    time);
+                    {.attention = attention,
+                     .feed_forward = {.inner_width = 4 * width},
+                     .second_attention = dual.contains(i),
+                     .ends_text = i == blocks - 1},
+                    x, time);
   }
   return with_sample(finish_with_modulated_head(tape, x.image, time, patch * patch * out_channels), sample, text.rows);
 }

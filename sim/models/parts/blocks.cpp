@@ -23,7 +23,14 @@ Tensor feed_forward(Tape& tape, const FeedForward& options, const Tensor& x) {
     value = gate = both.shaped(both.rows, own_width);
   }
   tape.unit(options.prefix + "activation");
-  value = options.gated ? gate_with(tape, value, gate, options.activation) : activate(tape, value, options.activation);
+  if (!options.gated) {
+    value = activate(tape, value, options.activation);
+  } else if (options.float_gate && !tape.fused()) {
+    const Tensor wide = activate(tape, cast(tape, gate, float_bytes), options.activation);
+    value = multiply(tape, value, cast(tape, wide, gate.element_bytes));
+  } else {
+    value = gate_with(tape, value, gate, options.activation);
+  }
   value = dropout(tape, value, options.dropout);
   tape.unit(options.prefix + "second projection");
   return linear(tape, value, x.width, {.bias = options.bias, .split = Split::rows, .role = LinearRole::feed_forward});
@@ -59,17 +66,22 @@ Tensor mlp(Tape& tape, const Tensor& x, double inner_width, double width, Activa
 
 Tensor embed_step(Tape& tape, double width) { return mlp(tape, sinusoids(tape, step_frequencies), width, width); }
 
-Tensor modulation(Tape& tape, const Tensor& time, double count, double width) {
+Tensor modulation(Tape& tape, const Tensor& time, double count, double width, bool bias) {
   tape.unit("modulation");
-  const Tensor share = linear(tape, activate(tape, time), count * width, {.split = Split::columns});
+  const Tensor share = linear(tape, activate(tape, time), count * width, {.bias = bias, .split = Split::columns});
   if (tape.tp() == 1) return share;
   const Tensor whole = pointwise(tape, {share}, share.shaped(share.rows, count * width));
   tape.layer().collectives.push_back({Collective::all_gather, whole.bytes()});
   return whole;
 }
 
+Tensor table_modulation(Tape& tape, const Tensor& shared, double count, double width) {
+  tape.unit("modulation");
+  return add_weights(tape, shared.shaped(shared.rows, count * width), count * width);
+}
+
 Tensor add_gated(Tape& tape, const Tensor& x, const Tensor& branch, const Tensor& modulation) {
-  return add(tape, x, multiply(tape, branch, modulation.shaped(1, x.width)));
+  return add(tape, x, multiply(tape, branch, modulation.shaped(modulation.rows, x.width)));
 }
 
 Tensor add_modulated_feed_forward(Tape& tape, const FeedForward& options, const Tensor& x, Norm norm,
@@ -94,21 +106,33 @@ Tensor embed_patches(Tape& tape, const std::string& module, const Latent& latent
   return convolve(tape, image, width, {.kernel = patch, .stride = patch, .padding = 0}).tensor;
 }
 
-Outcome<Workload> finish_with_modulated_head(Tape& tape, const Tensor& x, const Tensor& time, double width) {
+Tensor embed_video_patches(Tape& tape, const std::string& module, double tokens, double patch_values, double width,
+                           bool bias) {
+  // Patches do not overlap, so this is a 1 × 1 convolution of them.
+  const Image patches{tape.start(Family::diffusion_transformer, module, tokens, patch_values), tokens, 1};
+  tape.unit("embeddings");
+  return convolve(tape, patches, width, {.kernel = 1, .bias = bias}).tensor;
+}
+
+Outcome<Workload> finish_with_modulated_head(Tape& tape, const Tensor& x, const Tensor& time, double width, bool bias) {
   tape.cut({x}, Boundary::outside_blocks, "norm_out");
-  const Tensor shift_and_scale = modulation(tape, time, 2, x.width);
+  const Tensor shift_and_scale = modulation(tape, time, 2, x.width, bias);
   const Tensor normed = modulate(tape, norm_unit(tape, x, Norm::layer_bare), shift_and_scale);
-  return tape.finish(copy(tape, linear(tape, normed, width)));
+  return tape.finish(copy(tape, linear(tape, normed, width, {.bias = bias})));
 }
 
 bool read_dropout(Config& config, const std::string& key, double fallback) {
   return config.number(key, fallback, 0, 1) > 0;
 }
 
-double read_inner_width(Config& config, double width) {
-  const double inner = std::floor(width * config.number("mlp_ratio", 4, 0, 1024));
+double read_inner_width(Config& config, double width, double ratio) {
+  const double inner = std::floor(width * config.number("mlp_ratio", ratio, 0, 1024));
   if (inner < 1) config.fail("mlp_ratio", "leaves the feed-forward no width; raise it");
   return inner;
+}
+
+double read_out_channels(Config& config, double in_channels, double fallback) {
+  return config.size("out_channels", config.is_null("out_channels") ? in_channels : fallback);
 }
 
 void require_width(Config& config, const std::string& key, double fallback, double width) {

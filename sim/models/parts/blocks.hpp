@@ -16,6 +16,7 @@ struct FeedForward {
   Activation activation = Activation::smooth;
   bool gated = false;
   bool separate_gate = false;  ///< The gate has a product of its own, unless kernels are fused.
+  bool float_gate = false;     ///< The gate's activation works on a 32-bit copy, unless kernels are fused.
   bool bias = true;
   bool dropout = false;  ///< After the activation.
   std::string prefix;    ///< Of its units' names.
@@ -42,7 +43,10 @@ Tensor mlp(Tape& tape, const Tensor& x, double inner_width, double width, Activa
 
 /// `count` vectors of `width` for shifts, scales and gates, from the time embedding. The weights are split over a
 /// tensor-parallel group, which gathers the result.
-Tensor modulation(Tape& tape, const Tensor& time, double count, double width);
+Tensor modulation(Tape& tape, const Tensor& time, double count, double width, bool bias = true);
+
+/// `count` vectors of `width`: rows of the layer's learned table, added to those that all layers share.
+Tensor table_modulation(Tape& tape, const Tensor& shared, double count, double width);
 
 /// x + gate · branch, with the gate taken from `modulation`.
 Tensor add_gated(Tape& tape, const Tensor& x, const Tensor& branch, const Tensor& modulation);
@@ -58,14 +62,22 @@ Tensor merge_skip(Tape& tape, const Tensor& x, const Tensor& skip, Norm norm);
 Tensor embed_patches(Tape& tape, const std::string& module, const Latent& latent, double channels, double patch,
                      double width);
 
+/// The same for a video, whose patches span frames too and hold `patch_values` numbers each.
+Tensor embed_video_patches(Tape& tape, const std::string& module, double tokens, double patch_values, double width,
+                           bool bias = true);
+
 /// The last layer of a diffusion transformer: a norm modulated by `time`, and a projection to `width`.
-Outcome<Workload> finish_with_modulated_head(Tape& tape, const Tensor& x, const Tensor& time, double width);
+Outcome<Workload> finish_with_modulated_head(Tape& tape, const Tensor& x, const Tensor& time, double width,
+                                             bool bias = true);
 
 /// Whether a dropout's probability is above zero.
 bool read_dropout(Config& config, const std::string& key, double fallback = 0);
 
 /// The feed-forward's width from the config's `mlp_ratio`.
-double read_inner_width(Config& config, double width);
+double read_inner_width(Config& config, double width, double ratio = 4);
+
+/// The config's `out_channels`, where a null stands for as many as go in.
+double read_out_channels(Config& config, double in_channels, double fallback);
 
 /// Refuses a `key` that differs from the `width` of all attention heads together.
 void require_width(Config& config, const std::string& key, double fallback, double width);

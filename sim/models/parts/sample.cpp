@@ -81,6 +81,13 @@ SampleRules image_rules(const std::string& key, std::optional<int> side, double 
   return rules;
 }
 
+void require_positions(const Config& config, const std::string& key, double patches, double positions) {
+  if (patches <= positions) return;
+  config.fail(key, fmt::format("the sample is {} patches long, but the model has {} positions; give a smaller sample, "
+                               "or raise this",
+                               patches, positions));
+}
+
 Place size_place(const Config& config, const WorkloadRequest& request, const std::string& key) {
   if (request.resolution) return request.place_of("resolution");
   return request.latent ? request.place_of("latent") : config.place(key);
@@ -95,6 +102,7 @@ Sample read_sample(Config& config, const WorkloadRequest& request, const SampleR
   Sample sample{.latent = read_latent(config, request, rules, scale)};
   sample.latent_frames =
       latent_frames_of(frames, video ? own.value_or(rules.compression).time : 1, rules, request.place_of("frames"));
+  sample.patch = rules.patch_height * rules.patch_width * rules.patch_frames;
   sample.tokens = sample.latent.height / rules.patch_height * (sample.latent.width / rules.patch_width) *
                   (sample.latent_frames / rules.patch_frames);
   if (std::int64_t{scale} * std::max(sample.latent.height, sample.latent.width) > max_model_dimension) {

@@ -28,10 +28,15 @@ struct SampleRules {
 /// For an image model whose config has the latent's `side` under `key`, and whose patches are square.
 SampleRules image_rules(const std::string& key, std::optional<int> side, double patch = 1);
 
+/// The assumption for a model that edits images.
+constexpr const char* reference_images_left_out =
+    "The tokens of the images that this model edits are left out; raise --resolution by their area to count them.";
+
 struct Sample {
   Latent latent;
   double latent_frames = 1;
   double tokens = 0;  ///< Patches of the latent.
+  double patch = 1;   ///< Cells of the latent in one of them.
   SampleSize size;
   std::vector<std::string> assumptions;
 };
@@ -39,6 +44,9 @@ struct Sample {
 /// The size that was asked for, or else the config's or the family's. Throws InputError, with the nearest sizes that
 /// would do, for one that does not divide into the autoencoder's cells and the model's patches.
 Sample read_sample(Config& config, const WorkloadRequest& request, const SampleRules& rules);
+
+/// Refuses a sample with more patches along a side than the config's `key` has rotary positions for.
+void require_positions(const Config& config, const std::string& key, double patches, double positions);
 
 /// Where the size of the latent was given, for a config that has it under `key`.
 Place size_place(const Config& config, const WorkloadRequest& request, const std::string& key);
