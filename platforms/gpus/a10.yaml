@@ -6,6 +6,7 @@ speed: 125 TFLOP/s  # public tables of peaks
 memory: 23028 MiB  # as nvidia-smi reports it (modal-labs/modal-client #2797)
 memory_bandwidth: 600 GB/s  # baseten.co
 fp32_share: 0.5
+plain_fp32_share: 0.25  # 31.2 TFLOP/s; Lightning's table of data sheets
 stack: pytorch
 measured_as: [a5000, rtx3090]
 links:

@@ -5,6 +5,7 @@ speed: 312 TFLOP/s
 memory: 81920 MiB  # as nvidia-smi reports it (modal-labs/modal-client #2797)
 memory_bandwidth: 2000 GB/s
 fp32_share: 0.5
+plain_fp32_share: 0.0625  # 19.5 TFLOP/s; Lightning's table of data sheets
 stack: pytorch
 measured_as: a100
 links:

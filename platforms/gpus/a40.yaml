@@ -5,6 +5,7 @@ speed: 149.7 TFLOP/s  # hmc-tech.com
 memory: 46068 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 696 GB/s  # sysrqmts.com
 fp32_share: 0.5
+plain_fp32_share: 0.25  # 37.4 TFLOP/s; Lightning's table of data sheets
 stack: pytorch
 measured_as: [a5000, rtx3090]
 links:

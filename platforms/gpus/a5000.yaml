@@ -5,6 +5,7 @@ speed: 111 TFLOP/s  # an estimate
 memory: 24564 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 768 GB/s  # an estimate
 fp32_share: 0.5
+plain_fp32_share: 0.25  # an estimate: that of the RTX A6000 and the L40S
 stack: pytorch
 measured_as: [a5000, rtx3090]
 links:

@@ -5,6 +5,7 @@ speed: 154.85 TFLOP/s  # pytorch/torchtitan's table of peaks
 memory: 49140 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 768 GB/s  # sysrqmts.com
 fp32_share: 0.5
+plain_fp32_share: 0.25  # 38.7 TFLOP/s; Lightning's table of data sheets
 stack: pytorch
 measured_as: [a5000, rtx3090]
 links:

@@ -5,6 +5,7 @@ speed: 256 TFLOP/s
 memory: 32 GiB
 memory_bandwidth: 1200 GB/s  # an estimate
 fp32_share: 0.0625  # an estimate
+tf32: off
 stack: pytorch
 links:
   intra_node: nvswitch

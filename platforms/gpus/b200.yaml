@@ -5,6 +5,8 @@ speed: 2250 TFLOP/s
 memory: 183359 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 7700 GB/s
 fp32_share: 0.5
+plain_fp32_share: 0.0333  # 75 TFLOP/s; as public notes quote NVIDIA's HGX B200 table
+fp8_share: 2  # 4,500 TFLOP/s, from the same table
 stack: pytorch
 measured_as: [b200, h100]
 links:

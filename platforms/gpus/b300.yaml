@@ -5,6 +5,8 @@ speed: 2250 TFLOP/s  # stas00/ml-engineering
 memory: 275040 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 8000 GB/s  # stas00/ml-engineering
 fp32_share: 0.5
+plain_fp32_share: 0.0333  # 75 TFLOP/s; as public notes quote NVIDIA's HGX B300 table
+fp8_share: 2  # 4,500 TFLOP/s, from the same table
 stack: pytorch
 measured_as: [b200, h100]
 links:

@@ -6,6 +6,8 @@ speed: 2500 TFLOP/s  # stas00/ml-engineering
 memory: 189471 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 8000 GB/s  # stas00/ml-engineering
 fp32_share: 0.5
+plain_fp32_share: 0.032  # 80 TFLOP/s; as public notes quote NVIDIA's NVL72 table
+fp8_share: 2  # 5,000 TFLOP/s, from the same table
 stack: pytorch
 measured_as: [b200, h100]
 links:

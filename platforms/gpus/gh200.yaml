@@ -6,6 +6,8 @@ speed: 989 TFLOP/s  # stas00/ml-engineering
 memory: 97871 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 4000 GB/s  # stas00/ml-engineering
 fp32_share: 0.5
+plain_fp32_share: 0.0677  # 67 TFLOP/s; NVIDIA's GH200 data sheet
+fp8_share: 2  # 1,979 TFLOP/s, from the same sheet
 stack: pytorch
 measured_as: [h200, h100]
 links:

@@ -6,6 +6,8 @@ speed: 835 TFLOP/s  # pytorch/torchtitan's table of peaks
 memory: 95830 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 3900 GB/s  # stas00/ml-engineering
 fp32_share: 0.5
+plain_fp32_share: 0.0719  # 60 TFLOP/s; public tables of peaks
+fp8_share: 2  # an estimate: twice the 16-bit peak, as on every other H100
 stack: pytorch
 measured_as: h100
 links:

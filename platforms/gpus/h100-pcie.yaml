@@ -5,6 +5,8 @@ speed: 756 TFLOP/s
 memory: 81559 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 2000 GB/s
 fp32_share: 0.5
+plain_fp32_share: 0.0677  # 51.2 TFLOP/s; Lightning's table of data sheets
+fp8_share: 2  # 1,513 TFLOP/s; winston-zhang-orz/gpu-specs
 stack: pytorch
 measured_as: h100
 links:

@@ -5,6 +5,8 @@ speed: 989 TFLOP/s
 memory: 81559 MiB  # as nvidia-smi reports it (modal-labs/modal-client #2797)
 memory_bandwidth: 3350 GB/s
 fp32_share: 0.5
+plain_fp32_share: 0.0677  # 67 TFLOP/s; Lightning's table of data sheets
+fp8_share: 2  # 1,979 TFLOP/s; astroC86/gpu-datasheet
 stack: pytorch
 measured_as: h100
 links:

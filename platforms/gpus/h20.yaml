@@ -5,6 +5,8 @@ speed: 148 TFLOP/s  # willitrunai.com
 memory: 97871 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 4000 GB/s  # willitrunai.com
 fp32_share: 0.5
+plain_fp32_share: 0.297  # 44 TFLOP/s; public tables of peaks
+fp8_share: 2  # 296 TFLOP/s; tomshardware.com
 stack: pytorch
 measured_as: h100
 links:

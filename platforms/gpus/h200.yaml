@@ -5,6 +5,8 @@ speed: 989 TFLOP/s
 memory: 143771 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 4800 GB/s
 fp32_share: 0.5
+plain_fp32_share: 0.0677  # 67 TFLOP/s; the H100's chip
+fp8_share: 2  # 1,979 TFLOP/s; astroC86/gpu-datasheet
 stack: pytorch
 measured_as: [h200, h100]
 links:

@@ -5,6 +5,8 @@ speed: 119.5 TFLOP/s  # xDiT's documentation
 memory: 46068 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 864 GB/s  # public tables of specifications
 fp32_share: 0.5
+plain_fp32_share: 0.5  # 59.8 TFLOP/s; public tables of peaks
+fp8_share: 2  # 239 TFLOP/s; tomshardware.com
 stack: pytorch
 measured_as: rtx4090
 links:

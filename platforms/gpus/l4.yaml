@@ -5,6 +5,8 @@ speed: 121 TFLOP/s  # public tables of peaks
 memory: 23034 MiB  # as nvidia-smi reports it (modal-labs/modal-client #2797)
 memory_bandwidth: 300 GB/s  # fpsbench.com
 fp32_share: 0.5
+plain_fp32_share: 0.25  # 30.3 TFLOP/s; Lightning's table of data sheets
+fp8_share: 2  # 242 TFLOP/s; winston-zhang-orz/gpu-specs
 stack: pytorch
 measured_as: rtx4090
 links:

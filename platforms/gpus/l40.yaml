@@ -5,6 +5,8 @@ speed: 181.05 TFLOP/s
 memory: 46068 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 864 GB/s
 fp32_share: 0.5
+plain_fp32_share: 0.5  # 90.5 TFLOP/s; Lightning's table of data sheets
+fp8_share: 2  # an estimate: twice the 16-bit peak, as on the L40S
 stack: pytorch
 measured_as: rtx4090
 links:

@@ -5,6 +5,8 @@ speed: 362.05 TFLOP/s
 memory: 46068 MiB  # as nvidia-smi reports it (modal-labs/modal-client #2797)
 memory_bandwidth: 864 GB/s
 fp32_share: 0.5
+plain_fp32_share: 0.253  # 91.6 TFLOP/s; winston-zhang-orz/gpu-specs
+fp8_share: 2  # 733 TFLOP/s; winston-zhang-orz/gpu-specs
 stack: pytorch
 measured_as: rtx4090
 links:

@@ -5,6 +5,8 @@ speed: 1307 TFLOP/s  # stas00/ml-engineering
 memory: 196592 MiB  # as rocm-smi reports it in public logs
 memory_bandwidth: 5300 GB/s  # stas00/ml-engineering
 fp32_share: 0.5
+plain_fp32_share: 0.125  # 163.4 TFLOP/s; as public notes quote AMD's data sheet
+fp8_share: 2  # 2,615 TFLOP/s, likewise
 stack: pytorch
 matmul_efficiency: 0.51  # its best matrix product (stas00/ml-engineering)
 convolution_efficiency: 0.35  # an estimate: the stack's, lowered in the same proportion

@@ -6,6 +6,8 @@ speed: 503.8 TFLOP/s  # with 32-bit accumulation; public notes that quote NVIDIA
 memory: 97887 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 1792 GB/s  # hardware-corner.net
 fp32_share: 0.5
+plain_fp32_share: 0.25  # an estimate: that of the RTX A6000 and the L40S
+fp8_share: 2  # an estimate: twice the 16-bit peak, as on the RTX PRO 5000 (hmc-tech.com)
 stack: pytorch
 measured_as: rtx4090
 links:

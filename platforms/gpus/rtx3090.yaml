@@ -5,6 +5,7 @@ speed: 71 TFLOP/s  # with 32-bit accumulation
 memory: 24 GiB
 memory_bandwidth: 936 GB/s
 fp32_share: 0.5
+plain_fp32_share: 0.5  # 35.6 TFLOP/s; Lightning's table of data sheets
 stack: pytorch
 measured_as: rtx3090
 links:

@@ -5,6 +5,8 @@ speed: 165.2 TFLOP/s  # with 32-bit accumulation
 memory: 24564 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 1008 GB/s
 fp32_share: 0.5
+plain_fp32_share: 0.5  # 82.6 TFLOP/s; Lightning's table of data sheets
+fp8_share: 2  # 330.3 TFLOP/s with 32-bit accumulation; hmc-tech.com
 stack: pytorch
 measured_as: rtx4090
 links:

@@ -5,6 +5,8 @@ speed: 209.5 TFLOP/s  # with 32-bit accumulation; public notes that quote NVIDIA
 memory: 32607 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 1792 GB/s  # hardware-corner.net
 fp32_share: 0.5
+plain_fp32_share: 0.5  # 104.8 TFLOP/s; public tables of peaks
+fp8_share: 2  # an estimate: twice the 16-bit peak, as on the RTX 4090
 stack: pytorch
 measured_as: rtx4090
 links:

@@ -4,7 +4,8 @@ description: NVIDIA V100 SXM2 32 GB
 speed: 125 TFLOP/s
 memory: 32 GiB
 memory_bandwidth: 900 GB/s
-fp32_share: 0.125  # an estimate: no TF32
+fp32_share: 0.125  # 15.7 TFLOP/s; Lightning's table of data sheets
+tf32: off
 stack: pytorch
 measured_as: v100
 links:

@@ -1,6 +1,7 @@
 # Written by scripts/calibrate.
 format: 1
 description: torch.compile
+flags: {kernels: fused}
 gpus:
   a100:  # runs fitted: 4
     matmul_efficiency: 0.814

@@ -1,6 +1,7 @@
 # Written by scripts/calibrate.
 format: 1
 description: Megatron-DeepSpeed
+flags: {kernels: fused, attention: plain, scatter-gather: on}
 gpus:
   a100:  # runs fitted: 25
     matmul_efficiency: 0.726

@@ -1,6 +1,7 @@
 # Written by scripts/calibrate.
 format: 1
 description: Megatron-LM
+flags: {kernels: fused, attention: plain, scatter-gather: on}
 gpus:
   a100:  # runs fitted: 14
     matmul_efficiency: 0.719

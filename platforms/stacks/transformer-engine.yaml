@@ -1,6 +1,7 @@
 # Written by scripts/calibrate.
 format: 1
 description: Megatron-LM with TransformerEngine
+flags: {kernels: fused}
 gpus:
   b200:  # runs fitted: 6
     matmul_efficiency: 0.514

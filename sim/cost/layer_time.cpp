@@ -1,7 +1,11 @@
 #include "sim/cost/layer_time.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+
+#include "sim/core/text.hpp"
 
 namespace bubblesim {
 namespace {
@@ -29,19 +33,26 @@ double executed_share(const Op& op) {
   return (op.causal ? 0.5 : 1) * (padded ? std::ceil(op.columns / head_step) * head_step / op.columns : 1);
 }
 
+/// The peak for the operation's operands over the 16-bit peak. Unless it is told otherwise, PyTorch uses TF32 for
+/// convolutions alone.
+double peak_share(const Op& op, const Workload& workload, const GpuProfile& gpu) {
+  if (op.fp8 && gpu.fp8_share > 0) return gpu.fp8_share;
+  if (workload.precision_bits <= 16) return 1;
+  const bool tf32 = gpu.tf32 && (workload.tf32 || op.kind == OpKind::convolution);
+  return tf32 || gpu.plain_fp32_share == 0 ? gpu.fp32_share : std::min(gpu.fp32_share, gpu.plain_fp32_share);
+}
+
 /// The host launches kernels while the GPU runs earlier ones, so a pass lasts as long as the slower of the two.
 class Pass {
  public:
   Pass(const Workload& workload, const GpuProfile& gpu, double samples, Part part = Part::forward)
-      : gpu_(gpu),
-        peak_(gpu.peak_flops * (workload.precision_bits > 16 ? gpu.fp32_share : 1)),
-        samples_(samples),
-        part_(part) {}
+      : workload_(workload), gpu_(gpu), samples_(samples), part_(part) {}
 
   void run(const Op& op, double times) {
     if (times <= 0) return;
     const double flops = op.flops * samples_ + gpu_.idle_tiles * tile_flops(op, part_, samples_);
-    const double arithmetic = flops * executed_share(op) / (peak_ * efficiency(op.kind));
+    const double peak = gpu_.peak_flops * peak_share(op, workload_, gpu_);
+    const double arithmetic = flops * executed_share(op) / (peak * efficiency(op.kind));
     const double traffic =
         (op.activation_bytes * samples_ + op.weight_bytes) / (gpu_.memory_bandwidth * gpu_.memory_efficiency);
     const double factor = part_ == Part::forward || op.kind == OpKind::matmul ? 1 : gpu_.backward_factor;
@@ -57,8 +68,8 @@ class Pass {
     return kind == OpKind::convolution ? gpu_.convolution_efficiency : gpu_.matmul_efficiency;
   }
 
+  const Workload& workload_;
   const GpuProfile& gpu_;
-  double peak_;
   double samples_;
   Part part_;
   double device_ = 0;
@@ -117,6 +128,23 @@ double recompute_time(const Workload& workload, int layer, const Recompute& reco
   }
   // As a share, so that it also holds for a measured forward. Without operations, any unit costs the whole of it.
   return all.seconds() > 0 ? time.forward * again.seconds() / all.seconds() : time.forward;
+}
+
+std::optional<std::string> arithmetic_fault(const Workload& workload, const GpuProfile& gpu) {
+  if (workload.tf32 && !gpu.tf32) {
+    return fmt::format(
+        "the GPU profile {} has no tf32 arithmetic; give --precision 32 or 16, or choose a GPU that has "
+        "it, such as a100",
+        in_quotes(gpu.name));
+  }
+  const auto has_fp8 = [](const auto& part) { return std::ranges::any_of(part.ops, &Op::fp8); };
+  if (gpu.fp8_share > 0 ||
+      (std::ranges::none_of(workload.layers, has_fp8) && std::ranges::none_of(workload.encoders, has_fp8)))
+    return std::nullopt;
+  return fmt::format(
+      "the GPU profile {} has no fp8 arithmetic; give --precision 16 (--weights fp8 only stores weights "
+      "in 8 bits), choose a GPU that has it, such as h100, or add 'fp8_share: 2' to a profile of your own",
+      in_quotes(gpu.name));
 }
 
 double optimizer_time(const Workload& workload, double parameters, const GpuProfile& gpu) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <span>
+#include <string>
 
 #include "sim/cost/recompute.hpp"
 #include "sim/platform/gpu_profile.hpp"
@@ -36,6 +38,10 @@ LayerTime operations_time(const Workload& workload, std::span<const Op> ops, con
 /// What `recompute` adds to the layer's backward.
 double recompute_time(const Workload& workload, int layer, const Recompute& recompute, const GpuProfile& gpu,
                       double samples);
+
+/// Why the GPU cannot run the workload's 8-bit or TF32 products, with a remedy; nothing if it can. The functions above
+/// time such products as if the workload did not ask for them.
+std::optional<std::string> arithmetic_fault(const Workload& workload, const GpuProfile& gpu);
 
 /// One optimizer step over that many trained parameters, and in proportion to them.
 double optimizer_time(const Workload& workload, double parameters, const GpuProfile& gpu);

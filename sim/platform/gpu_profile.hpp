@@ -57,6 +57,8 @@ struct GpuProfile {
   double host_rate = 24e9;  ///< To host memory and from it, where the platform does not name the links.
   bool c2c = false;         ///< That link is NVLink-C2C to a CPU of its own, and not its PCIe slot.
 
+  bool tf32 = true;  ///< Whether it has TF32.
+
   bool operator==(const GpuProfile&) const = default;
 };
 

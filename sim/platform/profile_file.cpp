@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <optional>
 
 #include "sim/core/files.hpp"
@@ -35,6 +36,8 @@ const std::vector<ProfileKey> data_sheet_keys{
     {"memory", &GpuProfile::memory_bytes, parse_bytes, 1, 1e30},
     {"memory_bandwidth", &GpuProfile::memory_bandwidth, parse_rate, 1, 1e30},
     {"fp32_share", &GpuProfile::fp32_share, parse_number, 0.001, 1},
+    {"plain_fp32_share", &GpuProfile::plain_fp32_share, parse_number, 0.001, 1},
+    {"fp8_share", &GpuProfile::fp8_share, parse_number, 0, 16},
 };
 
 const std::vector<ProfileKey> software_keys{
@@ -102,7 +105,13 @@ Yaml open_stack(const std::string& name_or_path, const Place& place) {
   if (name.find_first_of("/.") == std::string::npos) {
     throw InputError(place, unknown_name("software stack", name_or_path, stack_names()) + ", or a stack file's path");
   }
-  return Yaml::parse(read_text(name_or_path), name_or_path);
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(name_or_path, ignored))
+    return Yaml::parse(read_text(name_or_path), name_or_path);
+  // A pipe can be read only once.
+  static std::map<std::string, std::string> piped;
+  if (!piped.contains(name_or_path)) piped.emplace(name_or_path, read_text(name_or_path));
+  return Yaml::parse(piped.at(name_or_path), name_or_path);
 }
 
 void read_gpu_links(const Yaml& map, GpuLinks& links) {
@@ -140,8 +149,8 @@ ProfileFile parse_profile(const std::string& text, const std::string& file) {
   root.format(1);
   std::vector<std::string> known = names_in(data_sheet_keys);
   for (const ProfileKey& key : software_keys) known.emplace_back(key.name);
-  known.insert(known.end(),
-               {"format", "base", "description", "flops_per_byte", "links", "measured_as", "stack", "collectives"});
+  known.insert(known.end(), {"format", "base", "description", "flops_per_byte", "links", "measured_as", "stack",
+                             "collectives", "tf32"});
   root.allow_keys(known);
 
   ProfileFile result;
@@ -169,6 +178,7 @@ ProfileFile parse_profile(const std::string& text, const std::string& file) {
     apply_stack(stack->text(), stack->place(), result.profile);
   }
   read_numbers(root, data_sheet_keys, result.profile);
+  if (const auto has = root.find("tf32")) result.profile.tf32 = has->as(parse_boolean);
   read_numbers(root, software_keys, result.profile);
   if (const auto own = root.find("collectives")) read_collective_constants(*own, result.profile.collectives);
   if (const auto links = root.find("links")) read_gpu_links(*links, result.links);
@@ -198,7 +208,7 @@ ProfileFile load_profile(const std::string& name_or_path, const Place& place, co
 void apply_stack(const std::string& name_or_path, const Place& place, GpuProfile& profile) {
   const Yaml root = open_stack(name_or_path, place);
   root.format(1);
-  root.allow_keys({"format", "description", "gpus"});
+  root.allow_keys({"format", "description", "flags", "gpus"});
   const Yaml gpus = root.at("gpus");
   for (const Yaml& entry : gpus.entries()) {
     entry.allow_keys(names_in(software_keys));
@@ -212,6 +222,14 @@ void apply_stack(const std::string& name_or_path, const Place& place, GpuProfile
   }
   gpus.fail(fmt::format("there are no constants for {}; add an entry named {}", in_quotes(profile.name),
                         join(types, " or ")));
+}
+
+std::optional<Yaml> stack_flags(const std::string& name_or_path) {
+  std::error_code ignored;
+  const bool exists =
+      preset_text(stack_folder, lowercase(name_or_path), ".yaml") ||
+      (name_or_path.find_first_of("/.") != std::string::npos && std::filesystem::exists(name_or_path, ignored));
+  return exists ? open_stack(name_or_path, {}).find("flags") : std::nullopt;
 }
 
 std::vector<std::string> stack_names() { return preset_names(stack_folder, ".yaml"); }

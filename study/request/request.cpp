@@ -7,6 +7,7 @@
 
 #include "study/request/cluster.hpp"
 #include "study/request/groups.hpp"
+#include "study/request/stack_flags.hpp"
 
 namespace bubblesim::inline request {
 namespace {
@@ -49,6 +50,7 @@ std::string spelled(const Json& value) {
 }  // namespace
 
 void Request::read(const Option& option, std::string text, Place from) {
+  std::erase(implied, option.name);
   given.give(option, std::move(text), std::move(from));
   option.parse(*this);
 }
@@ -61,6 +63,7 @@ const Option& Request::option_of(const void* member) const {
 }
 
 void Request::record(const Option& option, const Place& from, const std::string& spelling) {
+  std::erase(implied, option.name);
   given.give(option, spelling.empty() ? spelled(option.show(*this)) : spelling, from);
   if (option.range) given.integer(option.name, option.range->first, option.range->second);
 }
@@ -77,6 +80,11 @@ Request read_request(const Options& options, const std::vector<OptionGroup>& gro
     for (const Option& option : group.options) {
       if (option.parse && options.has(option.name)) option.parse(request);
     }
+  }
+  if (request.plan) {
+    warn_of_stack_flags_left_out(request);
+  } else {
+    imply_stack_flags(request, groups);
   }
   return request;
 }
@@ -100,6 +108,7 @@ std::vector<Request> per_strategy(const Request& request, const std::string& fal
     one.variant = variant;
     drop_overridden_platform(one, variant.overrides);
     for (const auto& [name, text, from] : variant.overrides) one.read(*find_option(overridable, name), text, from);
+    if (variant.overrides.has("stack") || variant.overrides.has("workload")) imply_stack_flags(one, overridable);
   }
   return requests;
 }

@@ -58,6 +58,7 @@ struct Request {
 
   /// Which options were given, where and in what words: for errors, and for results that repeat the question.
   Options given;
+  std::vector<std::string> implied;  ///< Those of `given` that only the stack gave.
 
   bool has(const std::string& option) const { return given.has(option); }
   Place place(const std::string& option) const { return given.place(option); }
@@ -88,7 +89,8 @@ struct Request {
   void record(const Option& option, const Place& from, const std::string& spelling);
 };
 
-/// Parses those of `options` that `groups` declare. Throws InputError for a bad value.
+/// Parses those of `options` that `groups` declare, and adds those that the stack implies. Throws InputError for a bad
+/// value.
 Request read_request(const Options& options, const std::vector<OptionGroup>& groups);
 
 /// A list such as "gpipe,1f1b:skips=direct". Each strategy is one of `known`, and each override one of `overridable`.

@@ -17,6 +17,7 @@
 #include "sim/plan/schedule_csv.hpp"
 #include "sim/platform/profile_file.hpp"
 #include "study/request/groups.hpp"
+#include "study/request/stack_flags.hpp"
 #include "study/sweep/cluster_check.hpp"
 #include "study/sweep/study.hpp"
 
@@ -81,6 +82,7 @@ void check_stack_file(const std::string& path, const Place& place) {
   for (const Yaml& entry : Yaml::parse(read_text(path), path).at("gpus").entries())
     any.measured_as.push_back(entry.place().key);
   platform::apply_stack(path, place, any);
+  flags_of_stack(path);
 }
 
 void check_input_file(const Given& given, const std::string& path) {

@@ -11,6 +11,7 @@
 #include "sim/inference/footprint.hpp"
 #include "study/answer/answer.hpp"
 #include "study/request/groups.hpp"
+#include "study/request/stack_flags.hpp"
 #include "study/validate/row_setup.hpp"
 
 namespace bubblesim::validate {
@@ -28,6 +29,7 @@ Request completed(Request request, const RunRow& row, const std::string& stack,
     const Option& option = row_named(known, item.substr(0, equals), "option", row.place("options"));
     request.read(option, equals == std::string::npos ? "on" : item.substr(equals + 1), row.place("options"));
   }
+  imply_stack_flags(request, groups);
   return request;
 }
 

@@ -39,10 +39,17 @@ void set_language_model(const RunRow& row, Request& request) {
   copy_cell(row, "seq", &WorkloadRequest::context, request);
 }
 
+/// A cell that names both 16 and 32 bits is mixed precision.
+void set_precision(const RunRow& row, Request& request) {
+  const auto set = [&](const char* name) { request.read(&WorkloadRequest::precision, name, row.place("dtype")); };
+  if (row.mentions("dtype", "fp8")) return set("fp8");
+  if (row.mentions("dtype", "32") && !row.mentions("dtype", "16")) set(row.mentions("dtype", "tf32") ? "tf32" : "32");
+}
+
 void set_batch_and_precision(const RunRow& row, Request& request) {
   copy_cell(row, "micro_batch", &Degrees::microbatch_size, request);
   request.read(&Degrees::global_batch, row.required("global_batch"), row.place("global_batch"));
-  if (row.mentions("dtype", "32") && !row.mentions("dtype", "16")) request.set(&WorkloadRequest::precision, 32);
+  set_precision(row, request);
 }
 
 /// Megatron gives every stage as many blocks. Where they are two short of that, the embedding and the head each take
@@ -83,9 +90,10 @@ void set_schedule(const RunRow& row, Request& request) {
 }
 
 void set_tensor_parallelism(const RunRow& row, Request& request) {
-  if (row.flag("seq_parallel", false)) return request.set(&WorkloadRequest::sequence_parallel, true);
+  const bool sequence_parallel = row.flag("seq_parallel", false);
+  if (sequence_parallel) request.set(&WorkloadRequest::sequence_parallel, true);
   // The runs of this early version take as long as whole messages do.
-  if (!row.mentions("framework", "8aa4619")) request.set(&WorkloadRequest::scatter_gather, true);
+  request.set(&WorkloadRequest::scatter_gather, !sequence_parallel && !row.mentions("framework", "8aa4619"));
 }
 
 std::string data_parallel_strategy(const RunRow& row) {
@@ -185,7 +193,7 @@ Request image_request(const RunRow& row) {
   Request request;
   set_diffusion_model(row, request);
   if (row_stack(row) == "compile") request.set(&WorkloadRequest::kernels, KernelSet::fused);
-  if (row.mentions("dtype", "32")) request.set(&WorkloadRequest::precision, 32);
+  set_precision(row, request);
   request.set(&inference::planning::InferenceSettings::guidance, row.flag("guidance", true));
   copy_cell(row, "steps", &inference::planning::InferenceSettings::steps, request);
   request.set(&Request::gpus, row.integer("gpus", 1), row.place("gpus"));

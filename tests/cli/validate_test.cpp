@@ -35,6 +35,16 @@ TEST(Validate, ARowIsWhatRunGivesWhateverWasMeasured) {
   EXPECT_EQ(rows[0]["predicted_seconds"], rows[1]["predicted_seconds"]);
 }
 
+TEST(Validate, TellsTf32FromPlain32Bits) {
+  const Json rows = predicted_rows(
+      "layers,hidden,heads,seq,gpu,global_batch,dtype,options\n"
+      "2,1024,16,512,A100,4,TF32,\n2,1024,16,512,A100,4,,precision=tf32\n"
+      "2,1024,16,512,A100,4,fp32,\n2,1024,16,512,A100,4,,precision=32\n");
+  EXPECT_EQ(rows[0]["predicted_seconds"], rows[1]["predicted_seconds"]);
+  EXPECT_EQ(rows[2]["predicted_seconds"], rows[3]["predicted_seconds"]);
+  EXPECT_GT(rows[2]["predicted_seconds"].get<double>(), 2 * rows[0]["predicted_seconds"].get<double>());
+}
+
 TEST(Validate, AnAllReduceFollowsTheRingsClosedForm) {
   const Json rows = predicted_rows("gpu,gpus,bytes,time_us,options\nA100,4,1000000000,,collectives=ring\n");
   EXPECT_EQ(rows[0]["id"], "1");

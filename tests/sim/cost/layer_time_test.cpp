@@ -75,6 +75,47 @@ TEST(LayerTime, AttentionPadsItsHeadsAndSkipsTheMask) {
   EXPECT_DOUBLE_EQ(time.backward(), time.forward * 3);
 }
 
+/// The FLOP/s that a large operation would reach at an efficiency of 1.
+double peak_of(const std::string& profile, const Workload& workload, Op op) {
+  GpuProfile gpu = platform::load_profile(profile).profile;
+  gpu.matmul_efficiency = gpu.convolution_efficiency = gpu.attention_efficiency = 1;
+  op.flops = 1e18;
+  return op.flops / operations_time(workload, {&op, 1}, gpu, 1).forward;
+}
+
+TEST(Arithmetic, RunsAtTheDataSheetsPeakForItsOperands) {
+  const Workload plain{.precision_bits = 32};
+  const Workload tf32{.precision_bits = 32, .tf32 = true};
+  const auto near = [](double teraflops) { return ::testing::DoubleNear(teraflops * 1e12, teraflops * 1e10); };
+  EXPECT_THAT(peak_of("a100", plain, {.kind = OpKind::matmul}), near(19.5));
+  EXPECT_THAT(peak_of("h100", plain, {.kind = OpKind::attention}), near(67));
+  EXPECT_THAT(peak_of("l40s", plain, {.kind = OpKind::matmul}), near(91.6));
+  EXPECT_THAT(peak_of("a100", plain, {.kind = OpKind::convolution}), near(156));
+  EXPECT_THAT(peak_of("v100", plain, {.kind = OpKind::convolution}), near(15.7));
+  EXPECT_THAT(peak_of("a100", tf32, {.kind = OpKind::matmul}), near(156));
+  EXPECT_THAT(peak_of("h100", {}, {.kind = OpKind::matmul}), near(989));
+  EXPECT_THAT(peak_of("h100", {}, {.kind = OpKind::matmul, .fp8 = true}), near(1979));
+}
+
+TEST(Arithmetic, AProfileThatGivesOneShareFor32BitsKeepsIt) {
+  const testing::Scratch scratch;
+  for (const char* rest : {"base: a100", "speed: 312 TFLOP/s\nmemory_bandwidth: 2 TB/s"}) {
+    const std::string file = scratch.write("gpu.yaml", std::string("fp32_share: 0.01\n") + rest);
+    EXPECT_NEAR(peak_of(file, {.precision_bits = 32}, {.kind = OpKind::matmul}), 3.12e12, 1e6);
+  }
+}
+
+TEST(Arithmetic, ThatAGpuLacksIsNamed) {
+  const auto fault = [](const Workload& workload, const char* gpu) {
+    return arithmetic_fault(workload, platform::load_profile(gpu).profile).value_or("");
+  };
+  const Workload fp8 = one_layer_of({{.kind = OpKind::matmul, .fp8 = true}});
+  const Workload tf32{.precision_bits = 32, .tf32 = true};
+  EXPECT_THAT(fault(fp8, "a100"), HasSubstr("'a100' has no fp8"));
+  EXPECT_THAT(fault(tf32, "v100"), HasSubstr("'v100' has no tf32"));
+  EXPECT_EQ(fault(fp8, "rtx4090") + fault(tf32, "rtx4090") + fault({.precision_bits = 32}, "v100"), "");
+}
+
 TEST(LayerTime, MeasuredTimesAreUsedAsWrittenUnderEveryStack) {
   Workload workload = one_layer_of({product_of(1024, 512, 2048)});
   workload.layers[0].timings = {{.forward = 0.01, .backward = 0.02, .weight_grad = 0.008}};
