@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <csignal>
 
 #include "sim/core/child_process.hpp"
 #include "sim/engine/worker.hpp"
+#include "sim/graph/carried_bytes.hpp"
 
 namespace bubblesim {
 namespace {
@@ -110,7 +110,7 @@ Timeline Engine::run(const TaskGraph& graph, Shortcuts shortcuts) {
     }
   };
   while (!ask(exchange)) start_worker();
-  if (std::ranges::any_of(graph.patterns, &Pattern::is_host_copy)) list_assumed_links();
+  if (graph::has_host_copies(graph)) list_assumed_links();
   timeline.link_busy.resize(links_.size());
   return timeline;
 }

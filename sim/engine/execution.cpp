@@ -4,9 +4,13 @@
 #include <cmath>
 #include <deque>
 #include <queue>
+#include <span>
 #include <tuple>
 
 #include "sim/engine/exposure.hpp"
+#include "sim/graph/carried_bytes.hpp"
+#include "sim/network/slot_sharing.hpp"
+#include "sim/network/transfer.hpp"
 
 namespace bubblesim::engine {
 namespace {
@@ -25,6 +29,8 @@ class Execution {
       : graph_(graph),
         world_(world),
         shortcuts_(shortcuts),
+        shared_slots_(world, world.platform()),
+        patterns_(graph.patterns),
         waiting_(graph.tasks.size()),
         queues_(graph.patterns.size()),
         links_(world.links().size()) {
@@ -32,7 +38,10 @@ class Execution {
     timeline_.link_busy.resize(links_.size());
     for (const Link& link : world.links()) link_rates_.push_back(link.rate);
     for (TaskId next : graph.successors) ++waiting_[next];
-    for (const Flow& flow : graph.flows) routes_.push_back(&world.route(flow.from, flow.to));
+    const bool copies = graph::has_host_copies(graph);
+    Network& network = copies ? static_cast<Network&>(shared_slots_) : world;
+    for (const Flow& flow : graph.flows) routes_.push_back(&network.route(flow.from, flow.to));
+    if (copies) reprice_patterns();
     exposure_ = find_exposure(graph, routes_, world.links());
     pattern_of_flow_.resize(graph.flows.size());
     for (int p = 0; p < std::ssize(graph.patterns); ++p) {
@@ -82,6 +91,16 @@ class Execution {
     Nanoseconds busy_since = 0;
     int reserved_by = -1;  ///< The pattern whose round is a delay, on the assumption that it keeps this link to itself.
   };
+
+  /// Patterns were priced without the slots that they now share with host copies.
+  void reprice_patterns() {
+    for (Pattern& pattern : patterns_) {
+      const std::span<const Flow> flows = graph_.flows_of(pattern);
+      const network::Transfer alone = network::with_link_loads({.flows = {flows.begin(), flows.end()}}, shared_slots_);
+      pattern.seconds_per_byte = std::max(pattern.seconds_per_byte, alone.seconds_per_byte);
+      pattern.disjoint = pattern.disjoint && alone.disjoint;
+    }
+  }
 
   /// Handles the earliest events, in an order that does not depend on SimGrid's.
   void wake(Nanoseconds time) {
@@ -138,13 +157,13 @@ class Execution {
     const double bytes = graph_.tasks[queue.tasks.front()].bytes;
     timeline_.spans[queue.tasks.front()].first_byte = now_;
     queue.flowed_bytes += bytes;
-    queue.rounds_left = round_count(graph_.patterns[pattern], bytes);
+    queue.rounds_left = round_count(patterns_[pattern], bytes);
     queue.round_bytes = bytes / queue.rounds_left;
     start_round(pattern);
   }
 
   void start_round(int p) {
-    const Pattern& pattern = graph_.patterns[p];
+    const Pattern& pattern = patterns_[p];
     TransferQueue& queue = queues_[p];
     queue.round_start = now_;
     if (queue.round_bytes == 0) return end_round_at(p, now_);
@@ -177,7 +196,7 @@ class Execution {
 
   /// The rate of a flow while its round is a delay.
   double rate_alone(int flow) const {
-    const Pattern& pattern = graph_.patterns[pattern_of_flow_[flow]];
+    const Pattern& pattern = patterns_[pattern_of_flow_[flow]];
     return pattern.in_step ? graph_.flows[flow].share / pattern.seconds_per_byte : routes_[flow]->rate;
   }
 
@@ -189,7 +208,7 @@ class Execution {
       const Nanoseconds elapsed = now_ - queue.round_start;
       // Flows in step take turns on a link, each for as long as its bytes need.
       timeline_.link_busy[link] +=
-          graph_.patterns[p].in_step
+          patterns_[p].in_step
               ? static_cast<Nanoseconds>(static_cast<double>(elapsed) * rate_alone(flow) / link_rates_[link])
               : std::min(to_nanoseconds(queue.round_bytes * graph_.flows[flow].share / rate_alone(flow)), elapsed);
       links_[link].reserved_by = -1;
@@ -223,7 +242,7 @@ class Execution {
       if (links_[link].flows++ == 0) links_[link].busy_since = now_;
     }
     ++queues_[pattern_of_flow_[flow]].flows_left;
-    world_.start_flow(graph_.flows[flow].from, graph_.flows[flow].to, bytes, flow);
+    world_.start_flow(graph_.flows[flow], *routes_[flow], bytes, flow);
   }
 
   void end_flow(int flow, Nanoseconds time) {
@@ -255,6 +274,8 @@ class Execution {
   const TaskGraph& graph_;
   SimGridWorld& world_;
   Shortcuts shortcuts_;
+  network::SharedSlots shared_slots_;
+  std::vector<Pattern> patterns_;
   std::vector<int> waiting_;  ///< Per task, its predecessors that have not ended.
   std::vector<TaskId> ready_;
   std::vector<TransferQueue> queues_;

@@ -121,12 +121,14 @@ struct SimGridWorld::State {
     return route;
   }
 
-  PathEnds ends_of(int from, int to) {
-    if (from != host_memory && to != host_memory) return {hosts[from], hosts[to]};
-    const auto [known, fresh] = side_ends.try_emplace(route_key(from, to));
+  PathEnds ends_of(const Flow& flow, const Route& route) {
+    const std::int64_t key = route_key(flow.from, flow.to);
+    if (flow.from != host_memory && flow.to != host_memory && &route == &routes.at(key))
+      return {hosts[flow.from], hosts[flow.to]};
+    const auto [known, fresh] = side_ends.try_emplace(key);
     if (!fresh) return known->second;
     std::vector<s4u::Link*> path;
-    for (const int index : routes.at(known->first).links) {
+    for (const int index : route.links) {
       if (simgrid_links[index] == nullptr) simgrid_links[index] = side_paths.add_link(links[index].rate);
       path.push_back(simgrid_links[index]);
     }
@@ -177,6 +179,8 @@ const std::vector<Link>& SimGridWorld::links() const { return state_->links; }
 
 std::ptrdiff_t SimGridWorld::declared_links() const { return state_->declared_links; }
 
+const Platform& SimGridWorld::platform() const { return state_->platform; }
+
 const Route& SimGridWorld::route(int from, int to) {
   State& state = *state_;
   const std::int64_t key = route_key(from, to);
@@ -210,14 +214,14 @@ void SimGridWorld::wake_by(Nanoseconds time) {
   });
 }
 
-void SimGridWorld::start_flow(int from, int to, double bytes, int tag) {
+void SimGridWorld::start_flow(const Flow& flow, const Route& route, double bytes, int tag) {
   State& state = *state_;
   // A flow of no bytes would never start.
   const auto whole_bytes = static_cast<std::uint64_t>(std::max(1.0, std::round(bytes)));
-  const PathEnds ends = state.ends_of(from, to);
-  s4u::CommPtr flow = s4u::Comm::sendto_async(ends.from, ends.to, whole_bytes);
-  const s4u::Activity* key = flow.get();
-  state.flowing.try_emplace(key, std::move(flow), tag);
+  const PathEnds ends = state.ends_of(flow, route);
+  s4u::CommPtr comm = s4u::Comm::sendto_async(ends.from, ends.to, whole_bytes);
+  const s4u::Activity* key = comm.get();
+  state.flowing.try_emplace(key, std::move(comm), tag);
 }
 
 }  // namespace bubblesim::engine

@@ -25,6 +25,7 @@ class SimGridWorld final : public Network {
   /// The links that are assumed to lead to host memory follow the declared ones from the start.
   const std::vector<Link>& links() const override;
   std::ptrdiff_t declared_links() const;
+  const Platform& platform() const;
   const Route& route(int from, int to) override;
 
   /// Wakes `listener` at time 0, and returns when no flow and no alarm is left. False if the clock has gone so far
@@ -33,7 +34,8 @@ class SimGridWorld final : public Network {
 
   /// Sets the one alarm, unless it is set for no later than `time`.
   void wake_by(Nanoseconds time);
-  void start_flow(int from, int to, double bytes, int tag);
+  /// `route` is the flow's own, or the one other that it may take: that of SharedSlots.
+  void start_flow(const Flow& flow, const Route& route, double bytes, int tag);
 
  private:
   struct State;

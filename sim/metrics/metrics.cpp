@@ -6,6 +6,7 @@
 #include "sim/graph/carried_bytes.hpp"
 #include "sim/graph/dependencies.hpp"
 #include "sim/metrics/host_memory.hpp"
+#include "sim/network/slot_sharing.hpp"
 
 namespace bubblesim {
 namespace {
@@ -38,12 +39,14 @@ void measure_links(const TaskGraph& graph, const Timeline& timeline, Engine& eng
   const std::vector<double> carried = graph::carried_bytes(graph);
   std::vector<LinkUse> links(engine.links().size());
   const std::vector<Gpu>& gpus = engine.platform().gpus;
+  network::SharedSlots shared_slots(engine, engine.platform());
+  Network& network = graph::has_host_copies(graph) ? static_cast<Network&>(shared_slots) : engine;
   for (std::size_t p = 0; p < graph.patterns.size(); ++p) {
     const Pattern& pattern = graph.patterns[p];
     if (carried[p] == 0) continue;
     for (const Flow& flow : graph.flows_of(pattern)) {
       const double bytes = carried[p] * flow.share;
-      const Route& route = engine.route(flow.from, flow.to);
+      const Route& route = network.route(flow.from, flow.to);
       if (pattern.to_worker < 0) metrics.collective_bytes += bytes;
       if (pattern.is_host_copy()) {
         metrics.host_copy_bytes += bytes;

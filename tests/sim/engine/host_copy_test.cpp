@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -81,6 +82,32 @@ TEST(HostCopy, SharesItsSlotWithAMessage) {
   builder.after(builder.compute(0, {}, 1e-3), message);
   // From 1 ms on, the message and the upward copy each get half of the slot.
   expect_ends(engine, std::move(builder), {6, 4, 5, 1});
+}
+
+TEST(HostCopy, SharesItsSlotWithTheNicThoughTheRouteLeavesTheSlotOut) {
+  Engine engine(slot_cluster({.gpu = "a100", .nodes = 2, .gpus_per_node = 2, .nic_rate = 1e9}));
+  ASSERT_THAT(links_between(engine, 0, 2), ElementsAre("nic-n0-0_UP", "nic-n1-0_DOWN"));
+  for (const auto& [gpu, way] : {std::pair{0, HostCopy::to_host}, {2, HostCopy::to_gpu}}) {
+    graph::GraphBuilder builder = copying_builder(engine);
+    builder.message(0, 2, {}, {3e6});
+    const TaskId copy = builder.host_copy(gpu, way, {}, 1e6);
+    builder.after(builder.compute(0, {}, 1e-3), copy);
+    const Metrics cost = simulate(graph::GraphBuilder(builder).finish(), engine).metrics;
+    EXPECT_EQ(std::ranges::max(cost.links, {}, &LinkUse::bytes).bytes, 4e6);
+    expect_ends(engine, std::move(builder), {4, 3, 1});
+  }
+}
+
+TEST(HostCopy, MakesTheSlotCapAFasterNicWithShortcutsAndWithout) {
+  Platform platform = slot_cluster({.gpu = "a100", .nodes = 2, .gpus_per_node = 2, .nic_rate = 1e9});
+  platform.link_overrides.push_back({"nic*", 2e9});
+  Engine engine(platform);
+  graph::GraphBuilder builder = copying_builder(engine);
+  builder.message(0, 2, {}, {4e6});
+  builder.host_pattern(1, HostCopy::to_host);
+  expect_ends(engine, builder, {2});
+  builder.host_copy(1, HostCopy::to_host, {}, 1e6);
+  expect_ends(engine, builder, {4, 1});
 }
 
 TEST(HostCopy, GpusOfOneSocketShareItsMemory) {
