@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <vector>
 
 #include "sim/core/text.hpp"
 
@@ -26,20 +28,47 @@ double moment_bytes(Optimizer optimizer, double moment) {
   return 0;
 }
 
-/// Adafactor keeps the row and column sums of a weight's last two dimensions, in 32 bits. Those of a convolution are
-/// its kernel, so it saves little there. A kernel that cannot be 3 × 3 counts as 1 × 1, which takes the most.
-double factored_bytes_per_parameter(const Workload& workload) {
-  double sums = 0;
-  double trained = 0;
+double trained_count(const Workload& workload) {
+  double count = 0;
+  for (const Layer& layer : workload.layers) count += layer.parameters - layer.frozen_parameters;
+  return count;
+}
+
+/// The products whose weights, depth × columns, are trained.
+std::vector<Op> trained_products(const Workload& workload) {
+  std::vector<Op> products;
   for (const Layer& layer : workload.layers) {
-    trained += layer.parameters - layer.frozen_parameters;
-    for (const Op& op : layer.ops) {
-      if (op.weight_grad == 0) continue;
-      if (op.kind == OpKind::matmul) sums += op.depth + op.columns;
-      if (op.kind == OpKind::convolution) sums += op.depth * op.columns * (std::fmod(op.depth, 9) == 0 ? 6.0 / 9 : 2);
-    }
+    std::ranges::copy_if(layer.ops, std::back_inserter(products),
+                         [](const Op& op) { return op.kind != OpKind::memory && op.weight_grad > 0; });
   }
-  return trained > 0 ? float_bytes * sums / trained : 0;
+  return products;
+}
+
+/// As in transformers: 32-bit row and column sums over a weight's last two dimensions. Those of a convolution are its
+/// kernel, so it saves little there; one that cannot be 3 × 3 counts as 1 × 1, which takes the most. The step takes one
+/// weight at a time, with two 32-bit temporaries, and 32-bit copies of a narrower weight and its gradient.
+void add_adafactor_state(Workload& workload) {
+  double sums = 0;
+  double largest = 0;
+  for (const Op& op : trained_products(workload)) {
+    const double count = op.depth * op.columns;
+    sums +=
+        op.kind == OpKind::convolution ? count * (std::fmod(op.depth, 9) == 0 ? 6.0 / 9 : 2) : op.depth + op.columns;
+    largest = std::max(largest, count);
+  }
+  const double trained = trained_count(workload);
+  if (trained == 0) return;
+  ParameterBytes& bytes = workload.parameter_bytes;
+  bytes.optimizer += float_bytes * sums / trained;
+  bytes.stepping = (bytes.weight < float_bytes ? 4 : 2) * float_bytes * largest / trained;
+}
+
+/// Transformer Engine keeps a trained weight's 8-bit copy and its transpose. torchao makes them anew in each pass.
+void add_fp8_copies(Workload& workload) {
+  double count = 0;
+  for (const Op& op : trained_products(workload)) count += op.fp8 ? op.depth * op.columns : 0;
+  const double trained = trained_count(workload);
+  if (trained > 0) workload.parameter_bytes.cast = 2 * count / trained;
 }
 
 /// The share of the frozen weights that the backward reads on its way to a trained layer.
@@ -121,10 +150,9 @@ void set_parameter_bytes(const WorkloadRequest& request, Workload& workload) {
   ParameterBytes& bytes = workload.parameter_bytes;
   bytes = {.weight = weight, .gradient = weight};
   apply_optimizer(request, request.optimizer.value_or(Optimizer::adam), bytes);
-  if (request.optimizer == Optimizer::adafactor) bytes.optimizer += factored_bytes_per_parameter(workload);
+  if (request.optimizer == Optimizer::adafactor) add_adafactor_state(workload);
   if (mode == PrecisionMode::autocast) add_autocast_copies(request, workload);
-  // Transformer Engine keeps each weight's 8-bit copy and its transpose. torchao makes them anew in each pass.
-  if (mode == PrecisionMode::fp8 && request.kernels == KernelSet::fused && !request.inference) bytes.cast = 2;
+  if (mode == PrecisionMode::fp8 && request.kernels == KernelSet::fused) add_fp8_copies(workload);
   if (request.weights) set_quantised_bytes(request, workload);
 }
 

@@ -21,12 +21,12 @@ Tensor convert_weights(Tape& tape, const Op& op, const Tensor& x) {
 }
 
 /// torchao keeps the 16-bit operands and scales them again in the backward. Transformer Engine, which fused kernels
-/// stand for, writes both ways in the forward and keeps the 8-bit ones.
+/// stand for, writes both ways in the forward and keeps the 8-bit ones of a trained product.
 void scale_to_fp8(Tape& tape, const WeightMatrix& matrix, double result_elements, bool scale_weights,
                   Operands& operands) {
-  const bool keeps_fp8 = tape.fused() && !tape.request().inference;
+  const bool keeps_fp8 = tape.fused() && matrix.trained && !tape.request().inference;
   const Tensor x = operands.input;
-  const double input_traffic = x.elements() * (keeps_fp8 && matrix.trained ? scale_both_ways : scale_one_way);
+  const double input_traffic = x.elements() * (keeps_fp8 ? scale_both_ways : scale_one_way);
   // The result's gradient is scaled too. That has no forward, so it counts as this operation's backward.
   const double gradient = result_elements * (x.gradient && matrix.trained ? scale_both_ways : scale_one_way);
   const double for_weights = (x.gradient ? 0 : gradient) + (keeps_fp8 ? 0 : x.elements() * scale_again);
