@@ -10,7 +10,6 @@
 #include "sim/workload/trace.hpp"
 #include "study/request/groups.hpp"
 #include "study/request/resources.hpp"
-#include "study/request/warnings.hpp"
 
 namespace bubblesim::commands {
 namespace {
@@ -50,7 +49,6 @@ void describe_workload(const Options& given) {
     if (json) return output::print_json({{"format", 1}, {"status", "infeasible"}, {"reason", reason}});
     return output::print("infeasible: " + reason + "\n");
   }
-  for (const std::string& warning : workload_warnings(*workload)) warn_once(warning);
   if (const auto file = options.text("save-trace")) write_file(*file, workload::trace_text(*workload));
   if (json) return output::print_json(output::workload_json(*workload));
   output::print(output::workload_text(*workload));

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/output/terminal.hpp"
-#include "cli/output/training_tables.hpp"
+#include "cli/output/tables.hpp"
 #include "sim/core/names.hpp"
 #include "sim/core/ranges.hpp"
 #include "sim/core/text.hpp"

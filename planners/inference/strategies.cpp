@@ -1,6 +1,7 @@
 #include "planners/inference/strategies.hpp"
 
 #include "planners/inference/recipes.hpp"
+#include "sim/cost/unmodelled.hpp"
 #include "sim/inference/check.hpp"
 #include "sim/inference/lower.hpp"
 
@@ -31,6 +32,7 @@ Outcome<PlannedInference> plan_inference(const InferenceStrategy& strategy, cons
   if (job.workload.family == Family::language_model) {
     return Infeasible{"a language model has no denoising steps; choose a diffusion model"};
   }
+  if (const auto fault = cost::arithmetic_fault(job.workload, job.engine.platform())) return Infeasible{*fault};
   Outcome<PlannedInference> planned = strategy.recipe(job);
   if (!planned) return planned;
   if (strategy.shards_weights)

@@ -1,7 +1,8 @@
 """One forward pass of a model, as a list of PyTorch calls and the tensors between them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from enum import Flag, auto
 from typing import Any
 
 import torch
@@ -9,6 +10,17 @@ from torch.multiprocessing.reductions import StorageWeakRef
 from torch.utils._pytree import TreeSpec
 
 from .obstacles import Obstacle
+
+
+class Source(Flag):
+    """Why a tensor of a layer may need a gradient. The last two are the adapters of LoRA's targets."""
+
+    NONE = 0
+    INPUT = auto()
+    CONDITIONING = auto()
+    WEIGHTS = auto()
+    ATTENTION = auto()
+    FEED_FORWARD = auto()
 
 
 @dataclass
@@ -24,6 +36,8 @@ class Op:
     input_grad: float = 1
     weight_grad: float = 0
     causal: bool = False
+    after: Source = Source.NONE
+    adapter: Source = Source.NONE
     spatial: dict[str, int] = field(default_factory=dict)
 
 
@@ -116,6 +130,16 @@ class Graph:
     @property
     def output_values(self) -> list[Value]:
         return [leaf for leaf in self.outputs if isinstance(leaf, Value)]
+
+
+def all_scopes(scope: Scope) -> Iterator[Scope]:
+    for child in scope.children:
+        yield child
+        yield from all_scopes(child)
+
+
+def made_at(value: Value) -> int:
+    return value.producer.index if value.producer else -1
 
 
 def function_name(function: Callable[..., Any]) -> str:

@@ -1,3 +1,7 @@
+import inspect
+import linecache
+import re
+import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -61,3 +65,28 @@ class Inputs:
         """Cuts the batch short, or repeats its samples."""
         batch = self.batch
         return self.map(lambda t: t[torch.arange(size, device=t.device) % batch] if t.shape[:1] == (batch,) else t)
+
+
+def forward_parameters(model: torch.nn.Module) -> list[inspect.Parameter]:
+    """The named arguments of the model, or of the one to which it hands them all."""
+    parameters = inspect.signature(model.forward).parameters.values()
+    named = [item for item in parameters if item.kind not in (item.VAR_POSITIONAL, item.VAR_KEYWORD)]
+    children = list(model.children())
+    return forward_parameters(children[0]) if not named and len(children) == 1 else named
+
+
+def missing_inputs(model: torch.nn.Module, inputs: Inputs, error: Exception) -> list[str]:
+    """The arguments whose absence may have caused `error`: those that the failing lines name, or else all absent."""
+    absent = [item for item in forward_parameters(model)[len(inputs.args) :] if item.name not in inputs.kwargs]
+    if required := [item.name for item in absent if item.default is item.empty]:
+        return required
+    if "None" not in str(error):
+        return []
+    names = [item.name for item in absent if item.default is None]
+    words = {
+        word
+        for frame in traceback.extract_tb(error.__traceback__)
+        for line in range(frame.lineno or 0, (frame.end_lineno or 0) + 1)
+        for word in re.findall(r"\w+", linecache.getline(frame.filename, line))
+    }
+    return [name for name in names if name in words] or names

@@ -10,7 +10,8 @@ import torch
 from torch.multiprocessing.reductions import StorageWeakRef
 
 from .errors import InputError
-from .graph import Call, Graph, Scope, Value
+from .graph import Call, Graph, Scope, Value, all_scopes, made_at
+from .wrappers import find_wrappers, outside
 
 LISTS = (torch.nn.ModuleList, torch.nn.Sequential)
 # Shares of the model's FLOPs: a module above the first is opened, and side work below the second is no layer.
@@ -54,12 +55,6 @@ class Layer:
         return list(dict.fromkeys(value for call in self.calls for value in call.inputs if value.is_parameter))
 
 
-def all_scopes(scope: Scope) -> Iterator[Scope]:
-    for child in scope.children:
-        yield child
-        yield from all_scopes(child)
-
-
 def all_values(graph: Graph) -> list[Value]:
     return graph.inputs + [value for call in graph.calls for value in call.outputs]
 
@@ -81,8 +76,17 @@ def main_stream(graph: Graph) -> set[Value]:
         value = max(choices, key=lambda value: (value.shape.numel(), -made_at(value)))
         if value.producer is None:
             return derived_from(graph, [value])
-        choices = value.producer.inputs
+        choices = parts_of(value.producer)
     return set()
+
+
+def parts_of(call: Call) -> list[Value]:
+    """The call's arguments. A tensor that is filled piece by piece stands for its pieces."""
+    parts: list[Value] = []
+    while call.rewritten and (before := call.rewritten[0].producer) and before.rewritten:
+        parts += [value for value in call.inputs if value not in call.rewritten]
+        call = before
+    return parts + call.inputs
 
 
 def find_layers(graph: Graph, granularity: Granularity, starts: Collection[str] = ()) -> list[Layer]:
@@ -108,12 +112,14 @@ def matches(scope: Scope, patterns: Collection[str]) -> bool:
     return any(fnmatchcase(name, pattern) for name in (scope.name, type(scope.module).__name__) for pattern in patterns)
 
 
-def weighted_parts(module: torch.nn.Module) -> int:
-    return sum(any(p.dim() > 1 for p in part.parameters(recurse=False)) for part in module.modules())
+def weighted_parts(module: torch.nn.Module, wrappers: set[torch.nn.Module]) -> int:
+    parts = outside(wrappers, module)
+    return sum(part in wrappers or any(p.dim() > 1 for p in part.parameters(recurse=False)) for part in parts)
 
 
-def holds_blocks(module: torch.nn.Module) -> bool:
-    return any(weighted_parts(item) > 1 for part in module.modules() if isinstance(part, LISTS) for item in part)
+def holds_blocks(module: torch.nn.Module, wrappers: set[torch.nn.Module]) -> bool:
+    lists = [part for part in outside(wrappers, module) if isinstance(part, LISTS) and part not in wrappers]
+    return any(weighted_parts(item, wrappers) > 1 for items in lists for item in items)
 
 
 def recursive_modules(model: torch.nn.Module) -> set[torch.nn.Module]:
@@ -131,6 +137,7 @@ class Cutter:
         self.graph = graph
         self.granularity = granularity
         self.recursive = recursive_modules(graph.root.module)
+        self.wrappers = find_wrappers(graph)
         self.flops_before = list(itertools.accumulate((call.flops for call in graph.calls), initial=0))
         scopes = {scope.name: scope for scope in all_scopes(graph.root)}
         for pattern in (*granularity.split, *granularity.keep):
@@ -198,8 +205,10 @@ class Cutter:
     def _opens(self, scope: Scope) -> bool:
         if matches(scope, self.granularity.keep):
             return False
+        if scope.module in self.wrappers:
+            return matches(scope, self.granularity.split)
         large = self._flops(scope) > LARGEST_LAYER * self.flops_before[-1]
-        composite = scope.module in self.recursive or holds_blocks(scope.module)
+        composite = scope.module in self.recursive or holds_blocks(scope.module, self.wrappers)
         return large or composite or matches(scope, self.granularity.split)
 
     def _cuts_across_writes(self) -> set[int]:
@@ -231,7 +240,3 @@ class Cutter:
         while costs.get(cut + 1) == costs[cut] and sum(value.flows for value in self.graph.calls[cut].inputs) <= 1:
             cut += 1
         return cut
-
-
-def made_at(value: Value) -> int:
-    return value.producer.index if value.producer else -1

@@ -5,8 +5,8 @@ from enum import Enum
 
 import torch
 
-from .graph import Call, Graph, Value
-from .layers import Layer, all_values, made_at, main_stream, recursive_modules
+from .graph import Call, Graph, Value, made_at
+from .layers import Layer, all_values, main_stream, recursive_modules
 
 ADDITIONS = {"add", "add_", "__add__", "__radd__", "__iadd__"}
 JOINS = {"cat", "concat", "concatenate", "stack"}

@@ -6,19 +6,21 @@ import json
 import re
 import sys
 from collections.abc import Callable
-from contextlib import nullcontext, redirect_stdout
-from dataclasses import dataclass
+from contextlib import nullcontext, redirect_stdout, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from . import configs
+from . import configs, examples
 from .errors import InputError, summary
-from .inputs import Inputs
+from .inputs import Inputs, forward_parameters
 from .layers import Granularity
+from .sizes import Sizes
 
 FLOAT_TYPES = ("bfloat16", "float16", "float32", "float64")
+SIZE_OPTIONS = "--latent, --resolution, --frames, --context"
 INPUT_TYPES = ("int64", "int32", "bool", *FLOAT_TYPES)
 
 
@@ -28,6 +30,7 @@ class Subject:
     model: torch.nn.Module
     inputs: Inputs
     granularity: Granularity
+    sample: dict[str, int] = field(default_factory=dict)  # Its pixels and frames, where they are known.
 
 
 def positive(text: str) -> int:
@@ -44,6 +47,8 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", help="a diffusers or transformers config.json, its folder, or MODULE:FACTORY (or FILE.py:FACTORY)")
     add("--latent", type=shape, metavar="N|HxW", help="of a config: the latent's size (default: the model's own)")
+    add("--resolution", type=shape, metavar="N|HxW", help="of a config: the size in pixels, in place of --latent")
+    add("--frames", type=positive, metavar="N", help="of a video model's config: frames of the video")
     add("--context", type=positive, metavar="N", help="of a config: text tokens, or a language model's sequence")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="change the config; may repeat")
     add(
@@ -51,7 +56,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=SHAPE[:TYPE]",
-        help="a random keyword argument of forward, such as x=1x3x64x64 or t=1:int64; may repeat",
+        help="a keyword argument of forward: random, as x=1x3x64x64 or t=1:int64, or a list, as n=[77]; may repeat",
     )
     add("--dtype", choices=FLOAT_TYPES, help="cast the model (default: bfloat16 for a config, else as it is built)")
     add("--split", action="append", default=[], metavar="GLOB", help="cut up modules of this class or path")
@@ -66,13 +71,14 @@ def load_subject(options: argparse.Namespace, *, meta: bool) -> Subject:
         if path.suffix == ".py":
             raise InputError(f"{path}: name the function that builds the model, as in {path}:build")
         name = path.resolve().parent.name if path.name == "config.json" else path.resolve().stem
-        model, given = from_config(path, options, meta)
+        model, given, sample = from_config(path, options, meta)
         dtype = dtype or torch.bfloat16
     else:
-        if options.latent or options.context or options.set:
-            raise InputError("--latent, --context and --set change a config; a factory chooses its own sizes")
+        if options.set or sizes_of(options) != Sizes():
+            raise InputError(f"{SIZE_OPTIONS} and --set change a config; a factory chooses its own sizes")
         name = options.model.rpartition(":")[2]
         model, given = from_factory(options.model, meta)
+        sample = {}
 
     inputs = Inputs.of(given)
     if dtype is not None:
@@ -81,24 +87,40 @@ def load_subject(options: argparse.Namespace, *, meta: bool) -> Subject:
     dtype = next((p.dtype for p in model.parameters() if p.is_floating_point()), dtype or torch.float32)
     inputs = Inputs(inputs.args, inputs.kwargs | dict(parse_input(text, dtype) for text in options.input))
     if not inputs.tensors():
-        raise InputError(f"the inputs of {type(model).__name__} are unknown; give each with --input NAME=SHAPE")
-    return Subject(name, model, inputs, Granularity(options.split, options.keep))
+        names = ", ".join(item.name for item in forward_parameters(model) if item.default in (None, item.empty))
+        kind = type(model).__name__
+        raise InputError(f"the inputs of {kind} are unknown; give each with --input NAME=SHAPE (it takes {names})")
+    return Subject(name, model, inputs, Granularity(options.split, options.keep), sample)
 
 
-def from_config(path: Path, options: argparse.Namespace, meta: bool) -> tuple[torch.nn.Module, Any]:
+def sizes_of(options: argparse.Namespace) -> Sizes:
+    def sides(option: str, given: list[int] | None) -> tuple[int, int] | None:
+        if given and len(given) > 2:
+            raise InputError(f"{option}: give one side, or height x width, such as 96x168")
+        return (given[0], given[-1]) if given else None
+
+    if options.latent and options.resolution:
+        raise InputError("--resolution: --latent gives the size too; drop one of them")
+    latent, pixels = sides("--latent", options.latent), sides("--resolution", options.resolution)
+    return Sizes(latent, options.context, pixels, options.frames)
+
+
+def from_config(path: Path, options: argparse.Namespace, meta: bool) -> tuple[torch.nn.Module, Any, dict[str, int]]:
+    path = configs.config_file(path)
     config = configs.read_config(path)
     changes = dict(map(parse_setting, options.set))
-    if options.latent and len(options.latent) > 2:
-        raise InputError("--latent: give one side, or height x width, such as 96x168")
-    sizes = configs.Sizes((options.latent[0], options.latent[-1]) if options.latent else None, options.context)
+    sizes = sizes_of(options)
     model = guarded(f"{path}: the model cannot be built", lambda: configs.build_model(config | changes), meta)
     for key in changes:
         if key not in config and key not in configs.known_keys(model):
             raise InputError(f"--set: the config has no key {key!r}; check its spelling")
-    inputs = guarded(f"{path}: its inputs cannot be made", lambda: configs.example_inputs(model, sizes), False)
-    if not inputs and sizes != configs.Sizes():
-        raise InputError(f"--latent and --context do not apply to {type(model).__name__}; use --input NAME=SHAPE")
-    return model, inputs
+    beside = configs.autoencoder_beside(path)
+    inputs, sample = guarded(
+        f"{path}: its inputs cannot be made", lambda: examples.example_inputs(model, config, sizes, beside), False
+    )
+    if not inputs and sizes != Sizes():
+        raise InputError(f"{SIZE_OPTIONS} do not apply to {type(model).__name__}; use --input NAME=SHAPE")
+    return model, inputs, sample
 
 
 def from_factory(spec: str, meta: bool) -> tuple[torch.nn.Module, Any]:
@@ -138,7 +160,10 @@ def parse_setting(text: str) -> tuple[str, Any]:
     return key, value
 
 
-def parse_input(text: str, dtype: torch.dtype) -> tuple[str, torch.Tensor]:
+def parse_input(text: str, dtype: torch.dtype) -> tuple[str, Any]:
+    if listed := re.fullmatch(r"(\w+)=(\[.*)", text):
+        with suppress(json.JSONDecodeError):
+            return listed[1], json.loads(listed[2])
     parts = re.fullmatch(rf"(\w+)=([1-9]\d*(?:[x,][1-9]\d*)*)(?::({'|'.join(INPUT_TYPES)}))?", text)
     if not parts:
         raise InputError(f"--input: {text!r} is not allowed; write it like x=1x3x64x64 or t=1:int64")

@@ -1,8 +1,8 @@
 """Follows a plan that was made for other layers, such as the simulator's own model of a config, by module names."""
 
 from .errors import InputError
-from .graph import Graph, Scope
-from .layers import Granularity, Layer, all_scopes, find_layers
+from .graph import Graph, Scope, all_scopes
+from .layers import Granularity, Layer, find_layers
 from .plan import Plan
 
 # The simulator halves a block, and calls the layers PATH.attn and PATH.ff, or PATH.spatial and PATH.temporal.

@@ -23,6 +23,11 @@ def bytes_of(tensors: list[torch.Tensor]) -> int:
     return sum(min(tensor.nbytes, tensor.untyped_storage().nbytes()) for tensor in tensors)
 
 
+def of_rows(setting: list[int]) -> int:
+    """A convolution's stride or dilation along an image's height."""
+    return setting[-2:][0]
+
+
 class KernelCounter(TorchDispatchMode):
     def __init__(self, weights: Container[StorageWeakRef]) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
@@ -52,8 +57,9 @@ class KernelCounter(TorchDispatchMode):
             image, kernel = operands = list(args[:2])
             op = Op("convolution", flop_registry[packet](*args, **kwargs, out_val=result))
             op.shape = (result.numel() // result.shape[1], kernel.numel() // result.shape[1], result.shape[1])
-            if image.dim() == 4 and kernel.shape[2] > 1:
-                op.spatial = {"convolutions": 1, "border_bytes": kernel.shape[2] // 2 * image.nbytes // image.shape[2]}
+            # Patches that do not overlap need no rows of a neighbour.
+            if image.dim() > 3 and (reach := (kernel.shape[-2] - 1) * of_rows(args[5]) + 1) > of_rows(args[3]):
+                op.spatial = {"convolutions": 1, "border_bytes": reach // 2 * image.nbytes // image.shape[-2]}
         elif packet in flop_registry:
             op = Op("matmul", flop_registry[packet](*args, **kwargs, out_val=result))
 
@@ -88,10 +94,6 @@ def fused_attention(args: tuple[Any, ...], kwargs: dict[str, Any], result: torch
         input_grad=FUSED_ATTENTION_BACKWARD if result.requires_grad else 0,
         causal=bool(given.get("is_causal")),
     )
-    if query.shape[-2] == keys:
-        heads = query.shape[-3] if query.dim() > 3 else 1
-        op.spatial = {"attentions": 1, "heads": heads, "query_bytes": query.nbytes}
-        op.spatial["key_value_bytes"] = key.nbytes + value.nbytes
     log_sum_exp = torch.empty(rows, dtype=torch.float32, device="meta")
     kept = tensors_in([query, key, value, given.get("attn_mask"), result, log_sum_exp])
     return op, kept if result.requires_grad else []

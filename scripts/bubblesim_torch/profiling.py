@@ -3,13 +3,14 @@
 import argparse
 import sys
 from contextlib import redirect_stdout, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 
 from .configs import family_of
 from .errors import InputError, exit_status, summary
 from .files import write_text
+from .forms import other_forms
 from .graph import Graph
 from .layers import Layer, find_layers
 from .links import find_links
@@ -17,7 +18,7 @@ from .model_options import Subject, add_model_options, checked_device, load_subj
 from .recorder import record
 from .segment import segments_of
 from .timing import Timing, time_layers
-from .trace import Fields, describe, per_sample, trace_text
+from .trace import Fields, per_sample, trace_text, whole_trace
 
 DEFAULT_BATCHES = [1, 2, 4]
 DEFAULT_REPEATS = 5
@@ -41,6 +42,7 @@ def parse_options(arguments: list[str] | None) -> argparse.Namespace:
     add("--batch-sizes", type=shape, metavar="N,N", help="microbatch sizes to time (default: 1,2,4)")
     add("--repeats", type=positive, metavar="N", help=f"timed passes for each (default: {DEFAULT_REPEATS})")
     add("--optimizer-bytes", type=int, choices=range(33), metavar="N", help="state per parameter (default: Adam's)")
+    add("--no-forms", action="store_true", help="record one precision only: quicker, but what-ifs become estimates")
     add("--name", help="the workload's name (default: from the model's path)")
     add("-o", "--out", metavar="FILE", help="where to write the trace (default: standard output)")
     return parser.parse_args(arguments)
@@ -78,7 +80,7 @@ def first_recording(options: argparse.Namespace, device: torch.device) -> Record
 
 def on_device(subject: Subject, device: torch.device) -> Subject:
     inputs = subject.inputs.map(lambda tensor: tensor.to(device))
-    return Subject(subject.name, subject.model.to(device), inputs, subject.granularity)
+    return replace(subject, model=subject.model.to(device), inputs=inputs)
 
 
 def time_batches(
@@ -119,7 +121,11 @@ def profile(options: argparse.Namespace) -> Fields:
     layers = find_layers(graph, subject.granularity)
     timings = [] if device.type == "meta" else time_batches(first, layers, options, device)
     trace: Fields = {"format": 1, "name": options.name or subject.name, "family": family_of(subject.model)}
-    trace |= per_sample(describe(graph, layers, find_links(graph, layers), timings), first.batch)
+    if subject.sample:
+        trace["sample"] = subject.sample
+    trace |= per_sample(whole_trace(graph, layers, first.batch, timings), first.batch)
+    if not options.no_forms:
+        trace["forms"] = other_forms(subject, graph, layers, first.batch, note)
     if options.optimizer_bytes is not None:
         trace["parameter_bytes"]["optimizer"] = options.optimizer_bytes
     counts = ", ".join(f"{key}: {len(trace.get(key, []))}" for key in ("layers", "skips", "residuals", "conditioning"))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from typing import Any
 from unittest import mock
 
@@ -15,20 +16,33 @@ from torch.utils.weak import WeakIdKeyDictionary
 
 from . import obstacles
 from .attributes import watching_attributes, watching_global_generators
+from .autocast import with_casts
 from .errors import InputError, summary
 from .graph import Call, Graph, Like, Scope, Value, function_name, map_leaves, storage_of, tensors_in
-from .inputs import Inputs
+from .inputs import Inputs, missing_inputs
 from .operations import KernelCounter, fused_attention
-from .replay import Tensors, compute_constant, state_behind
+from .replay import Tensors, compute_constant, compute_from, state_behind
 
 READS_CONTENT = {"item", "tolist", "numpy", "__array__", "__bool__", "__int__", "__float__", "__index__", "equal"}
 REGISTERS_HOOK = {"register_hook", "register_post_accumulate_grad_hook"}
 SHAPED_BY_SECOND = {"to", "type_as", "expand_as", "view_as", "reshape_as"}
 
 
-def record(model: torch.nn.Module, inputs: Inputs, *, meta: bool = True) -> Graph:
-    """With `meta`, every tensor has a stand-in on the meta device: nothing is computed, and the model is unchanged."""
-    recorder = Recorder(model, meta)
+@dataclass(frozen=True)
+class Precision:
+    """The types to record a model in, where they are not its own."""
+
+    weights: torch.dtype | None = None
+    inputs: torch.dtype | None = None
+    autocast: bool = False
+
+
+def record(model: torch.nn.Module, inputs: Inputs, *, meta: bool = True, precision: Precision | None = None) -> Graph:
+    """With `meta`, every tensor has a stand-in on the meta device: nothing is computed, and the model is unchanged.
+
+    Only stand-ins can have another `precision`.
+    """
+    recorder = Recorder(model, meta, precision or Precision())
     try:
         return recorder.run(inputs)
     except InputError:
@@ -37,7 +51,14 @@ def record(model: torch.nn.Module, inputs: Inputs, *, meta: bool = True) -> Grap
         where = recorder.failed_in or type(model).__name__
         if cause := recorder.unreplayable.get(obstacles.VARYING_CALLS):
             raise InputError(f"{cause}, so its calls may change from pass to pass") from error
-        raise InputError(f"the model's forward pass failed in {where} ({summary(error)})") from error
+        failure = f"the model's forward pass failed in {where} ({summary(error)})"
+        if missing := missing_inputs(model, inputs, error):
+            failure += f"; it was not given {', '.join(missing)}: add --input {missing[0]}=SHAPE, or =[1,2] for a list"
+        raise InputError(failure) from error
+
+
+def in_type(tensor: torch.Tensor, dtype: torch.dtype | None) -> torch.Tensor:
+    return tensor.to(dtype) if dtype and tensor.is_floating_point() else tensor
 
 
 @contextmanager
@@ -53,10 +74,12 @@ def autocast_on_meta() -> Iterator[None]:
 
 
 class Recorder(TorchFunctionMode):
-    def __init__(self, model: torch.nn.Module, meta: bool) -> None:
+    def __init__(self, model: torch.nn.Module, meta: bool, precision: Precision) -> None:
         super().__init__()
         self.model = model
         self.meta = meta
+        self.precision = precision
+        self.masks: Tensors = {}  # The real content of the inputs that hold whole numbers.
         self.calls: list[Call] = []
         self.scopes = [Scope("", model, 0)]
         self.runs: Counter[str] = Counter()
@@ -74,7 +97,10 @@ class Recorder(TorchFunctionMode):
 
     def run(self, inputs: Inputs) -> Graph:
         given = inputs.map(lambda tensor: (tensor.to("meta") if self.meta else tensor).detach().clone())
+        given = given.map(lambda tensor: in_type(tensor, self.precision.inputs))
         values = [self._add(tensor, name=name) for name, tensor in given.named_tensors()]
+        real = zip(values, inputs.tensors(), strict=True)
+        self.masks = {value: tensor for value, tensor in real if not tensor.is_floating_point() and not tensor.is_meta}
         with (
             self._watching_modules(),
             self._watching_autograd_functions(),
@@ -110,7 +136,10 @@ class Recorder(TorchFunctionMode):
         return value
 
     def _add_state(self, tensor: torch.Tensor, name: str = "") -> Value:
-        stand_in = tensor.detach().to("meta").requires_grad_(tensor.requires_grad) if self.meta else tensor
+        stand_in = tensor
+        if self.meta:
+            stand_in = in_type(tensor.detach().to("meta"), self.precision.weights if name else None)
+            stand_in.requires_grad_(tensor.requires_grad)
         value = self._add(stand_in, name=name, state=tensor)
         value.on_host = not name and tensor.device.type == "cpu" and not value.is_parameter
         self.values[tensor] = value
@@ -181,6 +210,8 @@ class Recorder(TorchFunctionMode):
                 args = map_leaves(args, lambda x: compute_constant(self._value(x)) if torch.is_tensor(x) else x)
                 return function(*args, **kwargs)
             self._cannot_replay("decides by the content of a tensor")
+            if self.meta and len(given) == 1 and (content := compute_from(given[0], self.masks)) is not None:
+                return function(content, *args[1:], **kwargs)
         args, kwargs = self._with_stand_ins((args, kwargs))
         tensors = tensors_in((args, kwargs))
         versions = [tensor._version for tensor in tensors]
@@ -188,23 +219,33 @@ class Recorder(TorchFunctionMode):
         counter = KernelCounter(self.weights)
         # Autograd keeps nothing, since no backward will run.
         with torch.autograd.graph.saved_tensors_hooks(saved.append, lambda packed: packed), counter:
-            result = function(*args, **kwargs)
+            run = with_casts(function, (args, kwargs), self._cast) if self.precision.autocast else (args, kwargs)
+            # The simulator adds the casts of weights, since they depend on what is trained.
+            counter.ops = [op for op in counter.ops if not op.weight_bytes]
+            casts = counter.ops.copy()
+            result = function(*run[0], **run[1])
         written = [tensor for tensor, version in zip(tensors, versions, strict=True) if tensor._version != version]
         if not tensors_in(result) and not written:
             return result
 
         if function is functional.scaled_dot_product_attention:
-            op, saved = fused_attention(args, kwargs, result)
-            counter.ops = [op]
+            op, saved = fused_attention(run[0], run[1], result)
+            counter.ops = [*casts, op]
         if isinstance(result, torch.Tensor) and not written and any(result is tensor for tensor in tensors):
             # Such as `contiguous` with nothing to do: the argument must remain the value that it was.
             result = result.view_as(result)
         call = self._add_call(function, args, kwargs)
         call.ops, call.random = counter.ops, counter.random
-        call.saved = {storage_of(tensor): tensor.untyped_storage().nbytes() for tensor in saved}
+        call.saved = {storage_of(t): t.untyped_storage().nbytes() for t in saved if storage_of(t) not in self.weights}
         self._add_outputs(call, tensors_in(result), written)
         saved.clear()
         return result
+
+    def _cast(self, tensor: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
+        copy = tensor.to(dtype)
+        if storage_of(tensor) in self.weights:
+            self.weights[storage_of(copy)] = self.weights[storage_of(tensor)]
+        return copy
 
     def _add_call(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call:
         self._check_autocast()

@@ -47,6 +47,24 @@ def state_behind(constant: Value) -> Tensors:
     return {value: value.state for value in used if value.state is not None}
 
 
+def compute_from(value: Value, given: Tensors) -> torch.Tensor | None:
+    """The content of a value that derives from `given` and from constants alone; otherwise None."""
+    if value in given:
+        return given[value].cpu()
+    if value.constant:
+        return compute_constant(value)
+    call = value.producer
+    if call is None or call.random or call.writes:
+        return None
+    known: Tensors = {}
+    for argument in call.inputs:
+        if (tensor := compute_from(argument, given)) is None:
+            return None
+        known[argument] = tensor
+    run_call(call, known, torch.device("cpu"))
+    return known[value]
+
+
 def compute_constant(value: Value) -> torch.Tensor:
     known = {v: tensor if tensor.is_meta else tensor.cpu() for v, tensor in state_behind(value).items()}
     for call in with_constants([], [value]):

@@ -1,5 +1,6 @@
 """Describes layers and links as a workload trace (docs/traces.md)."""
 
+import math
 from collections import Counter
 from dataclasses import replace
 from typing import Any
@@ -8,9 +9,12 @@ import torch
 import yaml
 from torch.multiprocessing.reductions import StorageWeakRef
 
-from .graph import Graph, Op, Value
-from .layers import Layer, made_at
-from .links import Kind, Link
+from .attention import adapter_targets, spatial_traffic
+from .fusion import Fusion
+from .graph import Graph, Op, Source, Value, made_at
+from .layers import Layer
+from .links import Kind, Link, find_links
+from .steps import Gradients, Saved, Step
 from .timing import Timing
 
 Fields = dict[str, Any]
@@ -18,38 +22,57 @@ EDGE_LISTS = {Kind.SKIP: "skips", Kind.RESIDUAL: "residuals", Kind.CONDITIONING:
 ADAM_MOMENT_BYTES = 8
 
 
-def describe(graph: Graph, layers: list[Layer], links: list[Link], timings: list[list[Timing]]) -> Fields:
-    """Sizes and work are for the whole batch of `graph`. `timings` has a list for each batch size."""
+def describe(graph: Graph, layers: list[Layer], batch: int, *, fused: bool = False) -> Fields:
+    """What depends on the precision and the kernels. Sizes and work are for the whole `batch` of `graph`."""
+    links = find_links(graph, layers)
     main: list[list[Value]] = [[] for _ in layers]
     for link in links:
         if link.kind is Kind.MAIN:
             main[link.source].append(link.value)
     main[-1] = graph.output_values
     inputs = [[value for value in graph.inputs if value.users and value.users[0] in layers[0].calls], *main[:-1]]
-    saved = saved_by_layer(graph, layers, inputs)
-    parameters = parameter_fields(graph.root.module, layers)
+    conditioning = {link.value for link in links if link.kind is Kind.CONDITIONING}
+    targets = adapter_targets(graph)
+    gradients = [Gradients(layer, conditioning, targets) for layer in layers]
+    steps = [of_layer.steps for of_layer in gradients]
+    if fused:
+        fusion = Fusion(graph, arithmetic_bits(graph) // 8)
+        steps = [fusion.fused(of_layer) for of_layer in steps]
+        inputs = [[fusion.origin(value) for value in values] for values in inputs]
+    saved = saved_by_layer(graph, steps, inputs)
+    spatial = spatial_traffic(graph, batch)
 
     entries = []
-    for index, (layer, block) in enumerate(zip(layers, block_labels(layers), strict=True)):
-        ops = [op for call in layer.calls for op in call.ops]
-        entry: Fields = {"name": layer.name, "module": layer.module, "block": block, **parameters[index]}
-        entry["output_bytes"] = sum(value.bytes for value in main[index])
+    for index, layer in enumerate(layers):
+        entry: Fields = {"name": layer.name, "output_bytes": sum(value.bytes for value in main[index])}
         entry["output_gradient"] = any(value.requires_grad for value in main[index])
-        entry["saved_bytes"] = sum(saved[index].values())
+        if sources := gradients[index].of(*main[index]):
+            entry["output_after"] = source_names(sources)
+        entry["saved_bytes"] = sum(item.bytes for item in saved[index].values())
         entry["saves_input"] = bool(inputs[index]) and all(value.storage in saved[index] for value in inputs[index])
         entry["workspace_bytes"] = workspace_bytes(layer)
-        if timings:
-            entry["timings"] = [timing_fields(at_batch[index]) for at_batch in timings]
-        entry["ops"] = [op_fields(op) for op in with_memory_ops_joined(ops)]
-        if spatial := spatial_fields(ops):
-            entry["spatial"] = spatial
+        entry["saved_for"] = saved_fields(saved[index], inputs[index])
+        entry["ops"] = [op_fields(op) for op in with_memory_ops_joined([op for s in steps[index] for op in s.ops])]
+        if traffic := spatial_fields([spatial[call] for call in layer.calls if call in spatial]):
+            entry["spatial"] = traffic
         entries.append(entry)
 
-    trace: Fields = {"input_bytes": sum(value.bytes for value in inputs[0]), **precision_fields(graph)}
-    trace["layers"] = entries
+    trace: Fields = {"input_bytes": sum(value.bytes for value in inputs[0]), "layers": entries}
     for kind, key in EDGE_LISTS.items():
-        if edges := [edge_fields(link, layers) for link in links if link.kind is kind]:
+        if edges := [edge_fields(link, layers, gradients[link.source]) for link in links if link.kind is kind]:
             trace[key] = edges
+    return trace
+
+
+def whole_trace(graph: Graph, layers: list[Layer], batch: int, timings: list[list[Timing]]) -> Fields:
+    """`describe`, with the modules, their weights and their times. `timings` has a list for each batch size."""
+    trace = precision_fields(graph) | describe(graph, layers, batch)
+    parameters = parameter_fields(graph.root.module, layers)
+    for index, (layer, block) in enumerate(zip(layers, block_labels(layers), strict=True)):
+        entry: Fields = {"name": layer.name, "module": layer.module, "block": block, **parameters[index]}
+        if timings:
+            entry["timings"] = [timing_fields(at_batch[index]) for at_batch in timings]
+        trace["layers"][index] = entry | trace["layers"][index]
     return trace
 
 
@@ -60,7 +83,7 @@ def per_sample(item: Any, batch: int, key: str = "") -> Any:
     if key == "shape":
         return [-(-item[0] // batch), *item[1:]]
     if isinstance(item, list):
-        return [per_sample(part, batch) for part in item]
+        return type(item)(per_sample(part, batch) for part in item)
     return item // batch if key.endswith(("bytes", "flops")) and key != "weight_bytes" else item
 
 
@@ -68,17 +91,27 @@ def trace_text(trace: Fields) -> str:
     return yaml.dump(trace, Dumper=TraceDumper, sort_keys=False, allow_unicode=True, width=200)
 
 
-def precision_fields(graph: Graph) -> Fields:
+def usual_bytes(graph: Graph, trained: bool | None = None) -> int | None:
+    """The size that most parameters have, of all that the pass uses or of the trained or the frozen ones."""
     sizes: Counter[int] = Counter()
-    for parameter in graph.root.module.parameters():
-        sizes[parameter.element_size()] += parameter.numel()
-    size = sizes.most_common(1)[0][0] if sizes else 2
+    for value in {value for call in graph.calls for value in call.inputs if value.is_parameter}:
+        if trained in (None, value.requires_grad):
+            sizes[value.dtype.itemsize] += value.shape.numel()
+    return max(sorted(sizes), key=lambda size: sizes[size], default=None)
+
+
+def arithmetic_bits(graph: Graph) -> int:
+    return min(8 * (usual_bytes(graph) or 2), 32)
+
+
+def precision_fields(graph: Graph) -> Fields:
+    size = usual_bytes(graph, trained=True) or usual_bytes(graph) or 2
     # Adam keeps 32-bit master weights beside narrower ones.
     optimizer = ADAM_MOMENT_BYTES + 4 if size < 4 else 2 * size
-    return {
-        "precision_bits": min(8 * size, 32),
-        "parameter_bytes": {"weight": size, "gradient": size, "optimizer": optimizer},
-    }
+    sizes = {"weight": size, "gradient": size, "optimizer": optimizer}
+    if (frozen := usual_bytes(graph, trained=False)) not in (None, size):
+        sizes["frozen"] = frozen
+    return {"precision_bits": arithmetic_bits(graph), "parameter_bytes": sizes}
 
 
 def parameter_fields(model: torch.nn.Module, layers: list[Layer]) -> list[Fields]:
@@ -105,20 +138,40 @@ def parameter_fields(model: torch.nn.Module, layers: list[Layer]) -> list[Fields
     return [{key: count for key, count in entry.items() if count} for entry in fields]
 
 
-def saved_by_layer(graph: Graph, layers: list[Layer], inputs: list[list[Value]]) -> list[dict[StorageWeakRef, int]]:
+def saved_by_layer(
+    graph: Graph, steps: list[list[Step]], inputs: list[list[Value]]
+) -> list[dict[StorageWeakRef, Saved]]:
     """Each saved tensor counts once: in the layer whose input it is if that saves it, or else in the first to do so."""
     state = {value.storage for call in graph.calls for value in call.inputs if value.state is not None}
-    holders: dict[StorageWeakRef, tuple[int, int]] = {}
-    for index, layer in enumerate(layers):
+    holders: dict[StorageWeakRef, tuple[int, Saved]] = {}
+    for index, of_layer in enumerate(steps):
         given = {value.storage for value in inputs[index]}
-        for call in layer.calls:
-            for storage, size in call.saved.items():
-                if storage not in state and (storage in given or storage not in holders):
-                    holders[storage] = (index, size)
-    saved: list[dict[StorageWeakRef, int]] = [{} for _ in layers]
-    for storage, (index, size) in holders.items():
-        saved[index][storage] = size
+        for storage, item in (pair for step in of_layer for pair in step.saved.items() if pair[0] not in state):
+            holder, before = holders.setdefault(storage, (index, item))
+            if holder == index:
+                holders[storage] = (index, Saved(item.bytes, before.needed_for | item.needed_for))
+            elif storage in given:
+                holders[storage] = (index, item)
+    saved: list[dict[StorageWeakRef, Saved]] = [{} for _ in steps]
+    for storage, (index, item) in holders.items():
+        saved[index][storage] = item
     return saved
+
+
+def source_names(sources: Source) -> list[str]:
+    return InOneLine(str(source.name).lower() for source in sources)
+
+
+def saved_fields(saved: dict[StorageWeakRef, Saved], inputs: list[Value]) -> list[Fields]:
+    given = {value.storage for value in inputs}
+    totals: Counter[tuple[Source, bool]] = Counter()
+    for storage, item in saved.items():
+        if item.needed_for:
+            totals[item.needed_for, storage in given] += item.bytes
+    return [
+        OneLine({"bytes": size, "for": source_names(sources)} | ({"input": True} if is_input else {}))
+        for (sources, is_input), size in totals.items()
+    ]
 
 
 def workspace_bytes(layer: Layer) -> int:
@@ -153,30 +206,37 @@ def block_labels(layers: list[Layer]) -> list[int | str]:
 def with_memory_ops_joined(ops: list[Op]) -> list[Op]:
     """Keeps the trace short: a layer's memory-bound kernels become one operation for each kind of backward."""
     joined: list[Op] = []
-    totals: dict[tuple[float, float], Op] = {}
+    totals: dict[tuple[float, float, Source], Op] = {}
     for op in ops:
         if op.kind != "memory":
             joined.append(op)
-        elif total := totals.get((op.input_grad, op.weight_grad)):
+        elif total := totals.get((op.input_grad, op.weight_grad, op.after)):
             total.activation_bytes += op.activation_bytes
             total.weight_bytes += op.weight_bytes
             total.kernels += op.kernels
         else:
-            totals[op.input_grad, op.weight_grad] = replace(op)
+            totals[op.input_grad, op.weight_grad, op.after] = replace(op)
     return joined + list(totals.values())
 
 
 def op_fields(op: Op) -> Fields:
     plain = vars(Op(""))
-    fields = {key: item for key, item in vars(op).items() if item != plain[key] and key != "spatial"}
-    return OneLine({key: list(item) if key == "shape" else item for key, item in fields.items()})
+    fields = OneLine({key: item for key, item in vars(op).items() if item != plain[key] and key != "spatial"})
+    if op.shape:
+        fields["shape"] = list(op.shape)
+    if op.after:
+        fields["after"] = source_names(op.after)
+    if op.adapter:
+        fields["adapter"] = source_names(op.adapter)[0]
+    return fields
 
 
-def spatial_fields(ops: list[Op]) -> Fields:
+def spatial_fields(parts: list[dict[str, int]]) -> Fields:
     total = OneLine()
-    for op in ops:
-        for key, amount in op.spatial.items():
-            total[key] = amount if key == "heads" else total.get(key, 0) + amount
+    for part in parts:
+        for key, amount in part.items():
+            # GPUs that divide the heads of one attention must divide those of all.
+            total[key] = math.gcd(total.get(key, 0), amount) if key == "heads" else total.get(key, 0) + amount
     return total
 
 
@@ -190,18 +250,25 @@ def timing_fields(timing: Timing) -> Fields:
     return OneLine({"batch": timing.batch} | {key: float(f"{time:.4g}") for key, time in seconds.items()})
 
 
-def edge_fields(link: Link, layers: list[Layer]) -> Fields:
+def edge_fields(link: Link, layers: list[Layer], gradients: Gradients) -> Fields:
     value, users = link.value, [layers[user].name for user in link.users]
     fields = OneLine({"from": layers[link.source].name, "to": users[0]})
     if link.kind is Kind.CONDITIONING:
         # Named after the input, or else the last module to have ended when it was computed.
         ended = [scope.name for scope in layers[link.source].scopes if scope.start <= made_at(value)]
         fields = OneLine({"name": value.name or (ended or [layers[link.source].name])[-1], **fields, "to": users})
-    return OneLine({**fields, "bytes": value.bytes, "gradient": value.requires_grad})
+    fields = OneLine({**fields, "bytes": value.bytes, "gradient": value.requires_grad})
+    if sources := gradients.of(value):
+        fields["after"] = source_names(sources)
+    return fields
 
 
 class OneLine(dict[str, Any]):
     """A map that is written on one line."""
+
+
+class InOneLine(list[str]):
+    """A list that is written on one line."""
 
 
 class TraceDumper(yaml.SafeDumper):
@@ -209,3 +276,6 @@ class TraceDumper(yaml.SafeDumper):
 
 
 TraceDumper.add_representer(OneLine, lambda dumper, data: dumper.represent_mapping("tag:yaml.org,2002:map", data, True))
+TraceDumper.add_representer(
+    InOneLine, lambda dumper, data: dumper.represent_sequence("tag:yaml.org,2002:seq", data, True)
+)

@@ -6,6 +6,7 @@
 
 #include "sim/core/text.hpp"
 #include "sim/cost/layer_costs.hpp"
+#include "sim/cost/layer_time.hpp"
 #include "sim/cost/sharding.hpp"
 
 namespace bubblesim::cost {
@@ -45,8 +46,16 @@ std::optional<std::string> context_fault(const Workload& workload, const plan::M
   return attention_split_fault(workload, context_split(mesh));
 }
 
+std::optional<std::string> arithmetic_fault(const Workload& workload, const Platform& platform) {
+  for (const GpuProfile& type : platform.types) {
+    if (auto fault = arithmetic_fault(workload, type)) return fault;
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> unmodelled(const Plan& plan, const plan::Mesh& mesh, const Workload& workload,
-                                      const Platform& /*platform*/) {
+                                      const Platform& platform) {
+  if (auto fault = arithmetic_fault(workload, platform)) return fault;
   if (auto fault = plan::shard_group_fault(plan.shard_group, mesh.data_ranks())) return fault;
   if (auto fault = context_fault(workload, mesh)) return fault;
   if (auto fault = plan.step_in_backward ? step_in_backward_fault(plan, mesh) : std::nullopt) return fault;

@@ -115,7 +115,9 @@ int GraphBuilder::collective_pattern(Collective kind, int first_worker, const ne
     graph_.patterns[pattern].collective = kind;
   }
   collectives_.resize(first + 1);
-  collectives_[first] = {&algorithms, &last_of_group_.try_emplace(groups, no_task).first->second};
+  // Attention's exchanges have a communicator of their own, even where the same GPUs reduce gradients.
+  const std::pair communicator(groups, is_exchange(kind));
+  collectives_[first] = {&algorithms, &last_of_group_.try_emplace(communicator, no_task).first->second};
   return first;
 }
 

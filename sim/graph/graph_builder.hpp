@@ -80,7 +80,7 @@ class GraphBuilder {
   std::vector<std::map<int, int>> message_patterns_;  ///< By sender, then receiver.
   std::map<std::pair<int, HostCopy>, int> host_patterns_;
   std::map<std::pair<network::Groups, Collective>, int> collective_patterns_;
-  std::map<network::Groups, TaskId> last_of_group_;
+  std::map<std::pair<network::Groups, bool>, TaskId> last_of_group_;
   struct KnownCollective {
     const network::CollectiveAlgorithms* algorithms = nullptr;
     TaskId* last = nullptr;  ///< Points into `last_of_group_`.

@@ -97,6 +97,8 @@ void add_autocast_copies(const WorkloadRequest& request, Workload& workload) {
   if (request.lora_rank == 0 && kept > 0) bytes.frozen = float_bytes + narrow * kept;
 }
 
+}  // namespace
+
 void set_quantised_bytes(const WorkloadRequest& request, Workload& workload) {
   if (std::ranges::none_of(workload.layers, [](const Layer& layer) { return layer.quantised_parameters > 0; })) {
     const Place place = request.place_of("weights");
@@ -114,8 +116,6 @@ void set_quantised_bytes(const WorkloadRequest& request, Workload& workload) {
       "The config leaves {} unquantised. Every frozen linear layer is counted as quantised, so the weights take more.",
       printable(join(request.unquantised_modules, ", ").substr(0, 200))));
 }
-
-}  // namespace
 
 double quantised_bytes(const WorkloadRequest& request) {
   // bitsandbytes has a 32-bit scale for each block of 4-bit weights. 8-bit ones have at most one for each row.
@@ -138,6 +138,15 @@ void apply_optimizer(const WorkloadRequest& request, std::optional<Optimizer> op
     bytes.optimizer = moment_bytes(*optimizer, float_bytes) + (bytes.weight < float_bytes ? float_bytes : 0);
   }
   if (request.ema) bytes.optimizer += float_bytes;
+}
+
+void require_trained_weights(const Workload& workload, const WorkloadRequest& request) {
+  const auto trained = [](const Layer& layer) { return layer.parameters > layer.frozen_parameters; };
+  if (request.inference || (workload.layers.back().output_gradient && std::ranges::any_of(workload.layers, trained))) {
+    return;
+  }
+  throw InputError(request.place_of(request.freeze.empty() ? "lora" : "freeze"),
+                   "no weight is left to train; freeze less, or give no LoRA rank to a model without attention");
 }
 
 void set_parameter_bytes(const WorkloadRequest& request, Workload& workload) {

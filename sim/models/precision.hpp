@@ -20,6 +20,12 @@ WorkloadRequest with_config_quantisation(Config& config, WorkloadRequest request
 /// already. Throws InputError if the request has `weights` and nothing is quantised.
 void set_parameter_bytes(const WorkloadRequest& request, Workload& workload);
 
+/// The part of `set_parameter_bytes` that the request's `weights` decide.
+void set_quantised_bytes(const WorkloadRequest& request, Workload& workload);
+
+/// Throws InputError if the request is for training, and its `freeze` or LoRA have left nothing to train.
+void require_trained_weights(const Workload& workload, const WorkloadRequest& request);
+
 /// Changes only what the request's gradient precision and EMA, and `optimizer`, decide. Adafactor's factored moments
 /// depend on the shapes of the weights, so only `set_parameter_bytes` counts them.
 void apply_optimizer(const WorkloadRequest& request, std::optional<Optimizer> optimizer, ParameterBytes& bytes);

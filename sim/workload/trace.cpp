@@ -15,13 +15,19 @@
 namespace bubblesim::workload {
 namespace {
 
+Form read_form(const Yaml& map) {
+  Form form{.autocast = trace_flag(map, "autocast"), .fused = trace_flag(map, "fused")};
+  if (const std::optional<Yaml> bits = map.find("precision_bits")) {
+    form.bits = bits->integer(8, 32);
+    if (!std::set{8, 16, 32}.contains(form.bits)) bits->fail("give 8, 16 or 32");
+  }
+  if (form.autocast && form.bits != 16) map.at("autocast").fail("its arithmetic has 16 bits; give 'precision_bits: 16'");
+  return form;
+}
+
 class TraceReader {
  public:
-  Workload read(const Yaml& top) {
-    top.format(trace_rules::format);
-    top.allow_keys({"format", "name", "layers", "skips", "residuals", "conditioning", "family", "input_bytes",
-                    "precision_bits", "parameter_bytes", "tensor_parallel", "scatter_gather", "guidance_distilled",
-                    "tf32", "sample", "encoders", "assumptions"});
+  Trace read(const Yaml& top) {
     read_header(top);
     read_description(top);
     read_layers(top.at("layers"));
@@ -37,10 +43,10 @@ class TraceReader {
       workload_.family = row_named(trace_rules::families, family->text(), "family", family->place()).value;
     }
     workload_.input_bytes = trace_bytes(top, "input_bytes");
-    if (const std::optional<Yaml> bits = top.find("precision_bits")) {
-      workload_.precision_bits = bits->integer(8, 32);
-      if (!std::set{8, 16, 32}.contains(workload_.precision_bits)) bits->fail("give 8, 16 or 32");
-    }
+    const Form form = read_form(top);
+    workload_.precision_bits = form.bits;
+    workload_.autocast = form.autocast;
+    workload_.fused = form.fused;
     if (const std::optional<Yaml> map = top.find("parameter_bytes")) {
       map->allow_keys(names_in(trace_rules::parameter_sizes));
       ParameterBytes& bytes = workload_.parameter_bytes;
@@ -85,6 +91,7 @@ class TraceReader {
         entry.at("name").fail(fmt::format("{} is also the name of the layer on line {}; rename one",
                                           in_quotes(layer.name), entries[first->second].place().line));
       }
+      workload_.layer_notes.push_back(parse_layer_notes(entry, layer));
       workload_.layers.push_back(std::move(layer));
     }
   }
@@ -135,7 +142,7 @@ class TraceReader {
   }
 
   Edge read_skip(const Yaml& entry, EdgeKind kind) const {
-    entry.allow_keys({"from", "to", "bytes", "gradient", "name", "order"});
+    entry.allow_keys({"from", "to", "bytes", "gradient", "name", "order", "after"});
     Edge edge{.kind = kind, .from = index_of(entry.at("from"))};
     if (entry.at("to").is_list()) {
       entry.at("to").fail("name one layer; list a tensor with several users under 'conditioning'");
@@ -149,7 +156,7 @@ class TraceReader {
   }
 
   Edge read_conditioning(const Yaml& entry) {
-    entry.allow_keys({"name", "from", "to", "bytes", "gradient", "order"});
+    entry.allow_keys({"name", "from", "to", "bytes", "gradient", "order", "after"});
     Edge edge{.kind = EdgeKind::conditioning, .name = entry.at("name").text()};
     const std::optional<Yaml> from = entry.find("from");
     if (from) edge.from = index_of(*from);
@@ -177,7 +184,7 @@ class TraceReader {
   }
 
   void read_edges(const Yaml& top) {
-    std::multimap<std::pair<int, int>, Edge> by_production;
+    std::multimap<std::pair<int, int>, std::pair<Edge, Sources>> by_production;
     for (const auto& [key, kind] : trace_rules::edge_lists) {
       const std::optional<Yaml> list = top.find(std::string(key));
       if (!list) continue;
@@ -188,13 +195,16 @@ class TraceReader {
         Edge edge = kind == EdgeKind::conditioning ? read_conditioning(entry) : read_skip(entry, kind);
         const std::optional<Yaml> order = entry.find("order");
         const std::pair rank{edge.from, order ? order->integer(0, limits::edges) : 0};
-        by_production.emplace(rank, std::move(edge));
+        by_production.emplace(rank, std::pair(std::move(edge), trace_sources(entry, "after")));
       }
     }
-    for (auto& [rank, edge] : by_production) workload_.edges.push_back(std::move(edge));
+    for (auto& [rank, noted] : by_production) {
+      workload_.edges.push_back(std::move(noted.first));
+      workload_.edges_after.push_back(noted.second);
+    }
   }
 
-  Workload workload_;
+  Trace workload_;
   std::map<std::string, int> indexes_;
   std::map<std::string, int> block_numbers_;
   int blocks_ = 0;
@@ -203,8 +213,20 @@ class TraceReader {
 
 }  // namespace
 
-Workload parse_trace(const std::string& text, const std::string& file) {
-  return TraceReader().read(Yaml::parse(text, file));
+Trace parse_trace(const std::string& text, const std::string& file) {
+  const Yaml top = Yaml::parse(text, file);
+  top.format(trace_rules::format);
+  top.allow_keys({"format", "name", "layers", "skips", "residuals", "conditioning", "family", "input_bytes",
+                  "precision_bits", "parameter_bytes", "tensor_parallel", "scatter_gather", "guidance_distilled", "tf32",
+                  "sample", "encoders", "assumptions", "autocast", "fused", "forms"});
+  Trace trace = TraceReader().read(top);
+  for (const Yaml& entry : trace_list(top, "forms")) {
+    entry.allow_keys({"precision_bits", "autocast", "fused", "input_bytes", "layers", "skips", "residuals", "conditioning"});
+    trace.forms.push_back({read_form(entry), entry});
+  }
+  return trace;
 }
+
+Trace parse_form(const RecordedForm& recorded) { return TraceReader().read(recorded.text); }
 
 }  // namespace bubblesim::workload

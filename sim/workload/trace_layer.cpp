@@ -99,8 +99,9 @@ std::vector<Unit> read_units(const Yaml& entry, double layer_saved_bytes) {
 }
 
 Op read_op(const Yaml& item, const std::vector<Unit>& units) {
-  item.allow_keys({"kind", "flops", "activation_bytes", "weight_bytes", "shape", "kernels", "input_grad", "weight_grad",
-                   "causal", "unit", "fp8"});
+  static const std::vector<std::string> keys = split(
+      "kind flops activation_bytes weight_bytes shape kernels input_grad weight_grad causal unit fp8 after adapter packed", " ");
+  item.allow_keys(keys);
   const Yaml kind = item.at("kind");
   Op op{.kind = row_named(trace_rules::op_kinds, kind.text(), "kind of operation", kind.place()).value};
   if (const std::optional<Yaml> flops = item.find("flops")) {
@@ -232,7 +233,7 @@ Layer parse_trace_layer(const Yaml& entry, const Workload& so_far) {
   static const std::vector<std::string> keys = split(
       "name forward_time backward_time weight_grad_time forward_flops parameters output_bytes saved_bytes timings "
       "ops module block continues frozen_parameters tied_parameters tied_to output_gradient saves_input "
-      "split_time loss_bytes workspace_bytes units collectives spatial quantised_parameters",
+      "split_time loss_bytes workspace_bytes units collectives spatial quantised_parameters saved_for output_after",
       " ");
   entry.allow_keys(keys);
   Layer layer{.name = entry.at("name").text()};

@@ -65,6 +65,9 @@ constexpr std::array<Named<Collective>, 5> collective_names{{{"all_reduce", Coll
                                                              {"all_to_all", Collective::all_to_all},
                                                              {"send_receive", Collective::send_receive}}};
 
+/// Whether the GPUs send straight to each other, without a ring or a tree.
+constexpr bool is_exchange(Collective kind) { return kind >= Collective::all_to_all; }
+
 /// A collective of the tensor-parallel group, which the layer waits for.
 struct LayerCollective {
   Collective kind = Collective::all_reduce;

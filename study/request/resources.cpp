@@ -1,5 +1,7 @@
 #include "study/request/resources.hpp"
 
+#include <algorithm>
+
 #include "sim/models/load.hpp"
 #include "sim/platform/profile_file.hpp"
 #include "study/request/cluster.hpp"
@@ -28,7 +30,9 @@ Outcome<Workload> requested_workload(const Request& request, int tp) {
   workload.tensor_parallel = tp;
   workload.place = request.place("workload");
   for (const Given& given : request.given) workload.places[given.name] = given.place;
-  return load_workload(workload);
+  Outcome<Workload> loaded = load_workload(workload);
+  if (loaded) std::ranges::for_each(workload_warnings(*loaded), warn_once);
+  return loaded;
 }
 
 Platform requested_platform(const Request& request) {

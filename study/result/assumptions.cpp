@@ -73,7 +73,8 @@ void add_estimated_rates(const Request& request, const Detail& detail, Sentences
   const std::vector<double> carried = graph::carried_bytes(graph);
   DoubtfulLinks doubtful;
   for (std::size_t index = 0; index < graph.patterns.size(); ++index) {
-    if (carried[index] > 0) doubtful.add_those_of(graph.flows_of(graph.patterns[index]), engine);
+    const Pattern& pattern = graph.patterns[index];
+    if (carried[index] > 0 && !pattern.is_host_copy()) doubtful.add_those_of(graph.flows_of(pattern), engine);
   }
   if (doubtful.links.empty()) return;
 
@@ -92,6 +93,18 @@ void add_estimated_nic_rate(const Detail& detail, Sentences& sentences) {
         fmt::format("Traffic between nodes crosses NICs that are only assumed to reach {}; give your rate with "
                     "--nic-rate and their number with --nics, or for a platform file with --link 'nic*=RATE'.",
                     bit_rate_text(link.rate)));
+    return;
+  }
+}
+
+void add_estimated_host_rate(const Detail& detail, Sentences& sentences) {
+  if (detail.simulation.metrics.host_copy_bytes == 0) return;
+  for (const Pattern& pattern : detail.simulation.graph.patterns) {
+    if (!pattern.is_host_copy() || pattern.slowest_link < 0) continue;
+    const Link& link = detail.engine->links()[pattern.slowest_link];
+    if (!link.estimated) continue;
+    sentences.push_back(fmt::format("Copies to host memory rest on a default rate ({}); give yours with --link '{}=RATE'.",
+                                    link_and_rate(link), link.declared_id()));
     return;
   }
 }
@@ -118,6 +131,7 @@ std::vector<std::string> assumptions_of(const Request& request, const Detail& de
   if (detail.plan) add_plan_assumptions(*detail.plan, *detail.workload, sentences);
   add_estimated_rates(request, detail, sentences);
   add_estimated_nic_rate(detail, sentences);
+  add_estimated_host_rate(detail, sentences);
   return sentences;
 }
 

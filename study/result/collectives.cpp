@@ -34,7 +34,7 @@ std::string collectives_sentence(const Detail& detail) {
   const auto phrase = [](const CollectiveUse& use) {
     std::string kind(name_of(collective_names, use.kind));
     std::ranges::replace(kind, '_', '-');
-    return kind + (use.kind >= Collective::all_to_all ? " " : " by ") + join(use.algorithms, " and ");
+    return kind + (is_exchange(use.kind) ? " " : " by ") + join(use.algorithms, " and ");
   };
   return "Collectives: " + join(transformed(uses, phrase), ", ") + ".";
 }

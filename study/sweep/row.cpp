@@ -159,6 +159,8 @@ StoredResult stored_result(const Row& row, const std::vector<Axis>& axes) {
   read_field(settings, "pp", result.pp);
   read_field(settings, "dp", result.dp);
   read_field(settings, "tp", result.tp);
+  read_field(settings, "cp", result.cp);
+  read_field(settings, "ring", result.ring);
   read_field(settings, "microbatches", result.microbatches);
   read_field(settings, "microbatch_size", result.microbatch_size);
   read_field(settings, "gpus", result.gpus);

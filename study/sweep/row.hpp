@@ -44,7 +44,7 @@ struct StoredResult {
 
   // Of its settings. What it lacks is empty or 0.
   std::string workload, platform, layout, recompute;
-  int pp = 0, dp = 0, tp = 0, microbatches = 0, microbatch_size = 0, gpus = 0;
+  int pp = 0, dp = 0, tp = 0, cp = 0, ring = 0, microbatches = 0, microbatch_size = 0, gpus = 0;
 
   std::optional<double> samples_per_second, iteration_seconds, bubble_fraction, exposed_seconds;
   std::optional<double> latency_seconds, speedup, idle_fraction, bytes, peak_memory_bytes;

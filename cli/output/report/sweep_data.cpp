@@ -35,7 +35,9 @@ void add_link_rates(const sweep::Axis& axis, const std::string& usual_glob, Json
 std::string degrees_text(const sweep::StoredResult& row) {
   if (row.pp == 0) return row.gpus > 0 ? counted(row.gpus, "GPU") : "";
   std::string text = fmt::format("pp {} × dp {}", row.pp, row.dp);
+  if (row.cp > 1) text += fmt::format(" × cp {}", row.cp);
   if (row.tp > 1) text += fmt::format(" × tp {}", row.tp);
+  if (row.ring > 1) text += fmt::format(", ring {}", row.ring);
   text += fmt::format(", {} of {}", counted(row.microbatches, "microbatch", "microbatches"), row.microbatch_size);
   if (row.layout == "pp-inside") text += ", pp-inside";
   if (!row.recompute.empty() && row.recompute != "none") text += fmt::format(", {} recomputation", row.recompute);

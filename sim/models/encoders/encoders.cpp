@@ -14,11 +14,6 @@
 namespace bubblesim::models {
 namespace {
 
-void hold_only(Encoder& encoder) {
-  encoder.ops = {};
-  encoder.working_bytes = 0;
-}
-
 bool autoencoder_in_float(const Pipeline& pipeline, const WorkloadRequest& request) {
   return pipeline.in_float == Pipeline::Float::always ||
          (pipeline.in_float == Pipeline::Float::in_training && !request.inference);
@@ -81,6 +76,11 @@ void note_guesses(const Pipeline& pipeline, const AutoencoderShape& autoencoder,
 }
 
 }  // namespace
+
+void hold_only(Encoder& encoder) {
+  encoder.ops = {};
+  encoder.working_bytes = 0;
+}
 
 void add_encoders(Config& config, const WorkloadRequest& request, Workload& denoiser) {
   const std::optional<Pipeline> pipeline = pipeline_of(config, denoiser);

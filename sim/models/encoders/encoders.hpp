@@ -10,4 +10,7 @@ namespace bubblesim::models {
 /// they are left out. Throws InputError if it is not known which encoders go with the model.
 void add_encoders(Config& config, const WorkloadRequest& request, Workload& denoiser);
 
+/// Leaves the encoder only its weights.
+void hold_only(Encoder& encoder);
+
 }  // namespace bubblesim::models

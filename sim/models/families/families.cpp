@@ -7,6 +7,7 @@
 #include "sim/core/text.hpp"
 #include "sim/models/config_tags.hpp"
 #include "sim/models/parts/sample.hpp"
+#include "sim/models/precision.hpp"
 
 namespace bubblesim::models {
 namespace {
@@ -133,13 +134,9 @@ Outcome<Workload> build_model(Config& config, const WorkloadRequest& request) {
   Tape tape(request, {.file = config.file()});
   Outcome<Workload> workload = model.build(config, tape);
   const std::vector<std::string> tags = config.reject_other_keys(model.name);
-  if (workload) note_left_out(config, tags, *workload);
-  const auto trained = [](const Layer& layer) { return layer.parameters > layer.frozen_parameters; };
-  if (!workload || request.inference) return workload;
-  if (!workload->layers.back().output_gradient || std::ranges::none_of(workload->layers, trained)) {
-    throw InputError(request.place_of(request.freeze.empty() ? "lora" : "freeze"),
-                     "no weight is left to train; freeze less, or give no LoRA rank to a model without attention");
-  }
+  if (!workload) return workload;
+  note_left_out(config, tags, *workload);
+  require_trained_weights(*workload, request);
   return workload;
 }
 

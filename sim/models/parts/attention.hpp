@@ -22,7 +22,7 @@ struct Attention {
   double rotary_bytes = 0;      ///< The element size in which positions are rotated; 0 for no rotation.
 
   double sequences = 1;    ///< The rows hold this many sequences that attend only within themselves.
-  bool over_space = true;  ///< A sequence spans the image, so GPUs that share the image must exchange it.
+  bool over_space = true;  ///< A sequence spans the sample, so GPUs that share one must exchange it.
   bool causal = false;
   bool dropout = false;        ///< Of the probabilities.
   bool float_softmax = false;  ///< Plain attention takes the softmax in 32 bits.

@@ -90,7 +90,6 @@ Tensor add_branch(Tape& tape, const Decoder& decoder, const Tensor& x, const Ten
 Tensor causal_attention(Tape& tape, const Decoder& decoder, const Tensor& x) {
   Attention attention = decoder.attention;
   attention.causal = true;
-  attention.over_space = false;
   Projections heads = rotate(tape, attention, project(tape, attention, x), true);
   if (decoder.copies_cache && !tape.fused()) {
     tape.unit("cached key and value");

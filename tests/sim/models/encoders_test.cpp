@@ -199,7 +199,7 @@ TEST(Encoders, LanguageAndPixelModelsHaveNone) {
   for (const char* config : {R"({"model_type": "gpt2", "n_layer": 1})", R"({"name": "uvit", "depth": 2})",
                              R"({"_class_name": "UNet2DModel", "sample_size": 32})"}) {
     EXPECT_FALSE(assumes(*build_workload(config, {}), "encoder")) << config;
-    const std::string error = testing::input_error([&] { return build_workload(config, {.encoders = EncoderUse::resident}); });
+    const std::string error = testing::input_error([&] { *build_workload(config, {.encoders = EncoderUse::resident}); });
     EXPECT_TRUE(error.ends_with("--encoders: this model has no text encoder or autoencoder; drop the option")) << error;
   }
 }

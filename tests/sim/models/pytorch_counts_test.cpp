@@ -5,28 +5,10 @@
 #include "sim/core/text.hpp"
 #include "sim/models/load.hpp"
 #include "sim/workload/trace.hpp"
+#include "tests/sim/models/counted_models.hpp"
 
-namespace bubblesim {
+namespace bubblesim::pytorch {
 namespace {
-
-/// What PyTorch 2.13 counts for the classes of diffusers 0.35.2 and transformers 5.17, and for U-ViT's own code, on the
-/// meta device at batch 1. docs/workloads.md has the method.
-struct Counts {
-  double parameters, forward_flops, saved_bytes;
-  int skips;
-  double skip_bytes;
-  double backward_flops = 0;  ///< 0 if not counted.
-};
-
-struct CountedModel {
-  const char* name;
-  std::string base;  ///< A preset, or a class with its defaults.
-  const char* changes;
-  WorkloadRequest request;
-  Counts counts;
-};
-
-std::ostream& operator<<(std::ostream& out, const CountedModel& model) { return out << model.name; }
 
 std::vector<CountedModel> published_models() {
   return {
@@ -349,7 +331,7 @@ Workload build_counted(const CountedModel& model) {
   return *build_workload(R"({"_class_name": ")" + model.base + R"("})", request);
 }
 
-class PyTorchCounts : public ::testing::TestWithParam<CountedModel> {};
+}  // namespace
 
 TEST_P(PyTorchCounts, AreMatched) {
   const Workload workload = build_counted(GetParam());
@@ -381,10 +363,7 @@ TEST_P(PyTorchCounts, AreMatched) {
   }
 }
 
-std::string counted_name(const ::testing::TestParamInfo<CountedModel>& info) { return info.param.name; }
-
 INSTANTIATE_TEST_SUITE_P(Published, PyTorchCounts, ::testing::ValuesIn(published_models()), counted_name);
 INSTANTIATE_TEST_SUITE_P(Variants, PyTorchCounts, ::testing::ValuesIn(model_variants()), counted_name);
 
-}  // namespace
-}  // namespace bubblesim
+}  // namespace bubblesim::pytorch

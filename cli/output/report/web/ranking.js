@@ -13,7 +13,9 @@ const trafficParts = [
 
 function planText({ settings }) {
   if (settings.pp == null) return settings.gpus == null ? "" : format.counted(settings.gpus, "GPU");
-  const parts = [`pp ${settings.pp} × dp ${settings.dp}${settings.tp > 1 ? ` × tp ${settings.tp}` : ""}`];
+  const degrees = ["pp", "dp", ...["cp", "tp"].filter((name) => settings[name] > 1)];
+  const parts = [degrees.map((name) => `${name} ${settings[name]}`).join(" × ")];
+  if (settings.ring > 1) parts.push(`ring ${settings.ring}`);
   parts.push(`${settings.microbatches} × ${format.counted(settings.microbatch_size, "sample")}`);
   if (settings.layout === "pp-inside") parts.push("pp-inside");
   if (settings.recompute && settings.recompute !== "none") parts.push(`${settings.recompute} recomputation`);

@@ -62,7 +62,7 @@ function drawResultsHeader(results, fitting, inference) {
 function drawResultsPage({ results }) {
   const inference = results.some((result) => "latency_seconds" in result);
   // The label of a searched plan spells out its settings, which the page shows beside the name.
-  const searchedOptions = /:(pp|dp|tp|microbatch-size|layout|recompute)=[^:]*/g;
+  const searchedOptions = /:(pp|dp|tp|cp|ring|microbatch-size|layout|recompute)=[^:]*/g;
   for (const result of results)
     result.name = "rank" in result ? result.label.replace(searchedOptions, "") : result.label;
   drawResultsHeader(results, assignPlaces(results), inference);
