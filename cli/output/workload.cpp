@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "cli/output/terminal.hpp"
 #include "cli/output/tables.hpp"
+#include "cli/output/terminal.hpp"
 #include "sim/core/names.hpp"
 #include "sim/core/ranges.hpp"
 #include "sim/core/text.hpp"

@@ -77,6 +77,8 @@ std::vector<Combination> list_combinations(const InferenceSettings& settings, co
 BestCombinations best_combinations(const InferenceJob& job, const Reserve& reserve) {
   Leader of_all, of_exact;
   int too_large = 0;
+  std::optional<Combination> smallest;
+  double least_bytes = HUGE_VAL;
   for (Combination combination : list_combinations(job.settings, job.engine.platform())) {
     const InferenceStrategy& strategy = inference_strategy(combination.strategy);
     const auto screened = [&] {
@@ -90,11 +92,15 @@ BestCombinations best_combinations(const InferenceJob& job, const Reserve& reser
       screening = screened();
     }
     if (screening.verdict == Screening::Verdict::too_large) ++too_large;
+    if (screening.verdict == Screening::Verdict::out_of_memory && screening.peak_memory_bytes < least_bytes) {
+      smallest = combination;
+      least_bytes = screening.peak_memory_bytes;
+    }
     if (screening.verdict != Screening::Verdict::fits) continue;
     if (of_all.loses_to(screening.seconds)) of_all = {combination, screening.seconds};
     if (screening.exact && of_exact.loses_to(screening.seconds)) of_exact = {combination, screening.seconds};
   }
-  return {of_all.combination, of_exact.combination, too_large};
+  return {of_all.combination, of_exact.combination, too_large, of_all.combination ? std::nullopt : smallest};
 }
 
 }  // namespace bubblesim::inference::planning

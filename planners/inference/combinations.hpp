@@ -25,6 +25,7 @@ struct BestCombinations {
   /// Of those that fit; empty if none does. The first may be exact too.
   std::optional<Combination> fastest, fastest_exact;
   int too_large = 0;  ///< How many might have been faster, and were left out for their number of tasks.
+  std::optional<Combination> smallest;  ///< If none fits, the one with the least memory.
 };
 
 /// Simulates up to four steps of each combination that its compute alone does not rule out. One that does not fit is

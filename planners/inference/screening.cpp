@@ -68,7 +68,8 @@ Screening extrapolate(const InferenceStrategy& strategy, InferenceJob job, int a
       .verdict = tightest_fit(metrics, job.engine.platform(), reserve).fits() ? Verdict::fits : Verdict::out_of_memory,
       .seconds = metrics.seconds + (exact - first_exact) * seconds[first_exact - 1] +
                  (approximate - first_approximate) * seconds.back(),
-      .exact = approximate == 0};
+      .exact = approximate == 0,
+      .peak_memory_bytes = metrics.peak_memory_bytes};
 }
 
 /// Empty if the plan has too many passes to write down.

@@ -25,6 +25,7 @@ struct Screening {
   Verdict verdict = Verdict::unsuited;
   double seconds = 0;  ///< Of the whole run, if it was simulated.
   bool exact = false;
+  double peak_memory_bytes = 0;  ///< If it was simulated.
 };
 
 Screening screen(const InferenceStrategy& strategy, const InferenceJob& job, const Reserve& reserve,

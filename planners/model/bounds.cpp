@@ -89,10 +89,8 @@ double reduction_bound(const Job& job, const JobCosts& costs) {
     const double across = joint_rate(
         settings.pp, [&](int device) -> const auto& { return costs.across_shard_groups(device, size); });
     // Sharding trades half of the gradients' all-reduce for an all-gather of the weights.
-    return trained *
-           std::max(
-               std::min(bytes.gradient, (bytes.gradient + (bytes.cast > 0 ? bytes.cast : bytes.weight)) / 2) / within,
-               bytes.gradient / size / across);
+    return trained * std::max(std::min(bytes.gradient, (bytes.gradient + cost::gathered_width(bytes)) / 2) / within,
+                              bytes.gradient / size / across);
   };
   const double in_one_group = in_groups_of(ranks);
   if (settings.sharding == Sharding::none) return in_one_group;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "planners/model/thin_out.hpp"
 #include "sim/cost/footprint.hpp"
@@ -39,16 +40,24 @@ std::vector<Way> ways_of_layer(const model::JobCosts& costs, int device, int ind
     const double kept = cost::kept_bytes(workload, index, how, true) + (how.whole ? edge_bytes : 0);
     return Way{how, {size * (layer.saved_bytes - kept), costs.recompute_seconds(device, index, how)}};
   };
-  std::vector<Way> ways(1);
-  for (std::size_t unit = 0; unit < (costs.settings().exportable ? 0 : layer.units.size()); ++unit) {
-    const std::uint64_t bit = std::uint64_t{1} << unit;
-    const Saving own = way({.units = bit}).saving;
-    for (std::size_t i = ways.size(); i-- > 0;) {
-      ways.push_back({{.units = ways[i].how.units | bit},
-                      {ways[i].saving.bytes + own.bytes, ways[i].saving.seconds + own.seconds}});
+  // The input is kept once for all the units that need it, so they are tried as if it were free, and then without them.
+  const auto combined = [&](std::uint64_t left_out) {
+    std::vector<Way> ways(1);
+    for (std::size_t unit = 0; unit < (costs.settings().exportable ? 0 : layer.units.size()); ++unit) {
+      const std::uint64_t bit = std::uint64_t{1} << unit;
+      if ((bit & left_out) != 0) continue;
+      const Saving own{size * layer.units[unit].saved_bytes, way({.units = bit}).saving.seconds};
+      for (std::size_t i = ways.size(); i-- > 0;) {
+        ways.push_back({{.units = ways[i].how.units | bit},
+                        {ways[i].saving.bytes + own.bytes, ways[i].saving.seconds + own.seconds}});
+      }
+      drop_beaten_ways(ways);
     }
-    drop_beaten_ways(ways);
-  }
+    return ways;
+  };
+  std::vector<Way> ways = combined(0);
+  if (const std::uint64_t need_input = cost::units_that_need_input(layer); need_input != 0)
+    std::ranges::copy(combined(need_input), std::back_inserter(ways));
   // The units' times only nearly add up.
   for (Way& each : ways) each = way(each.how);
   ways.push_back(way({.whole = true}));

@@ -20,10 +20,10 @@ def config_file(path: Path) -> Path:
     return next((place for place in places if place.is_file()), places[0])
 
 
-def autoencoder_beside(path: Path) -> dict[str, Any]:
-    """The config of the autoencoder of the pipeline whose denoiser has this config; empty if there is none."""
+def pipeline_file(path: Path, name: str) -> dict[str, Any]:
+    """That config of the pipeline whose denoiser has the config `path`; empty if there is none."""
     folder = path.resolve().parent
-    file = folder.parent / "vae/config.json"
+    file = folder.parent / name
     return read_config(file) if folder.name.startswith(("unet", "transformer")) and file.is_file() else {}
 
 

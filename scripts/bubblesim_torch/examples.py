@@ -1,6 +1,7 @@
 """Makes random inputs of one sample for the diffusers and transformers classes that it knows."""
 
 import inspect
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -13,13 +14,14 @@ from .sizes import Pipeline, Sample, Sizes, sample_of
 
 DEFAULT_SEQUENCE = 2048
 UNET_TEXT_TOKENS = 77
+PIPELINE_KEYS = {"expand_timesteps"}  # Settings of a pipeline that change what its model is given.
 Arguments = dict[str, Any]
 
 
 def example_inputs(
     model: torch.nn.Module, written: dict[str, Any], sizes: Sizes, autoencoder: dict[str, Any]
 ) -> tuple[Arguments, dict[str, int]]:
-    """With the trace's `sample`. Both are empty for an unknown class. `written` is the config as its file has it."""
+    """With the trace's `sample`. Both are empty for an unknown class. `written` is the config as its files have it."""
     config: Any = model.config
     if family_of(model) == "language_model":
         if sizes.latent or sizes.resolution or sizes.frames:
@@ -36,6 +38,7 @@ def example_inputs(
         height, width = both_sides(pixels)
         pipeline = replace(pipeline, latent=(height // pipeline.space, width // pipeline.space))
     sample = sample_of(sizes, pipeline, autoencoder)
+    sample = replace(sample, expand_timesteps=written.get("expand_timesteps"))
     accepted = inspect.signature(model.forward).parameters
     return {key: item for key, item in make(config, sample).items() if key in accepted}, sample.as_counted
 
@@ -191,6 +194,10 @@ def hunyuan_inputs(config: Any, sample: Sample) -> Arguments:
 
 def wan_inputs(config: Any, sample: Sample) -> Arguments:
     inputs = text_conditioned(video(config, sample), sample.context or 512, config.text_dim)
+    # Wan 2.2's 5B model gives every token a time step of its own.
+    if sample.expand_timesteps or (sample.expand_timesteps is None and config.out_channels == 48):
+        tokens = sample.frames * sample.height * sample.width // math.prod(config.patch_size)
+        inputs["timestep"] = whole_numbers(1, tokens)
     if config.image_dim:
         if sample.context not in (None, 512):
             raise InputError("--context: diffusers fixes it at 512 beside an image; drop the option")

@@ -112,11 +112,14 @@ def from_config(path: Path, options: argparse.Namespace, meta: bool) -> tuple[to
     sizes = sizes_of(options)
     model = guarded(f"{path}: the model cannot be built", lambda: configs.build_model(config | changes), meta)
     for key in changes:
-        if key not in config and key not in configs.known_keys(model):
+        if key not in config and key not in configs.known_keys(model) | examples.PIPELINE_KEYS:
             raise InputError(f"--set: the config has no key {key!r}; check its spelling")
-    beside = configs.autoencoder_beside(path)
+    if (config | changes).get("quantization_config"):
+        print("warning: the trace has the weights unquantised; give bubblesim --weights with it", file=sys.stderr)
+    index, beside = (configs.pipeline_file(path, name) for name in ("model_index.json", "vae/config.json"))
+    written = index | config | changes
     inputs, sample = guarded(
-        f"{path}: its inputs cannot be made", lambda: examples.example_inputs(model, config, sizes, beside), False
+        f"{path}: its inputs cannot be made", lambda: examples.example_inputs(model, written, sizes, beside), False
     )
     if not inputs and sizes != Sizes():
         raise InputError(f"{SIZE_OPTIONS} do not apply to {type(model).__name__}; use --input NAME=SHAPE")

@@ -34,6 +34,7 @@ class Sample:
     frames: int
     context: int | None
     as_counted: dict[str, int]  # The `sample` of a trace.
+    expand_timesteps: bool | None = None  # The pipeline's setting, if it is known.
 
 
 def compression(autoencoder: dict[str, Any], usual: Pipeline) -> tuple[int, int]:

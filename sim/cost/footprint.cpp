@@ -59,6 +59,14 @@ double offloaded_bytes(const Workload& workload, const Plan& plan, int layer) {
          kept_bytes(workload, layer, recompute, !recompute.whole || has_own_checkpoint(workload, plan, layer));
 }
 
+std::uint64_t units_that_need_input(const Layer& layer) {
+  if (layer.saves_input) return 0;
+  std::uint64_t units = 0;
+  for (std::size_t unit = 0; unit < layer.units.size(); ++unit)
+    units |= std::uint64_t{layer.units[unit].reads_input} << unit;
+  return units != 0 ? units : 1;
+}
+
 double kept_bytes(const Workload& workload, int layer, const Recompute& recompute, bool own_checkpoint) {
   if (recompute.whole) return own_checkpoint ? input_bytes_of(workload, layer) : 0;
   const Layer& keeper = workload.layers[layer];
@@ -67,8 +75,8 @@ double kept_bytes(const Workload& workload, int layer, const Recompute& recomput
   for (int unit = 0; unit < std::ssize(keeper.units); ++unit) {
     if (recompute.has(unit)) bytes -= keeper.units[unit].saved_bytes;
   }
-  // The first unit is recomputed from the layer's input.
-  return std::max(bytes, 0.0) + (recompute.has(0) && !keeper.saves_input ? input_bytes_of(workload, layer) : 0);
+  const bool keeps_input = (recompute.units & units_that_need_input(keeper)) != 0;
+  return std::max(bytes, 0.0) + (keeps_input ? input_bytes_of(workload, layer) : 0);
 }
 
 bool shares_saved_input(const Workload& workload, const Plan& plan, const Edge& edge, int device) {

@@ -42,6 +42,9 @@ struct ActivationPeak {
 /// `stages` are the activations of all the plan's stages.
 ActivationPeak activation_peak(const std::vector<StageActivations>& stages, const std::vector<Action>& order);
 
+/// Those units, as the bits of `Recompute::units`, for whose recomputation the layer must keep its input besides.
+std::uint64_t units_that_need_input(const Layer& layer);
+
 /// The bytes per sample that `layer` keeps under `recompute`, without the skips and other edges that it reads.
 /// `own_checkpoint` is false if the layer is recomputed whole together with the one before it.
 double kept_bytes(const Workload& workload, int layer, const Recompute& recompute, bool own_checkpoint);

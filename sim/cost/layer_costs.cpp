@@ -36,8 +36,7 @@ SharedAttention repeated_part(const SharedAttention& attention, const Layer& lay
 
 double encoding_seconds(const Workload& workload, const GpuProfile& gpu, int samples) {
   double seconds = 0;
-  for (const Encoder& encoder : workload.encoders)
-    seconds += operations_time(workload, encoder.ops, gpu, samples).forward;
+  for (const Encoder& encoder : workload.encoders) seconds += encoder_time(workload, encoder, gpu, samples);
   return seconds;
 }
 

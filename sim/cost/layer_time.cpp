@@ -114,6 +114,11 @@ LayerTime operations_time(const Workload& workload, std::span<const Op> ops, con
   return {forward.seconds(), input_grad.seconds(), weight_grad.seconds()};
 }
 
+double encoder_time(const Workload& workload, const Encoder& encoder, const GpuProfile& gpu, double samples) {
+  const Workload arithmetic{.precision_bits = encoder.precision_bits, .tf32 = workload.tf32};
+  return operations_time(arithmetic, encoder.ops, gpu, samples).forward;
+}
+
 double recompute_time(const Workload& workload, int layer, const Recompute& recompute, const GpuProfile& gpu,
                       double samples) {
   if (!recompute.any()) return 0;

@@ -35,6 +35,9 @@ LayerTime layer_time(const Workload& workload, int layer, const GpuProfile& gpu,
 /// Of any operations, as one layer of `workload`.
 LayerTime operations_time(const Workload& workload, std::span<const Op> ops, const GpuProfile& gpu, double samples);
 
+/// Of one of the workload's encoders, at its own precision.
+double encoder_time(const Workload& workload, const Encoder& encoder, const GpuProfile& gpu, double samples);
+
 /// What `recompute` adds to the layer's backward.
 double recompute_time(const Workload& workload, int layer, const Recompute& recompute, const GpuProfile& gpu,
                       double samples);

@@ -1,8 +1,32 @@
 #include "sim/cost/parameters.hpp"
 
 #include <algorithm>
+#include <queue>
+
+#include "sim/core/ranges.hpp"
 
 namespace bubblesim::cost {
+namespace {
+
+/// `count` of the indexes below `size`, ascending. Each halves the widest gap that those before it left, so a larger
+/// count only adds to a smaller. Index 0 comes last, since nothing runs before it.
+std::vector<int> spread_out(int count, int size) {
+  std::vector<int> chosen;
+  std::priority_queue<std::pair<int, int>> gaps;  // The width, and the index before the gap.
+  gaps.emplace(size, 0);
+  while (std::ssize(chosen) < std::min(count, size - 1)) {
+    const auto [width, start] = gaps.top();
+    gaps.pop();
+    chosen.push_back(start + width / 2);
+    gaps.emplace(width / 2, start);
+    gaps.emplace(width - width / 2, chosen.back());
+  }
+  if (size > 0 && count >= size) chosen.push_back(0);
+  std::ranges::sort(chosen);
+  return chosen;
+}
+
+}  // namespace
 
 HeldParameters own_parameters(const Workload& workload, int layer) {
   const Layer& owner = workload.layers[layer];
@@ -30,7 +54,7 @@ HeldParameters held_parameters(const Workload& workload, const Plan& plan, int l
 
 double gathered_bytes(const Workload& workload, const HeldParameters& parameters) {
   const ParameterBytes& bytes = workload.parameter_bytes;
-  return parameters.weight_bytes - (bytes.cast > 0 ? parameters.trained * (bytes.weight - bytes.cast) : 0);
+  return parameters.weight_bytes - parameters.trained * (bytes.weight - gathered_width(bytes));
 }
 
 StaticBytes static_bytes(const Workload& workload, const HeldParameters& parameters, const ShardingRules& sharding,
@@ -41,7 +65,7 @@ StaticBytes static_bytes(const Workload& workload, const HeldParameters& paramet
   return {parameters.weight_bytes / sharding.weight_shards + parameters.encoder_bytes,
           parameters.trained * gradient / sharding.gradient_shards,
           plan.offload.optimizer ? 0 : parameters.trained * bytes.optimizer / sharding.optimizer_shards,
-          sharding.weight_shards > 1 ? 0 : parameters.trained * bytes.cast};
+          sharding.weight_shards > 1 ? 0 : parameters.trained * (bytes.cast + bytes.fp8)};
 }
 
 double swappable_bytes(const Layer& layer, const ParameterBytes& bytes) {
@@ -64,11 +88,8 @@ std::vector<SwappedBlock> swapped_blocks(const Workload& workload, const Plan& p
       if (layer.frozen_parameters == 0) blocks.back().trained_bytes += bytes;
     }
   }
-  const std::size_t count = std::min<std::size_t>(plan.swap_blocks, blocks.size());
-  std::vector<SwappedBlock> swapped;
-  swapped.reserve(count);
-  for (std::size_t i = 0; i < count; ++i) swapped.push_back(blocks[(2 * i + 1) * blocks.size() / (2 * count)]);
-  return swapped;
+  return transformed(spread_out(plan.swap_blocks, static_cast<int>(blocks.size())),
+                     [&](int index) { return blocks[index]; });
 }
 
 }  // namespace bubblesim::cost

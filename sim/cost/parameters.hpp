@@ -27,7 +27,9 @@ HeldParameters own_parameters(const Workload& workload, int layer);
 HeldParameters untied_parameters(const Workload& workload, int layer);
 HeldParameters held_parameters(const Workload& workload, const Plan& plan, int layer);
 
-/// Of the weights that a pass gathers. Under autocast the trained ones travel as their 16-bit casts.
+/// Of one trained weight as it is gathered. Under autocast it travels as its 16-bit cast.
+inline double gathered_width(const ParameterBytes& bytes) { return bytes.cast > 0 ? bytes.cast : bytes.weight; }
+/// Of the weights that a pass gathers.
 double gathered_bytes(const Workload& workload, const HeldParameters& parameters);
 
 /// What one GPU holds for `parameters` while the passes run.
@@ -54,8 +56,8 @@ constexpr int swap_buffers = 2;
 
 /// Adapters stay on the GPU, so a layer with any frozen weights swaps only those.
 double swappable_bytes(const Layer& layer, const ParameterBytes& bytes);
-/// The plan's `swap_blocks` of the device's blocks, or all of them. They are evenly spread, so that each has as long as
-/// possible to arrive.
+/// The plan's `swap_blocks` of the device's blocks, or all of them. They are spread out, so that each has time to
+/// arrive.
 std::vector<SwappedBlock> swapped_blocks(const Workload& workload, const Plan& plan, int device);
 
 }  // namespace bubblesim::cost

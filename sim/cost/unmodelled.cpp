@@ -14,7 +14,7 @@ namespace {
 
 std::optional<std::string> step_in_backward_fault(const Plan& plan, const plan::Mesh& mesh) {
   if (mesh.pp * mesh.data_ranks() > 1)
-    return "--step-in-backward is not modelled with replicas, pipelines or --cp; use one GPU, or shard the gradients";
+    return "--step-in-backward is not modelled with replicas, pipelines or --cp; use one GPU, or drop it";
   if (plan.microbatches > 1) {
     return fmt::format(
         "--step-in-backward keeps no gradient, so it cannot add up {} microbatches; use --microbatches 1",
@@ -27,7 +27,7 @@ std::optional<std::string> step_in_backward_fault(const Plan& plan, const plan::
 std::optional<std::string> swap_fault(const Plan& plan, const Workload& workload) {
   if (sharding_rules(plan).optimizer_shards > 1)
     return "--swap-blocks is not modelled with sharding; drop it, or choose a strategy that shards nothing";
-  const int blocks = std::ranges::max(workload.layers, {}, &Layer::block).block + 1;
+  const int blocks = block_count(workload);
   if (plan.swap_blocks <= blocks) return std::nullopt;
   return fmt::format("the model has {}; give --swap-blocks at most that", counted(blocks, "block"));
 }

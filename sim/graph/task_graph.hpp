@@ -39,8 +39,9 @@ enum class Role : std::uint8_t {
   tensor_parallel,
   exchange,   ///< Among GPUs that share one image.
   host_copy,  ///< Between a GPU and host memory.
+  context_parallel,
 };
-constexpr std::array<Named<Role>, 13> roles{{{"forward", Role::forward},
+constexpr std::array<Named<Role>, 14> roles{{{"forward", Role::forward},
                                              {"backward", Role::backward},
                                              {"input gradient", Role::input_grad},
                                              {"weight gradient", Role::weight_grad},
@@ -52,7 +53,8 @@ constexpr std::array<Named<Role>, 13> roles{{{"forward", Role::forward},
                                              {"weight gather", Role::weight_gather},
                                              {"tensor-parallel collective", Role::tensor_parallel},
                                              {"exchange", Role::exchange},
-                                             {"host copy", Role::host_copy}}};
+                                             {"host copy", Role::host_copy},
+                                             {"context-parallel exchange", Role::context_parallel}}};
 
 struct Label {
   Role role = Role::forward;

@@ -30,7 +30,7 @@ EncoderWork encoder_work(const Workload& workload, const Operation& operation, b
   for (const Encoder& encoder : workload.encoders) {
     if (!runs_in(encoder, operation.kind)) continue;
     const int calls = guidance && encodes_text(encoder) ? 2 : 1;
-    work.seconds += calls * operations_time(workload, encoder.ops, gpu, 1).forward;
+    work.seconds += calls * encoder_time(workload, encoder, gpu, 1);
     work.working_bytes = std::max(work.working_bytes, encoder.working_bytes);
     if (encodes_text(encoder) && !operation.seconds) work.shardable_bytes += encoder.weight_bytes;
   }

@@ -44,7 +44,7 @@ void LayerWork::add_exchange(int worker, const cost::Exchange& exchange, bool fo
   const int pattern = patterns_[worker][slot_of(axis, kind)];
   if (fold) return chain.compute(overlapped, std::max(0.0, builder_.fold_collective(pattern, bytes) - overlapped));
   Label label = chain.label();
-  label.role = axis == plan::Axis::tensor ? Role::tensor_parallel : Role::exchange;
+  label.role = axis == plan::Axis::tensor ? Role::tensor_parallel : Role::context_parallel;
   const TaskId before = chain.flush();
   const TaskId collective = builder_.collective(pattern, label, bytes);
   if (overlapped == 0) {

@@ -16,7 +16,8 @@ Cause cause_of_transfer(const Task& task) {
   if (task.kind == TaskKind::host_copy) return Cause::host_copies;
   if (task.label.role == Role::gradient_reduction) return Cause::gradient_reduction;
   if (task.label.role == Role::weight_gather) return Cause::weight_gather;
-  return task.label.role == Role::tensor_parallel ? Cause::tensor_parallel : Cause::transfers;
+  const bool inside_layer = task.label.role == Role::tensor_parallel || task.label.role == Role::context_parallel;
+  return inside_layer ? Cause::tensor_parallel : Cause::transfers;
 }
 
 /// The critical path's time under one cause.
@@ -60,11 +61,24 @@ std::string compute_subject(const TaskGraph& graph, const GpuUse& busiest, const
   return fmt::format("compute of stage{} {} on {}", stages.size() > 1 ? "s" : "", join(numbers, ", "), host);
 }
 
+/// Collectives that are folded into compute leave only their pattern, which is an exchange in context parallelism.
+std::string inside_layers_subject(const TaskGraph& graph) {
+  const auto runs = [&](Role role) {
+    const auto folded = [&](const Pattern& pattern) {
+      return pattern.folded_bytes > 0 && is_exchange(pattern.collective) == (role == Role::context_parallel);
+    };
+    return std::ranges::any_of(graph.patterns, folded) ||
+           std::ranges::any_of(graph.tasks, [&](const Task& task) { return task.label.role == role; });
+  };
+  if (!runs(Role::context_parallel)) return "tensor-parallel communication";
+  return runs(Role::tensor_parallel) ? "tensor- and context-parallel communication" : "context-parallel communication";
+}
+
 std::string transfer_subject(Cause cause, const CauseTime& time, const TaskGraph& graph, const Metrics& metrics,
                              Engine& engine) {
   std::string subject = cause == Cause::gradient_reduction ? "the gradient all-reduce"
                         : cause == Cause::weight_gather    ? "gathering weights"
-                        : cause == Cause::tensor_parallel  ? "tensor-parallel communication"
+                        : cause == Cause::tensor_parallel  ? inside_layers_subject(graph)
                         : cause == Cause::host_copies      ? "copying to and from host memory"
                                                            : "sending tensors";
   if (time.by_pattern.empty()) return subject;

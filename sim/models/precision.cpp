@@ -58,6 +58,10 @@ void add_adafactor_state(Workload& workload) {
   }
   const double trained = trained_count(workload);
   if (trained == 0) return;
+  if (largest == 0) {
+    workload.assumptions.emplace_back(
+        "The trace gives no shapes of weights, so Adafactor's state is left out; it is small but for convolutions.");
+  }
   ParameterBytes& bytes = workload.parameter_bytes;
   bytes.optimizer += float_bytes * sums / trained;
   bytes.stepping = (bytes.weight < float_bytes ? 4 : 2) * float_bytes * largest / trained;
@@ -68,7 +72,7 @@ void add_fp8_copies(Workload& workload) {
   double count = 0;
   for (const Op& op : trained_products(workload)) count += op.fp8 ? op.depth * op.columns : 0;
   const double trained = trained_count(workload);
-  if (trained > 0) workload.parameter_bytes.cast = 2 * count / trained;
+  if (trained > 0) workload.parameter_bytes.fp8 = 2 * count / trained;
 }
 
 /// The share of the frozen weights that the backward reads on its way to a trained layer.

@@ -83,6 +83,7 @@ void Tape::merge_empty_units() {
     int& unit = done.ops[i].unit;
     if (!step.saved && unit < 0) continue;
     if (index[step.unit] >= 0) unit = index[step.unit];
+    if (step.reads_input && unit >= 0) done.units[unit].reads_input = true;
     for (const int source : step.sources) done.ops[source].unit = unit;
   }
 }
@@ -181,6 +182,7 @@ Tensor Tape::record(Op op, const std::vector<Tensor>& inputs, Tensor like) {
     } else {
       const auto is_it = [&](const Tensor& given) { return given.storage == input.storage; };
       invariant(std::ranges::any_of(inputs_, is_it), "a tensor reaches a layer over no edge");
+      step.reads_input = true;
     }
   }
   if (gradient_bytes == 0) op.input_grad = 0;

@@ -112,6 +112,7 @@ class Tape {
     std::vector<int> sources;  ///< Earlier steps whose results it reads.
     int unit = 0;
     bool saved = false;
+    bool reads_input = false;  ///< Of the layer.
   };
 
   void open(Boundary boundary, const std::string& module, const std::string& part);

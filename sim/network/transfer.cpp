@@ -44,6 +44,7 @@ Transfer message_transfer(Network& network, const Groups& pairs) {
 
 Transfer host_transfer(Network& network, const std::vector<int>& gpus, HostCopy direction) {
   std::vector<Flow> flows;
+  flows.reserve(gpus.size());
   for (int gpu : gpus)
     flows.push_back(direction == HostCopy::to_host ? Flow{gpu, host_memory} : Flow{host_memory, gpu});
   return direct_transfer(std::move(flows), network);

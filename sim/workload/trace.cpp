@@ -16,12 +16,9 @@ namespace bubblesim::workload {
 namespace {
 
 Form read_form(const Yaml& map) {
-  Form form{.autocast = trace_flag(map, "autocast"), .fused = trace_flag(map, "fused")};
-  if (const std::optional<Yaml> bits = map.find("precision_bits")) {
-    form.bits = bits->integer(8, 32);
-    if (!std::set{8, 16, 32}.contains(form.bits)) bits->fail("give 8, 16 or 32");
-  }
-  if (form.autocast && form.bits != 16) map.at("autocast").fail("its arithmetic has 16 bits; give 'precision_bits: 16'");
+  const Form form{trace_precision_bits(map), trace_flag(map, "autocast"), trace_flag(map, "fused")};
+  if (form.autocast && form.bits != 16)
+    map.at("autocast").fail("its arithmetic has 16 bits; give 'precision_bits: 16'");
   return form;
 }
 
@@ -216,12 +213,30 @@ class TraceReader {
 Trace parse_trace(const std::string& text, const std::string& file) {
   const Yaml top = Yaml::parse(text, file);
   top.format(trace_rules::format);
-  top.allow_keys({"format", "name", "layers", "skips", "residuals", "conditioning", "family", "input_bytes",
-                  "precision_bits", "parameter_bytes", "tensor_parallel", "scatter_gather", "guidance_distilled", "tf32",
-                  "sample", "encoders", "assumptions", "autocast", "fused", "forms"});
+  top.allow_keys({"format",
+                  "name",
+                  "layers",
+                  "skips",
+                  "residuals",
+                  "conditioning",
+                  "family",
+                  "input_bytes",
+                  "precision_bits",
+                  "parameter_bytes",
+                  "tensor_parallel",
+                  "scatter_gather",
+                  "guidance_distilled",
+                  "tf32",
+                  "sample",
+                  "encoders",
+                  "assumptions",
+                  "autocast",
+                  "fused",
+                  "forms"});
   Trace trace = TraceReader().read(top);
   for (const Yaml& entry : trace_list(top, "forms")) {
-    entry.allow_keys({"precision_bits", "autocast", "fused", "input_bytes", "layers", "skips", "residuals", "conditioning"});
+    entry.allow_keys(
+        {"precision_bits", "autocast", "fused", "input_bytes", "layers", "skips", "residuals", "conditioning"});
     trace.forms.push_back({read_form(entry), entry});
   }
   return trace;

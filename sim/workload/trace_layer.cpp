@@ -84,8 +84,9 @@ std::vector<Unit> read_units(const Yaml& entry, double layer_saved_bytes) {
     if (units.size() == max_units_per_layer) {
       item.fail(fmt::format("over the limit of {} units in a layer; join some", max_units_per_layer));
     }
-    item.allow_keys({"name", "saved_bytes", "selective"});
-    Unit unit{item.at("name").text(), trace_bytes(item, "saved_bytes"), trace_flag(item, "selective")};
+    item.allow_keys({"name", "saved_bytes", "selective", "reads_input"});
+    Unit unit{item.at("name").text(), trace_bytes(item, "saved_bytes"), trace_flag(item, "selective"),
+              trace_flag(item, "reads_input")};
     if (std::ranges::count(units, unit.name, &Unit::name) > 0) {
       item.fail(fmt::format("the layer has two units called {}; rename one", in_quotes(unit.name)));
     }
@@ -100,7 +101,9 @@ std::vector<Unit> read_units(const Yaml& entry, double layer_saved_bytes) {
 
 Op read_op(const Yaml& item, const std::vector<Unit>& units) {
   static const std::vector<std::string> keys = split(
-      "kind flops activation_bytes weight_bytes shape kernels input_grad weight_grad causal unit fp8 after adapter packed", " ");
+      "kind flops activation_bytes weight_bytes shape kernels input_grad weight_grad causal unit fp8 after adapter "
+      "packed",
+      " ");
   item.allow_keys(keys);
   const Yaml kind = item.at("kind");
   Op op{.kind = row_named(trace_rules::op_kinds, kind.text(), "kind of operation", kind.place()).value};
@@ -217,14 +220,23 @@ std::vector<Yaml> trace_list(const Yaml& map, const std::string& key) {
   return value ? value->list() : std::vector<Yaml>{};
 }
 
+int trace_precision_bits(const Yaml& map) {
+  const std::optional<Yaml> given = map.find("precision_bits");
+  if (!given) return 16;
+  const int bits = given->integer(8, 32);
+  if (bits != 8 && bits != 16 && bits != 32) given->fail("give 8, 16 or 32");
+  return bits;
+}
+
 Encoder parse_trace_encoder(const Yaml& entry) {
-  entry.allow_keys({"name", "job", "parameters", "weight_bytes", "working_bytes", "ops"});
+  entry.allow_keys({"name", "job", "parameters", "weight_bytes", "working_bytes", "precision_bits", "ops"});
   const Yaml job = entry.at("job");
   Encoder encoder{.name = entry.at("name").text(),
                   .job = row_named(trace_rules::encoder_jobs, job.text(), "job", job.place()).value,
                   .parameters = parameter_amount(entry, "parameters", false),
                   .weight_bytes = trace_bytes(entry, "weight_bytes"),
-                  .working_bytes = trace_bytes(entry, "working_bytes")};
+                  .working_bytes = trace_bytes(entry, "working_bytes"),
+                  .precision_bits = trace_precision_bits(entry)};
   for (const Yaml& item : trace_list(entry, "ops")) encoder.ops.push_back(read_op(item, {}));
   return encoder;
 }

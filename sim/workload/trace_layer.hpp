@@ -19,4 +19,7 @@ double trace_bytes(const Yaml& map, const std::string& key, double otherwise = 0
 bool trace_flag(const Yaml& map, const std::string& key, bool otherwise = false);
 std::vector<Yaml> trace_list(const Yaml& map, const std::string& key);
 
+/// The map's `precision_bits`; 16 if it has none.
+int trace_precision_bits(const Yaml& map);
+
 }  // namespace bubblesim::workload

@@ -61,7 +61,8 @@ Sources trace_sources(const Yaml& map, const std::string& key) {
 
 LayerNotes parse_layer_notes(const Yaml& entry, const Layer& layer) {
   LayerNotes notes{.output_after = trace_sources(entry, "output_after")};
-  for (const Yaml& item : trace_list(entry, "ops")) notes.ops.push_back(read_op_note(item, layer.ops[notes.ops.size()]));
+  for (const Yaml& item : trace_list(entry, "ops"))
+    notes.ops.push_back(read_op_note(item, layer.ops[notes.ops.size()]));
   notes.ops.resize(layer.ops.size());
   if (const std::optional<Yaml> parts = entry.find("saved_for")) notes.saved = read_saved_parts(*parts, layer);
   return notes;

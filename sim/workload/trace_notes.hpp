@@ -43,7 +43,7 @@ struct SavedPart {
 };
 
 struct LayerNotes {
-  std::vector<OpNote> ops;  ///< One for each of the layer's.
+  std::vector<OpNote> ops;                      ///< One for each of the layer's.
   std::optional<std::vector<SavedPart>> saved;  ///< Absent if the trace does not say.
   Sources output_after = source::any;
 };

@@ -25,14 +25,15 @@ constexpr std::array<Named<Encoder::Job>, 3> encoder_jobs{{{"encodes_text", Enco
                                                            {"decodes_latent", Encoder::Job::decodes_latent}}};
 
 /// The keys of `parameter_bytes`.
-constexpr std::array<Named<double ParameterBytes::*>, 8> parameter_sizes{{{"weight", &ParameterBytes::weight},
+constexpr std::array<Named<double ParameterBytes::*>, 9> parameter_sizes{{{"weight", &ParameterBytes::weight},
                                                                           {"gradient", &ParameterBytes::gradient},
                                                                           {"optimizer", &ParameterBytes::optimizer},
                                                                           {"frozen", &ParameterBytes::frozen},
                                                                           {"quantised", &ParameterBytes::quantised},
                                                                           {"cast", &ParameterBytes::cast},
                                                                           {"bucket", &ParameterBytes::bucket},
-                                                                          {"stepping", &ParameterBytes::stepping}}};
+                                                                          {"stepping", &ParameterBytes::stepping},
+                                                                          {"fp8", &ParameterBytes::fp8}}};
 
 /// The keys of `sample`.
 constexpr std::array<Named<int SampleSize::*>, 4> sample_sizes{{{"height", &SampleSize::height},

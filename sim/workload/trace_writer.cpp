@@ -106,6 +106,7 @@ void put_details(TraceFields& fields, const Layer& layer) {
     item.put("name", trace_word(unit.name));
     item.unless("saved_bytes", unit.saved_bytes);
     item.unless("selective", unit.selective);
+    item.unless("reads_input", unit.reads_input);
     return item.in_one_line();
   });
   fields.list("collectives", layer.collectives, layer_key_indent, [](const LayerCollective& collective) {
@@ -209,6 +210,7 @@ std::string encoder_text(const Encoder& encoder) {
   fields.unless("parameters", encoder.parameters);
   fields.unless("weight_bytes", encoder.weight_bytes);
   fields.unless("working_bytes", encoder.working_bytes);
+  fields.unless("precision_bits", encoder.precision_bits, Encoder().precision_bits);
   fields.list("ops", encoder.ops, layer_key_indent, [](Op op) {
     op.unit = -1;  // An encoder has no backward, so nothing of it is recomputed.
     return op_text(op, {});

@@ -1,5 +1,6 @@
 #include "sim/workload/workload.hpp"
 
+#include <algorithm>
 #include <functional>
 
 namespace bubblesim {
@@ -15,6 +16,12 @@ double sum_over(const Items& items, const Amount& amount) {
 }  // namespace
 
 double forward_flops(const Layer& layer) { return sum_over(layer.ops, &Op::flops); }
+int block_count(const Workload& workload) {
+  int last = -1;
+  for (const Layer& layer : workload.layers) last = std::max(last, layer.block);
+  return last + 1;
+}
+
 double parameter_count(const Workload& workload) { return sum_over(workload.layers, &Layer::parameters); }
 double loss_bytes(const Workload& workload) { return sum_over(workload.layers, &Layer::loss_bytes); }
 

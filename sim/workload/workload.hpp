@@ -41,6 +41,8 @@ struct Unit {
   std::string name;        ///< "norm", "query", "attention", …
   double saved_bytes = 0;  ///< The part of the layer's `saved_bytes` that recomputing it frees.
   bool selective = false;  ///< Recomputed by `--recompute selective`.
+  /// Recomputing it starts from the layer's input. If no unit of a layer says so, the first one does.
+  bool reads_input = false;
 
   bool operator==(const Unit&) const = default;
 };
@@ -155,6 +157,7 @@ struct ParameterBytes {
   double cast = 0;       ///< Autocast's 16-bit copy of a trained weight, which the passes keep.
   double bucket = 0;     ///< The copy of a gradient in DDP's buckets, on replicas that shard nothing.
   double stepping = 0;   ///< The temporaries of the optimizer's step.
+  double fp8 = 0;        ///< The 8-bit copies of a trained weight that fused kernels keep.
 
   bool operator==(const ParameterBytes&) const = default;
 };
@@ -180,6 +183,7 @@ struct Encoder {
   double weight_bytes = 0;
   std::vector<Op> ops;       ///< For one sample; empty if it is only held in memory.
   double working_bytes = 0;  ///< The most that is live while it runs on one sample.
+  int precision_bits = 16;   ///< Of its arithmetic, which may differ from the denoiser's.
 
   bool operator==(const Encoder&) const = default;
 };
@@ -210,6 +214,7 @@ struct Workload {
 
 double forward_flops(const Layer& layer);
 double forward_flops(const Workload& workload);
+int block_count(const Workload& workload);
 double parameter_count(const Workload& workload);
 /// Of the layer's own parameters, as they are stored.
 double weight_bytes(const Layer& layer, const ParameterBytes& bytes);

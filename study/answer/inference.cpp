@@ -157,7 +157,7 @@ void add_best_combinations(const Request& request, Resources& resources, std::ve
   const inference::planning::InferenceJob job = inference_job(request, resources);
   const inference::planning::BestCombinations best =
       inference::planning::best_combinations(job, request.training.reserve);
-  for (const auto& combination : {best.fastest, best.fastest_exact}) {
+  for (const auto& combination : {best.fastest, best.fastest_exact, best.smallest}) {
     if (!combination) continue;
     const std::string label = combination_label(*combination, job.settings);
     if (std::ranges::count(rows, label, &Result::label) > 0) continue;

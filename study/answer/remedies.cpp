@@ -6,6 +6,7 @@
 
 #include "planners/model/memory_bounds.hpp"
 #include "sim/cost/parameters.hpp"
+#include "sim/models/precision.hpp"
 #include "study/answer/rerun.hpp"
 #include "study/answer/training.hpp"
 #include "study/request/groups.hpp"
@@ -20,8 +21,14 @@ enum Saver : unsigned { host_activations = 1, host_optimizer = 2, early_step = 4
 std::vector<Choices> arithmetic_changes(const Workload& workload) {
   double frozen = 0;
   for (const Layer& layer : workload.layers) frozen += layer.frozen_parameters;
-  if (frozen > parameter_count(workload) / 2) return {{}, {{"weights", "fp8"}}, {{"weights", "nf4"}}};
-  return {{}, {{"optimizer", "adam8"}}, {{"optimizer", "adafactor"}, {"precision", "pure-16"}}};
+  if (frozen <= parameter_count(workload) / 2)
+    return {{}, {{"optimizer", "adam8"}}, {{"optimizer", "adafactor"}, {"precision", "pure-16"}}};
+  std::vector<Choices> changes(1);
+  const double now = workload.parameter_bytes.quantised;
+  for (const auto& [name, format] : {std::pair{"fp8", WeightFormat::fp8}, {"nf4", WeightFormat::nf4}}) {
+    if (now == 0 || models::quantised_bytes({.weights = format}) < now) changes.push_back({{"weights", name}});
+  }
+  return changes;
 }
 
 /// Tries savers on one plan that does not fit, at its degrees, batch and recomputation.
@@ -61,7 +68,7 @@ class Attempts {
       return if_it_fits(options).has_value();
     };
     int too_few = cost::swap_buffers;
-    int enough = std::ranges::max(miss_.detail->workload->layers, {}, &Layer::block).block + 1;
+    int enough = block_count(*miss_.detail->workload);
     if (enough <= too_few || !fits(enough)) return false;
     while (too_few + 1 < enough) {
       const int middle = (too_few + enough) / 2;

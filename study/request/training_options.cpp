@@ -74,7 +74,7 @@ ValueType<Offload> offload_list() {
     }
     return Json(names.empty() ? "none" : join(names, ","));
   };
-  return {join(names_in(offloadable), ","), parse, show};
+  return {join(names_in(offloadable), "|") + ",...", parse, show};
 }
 
 ValueType<Reserve> share_or_size() {

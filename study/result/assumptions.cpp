@@ -103,8 +103,9 @@ void add_estimated_host_rate(const Detail& detail, Sentences& sentences) {
     if (!pattern.is_host_copy() || pattern.slowest_link < 0) continue;
     const Link& link = detail.engine->links()[pattern.slowest_link];
     if (!link.estimated) continue;
-    sentences.push_back(fmt::format("Copies to host memory rest on a default rate ({}); give yours with --link '{}=RATE'.",
-                                    link_and_rate(link), link.declared_id()));
+    sentences.push_back(
+        fmt::format("Copies to host memory rest on a default rate ({}); give yours with --link '{}=RATE'.",
+                    link_and_rate(link), link.declared_id()));
     return;
   }
 }

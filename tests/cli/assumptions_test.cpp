@@ -17,8 +17,15 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
 
+/// Of the first result, without the one that its encoders are left out.
+std::vector<std::string> about_the_cluster(const Json& results) {
+  std::vector<std::string> sentences = results.at(0).at("assumptions");
+  std::erase_if(sentences, [](const std::string& sentence) { return sentence.starts_with("The encoders"); });
+  return sentences;
+}
+
 std::vector<std::string> assumed(const std::string& arguments, const std::string& workload = "sd15") {
-  return program_json(split(arguments + " --workload " + workload, " ")).at("results").at(0).at("assumptions");
+  return about_the_cluster(program_json(split(arguments + " --workload " + workload, " ")).at("results"));
 }
 
 void expect_once(const std::string& text, const std::string& part) {
@@ -49,7 +56,7 @@ TEST(Assumptions, ALinkOnTheWayToAnotherNodeNeedsALogOfTwoNodes) {
       <link id="slot" bandwidth="1GBps"><prop id="rate_source" value="estimate"/></link>
       <route src="a" dst="b"><link_ctn id="slot"/></route></zone></platform>)");
   const Json answer = program_json({"run", "--workload", "sd15", "--strategy", "ddp", "--platform", file});
-  EXPECT_THAT(answer["results"][0]["assumptions"].get<std::vector<std::string>>(),
+  EXPECT_THAT(about_the_cluster(answer["results"]),
               ElementsAre(AllOf(HasSubstr("the link slot"), HasSubstr("mpirun -np 2 -N 1"), HasSubstr("--nodes 2"))));
 }
 
@@ -75,20 +82,26 @@ TEST(Assumptions, TheDefaultNicRateStaysOneInAPlatformFile) {
   const Scratch scratch;
   const std::string file = scratch.write("two.xml", program(split("platform generate --gpu h100 --nodes 2", " ")).out);
   const Json answer = program_json({"run", "--workload", "sd15", "--strategy", "ddp", "--platform", file});
-  EXPECT_EQ(answer["results"][0]["assumptions"], assumed("run --gpu h100 --nodes 2 --strategy ddp"));
+  EXPECT_EQ(about_the_cluster(answer["results"]), assumed("run --gpu h100 --nodes 2 --strategy ddp"));
+}
+
+TEST(Assumptions, TheDefaultRateToHostMemoryIsOneIfCopiesCrossIt) {
+  const std::string run = "run --gpu rtx4090 --gpus-per-node 1 --strategy ddp --offload optimizer";
+  EXPECT_THAT(assumed(run), ::testing::Contains(AllOf(HasSubstr("Copies to host memory"), HasSubstr("--link 'pcie"))));
+  EXPECT_THAT(assumed(run + " --pcie-rate 8GB/s"), Not(::testing::Contains(HasSubstr("default rate"))));
 }
 
 TEST(Assumptions, TablesPrintEachOnce) {
   for (const std::string command :
        {"run", "compare", "tune --global-batch 4 --strategies ddp,gpipe", "infer --steps 4"})
     expect_once(program(split(command + " --workload sd15 --platform rtx3090-2", " ")).out, "default rates");
-  EXPECT_THAT(program({"run", "--workload", "sd15", "--gpu", "h100"}).out, Not(HasSubstr("Assumptions")));
+  EXPECT_THAT(program({"run", "--workload", "tiny-unet", "--gpu", "h100"}).out, Not(HasSubstr("Assumptions")));
 }
 
 TEST(Assumptions, ASweepKeepsThemByRow) {
   const Scratch scratch;
   const std::string study =
-      scratch.write("s.yaml", "workload: sd15\ngpu: h100\nstrategy: ddp\ngrid:\n  nodes: [1, 2, 3]\n");
+      scratch.write("s.yaml", "workload: tiny-unet\ngpu: h100\nstrategy: ddp\ngrid:\n  nodes: [1, 2, 3]\n");
   expect_once(program({"sweep", study, "--out", scratch.path("out")}).out, "--nic-rate");
   const Json rows = Json::parse(read_text(scratch.path("out/results.json"))).at("results");
   EXPECT_EQ(rows[0].at("assumptions"), Json::array());

@@ -64,8 +64,9 @@ TEST(StackFlags, LeaveATraceAsItIsWritten) {
 TEST(StackFlags, AreSavedWithAPlanAndNotAddedToOne) {
   const testing::Scratch scratch;
   const std::string plan = scratch.path("plan.yaml");
-  for (const std::string flags : {"", " --attention fused --scatter-gather=off"}) {
-    const Json made = stack_results("run" + small_language_model + flags + " --stack megatron --save-plan", {plan})[0];
+  const std::string run = "run" + small_language_model;
+  for (const char* flags : {"", " --attention fused --scatter-gather=off"}) {
+    const Json made = stack_results(run + flags + " --stack megatron --save-plan", {plan})[0];
     EXPECT_EQ(stack_results("run --plan", {plan})[0]["iteration_seconds"], made["iteration_seconds"]);
   }
   // As the release saved one.

@@ -71,7 +71,7 @@ TEST(Headers, ThatAreNotInstalledUseTheirFoldersNamespace) {
 }
 
 TEST(Includes, ConfineEachLibrary) {
-  EXPECT_EQ(sources_with("#include <simgrid", product, "sim/engine/simgrid_world.cpp"), nowhere);
+  EXPECT_EQ(sources_with("#include <simgrid", product, "sim/engine/"), nowhere);
   EXPECT_EQ(sources_with("#include <glpk", product, "planners/schedule/"), nowhere);
   EXPECT_EQ(sources_with("#include <pugixml", product, "sim/platform/"), nowhere);
   EXPECT_EQ(sources_with("#include <yaml-cpp", product, "sim/core/"), nowhere);

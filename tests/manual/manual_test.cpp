@@ -70,8 +70,11 @@ TEST_P(Page, HasCommandsThatRunAndLinksThatLeadSomewhere) {
   for (const std::string& shown : blocks_in(GetParam(), "output")) EXPECT_THAT(printed, ::testing::HasSubstr(shown));
 }
 
-INSTANTIATE_TEST_SUITE_P(Manual, Page, ::testing::ValuesIn(pages()),
-                         [](const auto& page) { return fs::path(page.param).stem().string(); });
+INSTANTIATE_TEST_SUITE_P(Manual, Page, ::testing::ValuesIn(pages()), [](const auto& page) {
+  std::string name = fs::path(page.param).stem().string();
+  std::replace(name.begin(), name.end(), '-', '_');
+  return name;
+});
 
 TEST(Help, OfEveryCommandHasAnExampleThatRuns) {
   EXPECT_THAT(testing::program({"--version"}).out, ::testing::StartsWith("bubblesim "));
@@ -103,8 +106,8 @@ TEST(Manual, DefinesEveryOutputField) {
   for (const char* command :
        {"compare --workload sd15 --platform v100-2x8 --strategies pulse,adapipe --microbatch-size 32",
         "tune --workload tiny-unet --platform rtx3090-2 --global-batch 4",
-        "infer --workload sd15 --platform rtx3090-2 --strategies hybrid-cfg,distrifusion", "workload sd15", "workload",
-        "platform v100-2x8", "platform"}) {
+        "infer --workload sd15 --platform rtx3090-2 --strategies hybrid-cfg,distrifusion",
+        "workload sd15 --encoders step", "workload", "platform v100-2x8", "platform"}) {
     SCOPED_TRACE(command);
     Json document = testing::program_json(split(command, " "));
     expect_defined(document, manual);

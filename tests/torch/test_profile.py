@@ -22,11 +22,19 @@ def ends(edges):
         ("hunyuan-dit", ["--set", "num_layers=8"]),
         ("sd3", ["--set", "num_layers=3"]),
         ("flux", ["--set", "num_layers=2", "--set", "num_single_layers=2"]),
+        ("qwen-image", ["--set", "num_layers=2", "--resolution", "512x768"]),
+        ("sana", ["--set", "num_layers=2"]),
+        ("dit-xl", ["--set", "num_layers=2"]),
+        ("wan-i2v-14b", ["--set", "num_layers=2", "--resolution", "240x320", "--frames", "9"]),
+        ("wan-1.3b", ["--set", "num_layers=2", "--set", "in_channels=48", "--set", "out_channels=48", "--frames", "5"]),
+        ("wan-1.3b", ["--set", "num_layers=2", "--set", "expand_timesteps=true", "--frames", "5"]),
+        ("hunyuan-video", ["--set", "num_layers=1", "--set", "num_single_layers=1", "--frames", "5"]),
+        ("cogvideox-5b", ["--set", "num_layers=2", "--frames", "9"]),
         ("llama2-70b", ["--set", "num_hidden_layers=2", "--context", "512"]),
     ],
 )
 def test_agrees_with_the_built_in_model(tmp_path, preset, changes):
-    profile(tmp_path / "trace.yaml", ROOT / f"workloads/{preset}.json", *changes)
+    profile(tmp_path / "trace.yaml", ROOT / f"workloads/{preset}.json", *changes, "--no-forms")
     traced, built = bubblesim("workload", tmp_path / "trace.yaml"), bubblesim("workload", preset, *changes)
     assert traced["parameters"] == built["parameters"]
     assert [skip["bytes"] for skip in traced["skips"]] == [skip["bytes"] for skip in built["skips"]]
@@ -106,6 +114,13 @@ def test_warns_of_a_draw_from_pythons_random(tmp_path, capsys):
     assert "warning: the model draws from Python's random" in capsys.readouterr().err
 
 
+def test_warns_that_a_quantised_config_is_traced_unquantised(tmp_path, capsys):
+    config = {"_class_name": "DiTTransformer2DModel", "num_layers": 1, "quantization_config": {"load_in_8bit": True}}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    profile(tmp_path / "trace.yaml", tmp_path, "--no-forms")
+    assert "give bubblesim --weights" in capsys.readouterr().err
+
+
 def test_figures_are_per_sample_where_one_sample_cannot_run(tmp_path):
     first = profile(tmp_path / "trace.yaml", toy("needs_two_samples"))["layers"][0]
     assert (first["output_bytes"], first["ops"][0]["flops"], first["parameters"]) == (4 * 4, 2 * 6 * 4, 7 * 4)
@@ -123,6 +138,7 @@ def test_inputs_can_be_given_by_shape(tmp_path):
         ([toy("absent")], "cannot be imported"),
         ([toy("without_inputs")], "give each with --input"),
         ([toy("without_inputs"), "--input", "input=1x7"], "forward pass failed"),
+        ([toy("with_lengths")], "it was not given lengths"),
         ([toy("checkpointed")], "turn off gradient checkpointing"),
         ([toy("plain_unet"), "--split", "Nothing"], "matches no module"),
         ([toy("plain_unet"), "--batch-sizes", "2"], "give --device too"),

@@ -173,3 +173,17 @@ def without_inputs():
 
 def needs_two_samples():
     return nn.Sequential(nn.Linear(6, 4), nn.BatchNorm1d(4), nn.Linear(4, 6)), torch.randn(8, 6)
+
+
+class NeedsLengths(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.project = nn.Linear(4, 4)
+
+    def forward(self, x, lengths=None):
+        first, _ = lengths
+        return self.project(x[:, :first])
+
+
+def with_lengths():
+    return NeedsLengths(), torch.randn(1, 6, 4)

@@ -12,5 +12,6 @@ microbatch-size: 1
 reserve: 5GiB
 sequence-parallel: true
 kernels: fused
+attention: fused  # the paper runs FlashAttention; the stack alone would set plain attention
 stack: megatron
 strategies: 1f1b:partition=blockwise:recompute=adaptive,adapipe

@@ -8,6 +8,7 @@ microbatch-size: 1
 reserve: 10GiB
 sequence-parallel: true
 kernels: fused
+attention: fused  # the paper runs FlashAttention; the stack alone would set plain attention
 stack: megatron
 strategies: adapipe,1f1b:partition=blockwise:recompute=full
 grid:

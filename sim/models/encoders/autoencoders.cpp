@@ -69,8 +69,8 @@ void run_in_pieces(ForwardPass& pass, const AutoencoderShape& shape, const Exten
   }
 
   const double scale = decodes ? 1 / shape.scale : 1;
-  const bool tiled = shape.design == AutoencoderShape::Design::hunyuan &&
-                     std::max(input.height, input.width) > tile_pixels * scale;
+  const bool tiled =
+      shape.design == AutoencoderShape::Design::hunyuan && std::max(input.height, input.width) > tile_pixels * scale;
   const auto tiles_of = [&](double side) {
     return tiled ? overlapping(side, tile_pixels * scale, tile_pixel_step * scale) : std::vector<Pieces>{{side, 1}};
   };

@@ -70,9 +70,6 @@ void note_guesses(const Pipeline& pipeline, const AutoencoderShape& autoencoder,
   if (const std::string pieces = optional_pieces(autoencoder); !pieces.empty()) {
     notes.push_back(fmt::format("The autoencoder works {}; otherwise it needs more memory.", pieces));
   }
-  if (denoiser.precision_bits == 16 && autoencoder_in_float(pipeline, request)) {
-    notes.emplace_back("The autoencoder runs in 32 bits but is priced at the 16-bit rate, so its time is too short.");
-  }
 }
 
 }  // namespace

@@ -82,7 +82,7 @@ Live ForwardPass::attend(const Extent& query, double keys, double head_width) {
 
 Encoder ForwardPass::encoder(const std::string& name, Encoder::Job job) const {
   const double parameters = std::max(parameters_, run_parameters_);
-  return {name, job, parameters, parameters * element_bytes_, ops_, peak_bytes_};
+  return {name, job, parameters, parameters * element_bytes_, ops_, peak_bytes_, static_cast<int>(8 * element_bytes_)};
 }
 
 }  // namespace bubblesim::models

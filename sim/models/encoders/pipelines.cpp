@@ -71,9 +71,10 @@ Known pixart_pipeline(Config& config, double tokens) {
 
 Known hunyuan_dit_pipeline(Config& config, double tokens) {
   const double bert_tokens = std::min(tokens, config.size("text_len", 77));
-  return if_fits(config.size("in_channels", 4) == 4 && config.size("cross_attention_dim", 1024) == 1024 &&
-                     config.size("cross_attention_dim_t5", 2048) == 2048,
-                 {{{shapes::hunyuan_bert, bert_tokens}, {shapes::mt5_xl, std::max(1.0, tokens - bert_tokens)}}, shapes::kl_4});
+  return if_fits(
+      config.size("in_channels", 4) == 4 && config.size("cross_attention_dim", 1024) == 1024 &&
+          config.size("cross_attention_dim_t5", 2048) == 2048,
+      {{{shapes::hunyuan_bert, bert_tokens}, {shapes::mt5_xl, std::max(1.0, tokens - bert_tokens)}}, shapes::kl_4});
 }
 
 Known sd3_pipeline(Config& config, double tokens) {
@@ -146,9 +147,11 @@ Known hunyuan_video_pipeline(Config& config, double tokens) {
 
 Known cogvideo_pipeline(Config& config, double tokens) {
   const double channels = config.size("in_channels", 16);
-  return if_fits(
-      (channels == 16 || channels == 32) && config.size("text_embed_dim", 4096) == 4096,
-      {{{shapes::t5_xxl, tokens}}, shapes::cogvideo, Float::never, channels == 32 ? Condition::image : Condition::none});
+  return if_fits((channels == 16 || channels == 32) && config.size("text_embed_dim", 4096) == 4096,
+                 {{{shapes::t5_xxl, tokens}},
+                  shapes::cogvideo,
+                  Float::never,
+                  channels == 32 ? Condition::image : Condition::none});
 }
 
 struct ClassPipeline {

@@ -67,8 +67,11 @@ Outcome<Workload> build_dit(Config& config, Tape& tape) {
     const Tensor vectors = modulation(tape, add(tape, step, embedding(tape, label, classes, width)), 6, width);
     const Tensor normed = modulate(tape, norm_unit(tape, x, Norm::layer_bare), vectors);
     x = add_gated(tape, x, dropout(tape, attention_module(tape, attention, normed), feed.dropout), vectors);
-    tape.cut({x, vectors.shaped(1, 3 * width)}, Boundary::continuation, path, "ff");
-    x = add_modulated_feed_forward(tape, feed, x, norm, vectors);
+    // The feed-forward's half of the vectors crosses a cut, so it is a tensor of its own.
+    const Tensor half = vectors.shaped(1, 3 * width);
+    const Tensor rest = pointwise(tape, {half}, half, {.kernels = 0});
+    tape.cut({x, rest}, Boundary::continuation, path, "ff");
+    x = add_modulated_feed_forward(tape, feed, x, norm, rest);
   }
 
   tape.cut({x}, Boundary::outside_blocks, "norm_out");

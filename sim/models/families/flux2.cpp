@@ -50,7 +50,7 @@ bool is_distilled_klein(Config& config, const WorkloadRequest& request, Sample& 
     return index->flag("is_distilled", false);
   if (request.inference) {
     sample.assumptions.emplace_back(
-        "The model is taken to be distilled, and so to need no guidance; give --guidance on for a base model.");
+        "The config does not say whether this is the distilled model, which needs no guidance, or the base model.");
   }
   return true;
 }

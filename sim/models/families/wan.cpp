@@ -152,7 +152,8 @@ Outcome<Workload> build_wan(Config& config, Tape& tape) {
   Sample sample = read_wan_sample(config, tape.request(), out_channels);
   const double steps = has_step_per_token(config, out_channels, sample) ? sample.tokens : 1;
   const double text_tokens = read_context(tape.request(), 512);
-  if (pipeline_file(config, "transformer_2/config.json")) {
+  // Only Wan 2.2 reads an image without CLIP's tokens.
+  if (pipeline_file(config, "transformer_2/config.json") || (channels == 36 && !config.has("image_dim"))) {
     sample.assumptions.emplace_back(
         "Only one of this pipeline's two experts is counted, since each step runs one and they are trained apart; "
         "keeping the other on the GPUs takes as much memory again for weights, and swapping them takes time.");

@@ -90,7 +90,8 @@ void rebuild_layer(const ProductRecorder& recorder, const WorkloadRequest& reque
       // The notes have its input already.
       layer.parameters += request.lora_rank * (parts * op.depth + op.columns);
       saved += parts * op.rows * request.lora_rank * element_bytes;
-    } else if (const double input = op.rows * op.depth * element_bytes; made.saved_bytes > 0 && made.saved_bytes < input) {
+    } else if (const double input = op.rows * op.depth * element_bytes;
+               made.saved_bytes > 0 && made.saved_bytes < input) {
       // It keeps an 8-bit copy of its input instead.
       saved += made.saved_bytes - (projections[i].owns_input ? input : 0);
     }

@@ -117,7 +117,8 @@ void set_saved_bytes(Layer& layer, double bytes) {
   for (const Unit& unit : layer.units) (unit.selective ? selective : others) += unit.saved_bytes;
   const double all_others = std::clamp(others + bytes - layer.saved_bytes, 0.0, std::max(bytes - selective, 0.0));
   for (Unit& unit : layer.units) {
-    if (unit.saved_bytes > 0) unit.saved_bytes *= unit.selective ? std::min(1.0, bytes / selective) : all_others / others;
+    if (unit.saved_bytes > 0)
+      unit.saved_bytes *= unit.selective ? std::min(1.0, bytes / selective) : all_others / others;
   }
   layer.saved_bytes = bytes;
   layer.loss_bytes = std::min(layer.loss_bytes, bytes);

@@ -51,7 +51,8 @@ bool holds_quantised_weights(const Workload& trace) {
 }
 
 PrecisionMode precision_mode_of(const Trace& trace) {
-  if (trace.autocast || (trace.precision_bits == 16 && trace.parameter_bytes.bucket > 0)) return PrecisionMode::autocast;
+  if (trace.autocast || (trace.precision_bits == 16 && trace.parameter_bytes.bucket > 0))
+    return PrecisionMode::autocast;
   if (multiplies_in_fp8(trace)) return PrecisionMode::fp8;
   return trace.tf32 ? PrecisionMode::tf32 : PrecisionMode::usual;
 }
@@ -181,6 +182,7 @@ Outcome<Workload> adapt_trace(Trace trace, const WorkloadRequest& given) {
   if (changes.training) require_trained_weights(trace, request);
   change_parameter_bytes(trace, request, changes);
   trace.scatter_gather |= request.scatter_gather && trace.tensor_parallel > 1;
+  if (request.encoders == EncoderUse::none && request.places.contains("encoders")) trace.encoders.clear();
   if (request.encoders == EncoderUse::resident) std::ranges::for_each(trace.encoders, hold_only);
   return Workload(std::move(trace));
 }

@@ -92,7 +92,7 @@ TEST(Report, ListsEachAssumptionOnceAndNamesTheCluster) {
       report_of({"compare", "--workload", "sd15", "--gpu", "a100", "--nodes", "2", "--strategies", "ddp,zero1"}),
       R"js(return {title: texts("h1")[0], assumptions: texts("#assumptions li")};)js");
   EXPECT_THAT(page["title"].get<std::string>(), HasSubstr("2 × 8 a100, 1 NIC of 100 Gb/s"));
-  EXPECT_THAT(strings(page["assumptions"]), ElementsAre(HasSubstr("--nic-rate")));
+  EXPECT_THAT(strings(page["assumptions"]), ElementsAre(HasSubstr("--encoders"), HasSubstr("--nic-rate")));
 }
 
 TEST(Report, ChartsAnAxisOfNicRates) {

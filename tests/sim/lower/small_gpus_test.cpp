@@ -42,6 +42,20 @@ TEST_F(SmallGpu, SwappedBlocksLeaveTwoBuffersAndHideBehindSlowCompute) {
   EXPECT_NEAR(swapped.seconds, resident.seconds, 1e-6);
 }
 
+TEST_F(SmallGpu, SwappingOneMoreBlockNeverTakesMoreMemory) {
+  Workload workload = testing::chain(std::vector(10, 0.01), 1e6);
+  for (int l = 0; l < 10; ++l) {
+    workload.layers[l].block = l;
+    workload.layers[l].parameters = workload.layers[l].frozen_parameters = l % 3 == 0 ? 1e9 : 1e7 * l;
+  }
+  double before = HUGE_VAL;
+  for (plan.swap_blocks = 0; plan.swap_blocks <= 10; ++plan.swap_blocks) {
+    const double peak = run(workload).peak_memory_bytes;
+    EXPECT_LE(peak, before) << plan.swap_blocks;
+    before = peak;
+  }
+}
+
 TEST_F(SmallGpu, SwappedBlocksSetThePaceOfQuickCompute) {
   plan.swap_blocks = toy_blocks;
   EXPECT_NEAR(run(ten_blocks(/*forward_seconds=*/1e-6, /*frozen=*/true)).seconds, 19 * block_weights / pcie_rate, 1e-3);

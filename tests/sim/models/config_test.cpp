@@ -128,6 +128,39 @@ TEST(ModelConfig, RefusesAbsurdSizes) {
   EXPECT_THAT(change_error("gpt3-175b", "n_embd=12288000"), HasSubstr("parameters"));
 }
 
+TEST(ModelConfig, IgnoresAToolsTagWithAWarningAndSendsAnUnknownClassToTheProfiler) {
+  const Workload tagged = *build_workload(R"({"model_type": "gpt2", "n_layer": 1, "axolotl_version": "0.9.2"})", {});
+  EXPECT_EQ(tagged.layers, build_workload(R"({"model_type": "gpt2", "n_layer": 1})", {})->layers);
+  EXPECT_THAT(workload_warnings(tagged), ::testing::ElementsAre(HasSubstr("'axolotl_version'")));
+  EXPECT_THAT(config_error(R"({"model_type": "gpt2", "n_experts": 4})"), HasSubstr("n_experts"));
+  EXPECT_THAT(config_error(R"({"architectures": ["MixtralForCausalLM"]})"),
+              AllOf(HasSubstr("scripts/profile"), ::testing::Not(HasSubstr("did you mean"))));
+  EXPECT_THAT(config_error(R"({"_class_name": "WanTransfromer3DModel"})"), HasSubstr("did you mean 'WanTransformer"));
+}
+
+TEST(ModelRequest, PixelsAndFramesAreCountedAsUsersCountThem) {
+  const auto layers = [](const WorkloadRequest& request) { return load_workload(request)->layers; };
+  EXPECT_EQ(layers({.source = "flux", .resolution = Latent{512, 768}}),
+            layers({.source = "flux", .latent = Latent{64, 96}}));
+  EXPECT_EQ(layers({.source = "sana", .resolution = Latent{512, 512}}),
+            layers({.source = "sana", .latent = Latent{16, 16}}));
+  const Workload video = *load_workload({.source = "wan-1.3b", .frames = 17, .resolution = Latent{240, 320}});
+  EXPECT_EQ(video.sample, (SampleSize{240, 320, 17, 512}));
+  EXPECT_EQ(video.layers[1].output_bytes, 5 * 15 * 20 * 1536 * 2);
+
+  EXPECT_THAT(request_error({.source = "wan-1.3b", .frames = 80}), HasSubstr("give 77 or 81"));
+  EXPECT_THAT(request_error({.source = "wan-1.3b", .resolution = Latent{1080, 1920}}), HasSubstr("1072 or 1088"));
+  EXPECT_THAT(request_error({.source = "flux", .latent = Latent{8, 8}, .resolution = Latent{64, 64}}),
+              HasSubstr("drop one"));
+}
+
+TEST(ModelRequest, APipelinesAutoencoderDecidesTheLatent) {
+  const testing::Scratch folder;
+  folder.write("unet/config.json", small_unet + "}");
+  folder.write("vae/config.json", R"({"block_out_channels": [32, 64, 64]})");
+  EXPECT_EQ(load_workload({.source = folder.path(), .resolution = Latent{64, 64}})->input_bytes, 4 * 16 * 16 * 2);
+}
+
 TEST(ModelRequest, RefusesOptionsThatDoNotApply) {
   EXPECT_THAT(request_error({.source = "gpt2-large", .latent = Latent{8, 8}}), StartsWith("--latent: "));
   EXPECT_THAT(request_error({.source = "tiny-unet", .latent = Latent{8, 8}}), StartsWith("--latent: "));

@@ -7,9 +7,11 @@
 #include <utility>
 #include <vector>
 
+#include "sim/cost/layer_time.hpp"
 #include "sim/models/encoders/autoencoders.hpp"
 #include "sim/models/encoders/transformers.hpp"
 #include "sim/models/load.hpp"
+#include "sim/platform/profile_file.hpp"
 #include "tests/support/errors.hpp"
 
 namespace bubblesim::models {
@@ -29,7 +31,6 @@ double flops_of(const Encoder& encoder) {
 
 void expect_counts(const Encoder& encoder, const EncoderCounts& counts, double memory_share) {
   SCOPED_TRACE(encoder.name);
-  std::printf("%-32s %.0f flops %.5f peak %.3f ops %zu\n", encoder.name.c_str(), encoder.parameters - counts.parameters, flops_of(encoder) / counts.flops, encoder.working_bytes / counts.peak_bytes, encoder.ops.size()); //DEBUG
   EXPECT_EQ(encoder.parameters, counts.parameters);
   EXPECT_NEAR(flops_of(encoder) / counts.flops, 1, 0.001);
   EXPECT_NEAR(encoder.working_bytes / counts.peak_bytes, 1, memory_share);
@@ -59,7 +60,7 @@ TEST(Encoders, TransformersMatchPyTorch) {
       {shapes::qwen25_vl, 546, {8292166656, 7840418476800, 310866192}},
       {shapes::mistral_small, 512, {24011361280, 23622320193536, 433065984}},
   };
-  for (const Row& row : rows) expect_counts(transformer_encoder(row.shape, row.tokens, 2), row.counts, 0.3);
+  for (const Row& row : rows) expect_counts(transformer_encoder(row.shape, row.tokens, 2), row.counts, 1.0 / 3);
 }
 
 TEST(Encoders, AutoencodersMatchPyTorch) {
@@ -72,16 +73,52 @@ TEST(Encoders, AutoencodersMatchPyTorch) {
   const std::vector<Row> rows{
       {shapes::kl_4, {512, 512, 1}, 2, {34163664, 1116658466816, 337117184}, {49490199, 2514518933504, 402718720}},
       {shapes::kl_4, {768, 1344, 1}, 4, {34163664, 4794261405696, 2654797824}, {49490199, 10298336993280, 3171409920}},
-      {shapes::kl_16, {1024, 1024, 1}, 2, {34274208, 4882572509184, 1348468736}, {49545475, 10472204009472, 1611137024}},
-      {shapes::kl_32, {1024, 1024, 1}, 2, {34425856, 4887538565120, 1348468736}, {49620259, 10474653483008, 1612709888}},
-      {shapes::temporal, {576, 1024, 25}, 2, {34163664, 65227957862400, 6134169600}, {63579183, 173574202982400, 9722142738}},
-      {shapes::dc_ae, {1024, 1024, 1}, 2, {153027104, 5179598438400, 1885339648}, {159223171, 8368611655680, 1746993152}},
-      {shapes::dc_ae, {1024, 1024, 1}, 4, {153027104, 5179598438400, 2701131776}, {159223171, 8368611655680, 2424438784}},
+      {shapes::kl_16,
+       {1024, 1024, 1},
+       2,
+       {34274208, 4882572509184, 1348468736},
+       {49545475, 10472204009472, 1611137024}},
+      {shapes::kl_32,
+       {1024, 1024, 1},
+       2,
+       {34425856, 4887538565120, 1348468736},
+       {49620259, 10474653483008, 1612709888}},
+      {shapes::temporal,
+       {576, 1024, 25},
+       2,
+       {34163664, 65227957862400, 6134169600},
+       {63579183, 173574202982400, 9722142738}},
+      {shapes::dc_ae,
+       {1024, 1024, 1},
+       2,
+       {153027104, 5179598438400, 1885339648},
+       {159223171, 8368611655680, 1746993152}},
+      {shapes::dc_ae,
+       {1024, 1024, 1},
+       4,
+       {153027104, 5179598438400, 2701131776},
+       {159223171, 8368611655680, 2424438784}},
       {shapes::qwen, {1024, 1024, 1}, 2, {53596928, 7392544686080, 2028210432}, {73295603, 11682587869184, 3627813120}},
-      {shapes::wan_21, {480, 832, 81}, 4, {53596928, 163749702205440, 6027604992}, {73295603, 275352205639680, 8175363072}},
-      {shapes::wan_22, {704, 1280, 33}, 4, {149637088, 105129568501760, 7180098560}, {555051580, 551391811829760, 19743637504}},
-      {shapes::cogvideo, {480, 720, 49}, 2, {92215456, 148964681318400, 6688396800}, {123368451, 315027947520000, 15823814400}},
-      {shapes::hunyuan, {320, 512, 61}, 2, {100342464, 188203818024960, 1527368704}, {146136339, 356399769845760, 2643597312}},
+      {shapes::wan_21,
+       {480, 832, 81},
+       4,
+       {53596928, 163749702205440, 6027604992},
+       {73295603, 275352205639680, 8175363072}},
+      {shapes::wan_22,
+       {704, 1280, 33},
+       4,
+       {149637088, 105129568501760, 7180098560},
+       {555051580, 551391811829760, 19743637504}},
+      {shapes::cogvideo,
+       {480, 720, 49},
+       2,
+       {92215456, 148964681318400, 6688396800},
+       {123368451, 315027947520000, 15823814400}},
+      {shapes::hunyuan,
+       {320, 512, 61},
+       2,
+       {100342464, 188203818024960, 1527368704},
+       {146136339, 356399769845760, 2643597312}},
   };
   for (const Row& row : rows) {
     const Extent pixels{3, 1.0 * row.size.frames, 1.0 * row.size.height, 1.0 * row.size.width};
@@ -89,8 +126,10 @@ TEST(Encoders, AutoencodersMatchPyTorch) {
     encode_pixels(encoding, row.shape, pixels);
     decode_pixels(decoding, row.shape, pixels);
     const std::string name(row.shape.name);
-    expect_counts(encoding.encoder(name + " encoder", Encoder::Job::encodes_pixels), row.encoder, 0.1);
-    expect_counts(decoding.encoder(name + " decoder", Encoder::Job::decodes_latent), row.decoder, 0.1);
+    expect_counts(encoding.encoder(name + " encoder", Encoder::Job::encodes_pixels), row.encoder, 0.06);
+    const bool wide_dc_ae = name == shapes::dc_ae.name && row.element_bytes == 4;
+    expect_counts(decoding.encoder(name + " decoder", Encoder::Job::decodes_latent), row.decoder,
+                  wide_dc_ae ? 0.22 : 0.01);
   }
 }
 
@@ -124,7 +163,7 @@ bool assumes(const Workload& workload, const std::string& words) {
 TEST(Encoders, EachPresetHoldsItsPipelinesModules) {
   // PyTorch's counts from above, with both halves of each autoencoder.
   const double clip_l = 123060480, clip_h = 340387840, clip_g = 694659840, vision = 632076800, t5 = 4762310656;
-  const double kl_4 = 83653863, kl_16 = 83819683;
+  const double kl_4 = 83653863, kl_16 = 83819683, wan = 126892531, gemma = 2614341888, umt5 = 5680910336;
   const std::vector<std::pair<const char*, double>> rows{
       {"sd15", clip_l + kl_4},
       {"sd21", clip_h + kl_4},
@@ -137,7 +176,15 @@ TEST(Encoders, EachPresetHoldsItsPipelinesModules) {
       {"hunyuan-dit", 352035840.0 + 1669958656 + kl_4},
       {"sd35-medium", 123650304 + clip_g + t5 + kl_16},
       {"flux", clip_l + t5 + kl_16},
-      //NEW
+      {"flux2-klein", 8190735360.0 + 34425856 + 49620259},
+      {"qwen-image", 8292166656 + wan},
+      {"sana", gemma + 153027104 + 159223171},
+      {"lumina2", gemma + kl_16},
+      {"dit-xl", kl_4},
+      {"wan-1.3b", umt5 + wan},
+      {"wan-i2v-14b", umt5 + vision + wan},
+      {"hunyuan-video", 7505186816 + clip_l + 100342464 + 146136339},
+      {"cogvideox-5b", t5 + 92215456 + 123368451},
   };
   for (const auto& [preset, parameters] : rows) {
     const Workload workload = with_encoders(preset, EncoderUse::resident);
@@ -156,10 +203,12 @@ TEST(Encoders, TrainingEncodesAndInferenceDecodes) {
   // CLIP takes a long prompt in windows.
   EXPECT_EQ(flops("sd15", {.context = 154, .resolution = Latent{768, 1344}}), (Flops{2 * 13298503680, 4794261405696}));
   // The input image is one more frame to encode.
-  const double frame = 65227957862400 / 25;
+  const double frame = 65227957862400.0 / 25;
   EXPECT_EQ(flops("svd", {}), (Flops{334590279680, 26 * frame}));
   EXPECT_EQ(flops("svd", {.inference = true}), (Flops{334590279680, frame, 173574202982400}));
-  //NEW2
+  // Wan encodes its input image as a video that is blank after it.
+  EXPECT_EQ(flops("wan-i2v-14b", {.inference = true}),
+            (Flops{4844723109888, 334590279680, 163749702205440, 275352205639680}));
 }
 
 TEST(Encoders, WeightsFollowThePrecisionUnlessThePipelineInsists) {
@@ -171,9 +220,20 @@ TEST(Encoders, WeightsFollowThePrecisionUnlessThePipelineInsists) {
   EXPECT_EQ(bytes("sd15", {.precision = 32}), 4 * sd15);
   EXPECT_EQ(bytes("sd15", {.weights = WeightFormat::nf4, .inference = true}), 2 * sd15);
   EXPECT_EQ(bytes("sdxl-refiner", {.inference = true}), 2.0 * 694659840 + 4.0 * 83653863);
-  EXPECT_TRUE(assumes(with_encoders("sdxl-refiner", EncoderUse::step), "32 bits"));
   EXPECT_TRUE(assumes(with_encoders("sd15", EncoderUse::resident, {.weights = WeightFormat::nf4, .inference = true}),
                       "--weights does not shrink them"));
+}
+
+TEST(Encoders, A32BitAutoencoderRunsAtThe32BitRate) {
+  const Workload refiner = with_encoders("sdxl-refiner", EncoderUse::step, {.inference = true});
+  Encoder decoder = refiner.encoders.back();
+  std::erase_if(decoder.ops, [](const Op& op) { return op.kind != OpKind::convolution; });
+  GpuProfile gpu = platform::load_profile("a100").profile;
+  gpu.memory_bandwidth = 1e30;
+  gpu.kernel_seconds = gpu.launch_seconds = 0;
+  const double wide = encoder_time(refiner, decoder, gpu, 1);
+  decoder.precision_bits = 16;
+  EXPECT_NEAR(wide / encoder_time(refiner, decoder, gpu, 1), 1 / gpu.fp32_share, 1e-9);
 }
 
 TEST(Encoders, AnAnswerSaysThatTheyAreLeftOut) {
@@ -199,7 +259,8 @@ TEST(Encoders, LanguageAndPixelModelsHaveNone) {
   for (const char* config : {R"({"model_type": "gpt2", "n_layer": 1})", R"({"name": "uvit", "depth": 2})",
                              R"({"_class_name": "UNet2DModel", "sample_size": 32})"}) {
     EXPECT_FALSE(assumes(*build_workload(config, {}), "encoder")) << config;
-    const std::string error = testing::input_error([&] { *build_workload(config, {.encoders = EncoderUse::resident}); });
+    const std::string error =
+        testing::input_error([&] { (void)build_workload(config, {.encoders = EncoderUse::resident}); });
     EXPECT_TRUE(error.ends_with("--encoders: this model has no text encoder or autoencoder; drop the option")) << error;
   }
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "sim/cost/footprint.hpp"
 #include "sim/models/load.hpp"
 #include "sim/workload/trace.hpp"
 
@@ -211,6 +212,43 @@ TEST(TensorParallel, DividesTheWorkOfEveryTransformer) {
     EXPECT_NEAR(saved_bytes(half) / saved_bytes(whole), 0.5, 0.002);
     EXPECT_NEAR(parameter_count(half) / parameter_count(whole), 0.52, 0.025);
   }
+}
+
+TEST(TensorParallel, DividesTheBlocksOfTheVideoModelsAndTheNewerTransformers) {
+  for (const char* name :
+       {"wan-i2v-14b", "hunyuan-video", "cogvideox-5b", "qwen-image", "flux2-klein", "sana", "lumina2", "dit-xl"}) {
+    SCOPED_TRACE(name);
+    const Workload whole = built({.source = name});
+    const Workload half = built({.source = name, .tensor_parallel = 2, .sequence_parallel = true});
+    EXPECT_NEAR(forward_flops(half) / forward_flops(whole), 0.5, 0.005);
+    EXPECT_NEAR(saved_bytes(half) / saved_bytes(whole), 0.5, 0.015);
+    EXPECT_NEAR(parameter_count(half) / parameter_count(whole), 0.53, 0.03);
+    EXPECT_FALSE(half.layers[half.layer_count() / 2].collectives.empty());
+  }
+}
+
+TEST(ModelGraph, RecomputingEveryUnitStillKeepsTheLayersInput) {
+  for (const WorkloadRequest& request :
+       {WorkloadRequest{.source = "wan-1.3b"},
+        {.source = "qwen-image", .lora_rank = 4, .precision_mode = PrecisionMode::autocast},
+        {.source = "sd3", .precision_mode = PrecisionMode::autocast}}) {
+    const Workload model = built(request);
+    const Layer& layer = model.layers[3];
+    ASSERT_FALSE(layer.saves_input) << request.source;
+    // Keeping the modulation, which reads no tokens, does not spare the input.
+    Recompute rest;
+    for (std::size_t unit = 0; unit < layer.units.size(); ++unit)
+      rest.units |= std::uint64_t{layer.units[unit].name != "modulation"} << unit;
+    EXPECT_NEAR(cost::kept_bytes(model, 3, rest, true) / model.layers[2].output_bytes, 1, 0.01) << request.source;
+  }
+}
+
+TEST(ModelGraph, EveryTransformerSaysWhatItsAttentionExchanges) {
+  const SpatialTraffic llama = built({.source = "llama3-8b", .context = 1000}).layers[1].spatial;
+  EXPECT_EQ(llama, (SpatialTraffic{1, 32, 1000 * 4096 * 2, 2 * 1000 * 1024 * 2}));
+  // 21 × 30 × 52 tokens. The attention to the text exchanges nothing.
+  const SpatialTraffic wan = built({.source = "wan-1.3b"}).layers[1].spatial;
+  EXPECT_EQ(wan, (SpatialTraffic{1, 12, 32760 * 1536 * 2, 2 * 32760 * 1536 * 2}));
 }
 
 TEST(TensorParallel, PadsAndSplitsATiedVocabulary) {

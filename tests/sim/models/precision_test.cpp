@@ -127,7 +127,7 @@ TEST_F(PrecisionRules, FusedFp8KeepsEightBitOperands) {
   const Workload fp8 = one_block({.kernels = KernelSet::fused, .precision_mode = PrecisionMode::fp8});
   // Three products keep a byte less of each input. Attention keeps its result anyway, so the fourth keeps a byte more.
   EXPECT_EQ(saved_bytes(usual) - saved_bytes(fp8), tokens * (2 * width + inner - width));
-  EXPECT_DOUBLE_EQ(fp8.parameter_bytes.cast * parameter_count(fp8), 2 * block_weights);
+  EXPECT_DOUBLE_EQ(fp8.parameter_bytes.fp8 * parameter_count(fp8), 2 * block_weights);
 }
 
 // The sizes of the state of transformers' Adafactor, from the shapes of the real modules' parameters.

@@ -12,6 +12,8 @@ const roleColours = {
   "gradient reduction": "#9459c9",
   "weight gather": "#1fa3bf",
   "tensor-parallel collective": "#a2673f",
+  "context-parallel exchange": "#b5489c",
+  "host copy": "#6b8e23",
   exchange: "#9459c9",
   "host copy": "#b59a12",
 };
