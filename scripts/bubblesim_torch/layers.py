@@ -70,10 +70,12 @@ def derived_from(graph: Graph, sources: Collection[Value]) -> set[Value]:
 def main_stream(graph: Graph) -> set[Value]:
     """What derives from the main input: the one reached from the result by always following the largest argument."""
     varying = derived_from(graph, graph.inputs)
+    # A time step for each token grows as large as the tokens, but starts without channels.
+    with_channels = derived_from(graph, [value for value in graph.inputs if len(value.shape) > 2])
     choices = graph.output_values
     while choices := [value for value in choices if value in varying]:
         # Of equals the earliest, which leads along the residuals and not into their branches.
-        value = max(choices, key=lambda value: (value.shape.numel(), -made_at(value)))
+        value = max(choices, key=lambda value: (value.shape.numel(), value in with_channels, -made_at(value)))
         if value.producer is None:
             return derived_from(graph, [value])
         choices = parts_of(value.producer)

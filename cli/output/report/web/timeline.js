@@ -13,7 +13,6 @@ const roleColours = {
   "weight gather": "#1fa3bf",
   "tensor-parallel collective": "#a2673f",
   "context-parallel exchange": "#b5489c",
-  "host copy": "#6b8e23",
   exchange: "#9459c9",
   "host copy": "#b59a12",
 };
