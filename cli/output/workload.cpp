@@ -11,40 +11,25 @@
 #include "sim/core/ranges.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
+#include "sim/workload/trace_rules.hpp"
 
 namespace bubblesim::output {
 namespace {
-
-double trained_parameters(const Workload& workload) {
-  double trained = 0;
-  for (const Layer& layer : workload.layers) trained += layer.parameters - layer.frozen_parameters;
-  return trained;
-}
 
 /// Weights, gradients and optimizer state.
 double training_state_bytes(const Workload& workload) {
   const ParameterBytes& bytes = workload.parameter_bytes;
   double weights = 0;
   for (const Layer& layer : workload.layers) weights += weight_bytes(layer, bytes);
-  return weights + trained_parameters(workload) * (bytes.gradient + bytes.optimizer);
-}
-
-constexpr Named<Encoder::Job> encoder_job_names[] = {{"encodes_text", Encoder::Job::encodes_text},
-                                                     {"encodes_pixels", Encoder::Job::encodes_pixels},
-                                                     {"decodes_latent", Encoder::Job::decodes_latent}};
-
-double encoder_flops(const Encoder& encoder) {
-  double flops = 0;
-  for (const Op& op : encoder.ops) flops += op.flops;
-  return flops;
+  return weights + trained_parameter_count(workload) * (bytes.gradient + bytes.optimizer);
 }
 
 Json workload_encoder_json(const Encoder& encoder) {
   return {{"name", encoder.name},
-          {"job", name_of(encoder_job_names, encoder.job)},
+          {"job", name_of(workload::trace_rules::encoder_jobs, encoder.job)},
           {"parameters", json_number(encoder.parameters)},
           {"weight_bytes", json_number(encoder.weight_bytes)},
-          {"forward_flops", json_number(encoder_flops(encoder))},
+          {"forward_flops", json_number(forward_flops(encoder))},
           {"working_bytes", json_number(encoder.working_bytes)}};
 }
 
@@ -128,11 +113,11 @@ std::string workload_encoder_table(const Workload& workload) {
   Table table(
       {{"encoder", flush_left}, {"job", flush_left}, {"parameters"}, {"weights"}, {"forward"}, {"working memory"}});
   for (const Encoder& encoder : workload.encoders) {
-    std::string job = name_of(encoder_job_names, encoder.job);
+    std::string job = name_of(workload::trace_rules::encoder_jobs, encoder.job);
     std::ranges::replace(job, '_', ' ');
     const bool runs = !encoder.ops.empty();
     table.add({encoder.name, job, format_count(encoder.parameters), format_memory(encoder.weight_bytes),
-               runs ? format_flops(encoder_flops(encoder)) : "not run",
+               runs ? format_flops(forward_flops(encoder)) : "not run",
                runs ? format_memory(encoder.working_bytes) : ""});
   }
   return table.section();
@@ -145,7 +130,7 @@ std::string workload_sample_text(const SampleSize& sample) {
 }
 
 std::string workload_summary(const Workload& workload) {
-  const double trained = trained_parameters(workload);
+  const double trained = trained_parameter_count(workload);
   const auto skips = std::ranges::count(workload.edges, EdgeKind::skip, &Edge::kind);
   std::string text =
       fmt::format("{}: {}, {}, {} bits", printable(workload.name), counted(workload.layer_count(), "layer"),
@@ -172,7 +157,7 @@ Json workload_json(const Workload& workload) {
           {"precision", workload.precision_bits},
           {"sample", workload_sample_json(workload.sample)},
           {"parameters", json_number(parameter_count(workload))},
-          {"trained_parameters", json_number(trained_parameters(workload))},
+          {"trained_parameters", json_number(trained_parameter_count(workload))},
           {"state_bytes", json_number(training_state_bytes(workload))},
           {"forward_flops", json_number(forward_flops(workload))},
           {"saved_bytes", json_number(saved_bytes(workload))},

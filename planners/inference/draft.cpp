@@ -163,10 +163,7 @@ void note_assumed_attention(const Workload& workload, PlannedInference& planned)
 void record_split(const Workload& workload, cost::ContextSplit split, PlannedInference& planned) {
   planned.settings.ulysses = split.ulysses;
   planned.settings.ring = split.ring;
-  const auto attends = [](const Layer& layer) {
-    return std::ranges::count(layer.ops, OpKind::attention, &Op::kind) > 0;
-  };
-  if (split.ring == 1 || std::ranges::any_of(workload.layers, attends)) return;
+  if (split.ring == 1 || std::ranges::any_of(workload.layers, cost::has_fused_attention)) return;
   planned.notes.emplace_back("the workload lists no attention operations, so no compute hides the ring's transfers");
 }
 

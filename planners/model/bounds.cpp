@@ -9,19 +9,13 @@
 namespace bubblesim::model {
 namespace {
 
-double all_trained_parameters(const Workload& workload) {
-  double trained = 0;
-  for (const Layer& layer : workload.layers) trained += cost::trained_parameters(layer);
-  return trained;
-}
-
 /// Shares the layers among devices as if they could be divided at will. Each device counts by its speed, and each layer
 /// goes where it is relatively cheapest.
 double compute_bound(const Job& job, const JobCosts& costs) {
   const Settings& settings = job.settings;
   const std::vector<Recompute> recompute = fixed_recompute(job.workload, settings.recompute);
   const double optimizer_share = 1.0 / cost::sharding_rules(plan_outline(settings, Sharding::weights)).optimizer_shards;
-  const double trained = all_trained_parameters(job.workload);
+  const double trained = trained_parameter_count(job.workload);
   const std::size_t layers = job.workload.layers.size();
   std::vector<double> least_work(layers, HUGE_VAL), least_share(layers, HUGE_VAL), least_delay(layers, HUGE_VAL);
   std::vector<double> speeds;
@@ -77,7 +71,7 @@ double joint_rate(int devices, const Algorithms& of) {
 
 double reduction_bound(const Job& job, const JobCosts& costs) {
   const Settings& settings = job.settings;
-  const double trained = all_trained_parameters(job.workload);
+  const double trained = trained_parameter_count(job.workload);
   const int ranks = mesh_of(settings).data_ranks();
   if (trained == 0 || ranks == 1) return 0;
   const ParameterBytes& bytes = job.workload.parameter_bytes;

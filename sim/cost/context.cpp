@@ -44,6 +44,8 @@ std::vector<RingStep> ring_steps(int ring, double block_seconds, double block_by
 
 }  // namespace
 
+bool has_fused_attention(const Layer& layer) { return std::ranges::count(layer.ops, OpKind::attention, &Op::kind) > 0; }
+
 bool describes_spatial_traffic(const Workload& workload) {
   return std::ranges::any_of(workload.layers, [](const Layer& layer) { return layer.spatial != SpatialTraffic{}; });
 }
@@ -65,7 +67,7 @@ std::optional<std::string> attention_split_fault(const Workload& workload, Conte
   for (const Layer& layer : workload.layers) {
     const SpatialTraffic& spatial = layer.spatial;
     if (spatial.attentions == 0) continue;
-    if (split.ring > 1 && !layer.ops.empty() && self_attentions(layer, 1).empty())
+    if (split.ring > 1 && !layer.ops.empty() && !has_fused_attention(layer))
       return "ring attention is not modelled with plain attention; drop --attention plain or the ring";
     const double key_heads =
         spatial.query_bytes > 0 ? spatial.heads * spatial.key_value_bytes / 2 / spatial.query_bytes : 0;

@@ -19,6 +19,9 @@ struct ContextSplit {
   int gpus() const { return ulysses * ring; }
 };
 
+/// Only such attention can hide a ring's transfers.
+bool has_fused_attention(const Layer& layer);
+
 /// Whether any layer says what it exchanges when the tokens are divided.
 bool describes_spatial_traffic(const Workload& workload);
 

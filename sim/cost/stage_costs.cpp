@@ -42,7 +42,7 @@ void add_step(const Plan& plan, const Workload& workload, int steppers, DeviceCo
   device.stepped_parameters = device.parameters.trained / steppers;
   double at_once = device.stepped_parameters;
   if (plan.step_in_backward) {
-    at_once = trained_parameters(std::ranges::max(workload.layers, {}, trained_parameters));
+    at_once = trained_parameters(*std::ranges::max_element(workload.layers, {}, trained_parameters));
     device.resident.gradients = at_once * (bytes.gradient + bytes.stepping);
     return;
   }

@@ -16,6 +16,9 @@ Outcome<Workload> load_workload(const WorkloadRequest& request);
 /// The same from the text of a Hugging Face config. `request.source` only names the file and the workload.
 Outcome<Workload> build_workload(const std::string& config_text, const WorkloadRequest& request);
 
+/// Whether `load_workload` would read `source` as a trace. A pipe can be read only once, and so counts as one.
+bool names_a_trace(const std::string& source);
+
 /// Those of the workload's assumptions that are also worth a warning: the keys of its config that were ignored.
 std::vector<std::string> workload_warnings(const Workload& workload);
 

@@ -28,12 +28,6 @@ double moment_bytes(Optimizer optimizer, double moment) {
   return 0;
 }
 
-double trained_count(const Workload& workload) {
-  double count = 0;
-  for (const Layer& layer : workload.layers) count += layer.parameters - layer.frozen_parameters;
-  return count;
-}
-
 /// The products whose weights, depth × columns, are trained.
 std::vector<Op> trained_products(const Workload& workload) {
   std::vector<Op> products;
@@ -56,7 +50,7 @@ void add_adafactor_state(Workload& workload) {
         op.kind == OpKind::convolution ? count * (std::fmod(op.depth, 9) == 0 ? 6.0 / 9 : 2) : op.depth + op.columns;
     largest = std::max(largest, count);
   }
-  const double trained = trained_count(workload);
+  const double trained = trained_parameter_count(workload);
   if (trained == 0) return;
   if (largest == 0) {
     workload.assumptions.emplace_back(
@@ -71,7 +65,7 @@ void add_adafactor_state(Workload& workload) {
 void add_fp8_copies(Workload& workload) {
   double count = 0;
   for (const Op& op : trained_products(workload)) count += op.fp8 ? op.depth * op.columns : 0;
-  const double trained = trained_count(workload);
+  const double trained = trained_parameter_count(workload);
   if (trained > 0) workload.parameter_bytes.fp8 = 2 * count / trained;
 }
 
@@ -103,8 +97,12 @@ void add_autocast_copies(const WorkloadRequest& request, Workload& workload) {
 
 }  // namespace
 
+bool holds_quantised_weights(const Workload& workload) {
+  return std::ranges::any_of(workload.layers, [](const Layer& layer) { return layer.quantised_parameters > 0; });
+}
+
 void set_quantised_bytes(const WorkloadRequest& request, Workload& workload) {
-  if (std::ranges::none_of(workload.layers, [](const Layer& layer) { return layer.quantised_parameters > 0; })) {
+  if (!holds_quantised_weights(workload)) {
     const Place place = request.place_of("weights");
     const char* undo = place.key == "quantization_config" ? "add --set quantization_config=null" : "drop the option";
     if (request.inference || request.lora_rank > 0) {

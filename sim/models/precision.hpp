@@ -20,6 +20,8 @@ WorkloadRequest with_config_quantisation(Config& config, WorkloadRequest request
 /// already. Throws InputError if the request has `weights` and nothing is quantised.
 void set_parameter_bytes(const WorkloadRequest& request, Workload& workload);
 
+bool holds_quantised_weights(const Workload& workload);
+
 /// The part of `set_parameter_bytes` that the request's `weights` decide.
 void set_quantised_bytes(const WorkloadRequest& request, Workload& workload);
 

@@ -13,8 +13,6 @@ enum class HostCopy : std::uint8_t { to_host, to_gpu };
 
 namespace bubblesim::network {
 
-using bubblesim::HostCopy;
-
 /// Sets of GPUs that communicate side by side, each among itself. All have the same size, at least two.
 using Groups = std::vector<std::vector<int>>;
 

@@ -16,17 +16,22 @@ double sum_over(const Items& items, const Amount& amount) {
 }  // namespace
 
 double forward_flops(const Layer& layer) { return sum_over(layer.ops, &Op::flops); }
+double forward_flops(const Encoder& encoder) { return sum_over(encoder.ops, &Op::flops); }
+double parameter_count(const Workload& workload) { return sum_over(workload.layers, &Layer::parameters); }
+double loss_bytes(const Workload& workload) { return sum_over(workload.layers, &Layer::loss_bytes); }
+
+double forward_flops(const Workload& workload) {
+  return sum_over(workload.layers, [](const Layer& layer) { return forward_flops(layer); });
+}
+
 int block_count(const Workload& workload) {
   int last = -1;
   for (const Layer& layer : workload.layers) last = std::max(last, layer.block);
   return last + 1;
 }
 
-double parameter_count(const Workload& workload) { return sum_over(workload.layers, &Layer::parameters); }
-double loss_bytes(const Workload& workload) { return sum_over(workload.layers, &Layer::loss_bytes); }
-
-double forward_flops(const Workload& workload) {
-  return sum_over(workload.layers, [](const Layer& layer) { return forward_flops(layer); });
+double trained_parameter_count(const Workload& workload) {
+  return sum_over(workload.layers, [](const Layer& layer) { return layer.parameters - layer.frozen_parameters; });
 }
 
 double weight_bytes(const Layer& layer, const ParameterBytes& bytes) {

@@ -213,9 +213,11 @@ struct Workload {
 };
 
 double forward_flops(const Layer& layer);
+double forward_flops(const Encoder& encoder);
 double forward_flops(const Workload& workload);
 int block_count(const Workload& workload);
 double parameter_count(const Workload& workload);
+double trained_parameter_count(const Workload& workload);
 /// Of the layer's own parameters, as they are stored.
 double weight_bytes(const Layer& layer, const ParameterBytes& bytes);
 /// What the model itself saves, and what its loss saves besides.

@@ -23,7 +23,7 @@ std::vector<Result> answer_inference(const Request& request, Resources& resource
 
 /// A way to make a plan fit that does not.
 struct Remedy {
-  std::string flags;  ///< To add to the command line.
+  std::string flags;  ///< To give, in place of any values that the command has for them.
   bool changes_arithmetic = false;
   double slowdown = 0;  ///< The share by which the iteration is longer than it would be with memory to spare.
   Result result;

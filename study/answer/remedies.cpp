@@ -19,9 +19,7 @@ enum Saver : unsigned { host_activations = 1, host_optimizer = 2, early_step = 4
 
 /// No change, and then those that shrink what the workload has most of.
 std::vector<Choices> arithmetic_changes(const Workload& workload) {
-  double frozen = 0;
-  for (const Layer& layer : workload.layers) frozen += layer.frozen_parameters;
-  if (frozen <= parameter_count(workload) / 2)
+  if (trained_parameter_count(workload) >= parameter_count(workload) / 2)
     return {{}, {{"optimizer", "adam8"}}, {{"optimizer", "adafactor"}, {"precision", "pure-16"}}};
   std::vector<Choices> changes(1);
   const double now = workload.parameter_bytes.quantised;

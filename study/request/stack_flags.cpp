@@ -7,10 +7,9 @@
 #include <utility>
 
 #include "sim/core/files.hpp"
-#include "sim/core/presets.hpp"
+#include "sim/models/load.hpp"
 #include "sim/plan/plan_file.hpp"
 #include "sim/platform/profile_file.hpp"
-#include "sim/workload/trace.hpp"
 #include "study/request/groups.hpp"
 #include "study/request/warnings.hpp"
 
@@ -28,22 +27,6 @@ constexpr Named<void (*)(WorkloadRequest&)> impliable_flags[] = {
     {"attention", restore_default<&WorkloadRequest::attention>},
     {"scatter-gather", restore_default<&WorkloadRequest::scatter_gather>},
     {"gradient-precision", restore_default<&WorkloadRequest::gradient_precision>}};
-
-/// A file that does not read as a trace is a config, or is refused when it is loaded.
-bool names_a_trace(const std::string& source) {
-  if (preset_text("workloads", source, ".json")) return false;
-  if (preset_text("workloads", source, ".yaml")) return true;
-  std::error_code ignored;
-  if (std::filesystem::is_directory(source, ignored)) return false;
-  // A pipe can be read only once.
-  if (!std::filesystem::is_regular_file(source, ignored)) return true;
-  try {
-    workload::parse_trace(read_text(source), source);
-    return true;
-  } catch (const InputError&) {
-    return false;
-  }
-}
 
 }  // namespace
 

@@ -107,6 +107,19 @@ Outcome<Workload> load_workload(const WorkloadRequest& request) {
   return models::adapt_trace(workload::parse_trace(text, file), request);
 }
 
+bool names_a_trace(const std::string& source) {
+  if (preset_text(workload_folder, source, ".json")) return false;
+  if (preset_text(workload_folder, source, ".yaml")) return true;
+  std::error_code ignored;
+  if (fs::is_directory(source, ignored)) return false;
+  if (!fs::is_regular_file(source, ignored)) return true;
+  try {
+    return !is_config(read_text(source), source);
+  } catch (const InputError&) {
+    return false;  // It is refused when it is loaded.
+  }
+}
+
 std::vector<std::string> workload_warnings(const Workload& workload) {
   std::vector<std::string> warnings = workload.assumptions;
   std::erase_if(warnings, [](const std::string& sentence) { return !models::is_ignored_tag_sentence(sentence); });

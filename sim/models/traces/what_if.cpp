@@ -46,10 +46,6 @@ bool multiplies_in_fp8(const Workload& trace) {
                              [](const Layer& layer) { return std::ranges::any_of(layer.ops, std::mem_fn(&Op::fp8)); });
 }
 
-bool holds_quantised_weights(const Workload& trace) {
-  return std::ranges::any_of(trace.layers, [](const Layer& layer) { return layer.quantised_parameters > 0; });
-}
-
 PrecisionMode precision_mode_of(const Trace& trace) {
   if (trace.autocast || (trace.precision_bits == 16 && trace.parameter_bytes.bucket > 0))
     return PrecisionMode::autocast;

@@ -23,16 +23,10 @@ struct EncoderCounts {
   double parameters, flops, peak_bytes;
 };
 
-double flops_of(const Encoder& encoder) {
-  double flops = 0;
-  for (const Op& op : encoder.ops) flops += op.flops;
-  return flops;
-}
-
 void expect_counts(const Encoder& encoder, const EncoderCounts& counts, double memory_share) {
   SCOPED_TRACE(encoder.name);
   EXPECT_EQ(encoder.parameters, counts.parameters);
-  EXPECT_NEAR(flops_of(encoder) / counts.flops, 1, 0.001);
+  EXPECT_NEAR(forward_flops(encoder) / counts.flops, 1, 0.001);
   EXPECT_NEAR(encoder.working_bytes / counts.peak_bytes, 1, memory_share);
 }
 
@@ -150,7 +144,7 @@ std::vector<double> running_flops(const Workload& workload) {
   std::vector<double> flops;
   for (const Encoder& encoder : workload.encoders) {
     EXPECT_EQ(encoder.ops.empty(), encoder.working_bytes == 0) << encoder.name;
-    if (!encoder.ops.empty()) flops.push_back(flops_of(encoder));
+    if (!encoder.ops.empty()) flops.push_back(forward_flops(encoder));
   }
   return flops;
 }
