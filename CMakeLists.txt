@@ -47,6 +47,7 @@ bubblesim_library(planners)
 target_link_libraries(bubblesim_planners PUBLIC bubblesim_sim PRIVATE ${GLPK_LIBRARY})
 
 bubblesim_library(study)
+bubblesim_embed(bubblesim_study validate vocabulary_files study/validate/vocabulary.csv)
 target_link_libraries(bubblesim_study PUBLIC bubblesim_planners)
 
 bubblesim_library(cli)

@@ -17,11 +17,12 @@ constexpr std::array<Named<PartitionRule>, 4> partition_rules{{{"balanced", Part
                                                                {"unet-blocks", PartitionRule::unet_blocks},
                                                                {"mirrored", PartitionRule::mirrored}}};
 
-enum class RecomputeRule : std::uint8_t { none, full, selective, adaptive };
-constexpr std::array<Named<RecomputeRule>, 4> recompute_rules{{{"none", RecomputeRule::none},
+enum class RecomputeRule : std::uint8_t { none, full, selective, adaptive, per_op };
+constexpr std::array<Named<RecomputeRule>, 5> recompute_rules{{{"none", RecomputeRule::none},
                                                                {"full", RecomputeRule::full},
                                                                {"selective", RecomputeRule::selective},
-                                                               {"adaptive", RecomputeRule::adaptive}}};
+                                                               {"adaptive", RecomputeRule::adaptive},
+                                                               {"per-op", RecomputeRule::per_op}}};
 
 /// How `pulse` orders its work: by the stages' real times, or as its paper does, with every pass one slot long.
 enum class Ordering : std::uint8_t { timed, slots };
@@ -64,6 +65,11 @@ struct Settings {
   Offload offload;
   int swap_blocks = 0;
   bool step_in_backward = false;
+
+  /// A sharded optimizer takes larger buckets than `default_bucket_bytes` in a large group, whatever `bucket_bytes` is.
+  bool grow_buckets = false;
+  /// The share of the usable memory that adaptive recomputation leaves free, once it has to recompute at all.
+  double headroom = 0;
 
   bool uses(Idea idea) const { return std::ranges::find(without, idea) == without.end(); }
 };

@@ -10,6 +10,7 @@ frame::Command tune_command();
 frame::Command sweep_command();
 frame::Command infer_command();
 frame::Command validate_command();
+frame::Command calibrate_command();
 frame::Command workload_command();
 frame::Command platform_command();
 

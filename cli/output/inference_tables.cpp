@@ -50,10 +50,17 @@ std::string best_rows_text(const std::vector<Result>& results) {
     return fmt::format("{}, at {}", printable(row->label()), format_seconds(row->metrics().seconds));
   };
   const auto exact = std::ranges::find(rows, 0, [](const Result* row) { return row->inference.approximate_steps; });
-  if (exact != rows.end() && (*exact)->metrics().seconds == rows.front()->metrics().seconds)
-    return fmt::format("The best that fits is {}, and it is exact.\n\n", described(*exact));
-  return fmt::format("The best that fits is {} with {}. {}.\n\n", described(rows.front()),
-                     counted(rows.front()->inference.approximate_steps, "approximate step"),
+  // An approximation that leads by less than the error is not worth what it does to the image.
+  const bool exact_leads = exact != rows.end() && ties_with(*rows.front(), **exact);
+  const Result* best = exact_leads ? *exact : rows.front();
+  std::vector<std::string> tied;
+  for (const Result* row : rows) {
+    if (row != best && ties_with(*rows.front(), *row)) tied.push_back(printable(row->label()));
+  }
+  const std::string ties = tied.empty() ? "" : fmt::format(" It ties with {}.", join(tied, ", "));
+  if (exact_leads) return fmt::format("The best that fits is {}, and it is exact.{}\n\n", described(best), ties);
+  return fmt::format("The best that fits is {} with {}.{} {}.\n\n", described(best),
+                     counted(best->inference.approximate_steps, "approximate step"), ties,
                      exact == rows.end() ? "No exact one fits" : "The best exact one is " + described(*exact));
 }
 
@@ -111,6 +118,7 @@ std::string inference_text(const std::vector<Result>& results) {
       {"strategy", &Result::label, flush_left},
       {"GPUs", gpus_text},
       {"latency", [](R r) { return format_seconds(r.metrics().seconds); }},
+      range_column(),
       {"speed-up", [](R r) { return fmt::format("{:.2f}×", r.inference.speedup); }},
       {"images/s", images_per_second_text},
       {"sent per\nimage", [](R r) { return format_bytes(r.inference.bytes_per_image); }},
@@ -118,7 +126,7 @@ std::string inference_text(const std::vector<Result>& results) {
       {"approx.\nsteps", [](R r) { return std::to_string(r.inference.approximate_steps); }}};
   std::string text = shared_heading(results, inference_heading, "workload, platform, steps or guidance") +
                      results_table(results, columns) + '\n' + best_rows_text(results) + explanation_text(results) +
-                     inference_notes(results);
+                     certainty_text(results) + inference_notes(results);
   if (results.size() == 1 && results.front().detail) text += gpu_memory_text(results.front());
   return text + assumptions_text(distinct_assumptions(results));
 }

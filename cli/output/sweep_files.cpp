@@ -59,12 +59,15 @@ std::string fastest_text(const SweepSummary& summary, const sweep::Manifest& swe
   Table table(transformed(sweep.axes, [](const sweep::Axis& axis) {
     return Table::Column{printable(axis.name), flush_left};
   }));
-  table.columns.insert(table.columns.end(),
-                       {{inferring ? "latency" : "samples/s"}, {"peak memory"}, {tuned ? "plan" : "", flush_left}});
+  table.columns.insert(table.columns.end(), {{inferring ? "latency" : "samples/s"},
+                                             {inferring ? "likely range" : "likely iteration"},
+                                             {"peak memory"},
+                                             {tuned ? "plan" : "", flush_left}});
   for (const sweep::StoredResult& result : summary.fastest) {
     std::vector<std::string> cells = sweep::point_texts(sweep.axes, result.coordinates);
     cells.push_back(inferring ? format_seconds(-row_merit(result)) : fmt::format("{:.4g}", row_merit(result)));
-    cells.push_back(format_memory(result.peak_memory_bytes.value_or(0)));
+    cells.push_back(result.range_text());
+    cells.push_back(format_memory(result.peak_memory_bytes.value_or(0)) + (result.tight ? ", tight" : ""));
     if (result.searched) cells.push_back(result.label);
     table.add(std::move(cells));
   }

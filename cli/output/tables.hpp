@@ -46,6 +46,11 @@ std::string assumptions_text(const std::vector<std::string>& sentences);
 std::string shared_heading(const std::vector<Result>& results, std::string (*heading)(const Result&),
                            const char* aspects);
 
+/// The iteration's or the latency's range.
+ResultColumn range_column();
+/// What the ranges and any tight verdict mean, as lines for under a table.
+std::string certainty_text(const std::vector<Result>& results);
+
 // Cells of a training result.
 std::string microbatches_text(const Result& result);
 std::string samples_per_second_text(const Result& result);

@@ -8,6 +8,7 @@
 #include "sim/core/units.hpp"
 #include "study/result/assumptions.hpp"
 #include "study/result/collectives.hpp"
+#include "study/result/known_errors.hpp"
 
 namespace bubblesim::output {
 namespace {
@@ -43,7 +44,7 @@ std::string lead_text(const std::vector<Result>& results) {
   const double lead = rate(faster) / rate(slower);
   std::string text =
       fmt::format("{} {} {}", faster.label(),
-                  lead < 1 + tie_margin ? "ties with" : fmt::format("is {:.2f}× as fast as", lead), slower.label());
+                  ties_with(faster, slower) ? "ties with" : fmt::format("is {:.2f}× as fast as", lead), slower.label());
   if (sent(faster) > 0 && sent(slower) > 0) {
     const double change = 100 * (sent(faster) / sent(slower) - 1);
     if (std::abs(change) >= 0.05)
@@ -154,6 +155,7 @@ std::string compared_text(const std::vector<Result>& results) {
       {"micro-\nbatches", microbatches_text},
       {"samples/s", samples_per_second_text},
       {"iteration", [](R r) { return format_seconds(r.metrics().seconds); }},
+      range_column(),
       {"bubble", [](R r) { return format_seconds(r.metrics().bubble_seconds); }},
       {"exposed\ncomm.", [](R r) { return format_seconds(r.metrics().exposed_seconds); }},
       {"MB/sample:\nmain", [](R r) { return megabytes_per_sample(r, r.metrics().traffic.main); }},
@@ -161,7 +163,8 @@ std::string compared_text(const std::vector<Result>& results) {
       {"cond.", [](R r) { return megabytes_per_sample(r, r.metrics().traffic.conditioning); }},
       {"collective", [](R r) { return megabytes_per_sample(r, r.metrics().collective_bytes); }}};
   return shared_heading(results, comparison_heading, "workload, GPUs, links or global batch") +
-         results_table(results, columns) + '\n' + lead_text(results) + explanation_text(results);
+         results_table(results, columns) + '\n' + lead_text(results) + explanation_text(results) +
+         certainty_text(results);
 }
 
 }  // namespace
@@ -186,9 +189,27 @@ std::string results_table(const std::vector<Result>& results, std::vector<Result
     std::vector<std::string> cells(columns.size());
     for (std::size_t c = 0; c < (result.detail ? columns.size() : 1); ++c) cells[c] = columns[c].cell(result);
     cells.emplace_back(result.ok() ? "yes" : result.detail ? "no" : "infeasible");
+    if (result.tight) cells.back() += ", tight";
     table.add(cells);
   }
   return table.text();
+}
+
+ResultColumn range_column() {
+  return {"likely\nrange",
+          [](const Result& result) { return format_seconds_range(result.range.low, result.range.high); }};
+}
+
+std::string certainty_text(const std::vector<Result>& results) {
+  if (std::ranges::none_of(results, [](const Result& result) { return result.detail != nullptr; })) return "";
+  std::string text = "The likely range is meant to hold four real runs of five.\n";
+  if (std::ranges::any_of(results, &Result::tight)) {
+    text += fmt::format(
+        "Tight is within {:.0f}% of the usable memory, which is the peak's own error; try such a plan before you rely "
+        "on it.\n",
+        100 * known_errors().memory);
+  }
+  return text;
 }
 
 std::string findings_text(const Result& result) {

@@ -48,6 +48,7 @@ std::string ranking_text(const std::vector<Result>& rows) {
       {"recompute", [](R r) { return name_of(recompute_rules, r.request.training.recompute); }, flush_left},
       {"samples/s", samples_per_second_text},
       {"iteration", [](R r) { return format_seconds(r.metrics().seconds); }},
+      range_column(),
       {"slower\nby", slower_by}};
   if (std::ranges::any_of(rows, [](R r) { return r.detail->plan->cp > 1; })) {
     const auto tp = std::ranges::find(columns, std::string("tp"), &ResultColumn::heading);
@@ -65,10 +66,12 @@ std::string verdict_text(const std::vector<Result>& results) {
   const std::string name = printable(short_label(best));
   if (!best.ok())
     return fmt::format("Nothing fits. The closest of those tried is {}: {}.\n", name, printable(best.reason));
-  std::string text = fmt::format("The best is {}. {}\n", name, printable(findings_text(best)));
+  const char* opening =
+      best.rank.value_or(Rank{}).tie ? "No plan wins clearly; the fastest of those that tie is" : "The best is";
+  std::string text = fmt::format("{} {}. {}\n", opening, name, printable(findings_text(best)));
   if (std::ranges::any_of(results, [](const Result& result) { return result.rank->tie; })) {
-    text += fmt::format("Ranks marked = are ties: within {:g}%, which is too close for the simulation to call.\n",
-                        100 * tie_margin);
+    text += fmt::format("Ranks marked = are ties: within {:.0f}%, which is the error of such a comparison.\n",
+                        100 * best.tie_margin);
   }
   for (const Result& result : results) {
     if (!result.ok())
@@ -122,7 +125,7 @@ std::string tuning_text(const answer::Tuning& tuning) {
   std::vector<Result> rows = tuning.results;
   if (tuning.paper_choice) rows.push_back(*tuning.paper_choice);
   std::string text = ranking_text(rows) + verdict_text(tuning.results) + remedies_text(tuning) + paper_text(tuning) +
-                     counts_text(tuning.counts);
+                     certainty_text(rows) + counts_text(tuning.counts);
   if (tuning.unproved_ranks && rows.front().ok())
     text += "Pruned plans may beat the rows after the best; --top N ranks more of them.\n";
   text += assumptions_text(distinct_assumptions(rows));

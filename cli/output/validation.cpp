@@ -50,7 +50,7 @@ Table runs_table(const std::vector<validate::RunOutcome>& runs) {
                {"Its error"}});
   for (const validate::RunOutcome& run : runs) {
     const validate::Prediction& predicted = run.predicted;
-    table.add({run.row.text("id"), run.stack, run.row.text("use"),
+    table.add({run.row.text("id"), run.stack(), run.row.text("use"),
                predicted.seconds ? format_seconds(*predicted.seconds) : "failed",
                run.seconds ? format_seconds(*run.seconds) : "", error_cell(run.seconds, predicted.seconds),
                predicted.peak_bytes ? format_memory(*predicted.peak_bytes) : "",
@@ -70,11 +70,13 @@ Table accuracy_table(const std::vector<validate::Accuracy>& accuracies) {
                {"Held out"},
                {"Bias"},
                {"Worst"},
-               {"Pairs in order"}});
+               {"Pairs in order"},
+               {"In range"}});
   for (const validate::Accuracy& of : accuracies) {
     table.add({of.set, of.quantity, percent_cell(of.target), mean_with_count(of.all), mean_with_count(of.fitted),
                mean_with_count(of.held_out), signed_percent(of.all.with_sign / of.all.rows),
-               signed_percent(of.all.worst), of.pairs > 0 ? fmt::format("{} of {}", of.ordered_pairs, of.pairs) : ""});
+               signed_percent(of.all.worst), of.pairs > 0 ? fmt::format("{} of {}", of.ordered_pairs, of.pairs) : "",
+               of.ranges > 0 ? fmt::format("{} of {}", of.held_ranges, of.ranges) : ""});
   }
   return without_empty_columns(std::move(table));
 }
@@ -134,14 +136,19 @@ Json run_json(const validate::RunOutcome& run) {
   const validate::Prediction& predicted = run.predicted;
   return {{"id", run.row.text("id")},
           {"predicted_seconds", number_or_null(predicted.seconds)},
+          {"predicted_seconds_range",
+           predicted.range ? Json::array({predicted.range->low, predicted.range->high}) : Json()},
+          {"predicted_out_of_memory", predicted.out_of_memory},
           {"predicted_peak_bytes", whole_or_null(predicted.peak_bytes)},
           {"predicted_speedup", number_or_null(predicted.speedup)},
           {"measured_seconds", number_or_null(run.seconds)},
           {"measured_peak_bytes", whole_or_null(run.peak_bytes)},
           {"measured_speedup", number_or_null(run.speedup)},
           {"set", run.set},
-          {"stack", run.stack},
-          {"read_as", predicted.seconds ? Json(predicted.read_as) : Json()},
+          {"kind", predicted.kind.empty() ? Json() : Json(predicted.kind)},
+          {"job", fingerprint(run.job())},
+          {"stack", run.stack()},
+          {"read_as", predicted.seconds ? Json(run.read_as()) : Json()},
           {"error", predicted.seconds ? Json() : Json(predicted.error)}};
 }
 
@@ -156,6 +163,8 @@ Json accuracy_json(const validate::Accuracy& of) {
           {"worst_error", of.all.worst},
           {"pairs", of.pairs},
           {"ordered_pairs", of.ordered_pairs},
+          {"ranges", of.ranges},
+          {"held_ranges", of.held_ranges},
           {"target", number_or_null(of.target)}};
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sim/core/json.hpp"
-#include "study/validate/outcomes.hpp"
+#include "study/validate/accuracy.hpp"
 
 namespace bubblesim::output {
 

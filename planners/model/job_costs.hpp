@@ -54,6 +54,7 @@ class JobCosts {
   double optimizer_seconds(int device, double parameters) const {
     return layer_costs(device).optimizer_seconds(parameters);
   }
+  double overlap_slowdown(int device) const;
 
   double usable_bytes(int device) const { return usable_[device]; }
 

@@ -45,11 +45,16 @@ class TakenTransfers {
   std::vector<network::Choice> taken_;
 };
 
-/// Adds a bucket whose backward takes `time`, and whose collective cannot start until `before` has ended.
-void add_bucket(Reduction& reduction, const LayerTime& time, const network::Choice& choice, const Reduction& before) {
+/// Of a bucket's layers in a whole backward, and in a weight gradient.
+struct BucketCompute {
+  double whole = 0, split = 0;
+};
+
+/// Adds a bucket whose collective cannot start until `before` has ended.
+void add_bucket(Reduction& reduction, BucketCompute compute, const network::Choice& choice, const Reduction& before) {
   reduction.time.add(choice);
-  reduction.after_whole = std::max(before.after_whole, reduction.after_whole - time.backward()) + choice.seconds();
-  reduction.after_split = std::max(before.after_split, reduction.after_split - time.weight_grad) + choice.seconds();
+  reduction.after_whole = std::max(before.after_whole, reduction.after_whole - compute.whole) + choice.seconds();
+  reduction.after_split = std::max(before.after_split, reduction.after_split - compute.split) + choice.seconds();
 }
 
 class ProblemBuilder {
@@ -92,6 +97,7 @@ class ProblemBuilder {
     const cost::DeviceCosts& own = costs_.devices[device];
     DeviceWork& work = problem_.devices.emplace_back();
     work.stepping = job_.optimizer_seconds(device, own.stepped_parameters);
+    work.overlap_slowdown = job_.overlap_slowdown(device);
     if (own.parameters.all == 0) return;
     const cost::ShardingRules& rules = costs_.sharding;
     work.reduce = &job_.within_shard_groups(device, rules.group, rules.reduction);
@@ -130,14 +136,23 @@ class ProblemBuilder {
     const cost::ShardingRules& rules = costs_.sharding;
     const int reductions = rules.reductions_per_iteration(plan_.microbatches);
     const int gathers = rules.gathers_per_iteration(plan_.microbatches);
+    double beside = 0;  // The reduction of the bucket before.
     for (int b = stage.first_bucket; b < stage.end_bucket; ++b) {
       const cost::Bucket& bucket = costs_.buckets[b];
       const LayerTime time = time_of(device, bucket.first_layer, bucket.last_layer);
       if (rules.holds_up_passes()) problem_.bucket_shares.push_back(shares_of(time, work.time));
       if (own.reduce == nullptr) continue;
-      add_bucket(work.reduction, time, within_[device].take(*own.reduce, bucket.reduced_bytes, reductions), {});
+      const double whole = cost::overlap_loss(own.overlap_slowdown, time.backward(), beside);
+      const double split =
+          cost::overlap_loss(own.overlap_slowdown, action_seconds(time, ActionKind::weight_grad), beside);
+      work.slowed_whole += whole;
+      work.slowed_split += split;
+      const BucketCompute compute{time.backward() + whole, action_seconds(time, ActionKind::weight_grad) + split};
+      const network::Choice reduction = within_[device].take(*own.reduce, bucket.reduced_bytes, reductions);
+      beside = reduction.seconds();
+      add_bucket(work.reduction, compute, reduction, {});
       if (own.reduce_across != nullptr)
-        add_bucket(work.across, time, across_[device].take(*own.reduce_across, bucket.across_bytes), work.reduction);
+        add_bucket(work.across, compute, across_[device].take(*own.reduce_across, bucket.across_bytes), work.reduction);
       if (own.gather != nullptr) work.gathering.add(within_[device].take(*own.gather, bucket.gathered_bytes, gathers));
     }
     const auto gathering = [&](double bytes) {
@@ -203,11 +218,12 @@ ScheduleProblem rough_problem(ScheduleProblem problem) {
     device = {.stepping = device.stepping, .gathering = {.flowing = device.gathering.flowing}, .bytes = device.bytes};
   for (StageWork& stage : problem.stages) {
     const double flowing = std::max(stage.reduction.time.flowing, stage.across.time.flowing);
-    stage = {.device = stage.device,
-             .time = stage.time,
-             .reduction = {.time = {.flowing = flowing},
-                           .after_whole = std::max(0.0, flowing - stage.time.backward()),
-                           .after_split = std::max(0.0, flowing - stage.time.weight_grad)}};
+    stage = {
+        .device = stage.device,
+        .time = stage.time,
+        .reduction = {.time = {.flowing = flowing},
+                      .after_whole = std::max(0.0, flowing - stage.time.backward()),
+                      .after_split = std::max(0.0, flowing - action_seconds(stage.time, ActionKind::weight_grad))}};
   }
   return problem;
 }

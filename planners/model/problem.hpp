@@ -49,6 +49,8 @@ struct StageWork {
   Reduction reduction;       ///< Inside the shard groups.
   Reduction across;          ///< Across them, in the last backward.
   CollectiveTime gathering;  ///< Of its sharded weights, for one pass.
+  /// What its last whole backward, or its last weight gradient, loses to the reductions beside it.
+  double slowed_whole = 0, slowed_split = 0;
 };
 
 /// A message of each microbatch, from one pass to a later one on another device.
@@ -76,6 +78,7 @@ struct DeviceWork {
   const network::CollectiveAlgorithms *reduce = nullptr, *gather = nullptr, *reduce_across = nullptr;
   CollectiveQueue within, across;                          ///< Its shard groups.
   double bytes = std::numeric_limits<double>::infinity();  ///< Its room for activations.
+  double overlap_slowdown = 0;
 
   /// Tied devices all wait for each other before they step.
   bool tied() const { return tying > 0; }
@@ -84,7 +87,7 @@ struct DeviceWork {
 
 inline double action_seconds(const LayerTime& time, ActionKind kind) {
   if (kind == ActionKind::forward) return time.forward;
-  if (kind == ActionKind::weight_grad) return time.weight_grad;
+  if (kind == ActionKind::weight_grad) return time.weight_grad + time.deferring;
   return time.input_grad + (kind == ActionKind::input_grad ? time.splitting : time.weight_grad);
 }
 

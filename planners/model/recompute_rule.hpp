@@ -4,18 +4,16 @@
 #include <vector>
 
 #include "planners/settings.hpp"
+#include "sim/core/ranges.hpp"
 
 namespace bubblesim::model {
 
-/// Per layer under `full` and `selective`. Empty under the other rules, which start from no recomputation.
+/// Per layer under `full`, `selective` and `per-op`. Empty under the other rules, which start from no recomputation.
 inline std::vector<Recompute> fixed_recompute(const Workload& workload, std::optional<RecomputeRule> rule) {
-  std::vector<Recompute> recompute;
-  if (rule != RecomputeRule::full && rule != RecomputeRule::selective) return recompute;
-  recompute.reserve(workload.layers.size());
-  for (const Layer& layer : workload.layers) {
-    recompute.push_back(rule == RecomputeRule::full ? full_recompute(layer) : selective_recompute(layer));
-  }
-  return recompute;
+  if (rule == RecomputeRule::full) return transformed(workload.layers, full_recompute);
+  if (rule == RecomputeRule::selective) return transformed(workload.layers, selective_recompute);
+  if (rule == RecomputeRule::per_op) return transformed(workload.layers, per_op_recompute);
+  return {};
 }
 
 }  // namespace bubblesim::model

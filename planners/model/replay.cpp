@@ -156,6 +156,10 @@ void Replay::advance(int d) {
     start.raise(inputs.open);
     if (!problem_.sharded) {
       device.computed = start.time + problem_.seconds_of(action);
+      if (cost::ends_backward(action.kind) && backwards_done_[action.stage] + 1 == problem_.microbatches) {
+        const StageWork& stage = problem_.stages[action.stage];
+        device.computed += action.kind == ActionKind::backward ? stage.slowed_whole : stage.slowed_split;
+      }
     } else if (!run_segments(d, action, start.time)) {
       return;
     }
@@ -173,8 +177,11 @@ bool Replay::run_segments(int d, const Action& action, double start) {
     const int awaited = std::max(segment.gather, segment.awaited);
     if (awaited >= std::ssize(device.collected)) return false;
     const double share = segment.bucket < 0 ? 1 : problem_.bucket_shares[segment.bucket][static_cast<int>(action.kind)];
-    device.computed = std::max({device.computed, start, awaited < 0 ? 0 : device.collected[awaited]}) +
-                      share * problem_.seconds_of(action);
+    const double seconds = share * problem_.seconds_of(action);
+    double beside = 0;
+    for (int index = segment.beside; index < segment.issued; ++index) beside += device.issued_seconds[index];
+    device.computed = std::max({device.computed, start, awaited < 0 ? 0 : device.collected[awaited]}) + seconds +
+                      cost::overlap_loss(problem_.devices[d].overlap_slowdown, seconds, beside);
     issue(d, segment.reduction + 1);
   }
   return true;
@@ -186,6 +193,7 @@ void Replay::issue(int d, int count) {
     const auto [gathers, bytes, step, across_bytes] = device.program.collectives[device.issued];
     CollectiveTime time;
     time.add(gathers ? *problem_.devices[d].gather : *problem_.devices[d].reduce, bytes);
+    device.issued_seconds.push_back(time.seconds());
     start_collective(d, device.computed, time);
   }
 }

@@ -69,6 +69,7 @@ class Replay {
     Step last_reduced;
     cost::DeviceProgram program;  ///< If the problem is sharded.
     int segment = 0;
+    std::vector<double> issued_seconds;  ///< Of the program's collectives so far, each with its links to itself.
   };
   /// One microbatch's delivery.
   struct SentMessage {

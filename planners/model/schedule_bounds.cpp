@@ -117,7 +117,7 @@ double schedule_bound(const ScheduleProblem& problem) {
 
 double mixed_schedule_bound(ScheduleProblem problem) {
   for (StageWork& stage : problem.stages) {
-    stage.time.splitting = 0;
+    stage.time.splitting = stage.time.deferring = 0;
     stage.reduction.after_split = stage.reduction.after_whole;
     stage.across.after_split = stage.across.after_whole;
   }

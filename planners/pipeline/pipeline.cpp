@@ -95,6 +95,8 @@ void take_sharding(Planned& planned) {
   planned.plan.sharding = *settings.sharding;
   planned.plan.shard_group = settings.shard_group.value_or(0);
   planned.plan.sharding_style = settings.sharding_style;
+  if (settings.grow_buckets)
+    settings.bucket_bytes = planned.plan.bucket_bytes = cost::usual_bucket_bytes(cost::sharding_rules(planned.plan));
 }
 
 bool may_shard_unasked(const Settings& settings) {

@@ -143,13 +143,18 @@ model::Trial adapt_recomputation(Plan& plan, const Job& job, const model::JobCos
     plan.recompute = model::fixed_recompute(job.workload, RecomputeRule::full);
     return model::try_plan(plan, job);
   }
+  const auto with_headroom = [&](model::Trial of) {
+    for (int device = 0; device < plan.pp(); ++device)
+      of.excess[device] += job.settings.headroom * costs.usable_bytes(device);
+    return of;
+  };
   Adaptation adaptation(plan, costs);
   // Each simulation shows how far messages have moved the peaks. The last try recomputes all that it can.
   for (double factor : {1.0, 1.0, 1.5, 3.0, 10.0, 1e9}) {
-    if (trial.fits() || !adaptation.shed(trial.excess, factor)) break;
+    if (with_headroom(trial).fits() || !adaptation.shed(with_headroom(trial).excess, factor)) break;
     trial = model::try_plan(plan, job);
   }
-  return trial;
+  return with_headroom(trial).fits() ? with_headroom(trial) : trial;
 }
 
 void set_room_from(const model::Trial& trial, const Plan& plan, model::ScheduleProblem& problem) {

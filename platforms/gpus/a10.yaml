@@ -7,8 +7,10 @@ memory: 23028 MiB  # as nvidia-smi reports it (modal-labs/modal-client #2797)
 memory_bandwidth: 600 GB/s  # baseten.co
 fp32_share: 0.5
 plain_fp32_share: 0.25  # 31.2 TFLOP/s; Lightning's table of data sheets
+kernels_of: l40s
+flash_attention: 2
 stack: pytorch
-measured_as: [a5000, rtx3090]
+measured_as: [a10, a5000, rtx3090]
 links:
   intra_node: pcie
   pcie_rate: 24 GB/s  # PCIe 4 x16, nominal 31 GB/s; an estimate

@@ -6,6 +6,8 @@ memory: 40 GiB
 memory_bandwidth: 1555 GB/s
 fp32_share: 0.5
 plain_fp32_share: 0.0625  # 19.5 TFLOP/s; Lightning's table of data sheets
+kernels_of: a100
+flash_attention: 2
 stack: pytorch
 measured_as: a100
 links:

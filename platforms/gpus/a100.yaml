@@ -6,6 +6,8 @@ memory: 81920 MiB  # as nvidia-smi reports it (modal-labs/modal-client #2797)
 memory_bandwidth: 2000 GB/s
 fp32_share: 0.5
 plain_fp32_share: 0.0625  # 19.5 TFLOP/s; Lightning's table of data sheets
+kernels_of: a100
+flash_attention: 2
 stack: pytorch
 measured_as: a100
 links:

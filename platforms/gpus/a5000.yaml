@@ -6,6 +6,8 @@ memory: 24564 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 768 GB/s  # an estimate
 fp32_share: 0.5
 plain_fp32_share: 0.25  # an estimate: that of the RTX A6000 and the L40S
+kernels_of: l40s
+flash_attention: 2
 stack: pytorch
 measured_as: [a5000, rtx3090]
 links:

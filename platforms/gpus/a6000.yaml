@@ -6,8 +6,10 @@ memory: 49140 MiB  # as nvidia-smi reports it in public logs
 memory_bandwidth: 768 GB/s  # sysrqmts.com
 fp32_share: 0.5
 plain_fp32_share: 0.25  # 38.7 TFLOP/s; Lightning's table of data sheets
+kernels_of: l40s
+flash_attention: 2
 stack: pytorch
-measured_as: [a5000, rtx3090]
+measured_as: [a6000, a5000, rtx3090]
 links:
   intra_node: pcie
   nvlinks: 4

@@ -6,6 +6,8 @@ memory: 32 GiB
 memory_bandwidth: 1200 GB/s  # an estimate
 fp32_share: 0.0625  # an estimate
 tf32: off
+kernels_of: a100
+flash_attention: 0
 stack: pytorch
 links:
   intra_node: nvswitch

@@ -7,6 +7,8 @@ memory_bandwidth: 7700 GB/s
 fp32_share: 0.5
 plain_fp32_share: 0.0333  # 75 TFLOP/s; as public notes quote NVIDIA's HGX B200 table
 fp8_share: 2  # 4,500 TFLOP/s, from the same table
+kernels_of: b200
+flash2_efficiency: 0.17  # an estimate: the H100's rate for each multiprocessor
 stack: pytorch
 measured_as: [b200, h100]
 links:

@@ -8,8 +8,10 @@ memory_bandwidth: 8000 GB/s  # stas00/ml-engineering
 fp32_share: 0.5
 plain_fp32_share: 0.032  # 80 TFLOP/s; as public notes quote NVIDIA's NVL72 table
 fp8_share: 2  # 5,000 TFLOP/s, from the same table
+kernels_of: b200
+flash2_efficiency: 0.17  # an estimate: the H100's rate for each multiprocessor
 stack: pytorch
-measured_as: [b200, h100]
+measured_as: [gb200, b200, h100]
 links:
   intra_node: nvswitch
   nvlinks: 18

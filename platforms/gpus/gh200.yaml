@@ -8,8 +8,10 @@ memory_bandwidth: 4000 GB/s  # stas00/ml-engineering
 fp32_share: 0.5
 plain_fp32_share: 0.0677  # 67 TFLOP/s; NVIDIA's GH200 data sheet
 fp8_share: 2  # 1,979 TFLOP/s, from the same sheet
+kernels_of: h200
+flash2_efficiency: 0.33  # what published runs of Wan and HunyuanVideo reach on an H100
 stack: pytorch
-measured_as: [h200, h100]
+measured_as: [gh200, h200, h100]
 links:
   intra_node: nvswitch
   nvlinks: 18

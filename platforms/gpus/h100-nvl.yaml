@@ -8,8 +8,10 @@ memory_bandwidth: 3900 GB/s  # stas00/ml-engineering
 fp32_share: 0.5
 plain_fp32_share: 0.0719  # 60 TFLOP/s; public tables of peaks
 fp8_share: 2  # an estimate: twice the 16-bit peak, as on every other H100
+kernels_of: h100
+flash2_efficiency: 0.33  # what published runs of Wan and HunyuanVideo reach on an H100
 stack: pytorch
-measured_as: h100
+measured_as: [h100-nvl, h100]
 links:
   intra_node: pcie
   nvlinks: 12

@@ -7,8 +7,10 @@ memory_bandwidth: 2000 GB/s
 fp32_share: 0.5
 plain_fp32_share: 0.0677  # 51.2 TFLOP/s; Lightning's table of data sheets
 fp8_share: 2  # 1,513 TFLOP/s; winston-zhang-orz/gpu-specs
+kernels_of: h100
+flash2_efficiency: 0.33  # what published runs of Wan and HunyuanVideo reach on an H100
 stack: pytorch
-measured_as: h100
+measured_as: [h100-pcie, h100]
 links:
   intra_node: pcie
   nvlinks: 12

@@ -7,6 +7,8 @@ memory_bandwidth: 3350 GB/s
 fp32_share: 0.5
 plain_fp32_share: 0.0677  # 67 TFLOP/s; Lightning's table of data sheets
 fp8_share: 2  # 1,979 TFLOP/s; astroC86/gpu-datasheet
+kernels_of: h100
+flash2_efficiency: 0.33  # what published runs of Wan and HunyuanVideo reach on an H100
 stack: pytorch
 measured_as: h100
 links:

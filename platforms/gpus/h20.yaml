@@ -7,8 +7,11 @@ memory_bandwidth: 4000 GB/s  # willitrunai.com
 fp32_share: 0.5
 plain_fp32_share: 0.297  # 44 TFLOP/s; public tables of peaks
 fp8_share: 2  # 296 TFLOP/s; tomshardware.com
+kernels_of: h100
+tensor_core_share: 0.25  # its peak for each multiprocessor over that of the measured GPU
+flash2_efficiency: 0.6  # an estimate: the A100's, whose tensor cores are about as fast
 stack: pytorch
-measured_as: h100
+measured_as: [h20, h100]
 links:
   intra_node: nvswitch
   nvlinks: 18

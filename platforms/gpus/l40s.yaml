@@ -7,8 +7,10 @@ memory_bandwidth: 864 GB/s
 fp32_share: 0.5
 plain_fp32_share: 0.253  # 91.6 TFLOP/s; winston-zhang-orz/gpu-specs
 fp8_share: 2  # 733 TFLOP/s; winston-zhang-orz/gpu-specs
+kernels_of: l40s
+flash_attention: 2
 stack: pytorch
-measured_as: rtx4090
+measured_as: [l40s, rtx4090]
 links:
   intra_node: pcie
   pcie_rate: 24 GB/s  # PCIe 4 x16, nominal 31 GB/s; an estimate

@@ -7,10 +7,13 @@ memory_bandwidth: 5300 GB/s  # stas00/ml-engineering
 fp32_share: 0.5
 plain_fp32_share: 0.125  # 163.4 TFLOP/s; as public notes quote AMD's data sheet
 fp8_share: 2  # 2,615 TFLOP/s, likewise
+kernels_of: h100
+flash_attention: 2
 stack: pytorch
 matmul_efficiency: 0.51  # its best matrix product (stas00/ml-engineering)
-convolution_efficiency: 0.35  # an estimate: the stack's, lowered in the same proportion
-attention_efficiency: 0.31  # likewise
+fp8_efficiency: 0.45  # an estimate: the H100's, lowered in the same proportion
+convolution_efficiency: 0.35  # an estimate
+attention_efficiency: 0.31  # an estimate
 links:
   intra_node: mesh
   nvlinks: 7  # Infinity Fabric links, one to each peer

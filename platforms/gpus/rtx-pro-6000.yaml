@@ -8,8 +8,10 @@ memory_bandwidth: 1792 GB/s  # hardware-corner.net
 fp32_share: 0.5
 plain_fp32_share: 0.25  # an estimate: that of the RTX A6000 and the L40S
 fp8_share: 2  # an estimate: twice the 16-bit peak, as on the RTX PRO 5000 (hmc-tech.com)
+kernels_of: rtx-pro-6000
+flash_attention: 2
 stack: pytorch
-measured_as: rtx4090
+measured_as: rtx-pro-6000
 links:
   intra_node: pcie
   pcie_rate: 48 GB/s  # PCIe 5 x16, nominal 63 GB/s; an estimate

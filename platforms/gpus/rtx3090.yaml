@@ -6,6 +6,9 @@ memory: 24 GiB
 memory_bandwidth: 936 GB/s
 fp32_share: 0.5
 plain_fp32_share: 0.5  # 35.6 TFLOP/s; Lightning's table of data sheets
+kernels_of: l40s
+tensor_core_share: 0.5  # its peak for each multiprocessor over that of the measured GPU
+flash_attention: 2
 stack: pytorch
 measured_as: rtx3090
 links:

@@ -7,6 +7,9 @@ memory_bandwidth: 1008 GB/s
 fp32_share: 0.5
 plain_fp32_share: 0.5  # 82.6 TFLOP/s; Lightning's table of data sheets
 fp8_share: 2  # 330.3 TFLOP/s with 32-bit accumulation; hmc-tech.com
+kernels_of: l40s
+tensor_core_share: 0.5  # its peak for each multiprocessor over that of the measured GPU
+flash_attention: 2
 stack: pytorch
 measured_as: rtx4090
 links:

@@ -6,6 +6,8 @@ memory: 32 GiB
 memory_bandwidth: 900 GB/s
 fp32_share: 0.125  # 15.7 TFLOP/s; Lightning's table of data sheets
 tf32: off
+kernels_of: a100
+flash_attention: 0
 stack: pytorch
 measured_as: v100
 links:

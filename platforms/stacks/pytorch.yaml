@@ -1,74 +1,116 @@
-# Written by scripts/calibrate.
+# Written by bubblesim calibrate.
 format: 1
-description: Eager PyTorch with diffusers
+description: "Eager PyTorch with diffusers"
+attention_kernels: {b200: fastest, other: flash2}
+runs:
+  a100: {inference: 16, training: 8}
+  a5000: {inference: 12}
+  h100: {inference: 6, lora: 6}
+  h20: {inference: 3}
+  l20: {inference: 3}
+  l40: {inference: 1}
+  l40s: {lora: 6}
+  rtx3090: {inference: 3}
+  rtx4090: {inference: 9}
+  v100: {inference: 4}
+misfit: {a100: 0.121, a5000: 0.071, h100: 0.104, h20: 0.011, l20: 0.078, l40: 0.007, l40s: 0.033, rtx3090: 0.018, rtx4090: 0.202, v100: 0.029}
 gpus:
-  a100:  # runs fitted: 8; not fitted: decode_efficiency
-    matmul_efficiency: 0.824
-    memory_efficiency: 0.649
-    idle_tiles: 55.1
-    kernel_time: 3.1 us
-    convolution_efficiency: 0.368
-    attention_efficiency: 0.462
-    launch_time: 28.1 us
-    backward_factor: 1.43
-    decode_efficiency: 0.173
-  a5000:  # runs fitted: 7; not fitted: backward_factor
-    matmul_efficiency: 0.813
-    memory_efficiency: 0.591
-    idle_tiles: 50
-    kernel_time: 3.08 us
-    convolution_efficiency: 0.511
-    attention_efficiency: 0.453
-    launch_time: 19.9 us
-    decode_efficiency: 0.148
-    backward_factor: 1.43
-  h100:  # runs fitted: 3; not fitted: backward_factor
-    matmul_efficiency: 0.791
-    memory_efficiency: 0.554
-    idle_tiles: 64.7
-    kernel_time: 4.26 us
-    convolution_efficiency: 0.496
-    attention_efficiency: 0.497
-    launch_time: 19.2 us
-    decode_efficiency: 0.202
-    backward_factor: 1.43
-  rtx3090:  # runs fitted: 2; not fitted: backward_factor, decode_efficiency
-    matmul_efficiency: 0.812
-    memory_efficiency: 0.794
-    idle_tiles: 24.2
-    kernel_time: 2.5 us
-    convolution_efficiency: 0.95
-    attention_efficiency: 0.56
-    launch_time: 18.4 us
-    backward_factor: 1.43
-    decode_efficiency: 0.173
-  rtx4090:  # runs fitted: 4; not fitted: backward_factor, decode_efficiency
-    matmul_efficiency: 0.878
-    memory_efficiency: 0.95
-    idle_tiles: 26.5
-    kernel_time: 2.31 us
-    convolution_efficiency: 0.829
-    attention_efficiency: 0.547
-    launch_time: 12.8 us
-    backward_factor: 1.43
-    decode_efficiency: 0.173
-  v100:  # runs fitted: 2; not fitted: backward_factor, decode_efficiency
-    matmul_efficiency: 0.795
-    memory_efficiency: 0.566
-    idle_tiles: 56.5
-    kernel_time: 3.06 us
-    convolution_efficiency: 0.423
-    attention_efficiency: 0.463
-    launch_time: 20.1 us
-    backward_factor: 1.43
-    decode_efficiency: 0.173
-  other:  # no runs: the geometric mean of the fitted GPUs
-    matmul_efficiency: 0.818
-    memory_efficiency: 0.67
-    idle_tiles: 43.2
-    kernel_time: 2.99 us
-    convolution_efficiency: 0.561
-    attention_efficiency: 0.495
-    launch_time: 19.2 us
-    backward_factor: 1.43
-    decode_efficiency: 0.173
+  a100:
+    kernel_factor: 0.972
+    pointwise_factor: 1.85
+    convolution_factor: 1.33
+    attention_factor: 0.916
+    backward_factor: 1.08
+    launch_time: 29.1 us
+    adapter_launches: 29.2
+    optimizer_passes: 2.5
+  a5000:
+    kernel_factor: 0.865
+    pointwise_factor: 1.52
+    convolution_factor: 1.72
+    attention_factor: 1.09
+    backward_factor: 1.07
+    launch_time: 24.8 us
+    adapter_launches: 29.2
+    optimizer_passes: 2.5
+  h100:
+    kernel_factor: 0.941
+    pointwise_factor: 1.57
+    convolution_factor: 1.46
+    attention_factor: 1.07
+    backward_factor: 1.05
+    launch_time: 23.6 us
+    adapter_launches: 30.1
+    optimizer_passes: 2.5
+  h20:
+    kernel_factor: 0.94
+    pointwise_factor: 1.64
+    convolution_factor: 1.4
+    attention_factor: 1.08
+    backward_factor: 1.07
+    launch_time: 24 us
+    adapter_launches: 29.2
+    optimizer_passes: 2.5
+  l20:
+    kernel_factor: 0.859
+    pointwise_factor: 1.09
+    convolution_factor: 1.39
+    attention_factor: 1.01
+    backward_factor: 1.07
+    launch_time: 24 us
+    adapter_launches: 29.2
+    optimizer_passes: 2.5
+  l40:
+    kernel_factor: 0.97
+    pointwise_factor: 1.93
+    convolution_factor: 1.41
+    attention_factor: 1.08
+    backward_factor: 1.07
+    launch_time: 24.1 us
+    adapter_launches: 29.2
+    optimizer_passes: 2.5
+  l40s:
+    kernel_factor: 0.921
+    pointwise_factor: 1.58
+    convolution_factor: 1.41
+    attention_factor: 1.05
+    backward_factor: 1.07
+    launch_time: 23.8 us
+    adapter_launches: 28.7
+    optimizer_passes: 2.5
+  other:
+    kernel_factor: 0.924
+    pointwise_factor: 1.61
+    convolution_factor: 1.4
+    attention_factor: 1.05
+    backward_factor: 1.07
+    launch_time: 24 us
+    adapter_launches: 29.2
+    optimizer_passes: 2.5
+  rtx3090:
+    kernel_factor: 0.907
+    pointwise_factor: 1.55
+    convolution_factor: 1.33
+    attention_factor: 1.04
+    backward_factor: 1.07
+    launch_time: 23.1 us
+    adapter_launches: 29.2
+    optimizer_passes: 2.5
+  rtx4090:
+    kernel_factor: 0.852
+    pointwise_factor: 1.5
+    convolution_factor: 1.29
+    attention_factor: 1.07
+    backward_factor: 1.07
+    launch_time: 19.8 us
+    adapter_launches: 29.2
+    optimizer_passes: 2.5
+  v100:
+    kernel_factor: 0.991
+    pointwise_factor: 2.52
+    convolution_factor: 1.34
+    attention_factor: 1.1
+    backward_factor: 1.07
+    launch_time: 25.1 us
+    adapter_launches: 29.2
+    optimizer_passes: 2.5

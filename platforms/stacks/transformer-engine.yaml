@@ -1,17 +1,69 @@
-# Written by scripts/calibrate.
+# Written by bubblesim calibrate.
 format: 1
-description: Megatron-LM with TransformerEngine
+description: "Megatron-LM or NeMo with TransformerEngine"
 flags: {kernels: fused}
+attention_kernels: {other: fastest}
+runs:
+  b200: {training: 11}
+misfit: {b200: 0.025}
 gpus:
-  b200:  # runs fitted: 6
-    matmul_efficiency: 0.514
-    memory_efficiency: 0.483
-    idle_tiles: 55.4
-    kernel_time: 3.14 us
-    launch_time: 122 us
-    optimizer_passes: 2.23
-    backward_factor: 2
-    attention_efficiency: 0.454
-  other:  # no runs: the geometric mean of the fitted GPUs
-    launch_time: 122 us
-    optimizer_passes: 2.23
+  a100:
+    kernel_factor: 1.26
+    pointwise_factor: 1.57
+    launch_time: 61.4 us
+    optimizer_passes: 1.5
+  a5000:
+    kernel_factor: 1.12
+    pointwise_factor: 1.29
+    launch_time: 52.3 us
+    optimizer_passes: 1.5
+  b200:
+    kernel_factor: 1.32
+    pointwise_factor: 1.19
+    launch_time: 52.9 us
+    optimizer_passes: 1.5
+  h100:
+    kernel_factor: 1.22
+    pointwise_factor: 1.33
+    launch_time: 49.8 us
+    optimizer_passes: 1.5
+  h20:
+    kernel_factor: 1.22
+    pointwise_factor: 1.39
+    launch_time: 50.6 us
+    optimizer_passes: 1.5
+  l20:
+    kernel_factor: 1.12
+    pointwise_factor: 0.924
+    launch_time: 50.6 us
+    optimizer_passes: 1.5
+  l40:
+    kernel_factor: 1.26
+    pointwise_factor: 1.64
+    launch_time: 50.8 us
+    optimizer_passes: 1.5
+  l40s:
+    kernel_factor: 1.2
+    pointwise_factor: 1.34
+    launch_time: 50.2 us
+    optimizer_passes: 1.5
+  other:
+    kernel_factor: 1.2
+    pointwise_factor: 1.36
+    launch_time: 50.6 us
+    optimizer_passes: 1.5
+  rtx3090:
+    kernel_factor: 1.18
+    pointwise_factor: 1.31
+    launch_time: 48.7 us
+    optimizer_passes: 1.5
+  rtx4090:
+    kernel_factor: 1.11
+    pointwise_factor: 1.27
+    launch_time: 41.7 us
+    optimizer_passes: 1.5
+  v100:
+    kernel_factor: 1.29
+    pointwise_factor: 2.14
+    launch_time: 52.9 us
+    optimizer_passes: 1.5

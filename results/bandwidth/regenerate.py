@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 FOLDER = Path(__file__).resolve().parent
-TIE = 0.03
 Result = dict[str, Any]
 
 
@@ -23,6 +22,10 @@ class Rate:
     def lead(self, name: str) -> float:
         """Over the best data-parallel plan."""
         return float(self.results[name]["samples_per_second"] / self.results["data parallel"]["samples_per_second"] - 1)
+
+    @property
+    def tie_margin(self) -> float:
+        return float(self.results["data parallel"]["tie_margin"])
 
     def row(self) -> str:
         cells = [f"{self.gigabits:g}"]
@@ -43,7 +46,7 @@ def read_rates() -> list[Rate]:
 
 
 def verdict(rates: list[Rate], name: str, subject: str) -> str:
-    paying = [rate for rate in rates if rate.lead(name) > TIE]
+    paying = [rate for rate in rates if rate.lead(name) > rate.tie_margin]
     if not paying:
         return f"{subject} never beats data parallelism."
     best = max(paying, key=lambda rate: rate.lead(name))
@@ -57,7 +60,7 @@ def page(rates: list[Rate]) -> str:
     return f"""# When does a pipeline pay?
 
 This study trains SDXL at a global batch of 256 on two nodes of eight A100s, with one link between the nodes. Every
-cell is tuned afresh at its rate, and a lead of up to {TIE:.0%} counts as a tie. `scripts/regenerate` writes this
+cell is tuned afresh at its rate, and a lead of up to {rates[0].tie_margin:.0%} counts as a tie. `scripts/regenerate` writes this
 page from [study.yaml](study.yaml), and all figures are simulated.
 
 - {verdict(rates, "best of all", "The best pipeline")}

@@ -50,7 +50,7 @@ def named(page: Page, name: str) -> Figure:
 def page(cases: list[Case], study: SpeedUp, zero2_claim: Figure, details: list[Page]) -> Page:
     hunyuan, sd2 = (traffic.reduction(case_of(cases, "V100", model)) for model in (HUNYUAN, SD2))
     heavy = study.by_assumption[HEAVY_LAMBDA]
-    trade = f"{HEAVY_LAMBDA} gives {quantity(fewer_bytes(*heavy), '%')}, but only {times(speed_up(*heavy))}."
+    trade = f"{HEAVY_LAMBDA} gives {quantity(fewer_bytes(*heavy), '%')}, at a speed-up of {times(speed_up(*heavy))}."
     sd2 = replace(sd2, reason=f"{sd2.reason} {trade}")
     pages = {page.name: page for page in details}
     headlines = [

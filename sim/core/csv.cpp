@@ -40,8 +40,11 @@ void parse_csv_line(csv_parser& parser, std::string_view line, CsvRecord& record
 
 }  // namespace
 
+bool is_csv_remark(std::string_view line) { return line.starts_with('#') || line.starts_with("sep="); }
+
 void read_csv(std::string_view text, const std::string& file, std::size_t most_columns,
-              const std::function<void(std::vector<std::string>& cells, const Place&)>& visit) {
+              const std::function<void(std::vector<std::string>& cells, const Place&)>& visit,
+              const std::function<bool(std::string_view line)>& skips) {
   csv_parser parser{};
   csv_init(&parser, CSV_STRICT | CSV_REPALL_NL);
   const std::unique_ptr<csv_parser, decltype(&csv_free)> cleanup(&parser, csv_free);
@@ -52,7 +55,7 @@ void read_csv(std::string_view text, const std::string& file, std::size_t most_c
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (record.complete) {
-      if (trim(line).empty() || trim(line).starts_with('#') || trim(line).starts_with("sep=")) continue;
+      if (trim(line).empty() || skips(trim(line))) continue;
       const auto rarer = [&](char a, char b) { return std::ranges::count(line, a) < std::ranges::count(line, b); };
       if (place.line == 0) csv_set_delim(&parser, std::max({',', ';', '\t'}, rarer));
       place.line = number;

@@ -187,6 +187,14 @@ bool parse_boolean(std::string_view text, const Place& place) {
 std::string format_seconds(double seconds) {
   return seconds == 0 ? "0 s" : format_in(seconds, {{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}});
 }
+std::string format_seconds_range(double low, double high) {
+  std::string from = format_seconds(low);
+  const std::string to = format_seconds(high);
+  if (const std::size_t unit = from.find(' '); unit != std::string::npos && to.ends_with(from.substr(unit)))
+    from.resize(unit);
+  return from + "–" + to;
+}
+
 std::string format_bytes(double bytes) {
   return format_in(bytes, {{"B", 1}, {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}, {"TB", 1e12}});
 }

@@ -21,12 +21,13 @@ std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64
 bool parse_boolean(std::string_view text, const Place& place);
 
 /// Three or four significant digits and a unit, for people.
-std::string format_seconds(double seconds);   ///< "12.3 ms"
-std::string format_bytes(double bytes);       ///< "13.6 MB"
-std::string format_memory(double bytes);      ///< "31.2 GiB"
-std::string format_rate(double rate);         ///< "3.12 GB/s"
-std::string format_flops(double flops);       ///< "6.76 TFLOP"
-std::string format_count(double count);       ///< "2.57 B"
-std::string format_percent(double fraction);  ///< "12.3%"
+std::string format_seconds(double seconds);                 ///< "12.3 ms"
+std::string format_seconds_range(double low, double high);  ///< "10.1–14.9 ms"
+std::string format_bytes(double bytes);                     ///< "13.6 MB"
+std::string format_memory(double bytes);                    ///< "31.2 GiB"
+std::string format_rate(double rate);                       ///< "3.12 GB/s"
+std::string format_flops(double flops);                     ///< "6.76 TFLOP"
+std::string format_count(double count);                     ///< "2.57 B"
+std::string format_percent(double fraction);                ///< "12.3%"
 
 }  // namespace bubblesim::inline core

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "sim/cost/layer_time.hpp"
+#include "sim/cost/passes.hpp"
 
 namespace bubblesim::cost {
 namespace {
@@ -29,6 +29,17 @@ std::vector<Op> ring_block(std::vector<Op> attentions, const SpatialTraffic& spa
   constexpr double merged_tensors = 5;
   attentions.push_back({.activation_bytes = merged_tensors * spatial.query_bytes, .kernels = spatial.attentions});
   return attentions;
+}
+
+/// Ulysses trades queries, keys, values and results in an all-to-all each, and copies each into the order of its heads
+/// before and after. A ring launches one exchange in each step but the last.
+LayerTime exchanging_time(const Workload& workload, int layer, const SpatialTraffic& spatial, const GpuProfile& gpu,
+                          ContextSplit split, double samples_per_gpu) {
+  const int traded = split.ulysses > 1 ? 4 * spatial.attentions : 0;
+  const double copied = traded > 0 ? 2 * (2 * spatial.query_bytes + spatial.key_value_bytes) : 0;
+  const Op copies{.activation_bytes = 2 * copied, .kernels = 2 * traded};
+  const double calls = traded + (split.ring - 1.0) * spatial.attentions;
+  return added_time(workload, layer, {&copies, 1}, {calls, calls}, gpu, samples_per_gpu);
 }
 
 /// Keys and values go on in all steps but the last. Their gradients start with the first block that is another GPU's,
@@ -97,10 +108,11 @@ SharedAttention shared_attention(const Workload& workload, int layer, const Spat
     shared.second_bytes = samples * spatial.query_bytes / split.ring;
     if (direction == Direction::backward) std::swap(shared.first_bytes, shared.second_bytes);
   }
-  if (split.ring == 1) return shared;
-
   const double share = samples / split.gpus();
   const auto pass = direction == Direction::forward ? &LayerTime::forward : &LayerTime::input_grad;
+  shared.added_seconds = exchanging_time(workload, layer, spatial, gpu, split, share).*pass;
+  if (split.ring == 1) return shared;
+
   const auto seconds = [&](const std::vector<Op>& ops) { return operations_time(workload, ops, gpu, share).*pass; };
   const std::vector<Op> attentions = self_attentions(workload.layers[layer], spatial.attentions);
   double block = 0;

@@ -47,6 +47,7 @@ struct SharedAttention {
   double first_bytes = 0, second_bytes = 0;  ///< Of a Ulysses group's whole tensors; 0 without Ulysses.
   std::vector<RingStep> steps;               ///< Empty without a ring.
   double replaced_seconds = 0;               ///< The part of the pass's `layer_time` that the steps take over.
+  double added_seconds = 0;                  ///< For launching the exchanges, and for laying out what Ulysses trades.
 };
 
 enum class Direction : bool { forward, backward };

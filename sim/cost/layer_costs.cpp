@@ -10,7 +10,7 @@ void add_attention(const SharedAttention& attention, Work& work) {
   const auto trade_heads = [&](double bytes) {
     if (bytes > 0) work.exchanges.push_back({plan::Axis::ulysses, Collective::all_to_all, bytes});
   };
-  work.seconds = std::max(0.0, work.seconds - attention.replaced_seconds);
+  work.seconds = std::max(0.0, work.seconds - attention.replaced_seconds) + attention.added_seconds;
   trade_heads(attention.first_bytes);
   for (const RingStep& step : attention.steps) {
     if (step.bytes > 0) {
@@ -51,6 +51,8 @@ LayerCosts::LayerCosts(const Workload& workload, std::vector<const GpuProfile*> 
       samples_(static_cast<double>(microbatch_size) / split.gpus()),
       recomputations_(workload.layers.size()) {
   if (split.gpus() > 1) spatial_ = spatial_traffic(workload);
+  for (const GpuProfile* gpu : gpus_)
+    overlap_slowdown_ = std::max(overlap_slowdown_, cost::overlap_slowdown(workload, *gpu));
   layers_.reserve(workload.layers.size());
   for (int layer = 0; layer < workload.layer_count(); ++layer) {
     LayerTime time;
@@ -59,7 +61,8 @@ LayerCosts::LayerCosts(const Workload& workload, std::vector<const GpuProfile*> 
       if (layer == 0) own.forward += encoding_seconds(workload, *gpu, microbatch_size);
       time = slower_of(time, own);
     }
-    Passes& passes = layers_.emplace_back(Passes{{time.forward}, {time.input_grad}, time.weight_grad, time.splitting});
+    Passes& passes = layers_.emplace_back(
+        Passes{{time.forward}, {time.input_grad}, time.weight_grad, time.splitting, time.deferring});
     total_seconds_ += time.forward + time.backward();
     add_attention(attention_of(layer, Direction::forward), passes.forward);
     if (time.backward() > 0) add_attention(attention_of(layer, Direction::backward), passes.input_grad);
@@ -82,7 +85,8 @@ SharedAttention LayerCosts::attention_of(int layer, Direction direction) const {
   for (const GpuProfile* gpu : gpus_) {
     SharedAttention own =
         shared_attention(workload_, layer, spatial_[layer], *gpu, split_, microbatch_size_, direction);
-    if (own.replaced_seconds >= slowest.replaced_seconds) slowest = std::move(own);
+    if (own.replaced_seconds + own.added_seconds >= slowest.replaced_seconds + slowest.added_seconds)
+      slowest = std::move(own);
   }
   return slowest;
 }

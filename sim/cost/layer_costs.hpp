@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sim/cost/context.hpp"
-#include "sim/cost/layer_time.hpp"
+#include "sim/cost/passes.hpp"
 #include "sim/plan/mesh.hpp"
 
 namespace bubblesim::cost {
@@ -18,7 +18,7 @@ struct Exchange {
   plan::Axis axis = plan::Axis::tensor;
   Collective kind = Collective::all_reduce;
   double bytes = 0;               ///< For the whole microbatch.
-  double overlapped_seconds = 0;  ///< Of compute that starts with it.
+  double overlapped_seconds = 0;  ///< Of compute that starts with it, if nothing slowed that.
 };
 
 /// Compute, and then its exchanges in turn.
@@ -34,7 +34,7 @@ class LayerCosts {
   struct Passes {
     Work forward, input_grad;
     double weight_grad = 0;
-    double splitting = 0;  ///< As in LayerTime.
+    double splitting = 0, deferring = 0;  ///< As in LayerTime.
   };
 
   /// The workload and the profiles must outlive it.
@@ -44,6 +44,11 @@ class LayerCosts {
   /// What `recompute` puts before the layer's input gradient. The reference stays valid.
   const Work& recomputation(int layer, const Recompute& recompute) const;
   double optimizer_seconds(double parameters) const;
+  /// Compute of that length, slowed by collectives that start with it.
+  double beside_collectives(double compute_seconds, double collective_seconds) const {
+    return compute_seconds + overlap_loss(overlap_slowdown_, compute_seconds, collective_seconds);
+  }
+  double overlap_slowdown() const { return overlap_slowdown_; }
   /// Of all layers' forwards and backwards, to compare workers by.
   double total_seconds() const { return total_seconds_; }
 
@@ -59,6 +64,7 @@ class LayerCosts {
   std::vector<SpatialTraffic> spatial_;  ///< Empty without context parallelism.
   std::vector<Passes> layers_;
   double total_seconds_ = 0;
+  double overlap_slowdown_ = 0;
   mutable std::vector<std::forward_list<std::pair<Recompute, Work>>> recomputations_;  ///< Per layer, those asked for.
 };
 

@@ -3,78 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "sim/core/text.hpp"
+#include "sim/cost/passes.hpp"
 
 namespace bubblesim {
 namespace {
-
-constexpr double tile_side = 128;
-/// Libraries split a longer sum among more tiles, so no tile takes longer than one of this depth.
-constexpr double deepest_tile = 4096;
-/// Fused attention pads a head's width to a multiple of this.
-constexpr double head_step = 32;
-
-enum class Part : std::uint8_t { forward, input_grad, weight_grad };
-
-/// The FLOPs of one output tile; 0 if the operation's shape is unknown.
-double tile_flops(const Op& op, Part part, double samples) {
-  if (op.kind == OpKind::memory || op.rows == 0) return 0;
-  if (op.kind == OpKind::attention) return 4 * tile_side * std::min(op.depth, deepest_tile) * op.columns;
-  // Each gradient is a product that sums over another of the three sides.
-  const double depth = part == Part::forward ? op.depth : part == Part::input_grad ? op.columns : op.rows * samples;
-  return 2 * tile_side * tile_side * std::min(depth, deepest_tile);
-}
-
-/// The work done over the work counted.
-double executed_share(const Op& op) {
-  const bool padded = op.kind == OpKind::attention && op.columns > 0;
-  return (op.causal ? 0.5 : 1) * (padded ? std::ceil(op.columns / head_step) * head_step / op.columns : 1);
-}
-
-/// The peak for the operation's operands over the 16-bit peak. Unless it is told otherwise, PyTorch uses TF32 for
-/// convolutions alone.
-double peak_share(const Op& op, const Workload& workload, const GpuProfile& gpu) {
-  if (op.fp8 && gpu.fp8_share > 0) return gpu.fp8_share;
-  if (workload.precision_bits <= 16) return 1;
-  const bool tf32 = gpu.tf32 && (workload.tf32 || op.kind == OpKind::convolution);
-  return tf32 || gpu.plain_fp32_share == 0 ? gpu.fp32_share : std::min(gpu.fp32_share, gpu.plain_fp32_share);
-}
-
-/// The host launches kernels while the GPU runs earlier ones, so a pass lasts as long as the slower of the two.
-class Pass {
- public:
-  Pass(const Workload& workload, const GpuProfile& gpu, double samples, Part part = Part::forward)
-      : workload_(workload), gpu_(gpu), samples_(samples), part_(part) {}
-
-  void run(const Op& op, double times) {
-    if (times <= 0) return;
-    const double flops = op.flops * samples_ + gpu_.idle_tiles * tile_flops(op, part_, samples_);
-    const double peak = gpu_.peak_flops * peak_share(op, workload_, gpu_);
-    const double arithmetic = flops * executed_share(op) / (peak * efficiency(op.kind));
-    const double traffic =
-        (op.activation_bytes * samples_ + op.weight_bytes) / (gpu_.memory_bandwidth * gpu_.memory_efficiency);
-    const double factor = part_ == Part::forward || op.kind == OpKind::matmul ? 1 : gpu_.backward_factor;
-    device_ += times * factor * std::max(arithmetic, traffic) + op.kernels * gpu_.kernel_seconds;
-    host_ += op.kernels * gpu_.launch_seconds;
-  }
-
-  double seconds() const { return std::max(device_, host_); }
-
- private:
-  double efficiency(OpKind kind) const {
-    if (kind == OpKind::attention) return gpu_.attention_efficiency;
-    return kind == OpKind::convolution ? gpu_.convolution_efficiency : gpu_.matmul_efficiency;
-  }
-
-  const Workload& workload_;
-  const GpuProfile& gpu_;
-  double samples_;
-  Part part_;
-  double device_ = 0;
-  double host_ = 0;
-};
 
 /// Linear between the measured batch sizes, and in proportion to the batch beyond them.
 LayerTime measured_time(const std::vector<Timing>& timings, double samples) {
@@ -93,25 +27,18 @@ LayerTime measured_time(const std::vector<Timing>& timings, double samples) {
 
 LayerTime slower_of(const LayerTime& a, const LayerTime& b) {
   return {std::max(a.forward, b.forward), std::max(a.input_grad, b.input_grad), std::max(a.weight_grad, b.weight_grad),
-          std::max(a.splitting, b.splitting)};
+          std::max(a.splitting, b.splitting), std::max(a.deferring, b.deferring)};
 }
 
 LayerTime layer_time(const Workload& workload, int layer, const GpuProfile& gpu, double samples) {
   const Layer& timed = workload.layers[layer];
-  return timed.timings.empty() ? operations_time(workload, timed.ops, gpu, samples)
-                               : measured_time(timed.timings, samples);
+  return timed.timings.empty()
+             ? cost::modelled_time(workload, timed.ops, cost::tensor_collective_calls(workload, timed), gpu, samples)
+             : measured_time(timed.timings, samples);
 }
 
 LayerTime operations_time(const Workload& workload, std::span<const Op> ops, const GpuProfile& gpu, double samples) {
-  Pass forward(workload, gpu, samples);
-  Pass input_grad(workload, gpu, samples, Part::input_grad);
-  Pass weight_grad(workload, gpu, samples, Part::weight_grad);
-  for (const Op& op : ops) {
-    forward.run(op, 1);
-    input_grad.run(op, op.input_grad);
-    weight_grad.run(op, op.weight_grad);
-  }
-  return {forward.seconds(), input_grad.seconds(), weight_grad.seconds()};
+  return cost::modelled_time(workload, ops, {}, gpu, samples);
 }
 
 double encoder_time(const Workload& workload, const Encoder& encoder, const GpuProfile& gpu, double samples) {
@@ -125,17 +52,20 @@ double recompute_time(const Workload& workload, int layer, const Recompute& reco
   const LayerTime time = layer_time(workload, layer, gpu, samples);
   if (time.backward() == 0) return 0;
   if (recompute.whole) return time.forward;
-  Pass all(workload, gpu, samples);
-  Pass again = all;
-  for (const Op& op : workload.layers[layer].ops) {
-    all.run(op, 1);
-    again.run(op, recompute.has(op.unit) ? 1 : 0);
-  }
+  const auto seconds = [&](const Recompute& part) {
+    return cost::repeated_forward(workload, workload.layers[layer].ops, part, gpu, samples).seconds();
+  };
   // As a share, so that it also holds for a measured forward. Without operations, any unit costs the whole of it.
-  return all.seconds() > 0 ? time.forward * again.seconds() / all.seconds() : time.forward;
+  const double all = seconds({.whole = true});
+  return all > 0 ? time.forward * seconds(recompute) / all : time.forward;
 }
 
 std::optional<std::string> arithmetic_fault(const Workload& workload, const GpuProfile& gpu) {
+  if (workload.flash_attention > gpu.kernels.newest_flash) {
+    return fmt::format("FlashAttention {} does not run on the GPU profile {}; give --attention {}",
+                       workload.flash_attention, in_quotes(gpu.name),
+                       gpu.kernels.newest_flash == 2 ? "flash2" : "fused");
+  }
   if (workload.tf32 && !gpu.tf32) {
     return fmt::format(
         "the GPU profile {} has no tf32 arithmetic; give --precision 32 or 16, or choose a GPU that has "
@@ -154,8 +84,8 @@ std::optional<std::string> arithmetic_fault(const Workload& workload, const GpuP
 
 double optimizer_time(const Workload& workload, double parameters, const GpuProfile& gpu) {
   const ParameterBytes& bytes = workload.parameter_bytes;
-  return gpu.optimizer_passes * parameters * (bytes.gradient + 2 * bytes.optimizer + bytes.weight) /
-         (gpu.memory_bandwidth * gpu.memory_efficiency);
+  return gpu.optimizer_passes * gpu.software.kernel_factor * parameters *
+         (bytes.gradient + 2 * bytes.optimizer + bytes.weight) / (gpu.memory_bandwidth * gpu.memory_efficiency);
 }
 
 }  // namespace bubblesim

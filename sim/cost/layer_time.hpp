@@ -17,11 +17,12 @@ struct LayerTime {
   double input_grad = 0;
   double weight_grad = 0;
   double splitting = 0;  ///< What the input gradient takes on top if the weight gradient is put off.
+  double deferring = 0;  ///< What the weight gradient then takes on top.
 
   double backward() const { return input_grad + weight_grad; }
   void operator+=(const LayerTime& more) {
     *this = {forward + more.forward, input_grad + more.input_grad, weight_grad + more.weight_grad,
-             splitting + more.splitting};
+             splitting + more.splitting, deferring + more.deferring};
   }
   bool operator==(const LayerTime&) const = default;
 };
@@ -42,8 +43,8 @@ double encoder_time(const Workload& workload, const Encoder& encoder, const GpuP
 double recompute_time(const Workload& workload, int layer, const Recompute& recompute, const GpuProfile& gpu,
                       double samples);
 
-/// Why the GPU cannot run the workload's 8-bit or TF32 products, with a remedy; nothing if it can. The functions above
-/// time such products as if the workload did not ask for them.
+/// Why the GPU cannot run the workload's 8-bit or TF32 products or its attention kernel, with a remedy; nothing if it
+/// can. The functions above time such operations as if the workload did not ask for them.
 std::optional<std::string> arithmetic_fault(const Workload& workload, const GpuProfile& gpu);
 
 /// One optimizer step over that many trained parameters, and in proportion to them.

@@ -47,6 +47,7 @@ DeviceProgram device_program(const PlanCosts& costs, const std::vector<Action>& 
     segment.issued = static_cast<int>(program.collectives.size());
     segment.reduction = issue({false, bytes[s].reduced_bytes, segment.step, bytes[s].across_bytes});
     if (!rules.overlaps_reduction) segment.awaited = last;
+    segment.beside = std::max({s > 0 ? segments[s - 1].issued : 0, segment.gather + 1, segment.awaited + 1});
     if (segment.reduction < 0 || !rules.reduces_every_backward) continue;
     segment.awaited = std::max(segment.awaited, std::exchange(last_but_one, std::exchange(last, segment.reduction)));
   }

@@ -25,6 +25,7 @@ struct Segment {
   int awaited = -1;    ///< The reduction that frees the buffer for its gradients, or that it does not overlap.
   int reduction = -1;  ///< Of its gradients.
   int issued = 0;      ///< How many collectives do not wait for it.
+  int beside = 0;      ///< The collectives from this one up to `issued` start with it, and it waits for none of them.
 };
 
 struct DeviceProgram {

@@ -33,6 +33,12 @@ int ShardingRules::gathers_per_iteration(int microbatches) const {
   return per_microbatch(true) + (microbatches - 1) * per_microbatch(false);
 }
 
+double usual_bucket_bytes(const ShardingRules& rules) {
+  // Megatron-LM's distributed optimizer takes a million gradients for each rank.
+  constexpr double bytes_per_rank = 2e6;
+  return std::max(default_bucket_bytes, rules.gathering == Gathering::after_step ? bytes_per_rank * rules.group : 0);
+}
+
 ShardingRules sharding_rules(const Plan& plan) {
   const int ranks = plan::mesh_of(plan).data_ranks();
   const int group = plan.shard_group > 0 ? std::min(plan.shard_group, ranks) : ranks;

@@ -42,4 +42,7 @@ struct ShardingRules {
 /// Reads only the plan's `dp` and `cp`, and its three settings of sharding.
 ShardingRules sharding_rules(const Plan& plan);
 
+/// DDP's 25 MiB. A sharded optimizer has only rings, whose latency grows with the group, so its buckets grow too.
+double usual_bucket_bytes(const ShardingRules& rules);
+
 }  // namespace bubblesim::cost

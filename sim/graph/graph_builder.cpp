@@ -165,6 +165,11 @@ double GraphBuilder::fold_collective(int pattern, double bytes) {
   return choice.seconds();
 }
 
+double GraphBuilder::seconds_alone(TaskId transfer) const {
+  const Task& task = graph_.tasks[transfer];
+  return to_seconds(task.delay) + task.bytes * graph_.patterns[task.owner].seconds_per_byte;
+}
+
 void GraphBuilder::after(TaskId earlier, TaskId later) {
   if (earlier != no_task && later != no_task) edges_.emplace_back(earlier, later);
 }

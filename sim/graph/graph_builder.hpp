@@ -53,6 +53,9 @@ class GraphBuilder {
   /// belong in the stall of a compute task. Its patterns must be `disjoint` or `in_step`.
   double fold_collective(int pattern, double bytes);
 
+  /// What a message or a collective takes with its links to itself.
+  double seconds_alone(TaskId transfer) const;
+
   /// `later` starts when `earlier` has ended. Does nothing if either is `no_task`.
   void after(TaskId earlier, TaskId later);
 

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "sim/core/ranges.hpp"
+#include "sim/cost/passes.hpp"
+
 namespace bubblesim::inference {
 namespace {
 
@@ -23,7 +26,9 @@ ExchangeLowering::ExchangeLowering(const Workload& workload, const Platform& pla
       platform_(platform),
       builder_(builder),
       queues_(queues),
-      spatial_(cost::spatial_traffic(workload)) {}
+      spatial_(cost::spatial_traffic(workload)),
+      slowdowns_(
+          transformed(platform.types, [&](const GpuProfile& gpu) { return cost::overlap_slowdown(workload, gpu); })) {}
 
 const cost::SharedAttention& ExchangeLowering::attention(const Operation& pass, int layer, int worker) {
   const int gpu = builder_.graph().workers[worker].first_gpu;
@@ -38,8 +43,33 @@ const cost::SharedAttention& ExchangeLowering::attention(const Operation& pass, 
   return known->second;
 }
 
-double ExchangeLowering::replaced_seconds(const Operation& pass, int layer, int worker) {
-  return pass.ring > 1 ? attention(pass, layer, worker).replaced_seconds : 0;
+double ExchangeLowering::changed_seconds(const Operation& pass, int layer, int worker) {
+  if (pass.gpus.size() == 1 || !exchanges(layer)) return 0;
+  if (trades_heads(pass.context) && spatial_[layer].attentions > 0) {
+    const cost::SharedAttention& shared = attention(pass, layer, worker);
+    return shared.added_seconds - shared.replaced_seconds;
+  }
+  const int gpu = builder_.graph().workers[worker].first_gpu;
+  const auto [known, fresh] =
+      joins_.try_emplace({platform_.gpus[gpu].type, layer, pass.shares(), samples_per_gpu(pass)});
+  if (fresh) {
+    // Each attention joins all GPUs' keys and values, and each convolution its input and the neighbours' rows.
+    const SpatialTraffic& spatial = spatial_[layer];
+    const int calls = spatial.attentions + spatial.convolutions;
+    const double joined =
+        spatial.key_value_bytes * pass.shares() + spatial.convolutions * workload_.layers[layer].output_bytes;
+    const Op joins{.activation_bytes = 2 * joined, .kernels = 2 * calls};
+    known->second = cost::added_time(workload_, layer, {&joins, 1}, {.forward = 1.0 * calls}, platform_.profile(gpu),
+                                     samples_per_gpu(pass))
+                        .forward;
+  }
+  return known->second;
+}
+
+double ExchangeLowering::slowed(int worker, double compute_seconds, TaskId beside) const {
+  if (beside == no_task) return compute_seconds;
+  const double slowdown = slowdowns_[platform_.gpus[builder_.graph().workers[worker].first_gpu].type];
+  return compute_seconds + cost::overlap_loss(slowdown, compute_seconds, builder_.seconds_alone(beside));
 }
 
 double ExchangeLowering::buffer_bytes(const Operation& pass) const {
@@ -99,8 +129,9 @@ TaskId ExchangeLowering::trade_heads(const Operation& pass, int layer, const std
     builder_.after(arrived, sent);
     for (std::size_t rank = 0; rank < workers.size(); ++rank) {
       queues_.wait_for(workers[rank], arrived);
-      runs[rank].last = queues_.compute(workers[rank], {Role::forward, pass.stage, pass.step},
-                                        attention(pass, layer, workers[rank]).steps[step].seconds);
+      runs[rank].last =
+          queues_.compute(workers[rank], {Role::forward, pass.stage, pass.step},
+                          slowed(workers[rank], attention(pass, layer, workers[rank]).steps[step].seconds, sent));
     }
     arrived = sent;
   }

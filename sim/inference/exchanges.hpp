@@ -29,8 +29,11 @@ class ExchangeLowering {
 
   bool exchanges(int layer) const { return needs_other_tokens(spatial_[layer]); }
 
-  /// The part of the layer's time on that worker which `lower` adds itself, as the steps of a ring.
-  double replaced_seconds(const Operation& pass, int layer, int worker);
+  /// What the exchange changes in the layer's time on that worker: its launches and copies, less the steps of a ring,
+  /// which `lower` adds itself.
+  double changed_seconds(const Operation& pass, int layer, int worker);
+  /// Compute that starts with the collective `beside`, which may be `no_task`.
+  double slowed(int worker, double compute_seconds, TaskId beside) const;
   /// The most that each GPU holds at once of the others' keys and values, besides stale ones.
   double buffer_bytes(const Operation& pass) const;
 
@@ -47,6 +50,8 @@ class ExchangeLowering {
   graph::GraphBuilder& builder_;
   WorkerQueues& queues_;
   std::vector<SpatialTraffic> spatial_;
+  std::vector<double> slowdowns_;                              ///< By GPU type.
+  std::map<std::tuple<int, int, int, double>, double> joins_;  ///< Seconds, by GPU type, layer, GPUs and samples.
   /// By GPU type, layer, GPUs, ring, batch and patches.
   std::map<std::tuple<int, int, int, int, int, int>, cost::SharedAttention> attentions_;
 };

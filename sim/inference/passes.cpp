@@ -50,7 +50,8 @@ void PassLowering::add_segment(const Operation& pass, LayerRange layers, const s
     double time = 0;
     if (layers.first <= layers.last) {
       gathers_.enter_block(worker);
-      time = std::max(0.0, seconds(pass, worker, layers) - exchanges_.replaced_seconds(pass, layers.last, worker));
+      time = std::max(0.0, seconds(pass, worker, layers) + exchanges_.changed_seconds(pass, layers.last, worker));
+      if (const auto gather = refreshing_.extract(worker)) time = exchanges_.slowed(worker, time, gather.mapped());
     }
     runs[rank].last = queues_.compute(worker, {Role::forward, pass.stage, pass.step}, time);
     if (runs[rank].first == no_task) runs[rank].first = runs[rank].last;
@@ -67,7 +68,8 @@ void PassLowering::add_exchanging_segment(const Operation& pass, LayerRange laye
   if (!in_background) {
     await(workers, exchanges_.lower(pass, layers.last, workers, runs));
   } else if (!last_step) {
-    refreshes_[{workers, layers.last}] = exchanges_.lower(pass, layers.last, workers, runs);
+    const Arrivals& arrivals = refreshes_[{workers, layers.last}] = exchanges_.lower(pass, layers.last, workers, runs);
+    for (std::size_t rank = 0; rank < workers.size(); ++rank) refreshing_[workers[rank]] = arrivals[rank].front();
   }
 }
 

@@ -39,7 +39,8 @@ class PassLowering {
   WeightGathers& gathers_;
   ExchangeLowering exchanges_;
   std::map<std::pair<std::vector<int>, int>, Arrivals> refreshes_;  ///< Under way, by workers and layer.
-  std::map<std::tuple<int, double, LayerRange>, double> seconds_;   ///< By GPU type and samples.
+  std::map<int, TaskId> refreshing_;  ///< By worker, the gather that starts with its next segment.
+  std::map<std::tuple<int, double, LayerRange>, double> seconds_;  ///< By GPU type and samples.
   std::map<LayerRange, double> working_;
 };
 

@@ -43,11 +43,14 @@ void DeviceLowering::add_tasks(LayerWork& work, const std::vector<LinkSharing>& 
   std::vector<TaskId> starts(workers_.size());
   for (const cost::Segment& segment : program_.segments) {
     issue_collectives(segment.issued);
+    double beside_seconds = 0;
+    for (int index = segment.beside; index < segment.issued; ++index)
+      beside_seconds += builder_.seconds_alone(collectives_[index]);
     for (std::size_t replica = 0; replica < workers_.size(); ++replica) {
       const int worker = workers_[replica];
       const bool alone = sharing[worker] == LinkSharing::nobody ||
                          (sharing[worker] == LinkSharing::own_replicas && collectives_.empty());
-      const TaskChain chain = work.add(worker, order_[segment.step], segment, alone);
+      const TaskChain chain = work.add(worker, order_[segment.step], segment, beside_seconds, alone);
       starts[replica] = chain.first;
       builder_.after(std::exchange(tails_[replica], chain.last), chain.first);
       if (segment.awaited >= 0) builder_.after(collectives_[segment.awaited], chain.first);

@@ -42,7 +42,11 @@ LayerWork::LayerWork(const Plan& plan, const Workload& workload, const cost::Pla
 void LayerWork::add_exchange(int worker, const cost::Exchange& exchange, bool fold, ChainBuilder& chain) {
   const auto [axis, kind, bytes, overlapped] = exchange;
   const int pattern = patterns_[worker][slot_of(axis, kind)];
-  if (fold) return chain.compute(overlapped, std::max(0.0, builder_.fold_collective(pattern, bytes) - overlapped));
+  if (fold) {
+    const double seconds = builder_.fold_collective(pattern, bytes);
+    const double computing = layers_[worker]->beside_collectives(overlapped, seconds);
+    return chain.compute(computing, std::max(0.0, seconds - computing));
+  }
   Label label = chain.label();
   label.role = axis == plan::Axis::tensor ? Role::tensor_parallel : Role::context_parallel;
   const TaskId before = chain.flush();
@@ -52,11 +56,12 @@ void LayerWork::add_exchange(int worker, const cost::Exchange& exchange, bool fo
     return;
   }
   builder_.after(before, collective);
-  chain.compute(overlapped);
+  chain.compute(layers_[worker]->beside_collectives(overlapped, builder_.seconds_alone(collective)));
   chain.await(collective);
 }
 
-TaskChain LayerWork::add(int worker, const Action& action, const cost::Segment& segment, bool fold) {
+TaskChain LayerWork::add(int worker, const Action& action, const cost::Segment& segment, double beside_seconds,
+                         bool fold) {
   static_assert(static_cast<int>(Role::weight_grad) == static_cast<int>(ActionKind::weight_grad));
   ChainBuilder chain(builder_, worker, {static_cast<Role>(action.kind), action.stage, action.microbatch});
   const auto run = [&](const cost::Work& work, double more_seconds = 0) {
@@ -84,8 +89,10 @@ TaskChain LayerWork::add(int worker, const Action& action, const cost::Segment& 
       run(layers[layer].input_grad, action.kind == ActionKind::input_grad ? layers[layer].splitting : 0);
     }
     if (cost::ends_backward(action.kind)) chain.compute(layers[layer].weight_grad);
+    if (action.kind == ActionKind::weight_grad) chain.compute(layers[layer].deferring);
     if (!copies_.empty()) copies_[worker].leave(action, layer, chain);
   }
+  chain.compute(cost::overlap_loss(layers.overlap_slowdown(), chain.computed_seconds(), beside_seconds));
   return chain.finish();
 }
 

@@ -18,7 +18,8 @@ class LayerWork {
             graph::GraphBuilder& builder);
 
   /// With `fold`, the collectives become stalls in the compute. Call it in the order of the worker's segments.
-  TaskChain add(int worker, const Action& action, const cost::Segment& segment, bool fold);
+  /// The replicas' collectives that start with the segment take `beside_seconds`.
+  TaskChain add(int worker, const Action& action, const cost::Segment& segment, double beside_seconds, bool fold);
 
   const cost::LayerCosts& layers(int worker) const { return *layers_[worker]; }
   /// The patterns of the collectives inside the worker.

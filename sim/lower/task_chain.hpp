@@ -24,8 +24,11 @@ class ChainBuilder {
   /// `stall_seconds` are spent in collectives that are folded into the task.
   void compute(double seconds, double stall_seconds = 0) {
     seconds_ += seconds;
+    computed_ += seconds;
     stall_ += stall_seconds;
   }
+  /// All the compute that it has been given.
+  double computed_seconds() const { return computed_; }
   /// Makes a task of the compute so far, if it needs one. Returns the task with which all so far has ended.
   TaskId flush() {
     if (seconds_ == 0 && stall_ == 0 && awaited_.empty() && chain_.last != no_task) return chain_.last;
@@ -55,7 +58,7 @@ class ChainBuilder {
   int worker_;
   Label label_;
   TaskChain chain_;
-  double seconds_ = 0, stall_ = 0;
+  double seconds_ = 0, stall_ = 0, computed_ = 0;
   std::vector<TaskId> awaited_;
 };
 

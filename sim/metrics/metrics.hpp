@@ -43,9 +43,9 @@ struct Metrics {
 
 Metrics measure(const TaskGraph& graph, const Timeline& timeline, Engine& engine);
 
-/// Memory set aside for what is not a tensor: the CUDA context, communication libraries and fragmentation.
+/// Memory set aside for what is not a tensor: the CUDA context and communication libraries.
 struct Reserve {
-  double fraction = 0.1;
+  double fraction = 0.02;
   double bytes = 0;
 
   double usable(double capacity) const { return capacity * (1 - fraction) - bytes; }

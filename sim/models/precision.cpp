@@ -151,6 +151,13 @@ void require_trained_weights(const Workload& workload, const WorkloadRequest& re
                    "no weight is left to train; freeze less, or give no LoRA rank to a model without attention");
 }
 
+void set_attention_kernel(const WorkloadRequest& request, Workload& workload) {
+  if (request.attention != AttentionKernel::flash2 && request.attention != AttentionKernel::flash3) return;
+  if (workload.precision_bits > 16)
+    throw InputError(request.place_of("attention"), "FlashAttention has no 32-bit kernel; give fused, or 16 bits");
+  workload.flash_attention = request.attention == AttentionKernel::flash2 ? 2 : 3;
+}
+
 void set_parameter_bytes(const WorkloadRequest& request, Workload& workload) {
   if (request.inference) {
     for (Layer& layer : workload.layers) layer.frozen_parameters = layer.parameters;

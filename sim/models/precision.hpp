@@ -39,4 +39,7 @@ double quantised_bytes(const WorkloadRequest& request);
 /// the backward makes it again; set `input_grad` to 0 if the product's input needs no gradient.
 Op dequantising(const WorkloadRequest& request, double weights);
 
+/// Takes the version of FlashAttention from the request, if it names one. Throws InputError at 32 bits.
+void set_attention_kernel(const WorkloadRequest& request, Workload& workload);
+
 }  // namespace bubblesim::models

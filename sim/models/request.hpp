@@ -36,8 +36,10 @@ enum class WeightFormat : std::uint8_t { fp8, int8, nf4 };
 enum class EncoderUse : std::uint8_t { none, resident, step };
 
 enum class AttentionKernel : std::uint8_t {
-  fused,  ///< As FlashAttention: the scores never reach memory.
+  fused,  ///< As FlashAttention: the scores never reach memory. The software stack picks the kernel.
   plain,
+  flash2,
+  flash3,
 };
 
 enum class KernelSet : std::uint8_t {
@@ -87,6 +89,8 @@ struct WorkloadRequest {
   /// the format's usual, and the modules that it leaves alone.
   double quantised_bytes = 0;
   std::vector<std::string> unquantised_modules;
+
+  double lora_dropout = 0;  ///< Above 0, each adapter drops from its input, and so keeps a copy and a mask of its own.
 
   Place place_of(const std::string& option) const {
     const auto found = places.find(option);

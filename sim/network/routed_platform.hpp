@@ -21,6 +21,11 @@ class RoutedPlatform : public Network {
   explicit RoutedPlatform(Platform platform) : platform_(std::move(platform)) {}
 
   const Platform& platform() const { return platform_; }
+  /// Changes the constants of a GPU type. Its links and its memory must stay.
+  void set_profile(int type, const GpuProfile& profile) {
+    if (profile.collectives != platform_.types[type].collectives) algorithms_.clear();
+    platform_.types[type] = profile;
+  }
   /// The edges of these GPUs' rings, remembered.
   const std::vector<Flow>& rings(const std::vector<int>& gpus);
   /// The ways in which the groups can run that collective side by side, remembered.

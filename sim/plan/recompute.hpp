@@ -27,4 +27,19 @@ inline Recompute selective_recompute(const Layer& layer) {
   return recompute;
 }
 
+/// As torchtitan's selective checkpointing by operation: a block keeps the results of its attention and of its first,
+/// third and every further odd product, and computes the other units again.
+inline Recompute per_op_recompute(const Layer& layer) {
+  Recompute recompute;
+  if (layer.block < 0) return recompute;
+  for (std::size_t u = 0; u < layer.units.size(); ++u) recompute.units |= std::uint64_t{1} << u;
+  bool odd = false;
+  for (const Op& op : layer.ops) {
+    if (op.kind == OpKind::matmul) odd = !odd;
+    const bool kept = op.kind == OpKind::attention || (op.kind == OpKind::matmul && odd);
+    if (kept && op.unit >= 0) recompute.units &= ~(std::uint64_t{1} << op.unit);
+  }
+  return recompute;
+}
+
 }  // namespace bubblesim

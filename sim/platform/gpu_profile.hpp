@@ -19,6 +19,58 @@ struct CollectiveConstants {
   bool operator==(const CollectiveConstants&) const = default;
 };
 
+/// What single kernels show of a GPU type beyond its efficiencies. The defaults add nothing. Read from
+/// platforms/kernels.yaml (docs/costs.md).
+struct KernelConstants {
+  double fp8_efficiency = 0;  ///< Of large 8-bit products; 0 if it is `matmul_efficiency`.
+  double start_depth = 0;     ///< Starting and storing a tile takes as long as summing this many more terms.
+  double boost = 0;           ///< The share of its time that a brief product saves before the power limit acts.
+
+  double softmax_width = 0;          ///< The softmax takes as long as this much more width of a head.
+  double start_keys = 0;             ///< Starting and storing a tile of queries takes as long as this many more keys.
+  double diagonal_keys = 0;          ///< Masked keys that causal attention computes all the same.
+  double causal_factor = 1;          ///< On the time of causal attention.
+  double attention_idle_tiles = -1;  ///< Negative if it is `idle_tiles`.
+  double attention_seconds = 0;      ///< On top of `kernel_seconds`.
+  double flash2_efficiency = 0;      ///< Of FlashAttention 2; 0 if it is `attention_efficiency`.
+  int newest_flash = 3;              ///< The newest FlashAttention that runs, or 0. Later ones count as 3.
+
+  // Of the kernel that scales the input to 8 bits in a table of products. Only validation reads these.
+  double scaling_efficiency = 0.5;
+  double scaling_row_seconds = 0;
+
+  bool operator==(const KernelConstants&) const = default;
+};
+
+/// What software adds to those kernels. Read from platforms/stacks/ (docs/costs.md).
+struct SoftwareConstants {
+  // On the time of all kernels, and then on that of three kinds. The last is for the stack's own choice of attention.
+  double kernel_factor = 1, pointwise_factor = 1, convolution_factor = 1, attention_factor = 1;
+  bool picks_flash2 = false;  ///< Otherwise that choice is the GPU's fastest kernel.
+
+  // Host time, as multiples of `launch_seconds`.
+  double adapter_launches = 0;     ///< Of a LoRA adapter's forward, beyond its kernels.
+  double collective_launches = 5;  ///< Of a collective inside a layer.
+  double split_launches = 6;       ///< Of a product's weight gradient that was put off, beyond its kernels.
+
+  double overlap_slowdown = 0.1;  ///< The share by which compute is longer while a collective runs beside it.
+
+  bool operator==(const SoftwareConstants&) const = default;
+};
+
+/// The measurements on which a profile's constants rest. They decide the range of an answer, and never a time.
+struct Evidence {
+  bool kernels = false;  ///< Single kernels were measured on this type.
+  /// The built-in stack on which the constants rest. It is empty without any, and after a stack that was written by
+  /// hand.
+  std::string stack;
+  std::vector<std::string> fitted_kinds;  ///< The kinds of job to which that stack was fitted on this type.
+  std::vector<std::string> timed_kinds;   ///< Those to which the user's own stack was.
+  double misfit = 0;                      ///< What that fit left in doubt, as the logarithm of a ratio.
+
+  bool operator==(const Evidence&) const = default;
+};
+
 /// A GPU type, and how well software uses it. Read from platforms/gpus/ and platforms/stacks/ (docs/costs.md).
 struct GpuProfile {
   std::string name;
@@ -58,6 +110,10 @@ struct GpuProfile {
   bool c2c = false;         ///< That link is NVLink-C2C to a CPU of its own, and not its PCIe slot.
 
   bool tf32 = true;  ///< Whether it has TF32.
+
+  KernelConstants kernels;
+  SoftwareConstants software;
+  Evidence evidence;
 
   bool operator==(const GpuProfile&) const = default;
 };

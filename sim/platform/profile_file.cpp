@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
+#include <iterator>
 #include <optional>
 
 #include "sim/core/files.hpp"
@@ -17,21 +17,20 @@ namespace bubblesim::platform {
 namespace {
 
 constexpr std::string_view profile_folder = "platforms/gpus";
-constexpr std::string_view stack_folder = "platforms/stacks";
 
-/// A number of the profile, with the range that makes physical sense.
-template <class Owner>
-struct NumberKey {
+/// Tensor cores that wait for nothing else reach this share of their peak. An estimate.
+constexpr double best_efficiency = 0.95;
+
+/// A number from the data sheet, with the range that makes physical sense.
+struct DataSheetKey {
   std::string_view name;
-  double Owner::*field;
+  double GpuProfile::*field;
   double (*parse)(std::string_view, const Place&);
   double least;
   double most;
 };
 
-using ProfileKey = NumberKey<GpuProfile>;
-
-const std::vector<ProfileKey> data_sheet_keys{
+const std::vector<DataSheetKey> data_sheet_keys{
     {"speed", &GpuProfile::peak_flops, parse_flops, 1, 1e30},
     {"memory", &GpuProfile::memory_bytes, parse_bytes, 1, 1e30},
     {"memory_bandwidth", &GpuProfile::memory_bandwidth, parse_rate, 1, 1e30},
@@ -40,78 +39,49 @@ const std::vector<ProfileKey> data_sheet_keys{
     {"fp8_share", &GpuProfile::fp8_share, parse_number, 0, 16},
 };
 
-const std::vector<ProfileKey> software_keys{
-    {"matmul_efficiency", &GpuProfile::matmul_efficiency, parse_number, 0.001, 1},
-    {"convolution_efficiency", &GpuProfile::convolution_efficiency, parse_number, 0.001, 1},
-    {"attention_efficiency", &GpuProfile::attention_efficiency, parse_number, 0.001, 1},
-    {"memory_efficiency", &GpuProfile::memory_efficiency, parse_number, 0.001, 1},
-    {"kernel_time", &GpuProfile::kernel_seconds, parse_seconds, 0, 1},
-    {"launch_time", &GpuProfile::launch_seconds, parse_seconds, 0, 1},
-    {"idle_tiles", &GpuProfile::idle_tiles, parse_number, 0, 10'000},
-    {"optimizer_passes", &GpuProfile::optimizer_passes, parse_number, 0, 100},
-    {"backward_factor", &GpuProfile::backward_factor, parse_number, 0.1, 10},
-    {"decode_efficiency", &GpuProfile::decode_efficiency, parse_number, 0.001, 1},
-    {"network_efficiency", &GpuProfile::network_efficiency, parse_number, 0.001, 1},
-};
-
-const std::vector<NumberKey<CollectiveConstants>> collective_keys{
-    {"launch_factor", &CollectiveConstants::launch_factor, parse_number, 0, 100},
-    {"hop_factor", &CollectiveConstants::hop_factor, parse_number, 0, 100},
-    {"ll_efficiency", &CollectiveConstants::ll_efficiency, parse_number, 0.001, 1},
-    {"switch_efficiency", &CollectiveConstants::switch_efficiency, parse_number, 0, 1},
-    {"ramp_time", &CollectiveConstants::ramp_seconds, parse_seconds, 0, 1},
-    {"copy_rate", &CollectiveConstants::copy_rate, parse_rate, 1, 1e30},
-    {"all_to_all_time", &CollectiveConstants::all_to_all_seconds, parse_seconds, 0, 1},
-};
-
-double within(const Yaml& value, double number, double least, double most) {
-  if (number < least || number > most) {
-    value.fail(fmt::format("{} is out of range; give a value from {} to {}", in_quotes(value.text()), least, most));
-  }
-  return number;
+double number_within(const Yaml& value, double least, double most) {
+  return within(value.as(parse_number), least, most, value.text(), value.place());
 }
 
-template <class Owner>
-void read_numbers(const Yaml& map, const std::vector<NumberKey<Owner>>& keys, Owner& profile) {
-  for (const NumberKey<Owner>& key : keys) {
-    if (const auto value = map.find(std::string(key.name))) {
-      profile.*key.field = within(*value, value->as(key.parse), key.least, key.most);
-    }
+std::vector<std::string> constant_names(bool of_collectives) {
+  std::vector<std::string> names;
+  for (const Constant& constant : constants()) {
+    if ((constant.fitted_to == FittedTo::collectives) == of_collectives) names.emplace_back(constant.name);
   }
+  return names;
 }
 
-void read_collective_constants(const Yaml& map, CollectiveConstants& constants) {
-  map.allow_keys(names_in(collective_keys));
-  read_numbers(map, collective_keys, constants);
+Stack fitted_table(const std::string& name) {
+  return parse_stack(std::string(preset_text("platforms", name, ".yaml").value()), name + ".yaml");
 }
 
-/// Those of the first of `types` that has been fitted.
-CollectiveConstants fitted_collective_constants(const std::vector<std::string>& types) {
-  static const Yaml fitted =
-      Yaml::parse(std::string(preset_text("platforms", "collectives", ".yaml").value()), "collectives.yaml");
-  CollectiveConstants constants;
-  for (const std::string& type : types) {
-    if (const auto entry = fitted.find(type)) {
-      read_collective_constants(*entry, constants);
-      break;
-    }
-  }
-  return constants;
+/// Those of the first of the profile's types that has been fitted.
+void take_fitted_collectives(GpuProfile& profile) {
+  static const Stack fitted = fitted_table("collectives");
+  profile.collectives = {};
+  if (const ConstantValues* entry = fitted.entry_for(profile.measured_as)) set_constants(*entry, profile);
 }
 
-Yaml open_stack(const std::string& name_or_path, const Place& place) {
-  const std::string name = lowercase(name_or_path);
-  if (const auto text = preset_text(stack_folder, name, ".yaml")) return Yaml::parse(std::string(*text), name);
-  if (name.find_first_of("/.") == std::string::npos) {
-    throw InputError(place, unknown_name("software stack", name_or_path, stack_names()) + ", or a stack file's path");
+/// With tensor cores at `share` of the measured chip's rate, all that held them back takes as long as it did there.
+void take_fitted_kernels(const Yaml& type, double share, GpuProfile& profile) {
+  static const Stack fitted = fitted_table("kernels");
+  const ConstantValues* entry = fitted.entry_for({type.text()});
+  if (entry == nullptr) {
+    std::vector<std::string> known;
+    for (const auto& measured : fitted.gpus) known.push_back(measured.first);
+    type.fail(unknown_name("measured GPU", type.text(), known));
   }
-  std::error_code ignored;
-  if (std::filesystem::is_regular_file(name_or_path, ignored))
-    return Yaml::parse(read_text(name_or_path), name_or_path);
-  // A pipe can be read only once.
-  static std::map<std::string, std::string> piped;
-  if (!piped.contains(name_or_path)) piped.emplace(name_or_path, read_text(name_or_path));
-  return Yaml::parse(piped.at(name_or_path), name_or_path);
+  profile.kernels = {};
+  set_constants(*entry, profile);
+  KernelConstants& kernels = profile.kernels;
+  if (share < 1) {
+    for (double* efficiency : {&profile.matmul_efficiency, &kernels.fp8_efficiency, &profile.attention_efficiency})
+      *efficiency = std::min(*efficiency / share, best_efficiency);
+    for (double* loss : {&kernels.start_depth, &kernels.softmax_width, &kernels.start_keys}) *loss *= share;
+    kernels.boost = 0;
+  }
+  profile.convolution_efficiency = profile.matmul_efficiency;
+  profile.evidence.kernels = std::ranges::count(profile.measured_as, type.text()) > 0 && share == 1;
 }
 
 void read_gpu_links(const Yaml& map, GpuLinks& links) {
@@ -148,9 +118,9 @@ ProfileFile parse_profile(const std::string& text, const std::string& file) {
   const Yaml root = Yaml::parse(text, file);
   root.format(1);
   std::vector<std::string> known = names_in(data_sheet_keys);
-  for (const ProfileKey& key : software_keys) known.emplace_back(key.name);
+  std::ranges::move(constant_names(false), std::back_inserter(known));
   known.insert(known.end(), {"format", "base", "description", "flops_per_byte", "links", "measured_as", "stack",
-                             "collectives", "tf32"});
+                             "collectives", "tf32", "kernels_of", "tensor_core_share", "flash_attention"});
   root.allow_keys(known);
 
   ProfileFile result;
@@ -163,24 +133,38 @@ ProfileFile parse_profile(const std::string& text, const std::string& file) {
   if (const auto description = root.find("description")) result.description = description->text();
   if (const auto ratio = root.find("flops_per_byte")) {
     if (root.find("memory_bandwidth")) ratio->fail("this contradicts memory_bandwidth; give only one of them");
-    result.flops_per_byte = within(*ratio, ratio->as(parse_number), 0.001, 1e6);
+    result.flops_per_byte = number_within(*ratio, 0.001, 1e6);
     result.profile.memory_bandwidth = 0;
   }
   if (const auto types = root.find("measured_as")) {
     result.profile.measured_as.clear();
     for (const Yaml& type : types->one_or_list()) result.profile.measured_as.push_back(type.text());
-    result.profile.collectives = fitted_collective_constants(result.profile.measured_as);
+    take_fitted_collectives(result.profile);
+  }
+  if (result.profile.measured_as.empty()) result.profile.measured_as = {std::filesystem::path(file).stem().string()};
+  const auto share = root.find("tensor_core_share");
+  if (const auto type = root.find("kernels_of")) {
+    take_fitted_kernels(*type, share ? number_within(*share, 0.01, 1) : 1, result.profile);
+  } else if (share) {
+    share->fail("this scales another GPU's kernels; name that GPU with kernels_of");
   }
   if (const auto stack = root.find("stack")) {
-    if (!preset_text(stack_folder, lowercase(stack->text()), ".yaml")) {
+    if (std::ranges::count(stack_names(), lowercase(stack->text())) == 0) {
       stack->fail(unknown_name("software stack", stack->text(), stack_names()));
     }
     apply_stack(stack->text(), stack->place(), result.profile);
   }
-  read_numbers(root, data_sheet_keys, result.profile);
+  for (const auto& [name, field, parse, least, most] : data_sheet_keys) {
+    if (const auto value = root.find(std::string(name)))
+      result.profile.*field = within(value->as(parse), least, most, value->text(), value->place());
+  }
   if (const auto has = root.find("tf32")) result.profile.tf32 = has->as(parse_boolean);
-  read_numbers(root, software_keys, result.profile);
-  if (const auto own = root.find("collectives")) read_collective_constants(*own, result.profile.collectives);
+  if (const auto newest = root.find("flash_attention")) result.profile.kernels.newest_flash = newest->integer(0, 3);
+  impose_constants(read_constants(root), result.profile);
+  if (const auto own = root.find("collectives")) {
+    own->allow_keys(constant_names(true));
+    set_constants(read_constants(*own), result.profile);
+  }
   if (const auto links = root.find("links")) read_gpu_links(*links, result.links);
   result.profile.c2c = result.links.c2c_rate > 0;
   result.profile.host_rate = result.profile.c2c ? result.links.c2c_rate : result.links.pcie_rate;
@@ -204,35 +188,6 @@ ProfileFile load_profile(const std::string& name_or_path, const Place& place, co
   result.profile.name = name_or_path;
   return result;
 }
-
-void apply_stack(const std::string& name_or_path, const Place& place, GpuProfile& profile) {
-  const Yaml root = open_stack(name_or_path, place);
-  root.format(1);
-  root.allow_keys({"format", "description", "flags", "gpus"});
-  const Yaml gpus = root.at("gpus");
-  for (const Yaml& entry : gpus.entries()) {
-    entry.allow_keys(names_in(software_keys));
-    GpuProfile unused;
-    read_numbers(entry, software_keys, unused);
-  }
-  std::vector<std::string> types = profile.measured_as;
-  types.emplace_back("other");
-  for (const std::string& type : types) {
-    if (const auto entry = gpus.find(type)) return read_numbers(*entry, software_keys, profile);
-  }
-  gpus.fail(fmt::format("there are no constants for {}; add an entry named {}", in_quotes(profile.name),
-                        join(types, " or ")));
-}
-
-std::optional<Yaml> stack_flags(const std::string& name_or_path) {
-  std::error_code ignored;
-  const bool exists =
-      preset_text(stack_folder, lowercase(name_or_path), ".yaml") ||
-      (name_or_path.find_first_of("/.") != std::string::npos && std::filesystem::exists(name_or_path, ignored));
-  return exists ? open_stack(name_or_path, {}).find("flags") : std::nullopt;
-}
-
-std::vector<std::string> stack_names() { return preset_names(stack_folder, ".yaml"); }
 
 std::vector<std::string> profile_names() {
   std::vector<std::string> names = preset_names(profile_folder, ".yaml");

@@ -1,13 +1,12 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "sim/core/names.hpp"
-#include "sim/core/yaml.hpp"
 #include "sim/platform/gpu_profile.hpp"
+#include "sim/platform/stack_file.hpp"
 
 namespace bubblesim::platform {
 
@@ -47,13 +46,5 @@ ProfileFile parse_profile(const std::string& text, const std::string& file);
 ProfileFile load_profile(const std::string& name_or_path, const Place& place = {}, const std::string& folder = "");
 
 std::vector<std::string> profile_names();
-
-/// Replaces those constants of `profile` that a software stack, built in or the file at that path, gives for its GPU.
-void apply_stack(const std::string& name_or_path, const Place& place, GpuProfile& profile);
-
-/// The stack's `flags`, unchecked. Nothing if it has none, or if there is no such stack, which `apply_stack` reports.
-std::optional<Yaml> stack_flags(const std::string& name_or_path);
-
-std::vector<std::string> stack_names();
 
 }  // namespace bubblesim::platform

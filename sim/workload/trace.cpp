@@ -56,6 +56,7 @@ class TraceReader {
     }
     workload_.scatter_gather = trace_flag(top, "scatter_gather") && workload_.tensor_parallel > 1;
     workload_.guidance_distilled = trace_flag(top, "guidance_distilled");
+    if (const auto version = top.find("flash_attention")) workload_.flash_attention = version->integer(2, 3);
     workload_.tf32 = trace_flag(top, "tf32");
     if (workload_.tf32 && workload_.precision_bits != 32) {
       top.at("tf32").fail("TF32 is a way to multiply 32-bit numbers; add 'precision_bits: 32', or remove this");
@@ -227,6 +228,7 @@ Trace parse_trace(const std::string& text, const std::string& file) {
                   "scatter_gather",
                   "guidance_distilled",
                   "tf32",
+                  "flash_attention",
                   "sample",
                   "encoders",
                   "assumptions",

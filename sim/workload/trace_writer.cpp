@@ -229,6 +229,7 @@ std::string trace_text(const Workload& workload) {
   top.unless("input_bytes", workload.input_bytes);
   top.unless("precision_bits", workload.precision_bits, plain.precision_bits);
   top.unless("tf32", workload.tf32);
+  top.unless("flash_attention", workload.flash_attention, plain.flash_attention);
   put_parameter_bytes(top, workload.parameter_bytes);
   top.unless("tensor_parallel", workload.tensor_parallel, plain.tensor_parallel);
   top.unless("scatter_gather", workload.scatter_gather);

@@ -24,6 +24,10 @@ double forward_flops(const Workload& workload) {
   return sum_over(workload.layers, [](const Layer& layer) { return forward_flops(layer); });
 }
 
+bool has_measured_times(const Workload& workload) {
+  return std::ranges::any_of(workload.layers, [](const Layer& layer) { return !layer.timings.empty(); });
+}
+
 int block_count(const Workload& workload) {
   int last = -1;
   for (const Layer& layer : workload.layers) last = std::max(last, layer.block);

@@ -207,6 +207,7 @@ struct Workload {
   SampleSize sample;
   std::vector<Encoder> encoders;         ///< Those that the job uses; empty if they are left out.
   std::vector<std::string> assumptions;  ///< Sentences: what was left out or guessed in making it.
+  int flash_attention = 0;  ///< The version, 2 or 3, that runs its fused attention; 0 leaves the kernel to the stack.
 
   int layer_count() const { return static_cast<int>(layers.size()); }
   bool operator==(const Workload&) const = default;
@@ -223,5 +224,7 @@ double weight_bytes(const Layer& layer, const ParameterBytes& bytes);
 /// What the model itself saves, and what its loss saves besides.
 double saved_bytes(const Workload& workload);
 double loss_bytes(const Workload& workload);
+/// Whether any layer has them.
+bool has_measured_times(const Workload& workload);
 
 }  // namespace bubblesim

@@ -6,6 +6,7 @@
 #include "sim/core/limits.hpp"
 #include "sim/graph/graph_builder.hpp"
 #include "study/answer/training.hpp"
+#include "study/result/known_errors.hpp"
 
 namespace bubblesim::answer {
 namespace {
@@ -93,8 +94,15 @@ void check_contradictions(const Request& request, const Platform& platform, cons
 
 }  // namespace
 
-Settings training_settings(const Request& request, const Platform& platform, bool pipelined) {
+Settings with_defaults(const Request& request) {
   Settings settings = request.training;
+  settings.grow_buckets = !request.has("bucket") && request.platform.collectives == CollectiveModel::nccl;
+  if (!request.has("reserve")) settings.headroom = known_errors().memory;
+  return settings;
+}
+
+Settings training_settings(const Request& request, const Platform& platform, bool pipelined) {
+  Settings settings = with_defaults(request);
   resolve_degrees(request, platform, pipelined, settings);
   resolve_batch(request, settings);
   check_contradictions(request, platform, settings);

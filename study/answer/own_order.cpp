@@ -113,7 +113,8 @@ RecomputeRule recompute_rule_of(const Plan& plan, const Workload& workload) {
   };
   if (follows([](const Layer&) { return Recompute{}; })) return RecomputeRule::none;
   if (follows(full_recompute)) return RecomputeRule::full;
-  return follows(selective_recompute) ? RecomputeRule::selective : RecomputeRule::adaptive;
+  if (follows(selective_recompute)) return RecomputeRule::selective;
+  return follows(per_op_recompute) ? RecomputeRule::per_op : RecomputeRule::adaptive;
 }
 
 Result answer_saved_plan(const std::string& file, Request& request, Resources& resources) {

@@ -10,6 +10,9 @@
 /// The steps that `run`, `compare` and `tune` share.
 namespace bubblesim::answer {
 
+/// The request's settings, with those defaults that hold only where it gives no value.
+Settings with_defaults(const Request& request);
+
 /// Of a request from `per_strategy`.
 const Strategy& strategy_of(const Request& request);
 

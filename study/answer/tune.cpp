@@ -60,7 +60,7 @@ tune::SearchSpace search_space(const Request& request, Resources& resources) {
                           .workload = [&resources, &request](int tp) -> const Outcome<Workload>& {
                             return resources.workload(request, tp);
                           },
-                          .settings = request.training,
+                          .settings = with_defaults(request),
                           .pp = request.degrees.pp,
                           .dp = request.degrees.dp,
                           .tp = request.degrees.tp,

@@ -38,7 +38,9 @@ constexpr Named<Optimizer> optimizer_names[] = {{"adam", Optimizer::adam},
                                                 {"sgd-momentum", Optimizer::sgd_momentum},
                                                 {"adafactor", Optimizer::adafactor}};
 constexpr Named<AttentionKernel> attention_names[] = {{"fused", AttentionKernel::fused},
-                                                      {"plain", AttentionKernel::plain}};
+                                                      {"plain", AttentionKernel::plain},
+                                                      {"flash2", AttentionKernel::flash2},
+                                                      {"flash3", AttentionKernel::flash3}};
 constexpr Named<KernelSet> kernel_set_names[] = {{"eager", KernelSet::eager}, {"fused", KernelSet::fused}};
 constexpr Named<LoraTargets> lora_target_names[] = {{"attention", LoraTargets::attention},
                                                     {"all", LoraTargets::attention_and_feed_forward}};
@@ -95,6 +97,10 @@ void warn_if_bare(std::string_view text, const std::string& taken_as, const char
   if (std::isdigit(static_cast<unsigned char>(trim(text).back())) == 0) return;
   warn_once(fmt::format("{0} has no unit, so it means {1}; otherwise add one, as in {0}{2}", trim(text), taken_as,
                         likely_unit));
+}
+
+double parse_dropout(std::string_view text, const Place& place) {
+  return platform::within(parse_number(text, place), 0, 1, text, place);
 }
 
 double parse_link_rate(std::string_view text, const Place& place) {
@@ -166,13 +172,15 @@ const OptionGroup& workload_options() {
        declare("optimizer", &W::optimizer, one_of(optimizer_names), "Sets the optimizer's memory (default adam)"),
        declare("ema", &W::ema, a_switch(), "Keep a 32-bit moving average of the trained weights"),
        declare("attention", &W::attention, one_of(attention_names),
-               "Plain attention stores its scores (default fused)"),
+               "The fused kernel that the stack picks (default), one that stores its scores, or a FlashAttention"),
        declare("kernels", &W::kernels, one_of(kernel_set_names),
                "As Hugging Face runs the model (default), or fused as in Megatron"),
        declare("lora", &W::lora_rank, whole_number(0, max_model_dimension, "RANK"),
                "Freeze the model and train LoRA adapters of this rank"),
        declare("lora-targets", &W::lora_targets, one_of(lora_target_names),
                "Adapt the attentions (default), or the feed-forwards too"),
+       declare("lora-dropout", &W::lora_dropout, ValueType<double>{"P", parse_dropout},
+               "The adapters' dropout (default 0). Any above 0 costs the same memory and time."),
        declare("freeze", &W::freeze, any_text("GLOB"), "Do not train the layers whose names match"),
        declare("encoders", &W::encoders, one_of(encoder_uses),
                "Text encoders and autoencoder: left out (default), only in memory, or run for every batch or image")}};

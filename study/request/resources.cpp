@@ -23,8 +23,9 @@ std::string resource_key(const Options& options, const OptionGroup& group) {
 
 Outcome<Workload> requested_workload(const Request& request, int tp) {
   request.given.required("workload");
-  if (request.has("lora-targets") && !request.has("lora")) {
-    throw InputError(request.place("lora-targets"), "there are no adapters; add --lora RANK");
+  for (const char* option : {"lora-targets", "lora-dropout"}) {
+    if (request.has(option) && !request.has("lora"))
+      throw InputError(request.place(option), "there are no adapters; add --lora RANK");
   }
   WorkloadRequest workload = request.workload;
   workload.tensor_parallel = tp;

@@ -8,44 +8,21 @@
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 #include "sim/cost/context.hpp"
-#include "sim/graph/carried_bytes.hpp"
-#include "sim/network/transfer.hpp"
 #include "sim/platform/link_kinds.hpp"
 #include "study/request/cluster.hpp"
+#include "study/result/doubtful_links.hpp"
+#include "study/result/uncertainty.hpp"
 
 namespace bubblesim::inline result {
 namespace {
 
 using Sentences = std::vector<std::string>;
 
-bool is_nic(const Link& link) { return platform::kind_of_link(link.id) == platform::LinkKind::nic; }
-
 std::string link_and_rate(const Link& link) {
   const std::optional<platform::LinkKind> kind = platform::kind_of_link(link.id);
   return fmt::format("{} at {}", kind ? std::string(row_of(*kind).words) : "the link " + link.declared_id(),
                      format_rate(link.rate));
 }
-
-/// Estimated links, NICs aside, that limit a transfer or would on a real machine at the slow end.
-struct DoubtfulLinks {
-  std::set<int> links;
-  bool inside_a_node = false;  ///< One of them carries a flow that stays there.
-
-  void add_those_of(std::span<const Flow> flows, Engine& engine) {
-    constexpr double spread_of_machines = 10;
-    const network::Transfer transfer = network::with_link_loads({.flows = {flows.begin(), flows.end()}}, engine);
-    const std::vector<Gpu>& gpus = engine.platform().gpus;
-    for (const Flow& flow : flows) {
-      for (const int index : engine.route(flow.from, flow.to).links) {
-        const Link& link = engine.links()[index];
-        const double load = link.shared ? transfer.load_on(index) : flow.share / link.rate;
-        if (!link.estimated || is_nic(link) || spread_of_machines * load <= transfer.seconds_per_byte) continue;
-        links.insert(index);
-        inside_a_node = inside_a_node || gpus[flow.from].node == gpus[flow.to].node;
-      }
-    }
-  }
-};
 
 std::string measuring_advice(const DoubtfulLinks& doubtful, const Request& request, const Platform& platform) {
   const auto gpus = std::ranges::count(platform.gpus, 0, &Gpu::node);
@@ -64,18 +41,7 @@ std::string measuring_advice(const DoubtfulLinks& doubtful, const Request& reque
 
 void add_estimated_rates(const Request& request, const Detail& detail, Sentences& sentences) {
   Engine& engine = *detail.engine;
-  const auto in_doubt = [&](const LinkUse& use) {
-    return engine.links()[use.link].estimated && !is_nic(engine.links()[use.link]);
-  };
-  if (std::ranges::none_of(detail.simulation.metrics.links, in_doubt)) return;
-
-  const TaskGraph& graph = detail.simulation.graph;
-  const std::vector<double> carried = graph::carried_bytes(graph);
-  DoubtfulLinks doubtful;
-  for (std::size_t index = 0; index < graph.patterns.size(); ++index) {
-    const Pattern& pattern = graph.patterns[index];
-    if (carried[index] > 0 && !pattern.is_host_copy()) doubtful.add_those_of(graph.flows_of(pattern), engine);
-  }
+  const DoubtfulLinks doubtful = doubtful_links(detail);
   if (doubtful.links.empty()) return;
 
   std::set<std::string> rates;
@@ -86,15 +52,12 @@ void add_estimated_rates(const Request& request, const Detail& detail, Sentences
 }
 
 void add_estimated_nic_rate(const Detail& detail, Sentences& sentences) {
-  for (const LinkUse& use : detail.simulation.metrics.links) {
-    const Link& link = detail.engine->links()[use.link];
-    if (!link.estimated || !is_nic(link)) continue;
-    sentences.push_back(
-        fmt::format("Traffic between nodes crosses NICs that are only assumed to reach {}; give your rate with "
-                    "--nic-rate and their number with --nics, or for a platform file with --link 'nic*=RATE'.",
-                    bit_rate_text(link.rate)));
-    return;
-  }
+  const std::set<int> nics = assumed_nics(detail);
+  if (nics.empty()) return;
+  sentences.push_back(
+      fmt::format("Traffic between nodes crosses NICs that are only assumed to reach {}; give your rate with "
+                  "--nic-rate and their number with --nics, or for a platform file with --link 'nic*=RATE'.",
+                  bit_rate_text(detail.engine->links()[*nics.begin()].rate)));
 }
 
 void add_estimated_host_rate(const Detail& detail, Sentences& sentences) {
@@ -108,6 +71,25 @@ void add_estimated_host_rate(const Detail& detail, Sentences& sentences) {
                     link_and_rate(link), link.declared_id()));
     return;
   }
+}
+
+/// Where attention is this share of the FLOPs, its kernel changes the answer by more than the error.
+void add_attention_kernel(const Detail& detail, Sentences& sentences) {
+  constexpr double deciding_share = 0.15;
+  const Workload& workload = *detail.workload;
+  const GpuProfile& gpu = detail.platform().profile(0);
+  const bool slower_kernel = gpu.software.picks_flash2 && gpu.kernels.flash2_efficiency > 0;
+  if (!slower_kernel || workload.flash_attention > 0 || workload.precision_bits > 16 || has_measured_times(workload))
+    return;
+  double attention = 0;
+  for (const Layer& layer : workload.layers) {
+    for (const Op& op : layer.ops) attention += op.kind == OpKind::attention ? op.flops : 0;
+  }
+  if (attention <= deciding_share * forward_flops(workload)) return;
+  sentences.emplace_back(
+      "Attention runs as FlashAttention 2, as in the runs that the stack was fitted to; for FlashAttention 3 or "
+      "cuDNN's "
+      "kernel, which recent PyTorch prefers on this GPU, add --attention flash3.");
 }
 
 void add_plan_assumptions(const Plan& plan, const Workload& workload, Sentences& sentences) {
@@ -133,6 +115,8 @@ std::vector<std::string> assumptions_of(const Request& request, const Detail& de
   add_estimated_rates(request, detail, sentences);
   add_estimated_nic_rate(detail, sentences);
   add_estimated_host_rate(detail, sentences);
+  add_attention_kernel(detail, sentences);
+  if (std::string caveat = range_caveat(detail); !caveat.empty()) sentences.push_back(std::move(caveat));
   return sentences;
 }
 

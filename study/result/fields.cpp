@@ -48,6 +48,8 @@ Json settings_json(const Result& result) {
   return settings;
 }
 
+Json range_json(const Result& result) { return Json::array({result.range.low, result.range.high}); }
+
 Json traffic_json(const Result& result) {
   const Traffic& bytes = result.training.bytes_per_sample;
   return {{"main", json_number(bytes.main)},
@@ -156,8 +158,11 @@ std::vector<ResultField> result_fields() {
       {"status", all, same, [](R r) { return name_of(statuses, r.status); }},
       {"reason", all, same, &Result::reason},
       {"iteration_seconds", training, null, [](R r) { return r.metrics().seconds; }},
+      {"iteration_seconds_range", training, null, range_json},
       {"samples_per_second", training, null, [](R r) { return r.training.samples_per_second; }},
       {"latency_seconds", inference, null, [](R r) { return r.metrics().seconds; }},
+      {"latency_seconds_range", inference, null, range_json},
+      {"tie_margin", all, null, &Result::tie_margin},
       {"speedup", inference, null, [](R r) { return r.inference.speedup; }},
       {"images_per_second", inference, null, [](R r) { return r.inference.images_per_second; }},
       {"bytes", inference, null, [](R r) { return json_number(r.inference.bytes_per_image); }},
@@ -177,6 +182,9 @@ std::vector<ResultField> result_fields() {
       {"notes", inference, empty_list, &Result::notes},
       {"inter_node_bytes", all, null, [](R r) { return json_number(r.metrics().inter_node_bytes); }},
       {"peak_memory_bytes", all, null, [](R r) { return json_number(r.metrics().peak_memory_bytes); }},
+      {"memory_verdict", all, null, [](R r) { return r.tight  ? "tight"
+                                                     : r.ok() ? "fits"
+                                                              : "out_of_memory"; }},
       {"host_memory_bytes", all, null, [](R r) { return json_number(r.metrics().host_memory_bytes); }},
       {"host_copy_bytes", all, null, [](R r) { return json_number(r.metrics().host_copy_bytes); }},
       {"gpu_profiles", all, absent, [](R r) { return profiles_in_use(*r.detail); }},

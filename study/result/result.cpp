@@ -7,6 +7,7 @@
 
 #include "sim/core/units.hpp"
 #include "study/result/assumptions.hpp"
+#include "study/result/uncertainty.hpp"
 
 namespace bubblesim::inline result {
 
@@ -16,7 +17,11 @@ Result simulated_result(Request request, Detail detail) {
   result.bottleneck =
       metrics::find_bottleneck(graph, timeline, metrics, *detail.engine, detail.plan ? "iteration" : "latency");
   const Platform& platform = detail.platform();
-  if (const Fit fit = tightest_fit(metrics, platform, detail.reserve); !fit.fits()) {
+  result.range = time_range(detail);
+  result.tie_margin = tie_margin(*detail.workload);
+  const Fit fit = tightest_fit(metrics, platform, detail.reserve);
+  result.tight = is_tight(fit);
+  if (!fit.fits()) {
     result.status = Status::out_of_memory;
     result.reason = fmt::format("{} needs {}, which is {} more than the {} usable of its {}",
                                 platform.gpus[fit.gpu].host, format_memory(fit.peak_bytes), format_memory(fit.excess()),
@@ -36,13 +41,19 @@ std::vector<const Result*> fastest_first(const std::vector<Result>& results) {
   return sorted;
 }
 
+bool ties_with(const Result& faster, const Result& slower) {
+  const double lead = faster.is_inference ? slower.metrics().seconds / faster.metrics().seconds
+                                          : faster.training.samples_per_second / slower.training.samples_per_second;
+  return lead < 1 + std::max(faster.tie_margin, slower.tie_margin);
+}
+
 void add_ranks(std::vector<Result>& results) {
   std::size_t leader = 0;
   for (std::size_t index = 0; index < results.size(); ++index) {
     Result& result = results[index];
     result.rank = Rank{};
     if (!result.ok()) continue;
-    if (result.metrics().seconds >= results[leader].metrics().seconds * (1 + tie_margin)) leader = index;
+    if (!ties_with(results[leader], result)) leader = index;
     result.rank = results[leader].rank = Rank{static_cast<int>(leader) + 1, leader != index};
   }
 }

@@ -15,9 +15,13 @@
 
 namespace bubblesim::inline result {
 
-/// Plans whose times differ by less than this share count as a tie. Rounding alone has moved a heavily contended
+/// Plans whose times differ by less than this share always count as a tie. Rounding alone has moved a heavily contended
 /// simulation by as much.
-constexpr double tie_margin = 0.03;
+constexpr double least_tie_margin = 0.03;
+
+struct TimeRange {
+  double low = 0, high = 0;
+};
 
 /// `failed` is for a sweep's row that was lost to a fault and says nothing of its point. Such a point is tried again.
 enum class Status : std::uint8_t { ok, out_of_memory, infeasible, failed };
@@ -79,7 +83,10 @@ struct Result {
   Status status = Status::infeasible;
   std::string reason;  ///< Why the status is not ok.
 
-  std::shared_ptr<const Detail> detail;  ///< Null if nothing was simulated, and then the next five say nothing.
+  std::shared_ptr<const Detail> detail;  ///< Null if nothing was simulated, and then the next eight say nothing.
+  TimeRange range;
+  double tie_margin = least_tie_margin;
+  bool tight = false;  ///< The status is within the error of the peak memory.
   metrics::Bottleneck bottleneck;
   TrainingFigures training;
   InferenceFigures inference;
@@ -104,6 +111,9 @@ std::vector<const Result*> fastest_first(const std::vector<Result>& results);
 
 /// Ranks results that come fastest first.
 void add_ranks(std::vector<Result>& results);
+
+/// Whether `faster` leads by too little to call it a win. Both were simulated.
+bool ties_with(const Result& faster, const Result& slower);
 
 std::vector<std::string> profiles_in_use(const Detail& detail);
 

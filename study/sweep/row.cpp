@@ -64,6 +64,10 @@ void collect_scalars(Json& object, const std::string& prefix, StoredResult& resu
   for (auto& [key, value] : object.get_ref<Json::object_t&>()) {
     if (value.is_object()) {
       collect_scalars(value, prefix + key + '.', result);
+    } else if (key.ends_with("_range")) {
+      for (const int end : {0, 1})
+        result.scalars.emplace_back(prefix + key + (end == 0 ? ".low" : ".high"),
+                                    value.is_array() ? value.at(end) : value);
     } else {
       result.scalars.emplace_back(prefix + key, std::move(value));
     }
@@ -136,6 +140,10 @@ std::optional<Row> decode_row(std::string_view line) {
   return row;
 }
 
+std::string StoredResult::range_text() const {
+  return range.size() == 2 ? format_seconds_range(range[0], range[1]) : "";
+}
+
 StoredResult stored_result(const Row& row, const std::vector<Axis>& axes) {
   Json fields = Json::parse(row.figures);
   StoredResult result{
@@ -146,6 +154,9 @@ StoredResult stored_result(const Row& row, const std::vector<Axis>& axes) {
   read_field(fields, "reason", result.reason);
   read_field(fields, "bottleneck", result.bottleneck);
   read_field(fields, "assumptions", result.assumptions);
+  for (const char* name : {"iteration_seconds_range", "latency_seconds_range"}) read_field(fields, name, result.range);
+  read_field(fields, "tie_margin", result.tie_margin);
+  result.tight = fields.value("memory_verdict", Json()) == "tight";
   for (const auto& [name, figure] : stored_figures) {
     if (const auto field = fields.find(name); field != fields.end() && field->is_number())
       result.*figure = field->get<double>();

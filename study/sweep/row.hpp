@@ -48,6 +48,11 @@ struct StoredResult {
 
   std::optional<double> samples_per_second, iteration_seconds, bubble_fraction, exposed_seconds;
   std::optional<double> latency_seconds, speedup, idle_fraction, bytes, peak_memory_bytes;
+  std::vector<double> range;  ///< Of the iteration or the latency. Empty in the rows of a release that had none.
+  double tie_margin = 0;
+  bool tight = false;
+
+  std::string range_text() const;
 
   /// Every field but the point and the tables, with dots in nested names.
   std::vector<std::pair<std::string, Json>> scalars;

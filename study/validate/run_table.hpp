@@ -15,7 +15,7 @@ constexpr int most_table_rows = 100'000;
 struct RunRow {
   std::string file;
   int line = 0;
-  std::map<std::string, std::string> cells;  ///< By heading, in lower case.
+  std::map<std::string, std::string> cells;  ///< By heading, in lower case and with underscores.
 
   Place place(const std::string& column) const { return {file, line, column}; }
   std::string text(const std::string& column, const std::string& fallback = "") const;
@@ -23,18 +23,20 @@ struct RunRow {
   /// From `least` up. Without a fallback the cell is required.
   int integer(const std::string& column, std::optional<int> fallback = std::nullopt, int least = 1) const;
   bool flag(const std::string& column, bool fallback) const;
-  /// Whether the cell contains `word`, which is in lower case, whatever its own case.
-  bool mentions(const std::string& column, const std::string& word) const;
+  /// In lower case, with single spaces for any run of spaces, hyphens and underscores.
+  std::string words(const std::string& column, const std::string& fallback = "") const;
 };
 
 struct RunTable {
   std::string file;
+  int line = 0;  ///< Of the headings.
   std::vector<std::string> columns;
   std::vector<RunRow> rows;
 };
 
-/// CSV with a line of headings, separated by commas, semicolons or tabs. Blank lines and lines that start with # are
-/// skipped. A row without an `id` gets its number, from 1.
-RunTable parse_run_table(const std::string& text, const std::string& file);
+/// CSV whose cells are separated by commas, semicolons or tabs. Its headings are the first line that has some of
+/// `headings`, or of their other spellings. Titles above that line, blank lines and comments (#) are skipped. Numbers
+/// are rewritten without thousands marks and with a decimal point. A row without an `id` gets its number, from 1.
+RunTable parse_run_table(const std::string& text, const std::string& file, const std::vector<std::string>& headings);
 
 }  // namespace bubblesim::validate

@@ -17,10 +17,13 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
 
-/// Of the first result, without the one that its encoders are left out.
+/// Of the first result, without those about its encoders, its attention kernel and its range.
 std::vector<std::string> about_the_cluster(const Json& results) {
   std::vector<std::string> sentences = results.at(0).at("assumptions");
-  std::erase_if(sentences, [](const std::string& sentence) { return sentence.starts_with("The encoders"); });
+  std::erase_if(sentences, [](const std::string& sentence) {
+    return sentence.starts_with("The encoders") || sentence.starts_with("Attention") ||
+           sentence.starts_with("The range");
+  });
   return sentences;
 }
 

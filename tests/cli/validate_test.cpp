@@ -2,9 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "study/validate/outcomes.hpp"
-#include "study/validate/row_setup.hpp"
-#include "tests/support/errors.hpp"
+#include "study/validate/accuracy.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
 
@@ -33,6 +31,83 @@ TEST(Validate, ARowIsWhatRunGivesWhateverWasMeasured) {
   EXPECT_NEAR(rows[0]["predicted_seconds"].get<double>() / run["iteration_seconds"].get<double>(), 1, 1e-3);
   EXPECT_EQ(rows[0]["predicted_peak_bytes"], run["peak_memory_bytes"]);
   EXPECT_EQ(rows[0]["predicted_seconds"], rows[1]["predicted_seconds"]);
+}
+
+TEST(Validate, ArgumentsAreWhatTheCommandGives) {
+  const std::string training = "run --workload sd15 --gpu h100 --nodes 2 --stack compile --strategy zero1 --ema";
+  const std::string image = "infer --workload sd3 --gpu a100 --gpus 2 --strategy cfg --steps 4";
+  const Json rows = predicted_rows("seconds,arguments\n0.5," + training + "\n250 ms,bubblesim " + image + " --json\n");
+  const Json run = testing::program_json(split(training, " "))["results"][0];
+  EXPECT_EQ(rows[0]["predicted_seconds"], run["iteration_seconds"]);
+  EXPECT_EQ(rows[0]["predicted_seconds_range"], run["iteration_seconds_range"]);
+  EXPECT_EQ(rows[0]["stack"], "compile");
+  EXPECT_EQ(rows[1]["predicted_seconds"], testing::program_json(split(image, " "))["results"][0]["latency_seconds"]);
+  EXPECT_EQ(rows[1]["measured_seconds"], 0.25);
+}
+
+TEST(Validate, ArgumentsAreOneRunAndNeverReachAShell) {
+  const std::string job = "run --workload tiny-unet --gpu a100 ";
+  const std::pair<std::string, const char*> faults[] = {{job + "$(touch made)", "no shell runs this"},
+                                                        {job + "| tee log", "no shell runs this"},
+                                                        {job + "--link 'nic*=1", "never closed"},
+                                                        {job + "--report r.html", "unknown flag '--report'"},
+                                                        {job + "--pp", "--pp: has no value"},
+                                                        {job + "--pp 2 --pp 4", "given twice"},
+                                                        {job + "--strategies gpipe,1f1b", "exactly one"},
+                                                        {"infer --workload sd15 --gpu a100", "exactly one"},
+                                                        {"tune --workload sd15", "run or infer"}};
+  std::string table = "arguments\n";
+  for (const auto& [arguments, message] : faults) table += '"' + arguments + "\"\n";
+  const Json rows = predicted_rows(table);
+  for (std::size_t row = 0; row < std::size(faults); ++row)
+    EXPECT_THAT(rows.at(row)["error"].get<std::string>(), HasSubstr(faults[row].second));
+}
+
+TEST(Validate, KernelsAreTheGpusOwnUnderEveryStack) {
+  const Json products = predicted_rows(
+      "gpu,dtype,m,n,k,options\nh100,bf16,8192,8192,8192,\nh100,bf16,8192,8192,8192,stack=torchtitan\n"
+      "h100,fp8,8192,8192,8192,\na100,fp8,64,64,64,\n");
+  const auto seconds = [](const Json& row) { return row.at("predicted_seconds").get<double>(); };
+  const double share_of_peak = 2 * 0x1p39 / seconds(products[0]) / 989e12;
+  EXPECT_THAT(share_of_peak, ::testing::AllOf(::testing::Gt(0.65), ::testing::Lt(0.9)));
+  EXPECT_EQ(seconds(products[1]), seconds(products[0]));
+  EXPECT_LT(seconds(products[2]), 0.75 * seconds(products[0]));
+  EXPECT_THAT(products[3]["error"].get<std::string>(), HasSubstr("no fp8"));
+
+  const Json attentions = predicted_rows(
+      "gpu,kernel,heads,tokens,head_dim\nh100,fa2,24,32768,128\nh100,fa3,24,32768,128\na100,fa3,24,1024,128\n");
+  EXPECT_NEAR(4 * 24 * 128 * 0x1p30 / seconds(attentions[0]) / 989e12, 0.33, 0.01);
+  EXPECT_LT(seconds(attentions[1]), 0.65 * seconds(attentions[0]));
+  EXPECT_THAT(attentions[2]["error"].get<std::string>(), HasSubstr("FlashAttention 3 does not run"));
+}
+
+TEST(Validate, AColumnThatIsNotReadIsNamed) {
+  const testing::Scratch scratch;
+  const testing::Finished run =
+      testing::program({"validate", scratch.write("runs.csv", "gpu,gpus,bytes,tiem_us,notes\nA100,2,1024,9,x\n")});
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(run.err,
+              HasSubstr("runs.csv:1: left out of every row: unknown column 'tiem_us' (did you mean 'time_us'?)"));
+  EXPECT_THAT(run.err, ::testing::Not(HasSubstr("notes")));
+}
+
+TEST(Validate, WhatMayBeMisreadBesideArgumentsIsNamed) {
+  const testing::Scratch scratch;
+  const auto warning = [&](const std::string& table) {
+    return testing::program({"validate", scratch.write("runs.csv", table)}).err;
+  };
+  const std::string run = "run --workload sd15 --gpu a100 --strategy ddp";
+  EXPECT_THAT(warning("seconds,arguments,note\n1," + run + " --offload optimizer,activations"),
+              HasSubstr("quote a cell"));
+  EXPECT_THAT(warning("seconds,,arguments\n1,2," + run), HasSubstr("column 2 has no heading"));
+  EXPECT_THAT(warning("Time (ms),arguments\n1," + run), HasSubstr("time_ms"));
+  EXPECT_EQ(predicted_rows("Iter (s),arguments\n1," + run)[0]["measured_seconds"], 1);
+}
+
+TEST(Validate, CudaGraphsAreNeverSlowerThanEager) {
+  const std::string image = "infer --workload flux --gpus 1 --strategy single --steps 2 --guidance off --gpu a100";
+  const Json rows = predicted_rows("arguments\n" + image + '\n' + image + " --stack cuda-graphs");
+  EXPECT_LE(rows[1]["predicted_seconds"], rows[0]["predicted_seconds"]);
 }
 
 TEST(Validate, TellsTf32FromPlain32Bits) {
@@ -76,70 +151,6 @@ TEST(Validate, ABadRowLeavesTheOthersAlone) {
   EXPECT_GT(rows[2]["predicted_seconds"].get<double>(), 0);
 }
 
-TEST(Validate, TablesAreReadAsSpreadsheetsWriteThem) {
-  const validate::RunTable table =
-      validate::parse_run_table("# Source\nGPU; Note ;gpus\n\n a100 ;\"x;\"\"y\"\"\nz\";8.0\n;;\nv100", "t.csv");
-  ASSERT_EQ(table.rows.size(), 2);
-  EXPECT_EQ(table.rows[0].text("note"), "x;\"y\"\nz");
-  EXPECT_EQ(table.rows[0].text("gpus"), "8");
-  EXPECT_EQ(table.rows[1].line, 7);
-  const auto fault = [](const char* text) {
-    return testing::input_error([&] { validate::layout_of(validate::parse_run_table(text, "t.csv")); });
-  };
-  EXPECT_THAT(fault("a,b\n1,\"2"), HasSubstr("t.csv:2: a quotation mark"));
-  EXPECT_THAT(fault("a,b\n1,2,3"), HasSubstr("3 cells for 2 headings"));
-  EXPECT_THAT(fault("a,A"), HasSubstr("two columns"));
-  EXPECT_THAT(fault("a,b"), HasSubstr("not the headings"));
-}
-
-TEST(Validate, SimilarNamesOfGpusAreToldApart) {
-  const auto profile = [](const std::string& cell) {
-    return validate::row_profile(validate::parse_run_table("gpu,gpus\n" + cell + ",1", "t.csv").rows.at(0));
-  };
-  const std::pair<const char*, const char*> cells[] = {{"A10", "a10"},
-                                                       {"A100", "a100"},
-                                                       {"8xA100", "a100"},
-                                                       {"NVIDIA A40", "a40"},
-                                                       {"NVIDIA 40GB A100", "a100-40gb"},
-                                                       {"L4", "l4"},
-                                                       {"L40", "l40"},
-                                                       {"L40S", "l40s"},
-                                                       {"dual 4 x L20", "l20"},
-                                                       {"H20", "h20"},
-                                                       {"H200-SXM", "h200"},
-                                                       {"GH200-96GB", "gh200"},
-                                                       {"HGX B200", "b200"},
-                                                       {"GB200 NVL72", "gb200"},
-                                                       {"A100 80 GB 200 Gb/s", "a100"},
-                                                       {"V100 32GB 300W", "v100"},
-                                                       {"H100 NVL", "h100-nvl"},
-                                                       {"H100 NVLink", "h100"},
-                                                       {"RTX A6000", "a6000"},
-                                                       {"GeForceRTX 5090", "rtx5090"},
-                                                       {"RTX PRO 6000 Blackwell", "rtx-pro-6000"},
-                                                       {"AMD Instinct MI300X", "mi300x"}};
-  for (const auto& [cell, name] : cells) EXPECT_EQ(profile(cell), name) << cell;
-  for (const std::string& name : platform::profile_names()) EXPECT_EQ(profile(name), name);
-  for (const char* cell : {"A10G", "RTX A4000", "RTX 6000 Ada"})
-    EXPECT_THAT(testing::input_error([&] { profile(cell); }), HasSubstr("unknown GPU")) << cell;
-}
-
-TEST(Validate, ClustersFollowTheirDescriptions) {
-  const validate::RunTable table = validate::parse_run_table(
-      "gpu,gpus,inter_node\nV100-SXM2-16GB,32,one 100 Gbit/s EDR port per node\nA100,16,800 Gbit/s per node\n"
-      "A100-PCIe-40GB,12,25 GB/s per GPU",
-      "t.csv");
-  const testing::Scratch scratch;
-  const std::string stack = scratch.write("s.yaml", "gpus: {other: {network_efficiency: 0.5}}");
-  const auto described = [&](int row) {
-    const platform::ClusterSpec cluster = validate::row_cluster(table.rows[row], stack);
-    return std::tuple(cluster.gpu, cluster.nodes, cluster.nics.value_or(0), cluster.nic_rate.value_or(0));
-  };
-  EXPECT_EQ(described(0), std::tuple("v100-16gb", 4, 1, 6.25e9));
-  EXPECT_EQ(described(1), std::tuple("a100", 2, 4, 12.5e9));
-  EXPECT_EQ(described(2), std::tuple("a100-pcie-40gb", 2, 8, 12.5e9));
-}
-
 TEST(Validate, CellsAreUnderstoodOrRefused) {
   const Json rows = predicted_rows(
       "model,resolution,gpu,gpus,gpus_per_node,global_batch,sharding,inter_node\n"
@@ -170,10 +181,10 @@ TEST(Validate, ThePageNeverReplacesTheMeasurements) {
 }
 
 TEST(Validate, ErrorsAndOrderAreCountedPerSet) {
-  std::vector<validate::RunOutcome> runs = validate::read_runs(validate::parse_run_table(
-      "model,gpu,gpus,use,latency_s\nm,g,1,fit,10\nm,g,2,held-out,5\nm,g,4,held-out,4\nm,g,8,,4.01", "t.csv"));
-  runs[0].predicted = {.seconds = 11};
-  runs[1].predicted = {.seconds = 4, .speedup = 1};
+  std::vector<validate::RunOutcome> runs = validate::read_runs(
+      "model,gpu,gpus,use,latency_s\nm,g,1,fit,10\nm,g,2,held-out,5\nm,g,4,held-out,4\nm,g,8,,4.01", "t.csv");
+  runs[0].predicted = {.seconds = 11, .range = TimeRange{9, 12}, .kind = "inference"};
+  runs[1].predicted = {.seconds = 4, .speedup = 1, .range = TimeRange{3, 4.5}};
   runs[2].predicted = {.seconds = 4.4, .speedup = 1};
   runs[3].predicted = {.seconds = 4.01};
   validate::add_speedups(runs);
@@ -182,6 +193,7 @@ TEST(Validate, ErrorsAndOrderAreCountedPerSet) {
   EXPECT_NEAR(sets[0].all.mean().value_or(0), 0.1, 1e-12);
   EXPECT_NEAR(sets[0].held_out.mean().value_or(0), 0.15, 1e-12);
   EXPECT_NEAR(sets[0].all.worst, -0.2, 1e-12);
+  EXPECT_EQ(std::pair(sets[0].held_ranges, sets[0].ranges), std::pair(1, 2));
   EXPECT_EQ(sets[0].pairs, 5);
   EXPECT_EQ(sets[0].ordered_pairs, 3);
   EXPECT_NEAR(sets[1].all.mean().value_or(0), 0.375 / 2, 1e-12);

@@ -13,11 +13,12 @@
 #include "sim/plan/plan_file.hpp"
 #include "sim/plan/schedule_csv.hpp"
 #include "sim/platform/profile_file.hpp"
+#include "sim/platform/stack_file.hpp"
 #include "sim/workload/trace.hpp"
 #include "study/answer/training.hpp"
 #include "study/request/groups.hpp"
 #include "study/sweep/study.hpp"
-#include "study/validate/run_table.hpp"
+#include "study/validate/measured_runs.hpp"
 #include "tests/support/examples.hpp"
 
 namespace bubblesim::testing {
@@ -68,6 +69,11 @@ void read_platform(const std::string& text) {
   if (platform.gpu_count() > 1) platform.check_route(0, platform.gpu_count() - 1);
 }
 
+void read_stack(const std::string& text) {
+  const platform::Stack stack = platform::parse_stack(text, "stack");
+  invariant(platform::parse_stack(platform::stack_text(stack), "again").runs == stack.runs, "a stack lost runs");
+}
+
 void read_topo(const std::string& text) {
   importer::import_platform(importer::parse_topo_matrix(text, "topo"), {.gpu = "a100", .nodes = 2}, {});
 }
@@ -83,7 +89,7 @@ void read_study(const std::string& text) {
 }
 
 using Reader = void (*)(const std::string&);
-constexpr std::array<Named<Reader>, 13> readers{{
+constexpr std::array<Named<Reader>, 14> readers{{
     {"quantity", read_quantity},
     {"strategies", read_strategies},
     {"trace", read_trace},
@@ -92,10 +98,11 @@ constexpr std::array<Named<Reader>, 13> readers{{
     {"platform", read_platform},
     {"config", [](const std::string& text) { static_cast<void>(build_workload(text, {.source = "config"})); }},
     {"profile", [](const std::string& text) { platform::parse_profile(text, "profile"); }},
+    {"stack", read_stack},
     {"topo", read_topo},
     {"nccl", read_nccl},
     {"study", read_study},
-    {"table", [](const std::string& text) { validate::parse_run_table(text, "table"); }},
+    {"table", [](const std::string& text) { validate::read_runs(text, "table"); }},
     {"curve", [](const std::string& text) { inference::planning::parse_discrepancy(text, "curve"); }},
 }};
 

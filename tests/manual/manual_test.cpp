@@ -79,13 +79,14 @@ INSTANTIATE_TEST_SUITE_P(Manual, Page, ::testing::ValuesIn(pages()), [](const au
 TEST(Help, OfEveryCommandHasAnExampleThatRuns) {
   EXPECT_THAT(testing::program({"--version"}).out, ::testing::StartsWith("bubblesim "));
   for (const char* command : {"run", "compare", "tune", "sweep", "infer", "workload", "platform", "platform generate",
-                              "platform import", "validate"}) {
+                              "platform import", "validate", "calibrate"}) {
     const std::string help = run_in_checkout(fmt::format("bubblesim {} --help", command));
     const std::size_t heading = help.find("\nExample");
     ASSERT_NE(heading, std::string::npos) << command;
     const std::string first = split(help.substr(heading + 1), "\n").at(1);
     EXPECT_THAT(first, ::testing::StartsWith(fmt::format("bubblesim {}", command)));
-    run_in_checkout("cp scripts/examples/topo.txt .; printf 'gpu,gpus,bytes\\nA100,2,1024' >runs.csv\n" + first);
+    run_in_checkout("cp scripts/examples/topo.txt .; printf 'gpu,gpus,bytes,time_us\\nA100,2,1024,12' >runs.csv\n" +
+                    first);
   }
 }
 

@@ -113,7 +113,7 @@ double check_planned(const Planned& planned, const Job& job) {
   bool fits = true;
   for (const std::vector<MemoryLevel>& curve : memory_curves(simulation.graph, simulation.timeline)) {
     for (const MemoryLevel& level : curve)
-      fits = fits && level.total <= 0.9 * job.engine.platform().profile(0).memory_bytes;
+      fits = fits && level.total <= 0.98 * job.engine.platform().profile(0).memory_bytes;
   }
   const model::Trial trial = model::try_plan(plan, job);
   EXPECT_EQ(trial.fits(), fits);

@@ -55,8 +55,9 @@ void expect_kept(const Json& then, const Json& now, const std::set<std::string>&
   }
 }
 
-/// What the planners can prove of other plans. These are no figures of the given one.
-const std::set<std::string> bounds{"lower_bound_seconds", "schedule_quality", "schedule_gap"};
+/// What the planners can prove of other plans, and the default reserve. These are no figures of the given plan.
+const std::set<std::string> bounds{"lower_bound_seconds", "schedule_quality", "schedule_gap", "reserve_fraction",
+                                   "usable_memory_bytes"};
 
 /// The bounds, and all that follows from the models of kernels and of collectives.
 const std::set<std::string> modelled = [] {

@@ -64,9 +64,11 @@ void SweepData::add(const sweep::StoredResult& result) {
   const bool tuned = sweep_.question == sweep::Question::tune;
   Json row = Json::array({result.coordinates, text_index(name_of(statuses, result.status)),
                           text_index(tuned ? result.strategy : result.label), text_index(degrees_text(result)),
-                          text_index(with_sentences_ ? sentence : ""), static_cast<int>(tuned)});
+                          text_index(with_sentences_ ? sentence : ""), static_cast<int>(tuned),
+                          text_index(result.range_text()), static_cast<int>(result.tight)});
   for (const sweep::StoredFigure figure : figures_) row.push_back(rounded_figure(result.*figure));
   rows_.push_back(std::move(row));
+  tie_margin_ = std::max(tie_margin_, result.tie_margin);
   assumptions_.add(result.assumptions);
   workloads_.insert(result.workload);
   platforms_.insert(result.platform);
@@ -92,7 +94,7 @@ Json SweepData::finish() && {
           {"figures",
            transformed(figures_, [](sweep::StoredFigure figure) { return name_of(sweep::stored_figures, figure); })},
           {"assumptions", assumptions_.sentences()},
-          {"tie_margin", tie_margin},
+          {"tie_margin", tie_margin_},
           {"with_sentences", with_sentences_},
           {"texts", texts_},
           {"rows", std::move(rows_)}};

@@ -29,6 +29,7 @@ class SweepData {
   bool with_sentences_;
   std::vector<sweep::StoredFigure> figures_;
   std::set<std::string> workloads_, platforms_;
+  double tie_margin_ = least_tie_margin;
   DistinctAssumptions assumptions_;
   std::map<std::string, std::size_t> text_indexes_;
   std::vector<std::string> texts_;

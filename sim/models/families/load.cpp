@@ -44,6 +44,7 @@ Outcome<Workload> build_named(const std::string& text, const std::string& file, 
   if (!workload) return workload;
   workload->name = name;
   models::set_parameter_bytes(request, *workload);
+  models::set_attention_kernel(request, *workload);
   models::add_encoders(config, request, *workload);
   return workload;
 }

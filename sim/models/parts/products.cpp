@@ -52,7 +52,8 @@ bool has_adapter(const Tape& tape, LinearRole role) {
   return role == LinearRole::attention || request.lora_targets == LoraTargets::attention_and_feed_forward;
 }
 
-/// y + scale · B(A(x)). PEFT first casts `x` to the adapter's type, so under autocast each adapter keeps its own copy.
+/// y + scale · B(A(dropout(x))). PEFT first casts `x` to the adapter's type, so under autocast each adapter keeps its
+/// own copy.
 Tensor add_adapter(Tape& tape, const Tensor& x, const Tensor& y) {
   const double rank = tape.request().lora_rank;
   tape.layer().parameters += rank * (x.width + y.width);
@@ -60,7 +61,8 @@ Tensor add_adapter(Tape& tape, const Tensor& x, const Tensor& y) {
     return product(tape, OpKind::matmul, input, y.shaped(y.rows, width),
                    {.depth = input.width, .columns = width, .trained = true, .adapter = true});
   };
-  return add(tape, y, copy(tape, adapt(adapt(autocast_up(tape, x), rank), y.width)));
+  const Tensor input = dropout(tape, autocast_up(tape, x), tape.request().lora_dropout > 0);
+  return add(tape, y, copy(tape, adapt(adapt(input, rank), y.width)));
 }
 
 }  // namespace

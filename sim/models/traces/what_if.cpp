@@ -77,6 +77,7 @@ Changes changes_asked(const Trace& trace, WorkloadRequest& request) {
 }
 
 void refuse_what_rebuilds(const Trace& trace, const WorkloadRequest& request) {
+  const bool timed = has_measured_times(trace);
   const std::pair<const char*, bool> rebuilding[] = {
       {"latent", request.latent.has_value()},
       {"resolution", request.resolution.has_value()},
@@ -84,7 +85,9 @@ void refuse_what_rebuilds(const Trace& trace, const WorkloadRequest& request) {
       {"frames", request.frames.has_value()},
       {"set", !request.sets.empty()},
       {"sequence-parallel", request.sequence_parallel && trace.tensor_parallel > 1},
-      {"attention", request.attention == AttentionKernel::plain},
+      {"attention",
+       request.attention == AttentionKernel::plain || (timed && request.attention != AttentionKernel::fused)},
+      {"lora-dropout", request.lora_dropout > 0},
       {"encoders", request.encoders != EncoderUse::none && trace.encoders.empty()},
   };
   for (const auto& [option, given] : rebuilding) {
@@ -177,6 +180,7 @@ Outcome<Workload> adapt_trace(Trace trace, const WorkloadRequest& given) {
   if (changes.products || changes.fusion || changes.training) change_layers(trace, request, changes, context_edge);
   if (changes.training) require_trained_weights(trace, request);
   change_parameter_bytes(trace, request, changes);
+  set_attention_kernel(request, trace);
   trace.scatter_gather |= request.scatter_gather && trace.tensor_parallel > 1;
   if (request.encoders == EncoderUse::none && request.places.contains("encoders")) trace.encoders.clear();
   if (request.encoders == EncoderUse::resident) std::ranges::for_each(trace.encoders, hold_only);

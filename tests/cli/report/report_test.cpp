@@ -87,6 +87,15 @@ TEST(Report, RanksInferenceByLatency) {
   EXPECT_EQ(page["lanes"], 2 + 1);
 }
 
+TEST(Report, ShowsRangesTiesAndTightVerdicts) {
+  const Json page = inspect_page(
+      report_of(split("compare --workload sd15 --gpu a100 --gpus-per-node 1 --strategies ddp,zero1:memory=15GiB", " ")),
+      R"js(return {ranges: texts(".likely"), badges: texts(".badge"), ranks: texts("#ranking tbody tr:first-child td:first-child")};)js");
+  EXPECT_THAT(strings(page["ranges"]), ::testing::AllOf(::testing::SizeIs(2), ::testing::Each(HasSubstr("s to "))));
+  EXPECT_THAT(strings(page["badges"]), ElementsAre("fits", "fits, tight"));
+  EXPECT_THAT(strings(page["ranks"]), ElementsAre("1=", "1="));
+}
+
 TEST(Report, ListsEachAssumptionOnceAndNamesTheCluster) {
   const Json page = inspect_page(
       report_of({"compare", "--workload", "sd15", "--gpu", "a100", "--nodes", "2", "--strategies", "ddp,zero1"}),

@@ -16,7 +16,7 @@ const std::string short_wan = " --workload wan-1.3b --set num_layers=4 --frames 
 TEST(Remedies, EachFitsAndRerunsAndTheRankingStaysAsAsked) {
   const Json tuned = answer_to(
       "tune --workload flux --set num_layers=1 --set num_single_layers=7 --resolution 256 --lora 4 --gpu rtx4090 "
-      "--memory 3GiB --gpus-per-node 1 --global-batch 1 --strategies ddp");
+      "--memory 2750MiB --gpus-per-node 1 --global-batch 1 --strategies ddp");
   for (const Json& row : tuned["results"]) EXPECT_EQ(row["status"], "out_of_memory");
   ASSERT_GE(tuned["remedies"].size(), 2);
   EXPECT_FALSE(tuned["remedies"].front()["changes_arithmetic"]);

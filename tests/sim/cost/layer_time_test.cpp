@@ -60,6 +60,18 @@ TEST(LayerTime, IdleTilesCostAsMuchAsComputingThem) {
   EXPECT_DOUBLE_EQ(time.weight_grad, busy * 2);
 }
 
+TEST(LayerTime, AShallowProductPaysForStartingItsTilesAndABriefOneRunsAtABoost) {
+  GpuProfile gpu = round_gpu();
+  gpu.kernels.start_depth = 256;
+  const auto seconds = [&](double depth) {
+    return layer_time(one_layer_of({product_of(1e4, depth, 1e4)}), 0, gpu, 1).forward;
+  };
+  EXPECT_NEAR(seconds(256), 2 * 512e-6, 1e-12);
+  gpu.kernels = {.boost = 0.2};
+  EXPECT_NEAR(seconds(150), 0.9 * 300e-6, 1e-12);
+  EXPECT_NEAR(seconds(1e6), 2, 1e-4);
+}
+
 TEST(LayerTime, AttentionPadsItsHeadsAndSkipsTheMask) {
   GpuProfile gpu = round_gpu();
   gpu.backward_factor = 1.2;
@@ -79,6 +91,8 @@ TEST(LayerTime, AttentionPadsItsHeadsAndSkipsTheMask) {
 double peak_of(const std::string& profile, const Workload& workload, Op op) {
   GpuProfile gpu = platform::load_profile(profile).profile;
   gpu.matmul_efficiency = gpu.convolution_efficiency = gpu.attention_efficiency = 1;
+  gpu.kernels = {};
+  gpu.software = {};
   op.flops = 1e18;
   return op.flops / operations_time(workload, {&op, 1}, gpu, 1).forward;
 }
@@ -140,11 +154,11 @@ TEST(Stacks, AGpuTakesTheFirstEntryThatItIsMeasuredAs) {
   const std::string stack =
       scratch.write("s.yaml", "gpus: {other: {idle_tiles: 1}, h100: {idle_tiles: 2}, b200: {idle_tiles: 3}}");
   for (const auto& [name, tiles] : {std::pair{"a100", 1}, {"generic", 1}, {"h200", 2}, {"b200", 3}}) {
-    GpuProfile expected = platform::load_profile(name).profile;
-    GpuProfile gpu = expected;
-    expected.idle_tiles = tiles;
+    const GpuProfile before = platform::load_profile(name).profile;
+    GpuProfile gpu = before;
     platform::apply_stack(stack, {}, gpu);
-    EXPECT_EQ(gpu, expected) << name;
+    EXPECT_EQ(gpu.idle_tiles, tiles) << name;
+    EXPECT_EQ(std::pair(gpu.software, gpu.launch_seconds), std::pair(before.software, before.launch_seconds)) << name;
   }
 }
 

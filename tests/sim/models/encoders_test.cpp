@@ -224,7 +224,7 @@ TEST(Encoders, A32BitAutoencoderRunsAtThe32BitRate) {
   std::erase_if(decoder.ops, [](const Op& op) { return op.kind != OpKind::convolution; });
   GpuProfile gpu = platform::load_profile("a100").profile;
   gpu.memory_bandwidth = 1e30;
-  gpu.kernel_seconds = gpu.launch_seconds = 0;
+  gpu.kernel_seconds = gpu.launch_seconds = gpu.kernels.boost = 0;
   const double wide = encoder_time(refiner, decoder, gpu, 1);
   decoder.precision_bits = 16;
   EXPECT_NEAR(wide / encoder_time(refiner, decoder, gpu, 1), 1 / gpu.fp32_share, 1e-9);

@@ -19,6 +19,7 @@ const format = {
   number: withUnit({ "": 1 }),
   count: withUnit({ B: 1e9, M: 1e6, "": 1 }),
   seconds: withUnit({ s: 1, ms: 1e-3, µs: 1e-6 }),
+  range: (range) => (range == null ? "" : range.map(format.seconds).join(" to ")),
   bytes: withUnit({ TB: 1e12, GB: 1e9, MB: 1e6, kB: 1e3, B: 1 }),
   memory: withUnit({ GiB: 2 ** 30, MiB: 2 ** 20, KiB: 2 ** 10, B: 1 }),
   bitRate: (bytesPerSecond) => `${Number((bytesPerSecond * 8e-9).toPrecision(4))} Gb/s`,

@@ -138,8 +138,10 @@ function addPaged(parent, items, step, addRow) {
   showMore(step);
 }
 
-function addBadge(cell, status) {
-  add(cell, "span", status === "ok" ? "badge ok" : "badge").text(format.status(status));
+/** A `tight` verdict is within the error of the peak memory. */
+function addBadge(cell, status, tight) {
+  const style = tight ? "badge tight" : status === "ok" ? "badge ok" : "badge";
+  add(cell, "span", style).text(format.status(status) + (tight ? ", tight" : ""));
 }
 
 /** SVG path data. Many rectangles in one path draw far faster than as elements of their own. */

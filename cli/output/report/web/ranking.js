@@ -26,6 +26,14 @@ function textColumn(title, style, text) {
   return { title, style, draw: (cell, result) => cell.text(text(result)) };
 }
 
+function secondsColumn(title, field) {
+  const draw = (cell, result) => {
+    cell.text(format.seconds(result[field]));
+    add(cell, "span", "likely").text(format.range(result[`${field}_range`]));
+  };
+  return { title, style: "number", draw };
+}
+
 function timeColumn(results, total) {
   const longest = d3.max(results, (result) => result[total]);
   const draw = (cell, result) => {
@@ -41,7 +49,7 @@ function trainingColumns(results) {
   };
   return [
     textColumn("Samples/s", "number", (result) => format.number(result.samples_per_second)),
-    textColumn("Iteration", "number", (result) => format.seconds(result.iteration_seconds)),
+    secondsColumn("Iteration", "iteration_seconds"),
     timeColumn(results, "iteration_seconds"),
     textColumn("Stage traffic", "number", (result) => format.bytes(result.pipeline_bytes_per_sample?.total)),
     { title: "per sample", width: "9%", draw: drawTraffic },
@@ -53,7 +61,7 @@ function trainingColumns(results) {
 
 function inferenceColumns(results) {
   return [
-    textColumn("Latency", "number", (result) => format.seconds(result.latency_seconds)),
+    secondsColumn("Latency", "latency_seconds"),
     textColumn("Speed-up", "number", (result) => format.times(result.speedup)),
     timeColumn(results, "latency_seconds"),
     textColumn("Sent per image", "number", (result) => format.bytes(result.bytes)),
@@ -63,14 +71,16 @@ function inferenceColumns(results) {
 
 function drawRanking(results, inference) {
   const ties = results.some((result) => result.tied) ? " A rank with = is too close to its neighbour to call." : "";
-  const section = addSection("ranking", "Ranking", `Best first. Under each row stands what holds it back.${ties}`);
+  const ranges = "The range under each time is meant to hold four real runs of five.";
+  const lead = `Best first. Under each row stands what holds it back. ${ranges}${ties}`;
+  const section = addSection("ranking", "Ranking", lead);
   const columns = [
     textColumn("#", "number", (result) => (result.place ? `${result.place}${result.tied ? "=" : ""}` : "")),
     textColumn("Strategy", "name", (result) => result.name),
     textColumn("Plan", "plan", planText),
     ...(inference ? inferenceColumns(results) : trainingColumns(results)),
     textColumn("Peak memory", "number", (result) => format.memory(result.peak_memory_bytes)),
-    { title: "", draw: (cell, result) => addBadge(cell, result.status) },
+    { title: "", draw: (cell, result) => addBadge(cell, result.status, result.memory_verdict === "tight") },
   ];
   const table = add(section, "div", "scroll").append("table");
   const head = table.append("thead").append("tr");

@@ -1,9 +1,15 @@
 // The page of run, compare, tune and infer. The results come best first.
 
+const speed = (result) => result.samples_per_second ?? 1 / result.latency_seconds;
+
 /** Gives the results that fit their `place`, and marks those that share one. */
 function assignPlaces(results) {
   const fitting = results.filter((result) => result.status === "ok");
-  fitting.forEach((result, index) => (result.place = result.rank ?? index + 1));
+  let leader = 0;
+  fitting.forEach((result, index) => {
+    if (speed(fitting[leader]) / speed(result) >= 1 + result.tie_margin) leader = index;
+    result.place = result.rank ?? leader + 1;
+  });
   fitting.forEach((result, index) => {
     const neighbours = [fitting[index - 1], fitting[index + 1]];
     result.tied = Boolean(result.tie) || neighbours.some((other) => other?.place === result.place);
@@ -14,7 +20,6 @@ function assignPlaces(results) {
 function headlineCards(results, fitting, inference) {
   const best = fitting[0] ?? results.find((result) => result.peak_memory_bytes != null);
   if (!best) return [["Answer", "Nothing can run", "The table gives the reasons"]];
-  const speed = (result) => (inference ? 1 / result.latency_seconds : result.samples_per_second);
   const seconds = inference ? best.latency_seconds : best.iteration_seconds;
   const caption =
     fitting.length === 0 ? "Nothing fits; shown is" : results.length > 1 ? "Fastest that fits" : "Strategy";
@@ -25,6 +30,8 @@ function headlineCards(results, fitting, inference) {
   } else {
     cards.push(["Throughput", `${format.number(speed(best))} samples/s`, `${format.seconds(seconds)} per iteration`]);
   }
+  const range = best.latency_seconds_range ?? best.iteration_seconds_range;
+  cards.push(["Likely range", format.range(range), "of four real runs in five"]);
   const rival = fitting.find((result) => result.strategy !== best.strategy) ?? fitting[1];
   if (rival) {
     const tie = rival.place === best.place ? ", which is a tie" : "";

@@ -14,10 +14,12 @@ const figureKinds = {
 /** The first figure decides which row is best. */
 const figures = data.figures.map((key) => figureKinds[key]);
 const axes = data.axes.map((axis, index) => ({ ...axis, index }));
-const sweepRows = data.rows.map(([point, status, name, plan, why, tuned, ...values]) => ({
+const sweepRows = data.rows.map(([point, status, name, plan, why, tuned, range, tight, ...values]) => ({
   point,
   values,
   tuned,
+  tight,
+  range: data.texts[range],
   status: data.texts[status],
   name: data.texts[name],
   plan: data.texts[plan],

@@ -1,0 +1,4 @@
+description: torch.compile
+flags: {kernels: fused}
+gpus:
+  other: {}

@@ -1,0 +1,4 @@
+description: MosaicML's Composer with FSDP
+flags: {kernels: fused}
+gpus:
+  other: {}

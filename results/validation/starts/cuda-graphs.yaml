@@ -1,0 +1,3 @@
+description: The same kernels, replayed from CUDA graphs
+gpus:
+  other: {launch_time: 0}

@@ -1,0 +1,3 @@
+description: Eager PyTorch under xDiT
+gpus:
+  other: {}

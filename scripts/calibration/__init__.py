@@ -1,0 +1,1 @@
+"""The fits of the built-in constants and their held-out errors (docs/validation.md)."""

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "study/request/options.hpp"
+
+/// Command lines that come as text in a file. They are never given to a shell.
+namespace bubblesim::inline request {
+
+/// As a shell splits `line`, with its quotation marks and backslashes. Throws InputError for an open quotation, and for
+/// what a shell would act on, such as a pipe or a variable.
+std::vector<std::string> shell_words(std::string_view line, const Place& place);
+
+/// `--name value`, `--name=value` and switches, each of which `groups` must declare. All are blamed on `place`'s line.
+Options flags_in(std::span<const std::string> words, const std::vector<OptionGroup>& groups, const Place& place);
+
+}  // namespace bubblesim::inline request
