@@ -60,8 +60,8 @@ def page(rates: list[Rate]) -> str:
     return f"""# When does a pipeline pay?
 
 This study trains SDXL at a global batch of 256 on two nodes of eight A100s, with one link between the nodes. Every
-cell is tuned afresh at its rate, and a lead of up to {rates[0].tie_margin:.0%} counts as a tie. `scripts/regenerate` writes this
-page from [study.yaml](study.yaml), and all figures are simulated.
+cell is tuned afresh at its rate, and a lead of up to {rates[0].tie_margin:.0%} counts as a tie. `scripts/regenerate`
+writes this page from [study.yaml](study.yaml), and all figures are simulated.
 
 - {verdict(rates, "best of all", "The best pipeline")}
 - {verdict(rates, "pulse at pp 4", "PULSE at pp 4")}

@@ -15,7 +15,9 @@ from calibration.program import PROJECT, VALIDATION, Program, published_runs
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     known = [*HARDWARE, *STACKS]
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"fit only these, and measure no error: {', '.join(known)}")
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help=f"fit only these, and measure no error: {', '.join(known)}"
+    )
     parser.add_argument("--program", type=Path, help="a script that builds bubblesim and runs it (default scripts/run)")
     arguments = parser.parse_args()
     if unknown := sorted(set(arguments.names) - set(known)):
@@ -38,7 +40,9 @@ def main() -> None:
         print("Leaving out each third of the runs", flush=True)
         held_out = cross_validated(program, stack_of, fitted)
         unseen, calibrated = sources_left_out(program, stack_of, fitted)
-    evidence = Evidence(program.validate(runs), held_out, unseen, calibrated, program.answer("validate", VALIDATION / "kernels"))
+    evidence = Evidence(
+        program.validate(runs), held_out, unseen, calibrated, program.answer("validate", VALIDATION / "kernels")
+    )
     (PROJECT / "platforms/errors.yaml").write_text(errors_text(evidence))
     (VALIDATION / "predictions.csv").write_text(predictions_text(evidence))
     (VALIDATION / "README.md").write_text(page_text(evidence, program.validate(runs)))

@@ -74,7 +74,9 @@ def runs_table(evidence: Evidence, targets: Targets) -> str:
             )
             target = targets.cell(name, quantity, mean_size(errors))
             spread = [f"{statistics.fmean(errors):+.1%}", f"{max(errors, key=abs):+.1%}"]
-            rows.append([name, quantity, str(len(errors)), unseen, calibrated, mean_cell(errors), target, *spread, fitted])
+            rows.append(
+                [name, quantity, str(len(errors)), unseen, calibrated, mean_cell(errors), target, *spread, fitted]
+            )
     headings = ["Set", "Quantity", "Runs", "Source left out", "Then calibrated", "Held out", "Target", "Bias", "Worst"]
     return table([*headings, "Fitted"], rows)
 
@@ -85,7 +87,9 @@ def kernels_table(evidence: Evidence, targets: Targets) -> str:
         held_out = of["held_out_mean_error"] or of["mean_error"]
         fitted = f"{of['fitted_mean_error']:.1%}" if of["fitted_mean_error"] else ""
         target = targets.cell(of["set"], "time", held_out)
-        rows.append([of["set"], "time", str(of["rows"]), f"{held_out:.1%}", target, f"{of['worst_error']:+.1%}", fitted])
+        rows.append(
+            [of["set"], "time", str(of["rows"]), f"{held_out:.1%}", target, f"{of['worst_error']:+.1%}", fitted]
+        )
     return table(["Set", "Quantity", "Rows", "Held out", "Target", "Worst", "Fitted"], rows)
 
 
@@ -131,8 +135,8 @@ def page_text(evidence: Evidence, ranged: Predictions) -> str:
     tables = runs_table(evidence, targets), kernels_table(evidence, targets)
     return f"""# Error against measured runs
 
-Written by `scripts/calibrate`. [Validation](../../docs/validation.md) gives the method, and `predictions.csv` every run.
-An error is predicted / measured − 1. Means are of absolute errors, and the bias is the mean with signs.
+Written by `scripts/calibrate`. [Validation](../../docs/validation.md) gives the method, and `predictions.csv`
+every run. An error is predicted / measured − 1. Means are of absolute errors, and the bias is the mean with signs.
 
 | What the fit saw of a run's source | Mean error in time, over {sources} sources |
 |---|--:|

@@ -17,7 +17,7 @@ using validate::RunOutcome;
 std::string commonest_stack(const std::vector<RunOutcome>& runs) {
   std::map<std::string, int> counts;
   for (const RunOutcome& run : runs) ++counts[run.stack()];
-  const std::string stack = std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; })->first;
+  std::string stack = std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; })->first;
   if (counts.size() > 1)
     warn(fmt::format("the rows name {} stacks, and all are fitted as {}; --stack chooses another", counts.size(),
                      in_quotes(stack)));

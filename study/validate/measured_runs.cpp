@@ -47,8 +47,7 @@ Use use_of(const RunRow& row) {
 }
 
 std::string cluster_text(const platform::ClusterSpec& cluster) {
-  const std::string text =
-      fmt::format("{} of {} {}", counted(cluster.nodes, "node"), cluster.gpus_per_node, cluster.gpu);
+  std::string text = fmt::format("{} of {} {}", counted(cluster.nodes, "node"), cluster.gpus_per_node, cluster.gpu);
   if (cluster.nodes == 1) return text;
   return text + fmt::format(", each with {} of {}", counted(cluster.nics.value_or(1), "NIC"),
                             format_rate(cluster.nic_rate.value_or(platform::usual_nic_rate)));
