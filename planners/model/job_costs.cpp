@@ -81,19 +81,13 @@ JobCosts::JobCosts(const Workload& workload, RoutedPlatform& cluster, const Sett
   slowest_replica_ = static_cast<int>(std::ranges::max_element(replica_totals) - replica_totals.begin());
 }
 
-double JobCosts::seconds_of(int device, const cost::Work& work) const {
+double JobCosts::seconds_of(int device, const cost::LayerCosts& layers, const cost::Work& work) const {
   double waiting = 0;
   for (const auto& [axis, kind, bytes, overlapped] : work.exchanges) {
     const double seconds = within_worker(device, axis, kind).seconds(bytes);
-    waiting += overlapped > 0
-                   ? std::max(overlapped + cost::overlap_loss(overlap_slowdown(device), overlapped, seconds), seconds)
-                   : seconds;
+    waiting += std::max(layers.beside_collectives(overlapped, seconds), seconds);
   }
   return work.seconds + waiting;
-}
-
-double JobCosts::overlap_slowdown(int device) const {
-  return worker_costs_->of(workers_[slowest_workers_[device]]).overlap_slowdown();
 }
 
 void JobCosts::add_speed(int device, const cost::LayerCosts& layers) {
@@ -102,8 +96,9 @@ void JobCosts::add_speed(int device, const cost::LayerCosts& layers) {
   Speed speed{&layers};
   speed.times.reserve(workload_.layers.size());
   for (int l = 0; l < workload_.layer_count(); ++l) {
-    speed.times.push_back({seconds_of(device, layers[l].forward), seconds_of(device, layers[l].input_grad),
-                           layers[l].weight_grad, layers[l].splitting, layers[l].deferring});
+    speed.times.push_back({seconds_of(device, layers, layers[l].forward),
+                           seconds_of(device, layers, layers[l].input_grad), layers[l].weight_grad, layers[l].splitting,
+                           layers[l].deferring});
   }
   const auto same = std::ranges::find_if(
       speeds_, [&](const Speed& other) { return other.layers == &layers && other.times == speed.times; });

@@ -49,12 +49,13 @@ class JobCosts {
   /// These two count the collectives inside a worker, each alone on its links.
   const std::vector<LayerTime>& layers(int device) const { return speeds_[speed_of_[device]].times; }
   double recompute_seconds(int device, int layer, const Recompute& recompute) const {
-    return recompute.any() ? seconds_of(device, layer_costs(device).recomputation(layer, recompute)) : 0;
+    const cost::LayerCosts& layers = layer_costs(device);
+    return recompute.any() ? seconds_of(device, layers, layers.recomputation(layer, recompute)) : 0;
   }
   double optimizer_seconds(int device, double parameters) const {
     return layer_costs(device).optimizer_seconds(parameters);
   }
-  double overlap_slowdown(int device) const;
+  double overlap_slowdown(int device) const { return layer_costs(device).overlap_slowdown(); }
 
   double usable_bytes(int device) const { return usable_[device]; }
 
@@ -77,7 +78,7 @@ class JobCosts {
   };
 
   const cost::LayerCosts& layer_costs(int device) const { return *speeds_[speed_of_[device]].layers; }
-  double seconds_of(int device, const cost::Work& work) const;
+  double seconds_of(int device, const cost::LayerCosts& layers, const cost::Work& work) const;
   void add_speed(int device, const cost::LayerCosts& layers);
   /// Each GPU of device `first` with its counterpart in `second`, in every replica.
   network::Groups pairs(int first, int second) const;

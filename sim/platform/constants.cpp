@@ -197,4 +197,8 @@ double within(double number, double least, double most, std::string_view written
                    fmt::format("{} is out of range; give a value from {} to {}", in_quotes(written), least, most));
 }
 
+double number_within(const Yaml& value, double least, double most) {
+  return within(value.as(parse_number), least, most, value.text(), value.place());
+}
+
 }  // namespace bubblesim::platform

@@ -57,5 +57,6 @@ void impose_constants(const ConstantValues& values, GpuProfile& profile);
 
 /// Throws InputError, at `place`, unless `number` is from `least` to `most`.
 double within(double number, double least, double most, std::string_view written, const Place& place);
+double number_within(const Yaml& value, double least, double most);
 
 }  // namespace bubblesim::platform

@@ -39,10 +39,6 @@ const std::vector<DataSheetKey> data_sheet_keys{
     {"fp8_share", &GpuProfile::fp8_share, parse_number, 0, 16},
 };
 
-double number_within(const Yaml& value, double least, double most) {
-  return within(value.as(parse_number), least, most, value.text(), value.place());
-}
-
 std::vector<std::string> constant_names(bool of_collectives) {
   std::vector<std::string> names;
   for (const Constant& constant : constants()) {

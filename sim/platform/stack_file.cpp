@@ -109,8 +109,7 @@ Stack parse_stack(const std::string& text, const std::string& file) {
     for (const Yaml& count : type.entries())
       stack.runs[type.place().key][count.place().key] = count.integer(1, most_fitted_runs);
   }
-  for (const Yaml& misfit : entries("misfit"))
-    stack.misfit[misfit.place().key] = within(misfit.as(parse_number), 0, most_misfit, misfit.text(), misfit.place());
+  for (const Yaml& misfit : entries("misfit")) stack.misfit[misfit.place().key] = number_within(misfit, 0, most_misfit);
   for (const Yaml& entry : entries("gpus")) {
     entry.allow_keys(names_in(constants()));
     stack.gpus[entry.place().key] = read_constants(entry);
