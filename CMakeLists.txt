@@ -39,7 +39,7 @@ bubblesim_library(sim)
 file(GLOB_RECURSE presets CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} platforms/* workloads/*)
 bubblesim_embed(bubblesim_sim "inline core" preset_files ${presets})
 target_link_libraries(bubblesim_sim
-  PUBLIC fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
+  PUBLIC fmt::fmt Threads::Threads $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
   PRIVATE PkgConfig::SimGrid $<BUILD_INTERFACE:Boost::headers> ${BUBBLESIM_YAML} pugixml::pugixml
           ${CSV_LIBRARY} ${UNISTRING_LIBRARY})
 

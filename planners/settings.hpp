@@ -17,12 +17,13 @@ constexpr std::array<Named<PartitionRule>, 4> partition_rules{{{"balanced", Part
                                                                {"unet-blocks", PartitionRule::unet_blocks},
                                                                {"mirrored", PartitionRule::mirrored}}};
 
-enum class RecomputeRule : std::uint8_t { none, full, selective, adaptive, per_op };
-constexpr std::array<Named<RecomputeRule>, 5> recompute_rules{{{"none", RecomputeRule::none},
+enum class RecomputeRule : std::uint8_t { none, full, selective, adaptive, per_op, blocks };
+constexpr std::array<Named<RecomputeRule>, 6> recompute_rules{{{"none", RecomputeRule::none},
                                                                {"full", RecomputeRule::full},
                                                                {"selective", RecomputeRule::selective},
                                                                {"adaptive", RecomputeRule::adaptive},
-                                                               {"per-op", RecomputeRule::per_op}}};
+                                                               {"per-op", RecomputeRule::per_op},
+                                                               {"blocks", RecomputeRule::blocks}}};
 
 /// How `pulse` orders its work: by the stages' real times, or as its paper does, with every pass one slot long.
 enum class Ordering : std::uint8_t { timed, slots };
@@ -68,8 +69,10 @@ struct Settings {
 
   /// A sharded optimizer takes larger buckets than `default_bucket_bytes` in a large group, whatever `bucket_bytes` is.
   bool grow_buckets = false;
-  /// The share of the usable memory that adaptive recomputation leaves free, once it has to recompute at all.
+  /// The share of the usable memory that `blocks` leaves free, and `adaptive` once it has to recompute at all.
   double headroom = 0;
+  /// The partitioners of `pulse` and `adapipe` also try other weights of communication, and the best plan is kept.
+  bool vary_weight = false;
 
   bool uses(Idea idea) const { return std::ranges::find(without, idea) == without.end(); }
 };

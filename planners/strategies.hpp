@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -11,14 +12,20 @@
 
 namespace bubblesim {
 
+inline namespace core {
+class Memos;
+}
+
 /// A question for a strategy. The degrees fit the platform, and the workload is split `settings.tp` ways.
 struct Job {
   const Workload& workload;
   Engine& engine;
   Settings settings;
-  /// A strategy that can prove that its iteration would take longer than this may answer Infeasible at once. A plan
-  /// that takes no longer is the same with or without it.
+  /// A strategy that can prove that its plan would take longer than this, or would not fit, may answer Infeasible at
+  /// once. A plan that fits and takes no longer is the same with or without it.
   std::optional<double> give_up_seconds;
+  /// Costs that many jobs share, if any. The workloads and platforms of those jobs must not change while it lives.
+  std::shared_ptr<Memos> memos;
 };
 
 /// Where a plan's orders came from.
@@ -50,6 +57,9 @@ struct Strategy {
   bool paper_tuner = false;        ///< PULSE's tuner can choose its degrees.
   bool shards_in_nodes = false;    ///< Unless the user gives a shard group, it is the replicas in one node.
   bool alias = false;              ///< Another name for an earlier row, and so never tried unasked.
+  int complexity = 4;  ///< How hard its plans are to run: from 0 for `ddp`, over 2 for 1F1B, to 5 for `auto`.
+  /// If it is `expensive`: a quick guess at the seconds of its plan, which errs on the hopeful side.
+  std::function<double(const Job&)> sketch;
 };
 
 /// The one table of named training strategies.

@@ -29,13 +29,22 @@ class TraceWriter {
       for (const MemoryLevel& level : curves[use.worker]) add_memory(process, level);
     }
 
+    // Those that each one's tasks stand for.
+    std::vector<std::vector<int>> workers(graph.workers.size()), patterns(graph.patterns.size());
+    for (int worker = 0; worker < std::ssize(workers); ++worker) workers[graph.twins.worker(worker)].push_back(worker);
+    for (int pattern = 0; pattern < std::ssize(patterns); ++pattern)
+      patterns[graph.twins.pattern(pattern)].push_back(pattern);
     std::vector<TaskId> by_start(graph.tasks.size());
     std::iota(by_start.begin(), by_start.end(), 0);
     std::ranges::stable_sort(by_start, {}, [&](TaskId id) { return timeline.spans[id].start; });
     for (TaskId id : by_start) {
-      const Task& task = graph.tasks[id];
-      task.kind == TaskKind::compute ? add_compute(task, timeline.spans[id], graph)
-                                     : add_transfer(task, timeline.spans[id], graph, platform);
+      Task task = graph.tasks[id];
+      const bool computes = task.kind == TaskKind::compute;
+      for (const int twin : (computes ? workers : patterns)[task.owner]) {
+        task.owner = twin;
+        computes ? add_compute(task, timeline.spans[id], graph)
+                 : add_transfer(task, timeline.spans[id], graph, platform);
+      }
     }
     first_process_ += platform.gpu_count();
   }

@@ -125,7 +125,7 @@ void enter_arrangement(const Arrangement& arrangement, const Job& job, const pip
 
 /// True if the plan does not fit, but would otherwise lead.
 bool enter_rival(const Strategy& rival, const Job& job, Incumbent& incumbent) {
-  Outcome<Planned> planned = make_plan(rival, {job.workload, job.engine, job.settings, incumbent.to_beat()});
+  Outcome<Planned> planned = make_plan(rival, {job.workload, job.engine, job.settings, incumbent.to_beat(), job.memos});
   if (!planned) {
     incumbent.refuse(planned.why());
     return false;
@@ -160,7 +160,7 @@ Outcome<Planned> plan_automatically(const Job& job, const std::vector<Strategy>&
   const Settings& settings = job.settings;
   if (settings.pp > job.workload.layer_count())
     return partition::too_few_layers(settings.pp, job.workload.layer_count());
-  graph::check_task_count(2.0 * settings.pp * settings.microbatches * settings.dp);
+  graph::check_task_count(2.0 * settings.pp * settings.microbatches);
   const double bound = model::job_lower_bound(job);
   if (bound > job.give_up_seconds.value_or(HUGE_VAL)) return pipeline::cannot_beat(bound);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "planners/model/recompute_rule.hpp"
 #include "planners/model/replay.hpp"
 #include "planners/schedule/fixed_orders.hpp"
 
@@ -62,12 +63,14 @@ double steady_seconds(const model::ScheduleProblem& problem) {
 
 Estimator::Estimator(const pipeline::Draft& draft)
     : draft_(draft), plan_(draft.planned.plan), sums_(draft.costs, plan_) {
-  if (draft.planned.settings.recompute != RecomputeRule::adaptive) return;
+  if (!model::follows_memory(draft.planned.settings.recompute)) return;
   const int layers = draft.job.workload.layer_count();
   const double most = sums_.static_bytes(0, layers) + plan_.microbatches * sums_.kept_bytes(0, layers);
-  for (int device = 0; device < draft.costs.devices() && recompute_options_.empty(); ++device) {
-    if (most > draft.costs.usable_bytes(device)) recompute_options_ = recompute::recompute_options(draft.costs);
-  }
+  bool needed = false;
+  for (int device = 0; device < draft.costs.devices(); ++device)
+    needed = needed || most > draft.costs.usable_bytes(device);
+  for (int device = 0; needed && device < draft.costs.devices(); ++device)
+    recompute_options_.push_back(&recompute::recompute_options(draft.costs, device));
 }
 
 void Estimator::set_room(model::ScheduleProblem& problem, const model::HeadsAndTails& margins, double period) const {
@@ -85,7 +88,7 @@ void Estimator::set_room(model::ScheduleProblem& problem, const model::HeadsAndT
 
 /// Each of the device's stages frees the same share of what it can.
 void Estimator::recompute_to_depth(model::ScheduleProblem& problem, int device, double depth) const {
-  const recompute::RecomputeOptions& options = recompute_options_[draft_.costs.speed_class(device)];
+  const recompute::RecomputeOptions& options = *recompute_options_[device];
   // The share of a stage that its backward brings back.
   const auto brought_back = [&](const Stage& stage) {
     return problem.split ? 1 : std::min(1.0, layers_restored_at_once / (stage.last_layer - stage.first_layer + 1));

@@ -40,8 +40,8 @@ class Estimator {
   const pipeline::Draft& draft_;
   Plan plan_;
   model::LayerSums sums_;
-  std::vector<recompute::RecomputeOptions>
-      recompute_options_;  ///< Empty if recomputation is fixed, or could never be needed.
+  /// Per device. Empty if recomputation is fixed, or could never be needed.
+  std::vector<const recompute::RecomputeOptions*> recompute_options_;
   bool full_ = false;
   double steps_ = 0;
 };

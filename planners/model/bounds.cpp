@@ -108,7 +108,7 @@ double less_rounding(double seconds, const Job& job) {
 }
 
 double job_lower_bound(const Job& job) {
-  const JobCosts costs(job.workload, job.engine, job.settings);
+  const JobCosts costs(job);
   return less_rounding(std::max(compute_bound(job, costs.alone()), reduction_bound(job, costs)), job);
 }
 

@@ -14,25 +14,42 @@ namespace {
 /// The simulation sums the same bytes in another order.
 constexpr double summing_slack = 1 - 1e-9;
 
+struct LeastHeld {
+  cost::HeldParameters parameters;
+  double kept_bytes = 0;  ///< Per sample.
+};
+
+LeastHeld least_held(const Workload& workload, const Settings& settings) {
+  const bool open = !settings.recompute || follows_memory(settings.recompute);
+  const std::vector<Recompute> recompute = fixed_recompute(workload, settings.recompute);
+  LeastHeld held;
+  for (int l = 0; l < workload.layer_count(); ++l) {
+    const Layer& layer = workload.layers[l];
+    held.parameters += cost::own_parameters(workload, l);
+    if (settings.swap_blocks > 0)
+      held.parameters.weight_bytes -= cost::swappable_bytes(layer, workload.parameter_bytes);
+    if (cost::offloads(settings.offload, layer)) continue;
+    const auto kept = [&](const Recompute& how) { return cost::kept_bytes(workload, l, how, !layer.continues); };
+    double without_units = layer.saved_bytes;
+    for (const Unit& unit : layer.units) without_units -= unit.saved_bytes;
+    held.kept_bytes += open ? std::clamp(without_units, 0.0, kept({.whole = true}))
+                            : kept(recompute.empty() ? Recompute{} : recompute[l]);
+  }
+  return held;
+}
+
 }  // namespace
 
 double job_least_excess(const Job& job) {
   const Settings& settings = job.settings;
-  const bool may_keep_nothing = settings.recompute.value_or(RecomputeRule::adaptive) == RecomputeRule::adaptive;
-  const std::vector<Recompute> recompute = fixed_recompute(job.workload, settings.recompute);
-  cost::HeldParameters parameters;
-  double kept = 0;
-  for (int l = 0; l < job.workload.layer_count(); ++l) {
-    const Layer& layer = job.workload.layers[l];
-    parameters += cost::own_parameters(job.workload, l);
-    if (settings.swap_blocks > 0) parameters.weight_bytes -= cost::swappable_bytes(layer, job.workload.parameter_bytes);
-    if (!may_keep_nothing && !cost::offloads(settings.offload, layer))
-      kept += cost::kept_bytes(job.workload, l, recompute.empty() ? Recompute{} : recompute[l], !layer.continues);
-  }
+  const std::shared_ptr<Memos> memos = memos_of(job);
+  const auto [parameters, kept] =
+      memos->get(std::tuple(&job.workload, settings.recompute, settings.swap_blocks > 0, settings.offload.activations),
+                 [&] { return least_held(job.workload, settings); });
   const Plan outline = plan_outline(settings, Sharding::weights);
   const double needed = cost::static_bytes(job.workload, parameters, cost::sharding_rules(outline), outline).total() +
                         kept * outline.samples_per_gpu();
-  const std::vector<double> usable = usable_memory(job.engine.platform(), settings);
+  const std::vector<double> usable = usable_memory(job.engine.platform(), settings, *memos);
   return (needed * summing_slack - std::accumulate(usable.begin(), usable.end(), 0.0)) / settings.pp;
 }
 
@@ -40,7 +57,7 @@ double plan_least_excess(const Plan& plan, const Job& job) {
   cost::PlanCosts costs = cost::plan_costs(plan, job.workload, plan::mesh_of(plan));
   // A backward that takes no time holds nothing more.
   for (cost::StageActivations& stage : costs.activations) stage = {.kept = stage.kept};
-  const std::vector<double> usable = usable_memory(job.engine.platform(), job.settings);
+  const std::vector<double> usable = usable_memory(job.engine.platform(), job.settings, *memos_of(job));
   double excess = -HUGE_VAL;
   for (int device = 0; device < plan.pp(); ++device) {
     const double peak =

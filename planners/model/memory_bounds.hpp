@@ -7,7 +7,7 @@
 namespace bubblesim::model {
 
 /// For every plan of the job: the parameters, and what one microbatch keeps, spread evenly over the pipeline. Where the
-/// job leaves sharding or recomputation open, it assumes the most. O(layers).
+/// job leaves sharding or recomputation open, it assumes the most.
 double job_least_excess(const Job& job);
 
 /// For this plan: each device's parameters, and the activations that its order holds at once, without any messages.

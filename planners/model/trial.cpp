@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/simulate.hpp"
+#include "planners/model/job_costs.hpp"
+#include "sim/lower/lower.hpp"
+#include "sim/plan/check.hpp"
 
 namespace bubblesim::model {
 
@@ -14,13 +16,25 @@ bool Trial::beats(const Trial& other) const {
   return rank(*this) < rank(other);
 }
 
+TaskGraph distinct_tasks(const Plan& plan, const Job& job) {
+  const Platform& platform = job.engine.platform();
+  if (const auto fault = check_plan(plan, job.workload, platform)) broken_invariant(fault->message.c_str());
+  const std::shared_ptr<Memos> memos = memos_of(job);
+  return lower::lower_distinct(plan, job.workload, job.engine,
+                               worker_costs(job.workload, platform, plan.microbatch_size, plan::mesh_of(plan), *memos));
+}
+
 Trial try_plan(const Plan& plan, const Job& job) {
-  const Simulation simulation = simulate(plan, job.workload, job.engine);
-  Trial trial{simulation.metrics.seconds, std::vector(plan.pp(), -HUGE_VAL)};
-  for (const GpuUse& use : simulation.metrics.gpus) {
-    double& excess = trial.excess[simulation.graph.workers[use.worker].device];
-    excess = std::max(
-        excess, use.peak.total - job.settings.reserve.usable(job.engine.platform().profile(use.gpu).memory_bytes));
+  const TaskGraph graph = distinct_tasks(plan, job);
+  const Timeline timeline = job.engine.run(graph);
+  const std::vector<MemoryLevel> peaks = memory_peaks(graph, timeline);
+  Trial trial{to_seconds(timeline.makespan), std::vector(plan.pp(), -HUGE_VAL)};
+  for (std::size_t index = 0; index < peaks.size(); ++index) {
+    const Worker& worker = graph.workers[index];
+    for (int gpu = worker.first_gpu; gpu < worker.first_gpu + worker.gpus; ++gpu) {
+      const double usable = job.settings.reserve.usable(job.engine.platform().profile(gpu).memory_bytes);
+      trial.excess[worker.device] = std::max(trial.excess[worker.device], peaks[index].total - usable);
+    }
   }
   return trial;
 }

@@ -17,6 +17,9 @@ struct Trial {
   bool beats(const Trial& other) const;
 };
 
+/// As `lower_distinct`. A plan that fails `check_plan` is a broken invariant.
+TaskGraph distinct_tasks(const Plan& plan, const Job& job);
+
 Trial try_plan(const Plan& plan, const Job& job);
 
 }  // namespace bubblesim::model

@@ -44,7 +44,8 @@ class KnapsackFitter {
             costs.workload(), plan.skips == SkipRouting::direct
                                   ? std::vector{EdgeKind::residual}
                                   : std::vector{EdgeKind::residual, EdgeKind::skip, EdgeKind::conditioning})) {
-    if (adaptive) recompute_options_ = recompute::recompute_options(costs);
+    for (int device = 0; adaptive && device < costs.devices(); ++device)
+      recompute_options_.push_back(&recompute::recompute_options(costs, device));
     constexpr double most_exact_knapsacks = 4000;
     exact_ = costs.devices() * std::pow(costs.workload().layer_count(), 2) < most_exact_knapsacks;
     for (const Layer& layer : costs.workload().layers)
@@ -63,7 +64,7 @@ class KnapsackFitter {
     if (over <= 0 || recompute_options_.empty()) return {time.forward, time.backward(), std::max(over, 0.0)};
     if (held * kept + size_ * costs_.workload().layers[end - 1].workspace_bytes <= room)
       return {time.forward, time.backward()};
-    const recompute::RecomputeOptions& options = recompute_options_[costs_.speed_class(stage)];
+    const recompute::RecomputeOptions& options = *recompute_options_[stage];
     const double most = options.most_bytes(first, end);
     return {time.forward, time.backward() + seconds_to_free(options, first, end, std::min(over / held, most)),
             std::max(0.0, over - held * most)};
@@ -87,7 +88,7 @@ class KnapsackFitter {
   int most_held_;
   std::vector<double> crossing_;
   std::vector<double> buffer_;  ///< Per layer, what its backward needs beyond what is kept.
-  std::vector<recompute::RecomputeOptions> recompute_options_;
+  std::vector<const recompute::RecomputeOptions*> recompute_options_;  ///< Per device, if `adaptive`.
   bool exact_ = false;  ///< Few and large layers make fractions of a saving a poor guide, and are cheap to solve.
 };
 

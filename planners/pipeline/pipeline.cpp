@@ -103,8 +103,7 @@ bool may_shard_unasked(const Settings& settings) {
   return model::mesh_of(settings).data_ranks() > 1 && !settings.exportable && settings.swap_blocks == 0;
 }
 
-Draft::Draft(const Job& asked)
-    : job(asked), costs(asked.workload, asked.engine, asked.settings), planned{.settings = asked.settings} {
+Draft::Draft(const Job& asked) : job(asked), costs(asked), planned{.settings = asked.settings} {
   Settings& settings = planned.settings;
   planned.plan = model::plan_outline(settings, Sharding::none);
   planned.plan.recompute = model::fixed_recompute(job.workload, settings.recompute);
@@ -170,8 +169,7 @@ Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe) {
 
 Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe, const std::vector<int>& devices) {
   const Settings& asked = job.settings;
-  graph::check_task_count((recipe.split ? 3.0 : 2.0) * static_cast<double>(devices.size()) * asked.microbatches *
-                          asked.dp);
+  graph::check_task_count((recipe.split ? 3.0 : 2.0) * static_cast<double>(devices.size()) * asked.microbatches);
   Draft draft(job);
   Plan& plan = draft.planned.plan;
   if (auto fault = cost::unmodelled(plan, model::mesh_of(asked), job.workload, job.engine.platform()))

@@ -67,13 +67,10 @@ class DeviceKnapsack {
 class Adaptation {
  public:
   Adaptation(Plan& plan, const model::JobCosts& costs)
-      : plan_(plan),
-        costs_(costs),
-        split_(model::splits_backward(plan.orders)),
-        recompute_options_(recompute_options(costs)) {
+      : plan_(plan), costs_(costs), split_(model::splits_backward(plan.orders)) {
     plan.recompute.resize(costs.workload().layers.size());
     for (int device = 0; device < plan.pp(); ++device)
-      knapsacks_.emplace_back(plan, device, recompute_options_[costs.speed_class(device)]);
+      knapsacks_.emplace_back(plan, device, recompute_options(costs, device));
   }
 
   /// Lowers each device's peak by `factor` times its excess. False if no device can do more.
@@ -128,7 +125,6 @@ class Adaptation {
   Plan& plan_;
   const model::JobCosts& costs_;
   bool split_;
-  std::vector<RecomputeOptions> recompute_options_;
   std::vector<DeviceKnapsack> knapsacks_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <map>
 
 #include "planners/model/thin_out.hpp"
 #include "sim/cost/footprint.hpp"
@@ -32,7 +33,8 @@ void drop_beaten_ways(std::vector<Way>& ways) {
 }
 
 /// `edge_bytes` is what the layer reads besides its input, and must keep in order to run again whole.
-std::vector<Way> ways_of_layer(const model::JobCosts& costs, int device, int index, double edge_bytes) {
+std::vector<Way> ways_of_layer(const model::JobCosts& costs, int device, int index, double edge_bytes,
+                               bool whole_only) {
   const Workload& workload = costs.workload();
   const Layer& layer = workload.layers[index];
   const double size = costs.samples_per_gpu();
@@ -43,7 +45,7 @@ std::vector<Way> ways_of_layer(const model::JobCosts& costs, int device, int ind
   // The input is kept once for all the units that need it, so they are tried as if it were free, and then without them.
   const auto combined = [&](std::uint64_t left_out) {
     std::vector<Way> ways(1);
-    for (std::size_t unit = 0; unit < (costs.settings().exportable ? 0 : layer.units.size()); ++unit) {
+    for (std::size_t unit = 0; unit < (whole_only ? 0 : layer.units.size()); ++unit) {
       const std::uint64_t bit = std::uint64_t{1} << unit;
       if ((bit & left_out) != 0) continue;
       const Saving own{size * layer.units[unit].saved_bytes, way({.units = bit}).saving.seconds};
@@ -83,33 +85,58 @@ void add_turning_prices(const std::vector<Saving>& savings, std::vector<double>&
 
 }  // namespace
 
-RecomputeOptions::RecomputeOptions(const model::JobCosts& costs, int device) {
+RecomputeOptions::RecomputeOptions(const model::JobCosts& costs, int device, bool whole_only) {
   const Workload& workload = costs.workload();
   std::vector<double> edge_bytes(workload.layers.size());
   for (const Edge& edge : workload.edges) {
     if (edge.to.size() == 1) edge_bytes[edge.to.front()] += edge.bytes;
   }
-  std::vector<double> prices{0};
+  std::map<std::pair<int, double>, int> kinds;
+  std::vector<std::vector<double>> turning;
+  prices_ = {0};
   for (int layer = 0; layer < workload.layer_count(); ++layer) {
-    savings_.emplace_back();
-    ways_.emplace_back();
-    for (const Way& way : ways_of_layer(costs, device, layer, edge_bytes[layer])) {
-      savings_.back().push_back(way.saving);
-      ways_.back().push_back(way.how);
+    const auto [kind, fresh] = kinds.try_emplace({costs.first_alike(layer), edge_bytes[layer]}, savings_.size());
+    kind_of_.push_back(kind->second);
+    if (fresh) {
+      const std::vector<Way> ways = ways_of_layer(costs, device, layer, edge_bytes[layer], whole_only);
+      savings_.push_back(transformed(ways, &Way::saving));
+      ways_.push_back(transformed(ways, &Way::how));
+      add_turning_prices(savings_.back(), turning.emplace_back());
     }
-    add_turning_prices(savings_.back(), prices);
+    std::ranges::copy(turning[kind->second], std::back_inserter(prices_));
+    const double input =
+        workload.layers[layer].continues ? cost::kept_bytes(workload, layer, {.whole = true}, true) : 0;
+    shared_inputs_.push_back(shared_inputs_.back() + costs.samples_per_gpu() * (input + edge_bytes[layer]));
   }
-  std::ranges::sort(prices);
-  model::thin_out(prices, 4 * most_prices);
-  prices.erase(std::unique(prices.begin(), prices.end()), prices.end());
-  model::thin_out(prices, most_prices);
-  for (double price : prices) {
+  std::ranges::sort(prices_);
+  model::thin_out(prices_, 4 * most_prices);
+  prices_.erase(std::unique(prices_.begin(), prices_.end()), prices_.end());
+  model::thin_out(prices_, most_prices);
+  for (double price : prices_) {
+    const auto best = transformed(savings_, [&](const auto& savings) { return savings[best_saving(savings, price)]; });
     std::vector<Saving>& sums = sums_.emplace_back(1);
-    for (const std::vector<Saving>& savings : savings_) {
-      const Saving& best = savings[best_saving(savings, price)];
-      sums.push_back({sums.back().bytes + best.bytes, sums.back().seconds + best.seconds});
-    }
+    for (const int kind : kind_of_)
+      sums.push_back({sums.back().bytes + best[kind].bytes, sums.back().seconds + best[kind].seconds});
   }
+}
+
+std::vector<Saving> RecomputeOptions::frontier(int first, int end) const {
+  const double for_nothing = shared_inputs_[end] - shared_inputs_[first];
+  std::vector<Saving> corners{{for_nothing, 0}};
+  for (std::size_t at = 0; at < sums_.size(); ++at) {
+    const Saving next{sums_[at][end].bytes - sums_[at][first].bytes + for_nothing,
+                      sums_[at][end].seconds - sums_[at][first].seconds};
+    const Saving last = corners.back();
+    if (next.bytes <= last.bytes) continue;
+    // Between two prices that were kept, bytes cost at least the one and at most the other.
+    const double low = at == 0 ? 0 : prices_[at - 1], high = prices_[at];
+    const double bytes = next.bytes - last.bytes;
+    const double cheap =
+        high > low ? std::clamp((high * bytes - (next.seconds - last.seconds)) / (high - low), 0.0, bytes) : 0;
+    if (cheap > 1e-6 * bytes && cheap < bytes) corners.push_back({last.bytes + cheap, last.seconds + low * cheap});
+    corners.push_back(next);
+  }
+  return corners;
 }
 
 double RecomputeOptions::seconds_to_free(int first, int end, double bytes) const {
@@ -125,12 +152,10 @@ double RecomputeOptions::seconds_to_free(int first, int end, double bytes) const
   return low.seconds + (high.seconds - low.seconds) * (bytes - low.bytes) / (high.bytes - low.bytes);
 }
 
-std::vector<RecomputeOptions> recompute_options(const model::JobCosts& costs) {
-  std::vector<RecomputeOptions> all;
-  for (int device = 0; device < costs.devices(); ++device) {
-    if (costs.speed_class(device) == std::ssize(all)) all.emplace_back(costs, device);
-  }
-  return all;
+const RecomputeOptions& recompute_options(const model::JobCosts& costs, int device) {
+  const bool whole_only = costs.settings().exportable || costs.settings().recompute == RecomputeRule::blocks;
+  return costs.memos().get(std::pair(&costs.layers(device), whole_only),
+                           [&] { return RecomputeOptions(costs, device, whole_only); });
 }
 
 }  // namespace bubblesim::recompute

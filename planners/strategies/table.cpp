@@ -183,7 +183,8 @@ Outcome<Settings> settings_for(const Strategy& strategy, Settings settings) {
 Outcome<Planned> make_plan(const Strategy& strategy, const Job& job) {
   const Outcome<Settings> settings = settings_for(strategy, job.settings);
   if (!settings) return settings.why();
-  return if_allowed(strategy.recipe({job.workload, job.engine, *settings, job.give_up_seconds}), job);
+  return if_allowed(strategy.recipe({job.workload, job.engine, *settings, job.give_up_seconds, model::memos_of(job)}),
+                    job);
 }
 
 Outcome<Planned> plan_for_orders(const Job& job, const std::vector<int>& devices, Orders orders) {

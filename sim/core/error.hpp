@@ -24,7 +24,8 @@ class InputError : public std::runtime_error {
 /// Why a valid request has no answer.
 struct Infeasible {
   std::string reason;
-  bool given_up = false;  ///< There may be an answer, but none as good as the caller asked for.
+  bool given_up = false;     ///< There may be an answer, but none as good as the caller asked for.
+  double least_seconds = 0;  ///< If `given_up`, what any answer would take, where that is known.
 };
 
 /// Stops the run with std::logic_error if an invariant of the program is broken.

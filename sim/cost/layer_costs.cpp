@@ -1,7 +1,8 @@
 #include "sim/cost/layer_costs.hpp"
+#include "sim/core/ranges.hpp"
 
 #include <algorithm>
-#include <set>
+#include <tuple>
 
 namespace bubblesim::cost {
 namespace {
@@ -40,6 +41,25 @@ double encoding_seconds(const Workload& workload, const GpuProfile& gpu, int sam
   return seconds;
 }
 
+/// Layer 0, which includes the encoders, is like no other.
+std::vector<int> first_alike_layers(const Workload& workload) {
+  constexpr std::size_t most_compared = 64;
+  const auto nature = [&](int index) {
+    const Layer& layer = workload.layers[index];
+    return std::tie(layer.saved_bytes, workload.layers[index - 1].output_bytes, layer.output_bytes, layer.saves_input,
+                    layer.parameters, layer.spatial, layer.timings, layer.collectives, layer.units, layer.ops);
+  };
+  std::vector<int> alike{0}, recent;
+  for (int layer = 1; layer < workload.layer_count(); ++layer) {
+    const auto same = std::ranges::find_if(recent, [&](int other) { return nature(other) == nature(layer); });
+    alike.push_back(same == recent.end() ? layer : *same);
+    if (alike.back() != layer) continue;
+    recent.insert(recent.begin(), layer);
+    recent.resize(std::min(recent.size(), most_compared));
+  }
+  return alike;
+}
+
 }  // namespace
 
 LayerCosts::LayerCosts(const Workload& workload, std::vector<const GpuProfile*> gpus, int microbatch_size,
@@ -49,21 +69,25 @@ LayerCosts::LayerCosts(const Workload& workload, std::vector<const GpuProfile*> 
       microbatch_size_(microbatch_size),
       split_(split),
       samples_(static_cast<double>(microbatch_size) / split.gpus()),
+      alike_(first_alike_layers(workload)),
+      layers_(workload.layers.size()),
       recomputations_(workload.layers.size()) {
   if (split.gpus() > 1) spatial_ = spatial_traffic(workload);
   for (const GpuProfile* gpu : gpus_)
     overlap_slowdown_ = std::max(overlap_slowdown_, cost::overlap_slowdown(workload, *gpu));
-  layers_.reserve(workload.layers.size());
+  std::vector<double> seconds(layers_.size());
   for (int layer = 0; layer < workload.layer_count(); ++layer) {
+    total_seconds_ += seconds[alike_[layer]];
+    if (alike_[layer] != layer) continue;
     LayerTime time;
     for (const GpuProfile* gpu : gpus_) {
       LayerTime own = layer_time(workload, layer, *gpu, samples_);
       if (layer == 0) own.forward += encoding_seconds(workload, *gpu, microbatch_size);
       time = slower_of(time, own);
     }
-    Passes& passes = layers_.emplace_back(
-        Passes{{time.forward}, {time.input_grad}, time.weight_grad, time.splitting, time.deferring});
-    total_seconds_ += time.forward + time.backward();
+    Passes& passes =
+        layers_[layer] = {{time.forward}, {time.input_grad}, time.weight_grad, time.splitting, time.deferring};
+    total_seconds_ += seconds[layer] = time.forward + time.backward();
     add_attention(attention_of(layer, Direction::forward), passes.forward);
     if (time.backward() > 0) add_attention(attention_of(layer, Direction::backward), passes.input_grad);
     add_tensor_collectives(layer, Direction::forward, passes.forward);
@@ -94,6 +118,8 @@ SharedAttention LayerCosts::attention_of(int layer, Direction direction) const {
 const Work& LayerCosts::recomputation(int layer, const Recompute& recompute) const {
   static const Work none;
   if (!recompute.any()) return none;
+  layer = alike_[layer];
+  const std::lock_guard lock(mutex_);
   for (const auto& [known, work] : recomputations_[layer]) {
     if (known == recompute) return work;
   }
@@ -114,11 +140,21 @@ double LayerCosts::optimizer_seconds(double parameters) const {
   return seconds;
 }
 
-const LayerCosts& WorkerCosts::of(const Worker& worker) {
-  std::set<const GpuProfile*> types;
-  for (int rank = 0; rank < worker.gpus; ++rank) types.insert(&platform_.profile(worker.first_gpu + rank));
-  const std::vector gpus(types.begin(), types.end());
-  return known_.try_emplace(gpus, workload_, gpus, microbatch_size_, split_).first->second;
+const LayerCosts& WorkerCosts::of(const Worker& worker) const {
+  std::vector<int> types;
+  for (int rank = 0; rank < worker.gpus; ++rank) {
+    const int type = platform_.gpus[worker.first_gpu + rank].type;
+    if (const auto place = std::ranges::lower_bound(types, type); place == types.end() || *place != type)
+      types.insert(place, type);
+  }
+  return of_types(types);
+}
+
+const LayerCosts& WorkerCosts::of_types(const std::vector<int>& types) const {
+  return *known_.get(types, [&] {
+    return std::make_unique<LayerCosts>(workload_, transformed(types, [&](int type) { return &platform_.types[type]; }),
+                                        microbatch_size_, split_);
+  });
 }
 
 }  // namespace bubblesim::cost

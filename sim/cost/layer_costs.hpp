@@ -1,10 +1,12 @@
 #pragma once
 
 #include <forward_list>
-#include <map>
+#include <memory>
+#include <mutex>
 #include <utility>
 #include <vector>
 
+#include "sim/core/memo.hpp"
 #include "sim/cost/context.hpp"
 #include "sim/cost/passes.hpp"
 #include "sim/plan/mesh.hpp"
@@ -40,7 +42,9 @@ class LayerCosts {
   /// The workload and the profiles must outlive it.
   LayerCosts(const Workload& workload, std::vector<const GpuProfile*> gpus, int microbatch_size, ContextSplit split);
 
-  const Passes& operator[](int layer) const { return layers_[layer]; }
+  const Passes& operator[](int layer) const { return layers_[alike_[layer]]; }
+  /// The first layer that differs from this one only in its name and place, and so costs and keeps the same.
+  int first_alike(int layer) const { return alike_[layer]; }
   /// What `recompute` puts before the layer's input gradient. The reference stays valid.
   const Work& recomputation(int layer, const Recompute& recompute) const;
   double optimizer_seconds(double parameters) const;
@@ -62,9 +66,11 @@ class LayerCosts {
   ContextSplit split_;
   double samples_;                       ///< Per GPU.
   std::vector<SpatialTraffic> spatial_;  ///< Empty without context parallelism.
-  std::vector<Passes> layers_;
+  std::vector<int> alike_;
+  std::vector<Passes> layers_;  ///< Filled for the first of layers that are alike.
   double total_seconds_ = 0;
   double overlap_slowdown_ = 0;
+  mutable std::mutex mutex_;
   mutable std::vector<std::forward_list<std::pair<Recompute, Work>>> recomputations_;  ///< Per layer, those asked for.
 };
 
@@ -74,14 +80,16 @@ class WorkerCosts {
   WorkerCosts(const Workload& workload, const Platform& platform, int microbatch_size, ContextSplit split)
       : workload_(workload), platform_(platform), microbatch_size_(microbatch_size), split_(split) {}
 
-  const LayerCosts& of(const Worker& worker);
+  const LayerCosts& of(const Worker& worker) const;
+  /// Of a worker whose GPUs have these types, ascending.
+  const LayerCosts& of_types(const std::vector<int>& types) const;
 
  private:
   const Workload& workload_;
   const Platform& platform_;
   int microbatch_size_;
   ContextSplit split_;
-  std::map<std::vector<const GpuProfile*>, LayerCosts> known_;
+  Memo<std::vector<int>, std::unique_ptr<LayerCosts>> known_;
 };
 
 }  // namespace bubblesim::cost

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "sim/engine/exposure.hpp"
+#include "sim/engine/twin_routes.hpp"
 #include "sim/graph/carried_bytes.hpp"
 #include "sim/network/slot_sharing.hpp"
 #include "sim/network/transfer.hpp"
@@ -43,6 +44,8 @@ class Execution {
     for (const Flow& flow : graph.flows) routes_.push_back(&network.route(flow.from, flow.to));
     if (copies) reprice_patterns();
     exposure_ = find_exposure(graph, routes_, world.links());
+    twin_routes_ = merge_twin_flows(graph, routes_, world.links(), exposure_);
+    for (const auto& [flow, route] : twin_routes_.routes) routes_[flow] = &route;
     pattern_of_flow_.resize(graph.flows.size());
     for (int p = 0; p < std::ssize(graph.patterns); ++p) {
       std::fill_n(pattern_of_flow_.begin() + graph.patterns[p].first_flow, graph.patterns[p].flow_count, p);
@@ -59,6 +62,8 @@ class Execution {
     if (!world_.run(listener)) return std::nullopt;
     // SimGrid returns normally from a deadlock.
     invariant(finished_ == graph_.task_count(), "the simulation stopped before every task had run");
+    for (std::size_t link = 0; link < graph_.twins.links.size(); ++link)
+      timeline_.link_busy[link] = timeline_.link_busy[graph_.twins.links[link]];
     count_sheltered_flows();
     return std::move(timeline_);
   }
@@ -167,7 +172,7 @@ class Execution {
     TransferQueue& queue = queues_[p];
     queue.round_start = now_;
     if (queue.round_bytes == 0) return end_round_at(p, now_);
-    bool alone = true;
+    bool alone = !twin_routes_.crowded[p];
     for_each_link(p, [&](int /*flow*/, int link) {
       if (links_[link].reserved_by >= 0) hand_to_simgrid(links_[link].reserved_by);
       alone = alone && links_[link].flows == 0;
@@ -216,11 +221,11 @@ class Execution {
   }
 
   void count_sheltered_flows() {
-    for (std::size_t p = 0; p < exposure_.size(); ++p) {
+    for (int p = 0; p < std::ssize(exposure_); ++p) {
+      const double bytes = queues_[graph_.twins.pattern(p)].flowed_bytes;
       for (int flow : exposure_[p].sheltered) {
         for (int link : routes_[flow]->links)
-          timeline_.link_busy[link] +=
-              to_nanoseconds(queues_[p].flowed_bytes * graph_.flows[flow].share / link_rates_[link]);
+          timeline_.link_busy[link] += to_nanoseconds(bytes * graph_.flows[flow].share / link_rates_[link]);
       }
     }
   }
@@ -284,6 +289,7 @@ class Execution {
   std::vector<const Route*> routes_;  ///< Per flow.
   std::vector<int> pattern_of_flow_;
   std::vector<Exposure> exposure_;  ///< Per pattern.
+  TwinRoutes twin_routes_;
   std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
   Timeline timeline_;
   Nanoseconds now_ = 0;

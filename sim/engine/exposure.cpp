@@ -10,17 +10,19 @@ std::vector<Exposure> find_exposure(const TaskGraph& graph, const std::vector<co
                                     const std::vector<Link>& links) {
   std::vector<Exposure> patterns(graph.patterns.size());
   std::vector<int> users(links.size()), last_user(links.size(), -1);
+  std::vector<bool> has_tasks(graph.patterns.size());
   for (const Task& task : graph.tasks) {
-    if (task.kind == TaskKind::compute || !patterns[task.owner].exposed.empty()) continue;
-    std::vector<int>& flows = patterns[task.owner].exposed;
-    flows.resize(graph.patterns[task.owner].flow_count);
-    std::iota(flows.begin(), flows.end(), graph.patterns[task.owner].first_flow);
+    if (task.kind != TaskKind::compute) has_tasks[task.owner] = true;
+  }
+  for (int p = 0; p < std::ssize(patterns); ++p) {
+    if (!has_tasks[graph.twins.pattern(p)]) continue;
+    std::vector<int>& flows = patterns[p].exposed;
+    flows.resize(graph.patterns[p].flow_count);
+    std::iota(flows.begin(), flows.end(), graph.patterns[p].first_flow);
     for (int flow : flows) {
-      for (int link : routes[flow]->links)
-        users[link] += std::exchange(last_user[link], task.owner) != task.owner ? 1 : 0;
+      for (int link : routes[flow]->links) users[link] += std::exchange(last_user[link], p) != p ? 1 : 0;
     }
   }
-
   std::vector<double> shares(links.size());
   const auto is_sheltered = [&](int flow) {
     return std::ranges::none_of(routes[flow]->links, [&](int link) { return users[link] > 1 && links[link].shared; });

@@ -14,7 +14,7 @@ struct Exposure {
 };
 
 /// Per pattern. A flow is sheltered if its pattern keeps in step, and it shares no link with another pattern that has
-/// tasks, nor with an exposed flow. A pattern without tasks has neither kind. `routes` are per flow.
+/// tasks, nor with an exposed flow. A pattern has neither kind unless it or its twin has tasks. `routes` are per flow.
 std::vector<Exposure> find_exposure(const TaskGraph& graph, const std::vector<const Route*>& routes,
                                     const std::vector<Link>& links);
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
 #include <simgrid/kernel/Timer.hpp>
 #include <simgrid/s4u/Comm.hpp>
@@ -90,7 +91,7 @@ struct SimGridWorld::State {
   std::vector<s4u::Link*> simgrid_links;  ///< By index. An assumed link is null until a flow crosses it.
   std::optional<platform::HostLinks> host_links;
   SidePaths side_paths;
-  std::unordered_map<std::int64_t, PathEnds> side_ends;
+  std::map<std::vector<int>, PathEnds> side_ends;  ///< By their links.
 
   const Listener* listener = nullptr;
   double origin = 0;
@@ -125,7 +126,7 @@ struct SimGridWorld::State {
     const std::int64_t key = route_key(flow.from, flow.to);
     if (flow.from != host_memory && flow.to != host_memory && &route == &routes.at(key))
       return {hosts[flow.from], hosts[flow.to]};
-    const auto [known, fresh] = side_ends.try_emplace(key);
+    const auto [known, fresh] = side_ends.try_emplace(route.links);
     if (!fresh) return known->second;
     std::vector<s4u::Link*> path;
     for (const int index : route.links) {

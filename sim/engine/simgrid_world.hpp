@@ -34,7 +34,7 @@ class SimGridWorld final : public Network {
 
   /// Sets the one alarm, unless it is set for no later than `time`.
   void wake_by(Nanoseconds time);
-  /// `route` is the flow's own, or the one other that it may take: that of SharedSlots.
+  /// `route` is the flow's own, or any other list of links, such as that of SharedSlots.
   void start_flow(const Flow& flow, const Route& route, double bytes, int tag);
 
  private:

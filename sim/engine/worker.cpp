@@ -26,17 +26,23 @@ void silence_worker() {
 void answer_request(SimGridWorld& world, Channel& channel) {
   Query query{};
   channel.receive(query);
-  if (query == Query::route) {
-    int from = 0;
-    int to = 0;
-    channel.receive(from, to);
-    const Route& route = world.route(from, to);
-    channel.send(Reply::done, route.links, route.latency, route.rate);
+  if (query == Query::routes) {
+    std::vector<Flow> pairs;
+    channel.receive(pairs);
+    std::vector<RouteHead> heads;
+    std::vector<int> links;
+    for (const Flow& pair : pairs) {
+      const Route& route = world.route(pair.from, pair.to);
+      heads.push_back({std::ssize(route.links), route.latency, route.rate});
+      links.insert(links.end(), route.links.begin(), route.links.end());
+    }
+    channel.send(Reply::done, heads, links);
     return;
   }
   Shortcuts shortcuts{};
   TaskGraph graph;
-  channel.receive(shortcuts, graph.tasks, graph.patterns, graph.flows, graph.first_successor, graph.successors);
+  channel.receive(shortcuts, graph.tasks, graph.patterns, graph.flows, graph.first_successor, graph.successors,
+                  graph.twins.patterns, graph.twins.flows, graph.twins.links);
   if (const std::optional<Timeline> timeline = execute(graph, world, shortcuts)) {
     channel.send(Reply::done, timeline->spans, timeline->link_busy, timeline->makespan);
   } else {

@@ -8,12 +8,18 @@
 namespace bubblesim::engine {
 
 /// What the engine asks its worker. Each answer starts with a Reply.
-enum class Query : std::uint8_t { route, run };
+enum class Query : std::uint8_t { routes, run };
 enum class Reply : std::uint8_t {
   done,
   refused,    ///< Bad input; a message follows.
   failed,     ///< Anything else; a message follows.
   exhausted,  ///< The worker's clock has run out, and a new worker must answer.
+};
+
+/// A route as it is sent. The links of all routes follow their heads.
+struct RouteHead {
+  std::ptrdiff_t links = 0;
+  double latency = 0, rate = 0;
 };
 
 /// The child's side of an Engine: loads the platform, sends its links, and answers requests until the socket closes.

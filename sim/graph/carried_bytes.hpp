@@ -18,8 +18,10 @@ inline std::vector<double> carried_bytes(const TaskGraph& graph) {
   for (const Task& task : graph.tasks) {
     if (task.kind != TaskKind::compute) bytes[task.owner] += task.bytes;
   }
-  for (std::size_t pattern = 0; pattern < bytes.size(); ++pattern)
-    bytes[pattern] += graph.patterns[pattern].folded_bytes;
+  for (int pattern = 0; pattern < std::ssize(bytes); ++pattern) {
+    const int twin = graph.twins.pattern(pattern);
+    bytes[pattern] = twin == pattern ? bytes[pattern] + graph.patterns[pattern].folded_bytes : bytes[twin];
+  }
   return bytes;
 }
 

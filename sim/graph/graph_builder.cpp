@@ -7,15 +7,26 @@
 #include <numeric>
 
 #include "sim/core/limits.hpp"
+#include "sim/core/machine.hpp"
+#include "sim/core/units.hpp"
 #include "sim/graph/dependencies.hpp"
 
 namespace bubblesim::graph {
 
 void check_task_count(double count) {
-  if (count <= limits::tasks) return;
-  throw InputError(
-      fmt::format("the run needs at least {:.0f} tasks, over the limit of {}; use fewer microbatches, steps or GPUs",
-                  count, limits::tasks));
+  // The peak of a run per task, in this process and in SimGrid's, with its orders and its metrics.
+  constexpr double bytes_per_task = 400;
+  static const double memory = available_memory();
+  const char* remedy = "use fewer microbatches, steps or GPUs";
+  if (count > limits::tasks) {
+    throw InputError(
+        fmt::format("the run needs at least {:.0f} tasks, over the limit of {}; {}", count, limits::tasks, remedy));
+  }
+  if (count * bytes_per_task > memory) {
+    throw InputError(fmt::format(
+        "the run needs at least {:.0f} tasks, which take about {} to simulate, and this process may use {}; {}", count,
+        format_memory(count * bytes_per_task), format_memory(memory), remedy));
+  }
 }
 
 network::Groups gpus_inside(const Worker& worker) {
@@ -68,7 +79,7 @@ TaskId GraphBuilder::add_transfer(TaskKind kind, int pattern, const Label& label
 }
 
 TaskId GraphBuilder::message(int from, int to, const Label& label, const Traffic& traffic) {
-  graph_.traffic.add(traffic, graph_.workers[from].gpus);
+  graph_.traffic.add(traffic, graph_.workers[from].gpus * (twin_counts_.empty() ? 1 : twin_counts_[from]));
   const int pattern = message_pattern(from, to);
   return add_transfer(TaskKind::message, pattern, label, traffic.total(), graph_.patterns[pattern].latency);
 }
@@ -186,7 +197,15 @@ void GraphBuilder::hold_on_host(int worker, double bytes, Moment from, Moment un
   if (bytes > 0) graph_.host_buffers.push_back({worker, from, until, bytes});
 }
 
+void GraphBuilder::set_twins(Twins twins) {
+  twin_counts_.assign(twins.workers.size(), 0);
+  for (const int first : twins.workers) ++twin_counts_[first];
+  graph_.twins = std::move(twins);
+}
+
 TaskGraph GraphBuilder::finish() && {
+  for (int pattern = 0; pattern < std::ssize(graph_.patterns); ++pattern)
+    graph_.patterns[pattern].folded_bytes = graph_.patterns[graph_.twins.pattern(pattern)].folded_bytes;
   set_dependencies(graph_, edges_);
   return std::move(graph_);
 }

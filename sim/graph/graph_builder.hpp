@@ -8,7 +8,8 @@
 
 namespace bubblesim::graph {
 
-/// Throws InputError if a graph of `count` tasks would be over the limit. Call it before building a large one.
+/// Throws InputError if a graph of `count` tasks would be over the limit, or too large for this machine's memory. Call
+/// it before building a large one.
 void check_task_count(double count);
 
 /// The worker's own GPUs, as one group.
@@ -47,6 +48,8 @@ class GraphBuilder {
   int collective_pattern(Collective kind, int first_worker, const network::Groups& groups);
   /// All patterns of these collectives, among which -1 stands for none.
   std::vector<int> patterns_of(std::span<const int> collectives) const;
+  /// The pattern that a collective of this size takes, and its cost.
+  std::pair<int, network::Choice> choose(int collective, double bytes) const;
   /// Runs after the earlier collectives of the same group. `bytes` is the size of the whole tensor, unsharded.
   TaskId collective(int pattern, const Label& label, double bytes);
   /// Accounts for a collective that has its links to itself without making it a task. Returns its seconds, which
@@ -64,6 +67,8 @@ class GraphBuilder {
   /// In the host memory of each GPU of the worker. Moments without a task mean from the start, and until the end.
   void hold_on_host(int worker, double bytes, Moment from, Moment until);
 
+  /// Call it once all patterns exist, and before any task does. Only the first of twins may then get tasks.
+  void set_twins(Twins twins);
   void reserve(std::size_t tasks);
   /// What has been added so far, without its dependencies.
   const TaskGraph& graph() const { return graph_; }
@@ -73,13 +78,12 @@ class GraphBuilder {
  private:
   TaskId add(const Task& task);
   TaskId add_transfer(TaskKind kind, int pattern, const Label& label, double bytes, double delay_seconds);
-  /// The pattern that a collective of this size takes, and its cost.
-  std::pair<int, network::Choice> choose(int collective, double bytes) const;
   int add_pattern(const network::Transfer& transfer, int from_worker, int to_worker = -1);
 
   RoutedPlatform& cluster_;
   TaskGraph graph_;
   std::vector<std::pair<TaskId, TaskId>> edges_;
+  std::vector<int> twin_counts_;                      ///< Per worker, how many it stands for; or empty.
   std::vector<std::map<int, int>> message_patterns_;  ///< By sender, then receiver.
   std::map<std::pair<int, HostCopy>, int> host_patterns_;
   std::map<std::pair<network::Groups, Collective>, int> collective_patterns_;

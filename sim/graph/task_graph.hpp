@@ -146,6 +146,15 @@ struct Traffic {
   }
 };
 
+/// Parts of a run that must behave alike are twins, and only the first of them has tasks and buffers. Each list gives
+/// that one for every index. All are empty if each part stands for itself.
+struct Twins {
+  std::vector<int> workers, patterns, flows, links;
+
+  int worker(int index) const { return workers.empty() ? index : workers[index]; }
+  int pattern(int index) const { return patterns.empty() ? index : patterns[index]; }
+};
+
 /// Everything that happens in one run, without times. Made by GraphBuilder, so it has no cycle.
 struct TaskGraph {
   std::vector<Worker> workers;
@@ -160,6 +169,7 @@ struct TaskGraph {
   std::vector<TaskId> order;  ///< Every task after its predecessors.
 
   std::vector<HostBuffer> host_buffers;
+  Twins twins;
 
   int task_count() const { return static_cast<int>(tasks.size()); }
   std::span<const TaskId> successors_of(TaskId task) const {

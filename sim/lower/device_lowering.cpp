@@ -9,19 +9,11 @@ DeviceLowering::DeviceLowering(const Plan& plan, const cost::PlanCosts& costs, i
       costs_(costs),
       device_(costs.devices[device]),
       builder_(builder),
-      program_(cost::device_program(costs, order_, plan.microbatches)),
-      workers_(costs.mesh.replica_group(device)),
-      tails_(workers_.size(), no_task),
-      optimizers_(tails_) {
-  if (device_.streamed_bytes > 0) {
-    for (int worker : workers_) {
-      for (HostCopy direction : {HostCopy::to_gpu, HostCopy::to_host}) builder.host_pattern(worker, direction);
-    }
-  }
+      program_(cost::device_program(costs, order_, plan.microbatches)) {
   if (costs.mesh.data_ranks() == 1 || device_.parameters.all == 0) return;
   const cost::ShardingRules& rules = costs.sharding;
   const network::Groups groups = costs.mesh.shard_groups(device, rules.group);
-  const int first = workers_.front();
+  const int first = costs.mesh.worker(device, 0);
   reduce_pattern_ = builder.collective_pattern(rules.reduction, first, groups);
   if (rules.gathering != cost::Gathering::never)
     gather_pattern_ = builder.collective_pattern(Collective::all_gather, first, groups);
@@ -34,11 +26,26 @@ std::vector<int> DeviceLowering::patterns() const {
   return builder_.patterns_of(std::array{reduce_pattern_, gather_pattern_, across_pattern_});
 }
 
+std::set<int> DeviceLowering::chosen_patterns() const {
+  std::set<std::pair<int, double>> collectives{{gather_pattern_, device_.gathered_after_step}};
+  for (const cost::ReplicaCollective& collective : program_.collectives) {
+    collectives.emplace(collective.gathers ? gather_pattern_ : reduce_pattern_, collective.bytes);
+    collectives.emplace(across_pattern_, collective.across_bytes);
+  }
+  std::set<int> chosen;
+  for (const auto& [collective, bytes] : collectives) {
+    if (collective >= 0 && bytes > 0) chosen.insert(builder_.choose(collective, bytes).first);
+  }
+  return chosen;
+}
+
 TaskId DeviceLowering::task_after(int replica, int step) const {
   return step + 1 < std::ssize(order_) ? actions_[replica][step + 1].first : optimizers_[replica];
 }
 
-void DeviceLowering::add_tasks(LayerWork& work, const std::vector<LinkSharing>& sharing) {
+void DeviceLowering::add_tasks(std::vector<int> workers, LayerWork& work, const std::vector<LinkSharing>& sharing) {
+  workers_ = std::move(workers);
+  optimizers_ = tails_ = std::vector(workers_.size(), no_task);
   actions_.assign(workers_.size(), std::vector<TaskChain>(order_.size()));
   std::vector<TaskId> starts(workers_.size());
   for (const cost::Segment& segment : program_.segments) {

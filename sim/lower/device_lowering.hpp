@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "sim/graph/graph_builder.hpp"
@@ -16,10 +17,13 @@ class DeviceLowering {
 
   /// Of the collectives among the replicas.
   std::vector<int> patterns() const;
-  std::size_t segment_count() const { return program_.segments.size(); }
+  /// Those of them whose algorithm any size takes.
+  std::set<int> chosen_patterns() const;
+  const cost::DeviceProgram& program() const { return program_; }
 
-  /// `sharing` is per worker.
-  void add_tasks(LayerWork& work, const std::vector<LinkSharing>& sharing);
+  /// For these of its workers, whose places in the list are the `replica` of the functions below. `sharing` is per
+  /// worker of the graph.
+  void add_tasks(std::vector<int> workers, LayerWork& work, const std::vector<LinkSharing>& sharing);
 
   /// Once the tasks are added:
   const TaskChain& action(int replica, int step) const { return actions_[replica][step]; }

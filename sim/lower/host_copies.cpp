@@ -5,10 +5,7 @@
 namespace bubblesim::lower {
 
 HostCopies::HostCopies(const Plan& plan, const cost::PlanCosts& costs, int worker, graph::GraphBuilder& builder)
-    : plan_(plan), costs_(costs), worker_(worker), builder_(builder) {
-  // Whether collectives have their links to themselves is decided from the patterns, before any task exists.
-  for (HostCopy direction : {HostCopy::to_gpu, HostCopy::to_host}) builder.host_pattern(worker, direction);
-}
+    : plan_(plan), costs_(costs), worker_(worker), builder_(builder) {}
 
 const cost::SwappedBlock* HostCopies::swapped_block(const Action& action, int layer) const {
   if (action.kind == ActionKind::weight_grad && !plan_.step_in_backward) return nullptr;

@@ -20,16 +20,13 @@ std::set<std::pair<plan::Axis, Collective>> collectives_inside(const Workload& w
 
 }  // namespace
 
-LayerWork::LayerWork(const Plan& plan, const Workload& workload, const cost::PlanCosts& costs, const Platform& platform,
-                     graph::GraphBuilder& builder)
-    : plan_(plan),
-      costs_(costs),
-      builder_(builder),
-      worker_costs_(workload, platform, plan.microbatch_size, cost::context_split(costs.mesh)) {
+LayerWork::LayerWork(const Plan& plan, const Workload& workload, const cost::PlanCosts& costs,
+                     const cost::WorkerCosts& worker_costs, graph::GraphBuilder& builder)
+    : plan_(plan), costs_(costs), builder_(builder) {
   const auto kinds = collectives_inside(workload, costs.mesh);
   const std::vector<Worker>& workers = builder.graph().workers;
   for (int worker = 0; worker < std::ssize(workers); ++worker) {
-    layers_.push_back(&worker_costs_.of(workers[worker]));
+    layers_.push_back(&worker_costs.of(workers[worker]));
     patterns_.emplace_back().fill(-1);
     for (const auto& [axis, kind] : kinds) {
       patterns_.back()[slot_of(axis, kind)] =
@@ -94,6 +91,16 @@ TaskChain LayerWork::add(int worker, const Action& action, const cost::Segment& 
   }
   chain.compute(cost::overlap_loss(layers.overlap_slowdown(), chain.computed_seconds(), beside_seconds));
   return chain.finish();
+}
+
+void LayerWork::describe_speed(int worker, graph::Colour& colour) const {
+  // Sizes at which latency sets a collective's overhead, and at which its protocol does.
+  constexpr std::array sizes{1e3, 1e8};
+  colour.mix(std::bit_cast<std::uintptr_t>(layers_[worker]));
+  for (const int collective : patterns_[worker]) {
+    for (const double bytes : sizes)
+      colour.mix_real(collective < 0 ? 0 : builder_.choose(collective, bytes).second.overhead);
+  }
 }
 
 std::vector<int> LayerWork::patterns(int worker) const { return builder_.patterns_of(patterns_[worker]); }

@@ -12,6 +12,12 @@ struct MemoryChange {
   MemoryUse use;
 };
 
+template <class Value>
+void copy_to_twins(const TaskGraph& graph, std::vector<Value>& per_worker) {
+  for (int worker = 0; worker < std::ssize(per_worker); ++worker)
+    per_worker[worker] = per_worker[graph.twins.worker(worker)];
+}
+
 /// Calls `visit(worker, level)` with each worker's levels in order of time.
 template <class Visit>
 void walk_levels(const TaskGraph& graph, const Timeline& timeline, const Visit& visit) {
@@ -46,6 +52,7 @@ std::vector<std::vector<MemoryLevel>> memory_curves(const TaskGraph& graph, cons
   walk_levels(graph, timeline, [&](std::size_t worker, const MemoryLevel& level) {
     if (curves[worker].empty() || curves[worker].back().by_use != level.by_use) curves[worker].push_back(level);
   });
+  copy_to_twins(graph, curves);
   return curves;
 }
 
@@ -54,6 +61,7 @@ std::vector<MemoryLevel> memory_peaks(const TaskGraph& graph, const Timeline& ti
   walk_levels(graph, timeline, [&](std::size_t worker, const MemoryLevel& level) {
     if (level.total > peaks[worker].total) peaks[worker] = level;
   });
+  copy_to_twins(graph, peaks);
   return peaks;
 }
 

@@ -19,6 +19,7 @@ void measure_gpus(const TaskGraph& graph, const Timeline& timeline, Metrics& met
   const std::vector<MemoryLevel> peaks = memory_peaks(graph, timeline);
   double all_busy = 0;
   for (int w = 0; w < std::ssize(graph.workers); ++w) {
+    busy[w] = busy[graph.twins.worker(w)];
     for (int rank = 0; rank < graph.workers[w].gpus; ++rank) {
       metrics.gpus.push_back({graph.workers[w].first_gpu + rank, w, to_seconds(busy[w]), peaks[w]});
       all_busy += static_cast<double>(busy[w]);

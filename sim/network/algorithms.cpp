@@ -44,7 +44,9 @@ Transfer ring_transfer(Collective kind, int size, const GroupChannels& groups, N
   for (const std::vector<Channel>& channels : groups) {
     // A chunk goes round the ring, so each step costs the mean latency of the edges.
     double lap = 0;
-    for (const Flow& edge : ring_edges(channels)) {
+    const std::vector<Flow> edges = ring_edges(channels);
+    network.prepare_routes(edges);
+    for (const Flow& edge : edges) {
       ring.flows.push_back({edge.from, edge.to, edge.share * ring.steps / size});
       lap += edge.share * network.route(edge.from, edge.to).latency;
     }

@@ -107,6 +107,15 @@ std::vector<int> nic_leaders(const Ring& node, const Ring& next, Network& networ
 
 /// Opens each of a node's own rings at each of its entries.
 std::vector<Channel> channels_across_nodes(const std::vector<Ring>& nodes, CollectiveModel model, Network& network) {
+  std::vector<Flow> looked_at;
+  for (std::size_t n = 0; n < nodes.size(); ++n) {
+    const Ring& next = nodes[(n + 1) % nodes.size()];
+    for (std::size_t i = 0; i < nodes[n].size(); ++i) {
+      looked_at.push_back({nodes[n][i], next[i % next.size()]});
+      if (i > 0) looked_at.push_back({nodes[n].front(), nodes[n][i]});
+    }
+  }
+  network.prepare_routes(looked_at);
   std::vector<std::vector<Ring>> inner;
   std::vector<std::vector<int>> entries;
   std::size_t inner_count = 1;

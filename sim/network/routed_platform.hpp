@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -33,6 +34,7 @@ class RoutedPlatform : public Network {
 
  private:
   Platform platform_;
+  std::shared_ptr<std::mutex> mutex_ = std::make_shared<std::mutex>();  ///< For the two maps.
   std::map<std::vector<int>, std::vector<Flow>> rings_;
   std::map<std::pair<Collective, std::vector<std::vector<int>>>, std::shared_ptr<const network::CollectiveAlgorithms>>
       algorithms_;

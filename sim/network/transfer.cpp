@@ -11,6 +11,7 @@ double Transfer::load_on(int link) const {
 }
 
 Transfer with_link_loads(Transfer transfer, Network& network) {
+  network.prepare_routes(transfer.flows);
   std::map<int, double> shares;
   for (const Flow& flow : transfer.flows) {
     for (int id : network.route(flow.from, flow.to).links) {
@@ -31,6 +32,7 @@ Transfer with_link_loads(Transfer transfer, Network& network) {
 }
 
 Transfer direct_transfer(std::vector<Flow> flows, Network& network) {
+  network.prepare_routes(flows);
   double latency = 0;
   for (const Flow& flow : flows) latency = std::max(latency, network.route(flow.from, flow.to).latency);
   return with_link_loads({.flows = std::move(flows), .latency = latency}, network);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -22,6 +23,8 @@ struct Mesh {
   int pp = 1, dp = 1, tp = 1;
   Layout layout = Layout::dp_inside;
   int cp = 1, ring = 1;
+
+  auto operator<=>(const Mesh&) const = default;
 
   std::int64_t gpus() const { return std::int64_t{pp} * dp * cp * tp; }
   int data_ranks() const { return dp * cp; }

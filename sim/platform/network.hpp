@@ -60,6 +60,8 @@ class Network {
   /// Between two different GPUs, or one and `host_memory`. The reference stays valid. Throws InputError if the platform
   /// has no such route.
   virtual const Route& route(int from, int to) = 0;
+  /// Says that the routes of these flows will be asked for, which may be quicker all at once.
+  virtual void prepare_routes(const std::vector<Flow>& /*flows*/) {}
 };
 
 }  // namespace bubblesim

@@ -107,7 +107,7 @@ Settings training_settings(const Request& request, const Platform& platform, boo
   resolve_batch(request, settings);
   check_contradictions(request, platform, settings);
   // Before a strategy spends memory on orders: every device runs a forward and a backward per microbatch.
-  graph::check_task_count(2.0 * settings.pp * settings.dp * settings.microbatches);
+  graph::check_task_count(2.0 * settings.pp * settings.microbatches);
   return settings;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "planners/model/bounds.hpp"
+#include "planners/model/trial.hpp"
 #include "sim/cost/footprint.hpp"
 #include "study/request/groups.hpp"
 #include "study/request/warnings.hpp"
@@ -113,7 +114,7 @@ const Strategy& strategy_of(const Request& request) {
 }
 
 Result training_result(Request request, Planned planned, const Workload& workload, Engine& engine) {
-  Simulation simulation = simulate(planned.plan, workload, engine);
+  Simulation simulation = simulate(model::distinct_tasks(planned.plan, {workload, engine}), engine);
   if (simulation.metrics.seconds == 0)
     throw InputError({workload.name}, "an iteration takes no time; give the layers times or FLOPs");
   TrainingFigures figures = training_figures(planned, workload, engine, simulation.metrics);

@@ -1,15 +1,14 @@
 #include "study/sweep/shard.hpp"
 
 #include <fmt/core.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
 #include <limits>
 #include <thread>
 
 #include "sim/core/limits.hpp"
+#include "sim/core/machine.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 
@@ -61,13 +60,6 @@ Shard array_shard() {
   return {static_cast<int>(index), static_cast<int>(std::min<std::int64_t>(count, limits::sweep_points + 1))};
 }
 
-/// A container's CPU quota, rounded up.
-std::optional<int> quota_cores() {
-  std::int64_t quota = 0, period = 0;
-  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period) || period <= 0) return std::nullopt;
-  return static_cast<int>((quota + period - 1) / period);
-}
-
 }  // namespace
 
 Shard parse_shard(const std::string& text, const Place& place) {
@@ -94,12 +86,11 @@ int shard_of(int point, int count) {
 
 int available_cores() {
   const auto machine = static_cast<int>(std::thread::hardware_concurrency());
-  cpu_set_t allowed;
-  const int bound = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : machine;
+  const int bound = allowed_cores();
   const int neighbours =
       launcher_number("OMPI_COMM_WORLD_LOCAL_SIZE", 1).value_or(launcher_number("MPI_LOCALNRANKS", 1).value_or(1));
-  return std::max(1, std::min({bound, machine / neighbours, quota_cores().value_or(bound),
-                               launcher_number("SLURM_CPUS_PER_TASK", 1).value_or(bound)}));
+  return std::max(1,
+                  std::min({bound, machine / neighbours, launcher_number("SLURM_CPUS_PER_TASK", 1).value_or(bound)}));
 }
 
 }  // namespace bubblesim::sweep
