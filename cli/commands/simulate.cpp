@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/commands.hpp"
@@ -7,11 +9,16 @@
 #include "cli/output/files.hpp"
 #include "cli/output/tables.hpp"
 #include "cli/output/terminal.hpp"
+#include "sim/core/stop_signals.hpp"
+#include "sim/core/units.hpp"
 #include "study/request/groups.hpp"
 #include "study/request/warnings.hpp"
+#include "study/sweep/shard.hpp"
 
 namespace bubblesim::commands {
 namespace {
+
+constexpr int most_tuning_jobs = 256;
 
 std::vector<OptionGroup> with_outputs(std::vector<OptionGroup> groups, bool has_plans) {
   groups.push_back({"Output",
@@ -33,6 +40,7 @@ void deliver(const std::vector<Result>& results, const Options& options,
 }
 
 void run_one(const Options& options) {
+  output::check_output_paths(options);
   const Request request = read_request(options, training_groups());
   if ((request.plan || request.schedule) && request.strategies) {
     throw InputError(request.place(request.plan ? "plan" : "schedule"),
@@ -43,6 +51,7 @@ void run_one(const Options& options) {
 }
 
 void run_compare(const Options& options) {
+  output::check_output_paths(options);
   const Request request = read_request(options, training_groups());
   Resources resources;
   deliver(answer::answer_training(request, resources, "gpipe,1f1b,1f1b:skips=direct,pulse,ddp"), options,
@@ -50,17 +59,20 @@ void run_compare(const Options& options) {
 }
 
 void run_infer(const Options& options) {
+  output::check_output_paths(options);
   Resources resources;
   deliver(answer::answer_inference(read_request(options, inference_groups()), resources), options,
           output::inference_text);
 }
 
-answer::Tuning tune_with_progress(const Request& request, Resources& resources) {
-  frame::StatusLine status;
-  return answer::answer_tuning(request, resources, [&status, tried = 0](const tune::Candidate& candidate) mutable {
-    const Settings& s = candidate.job.settings;
-    status.show(fmt::format("Trying plan {}: {} at {}, size {}", ++tried, candidate.strategy->name,
-                            model::mesh_of(s).text(), s.microbatch_size));
+answer::Tuning tune_with_progress(const Request& request, Resources& resources, int jobs) {
+  const StopSignals stop({SIGINT});
+  frame::Ticker ticker;
+  return answer::answer_tuning(request, resources, jobs, [&](const tune::Progress& progress) {
+    const std::string best =
+        std::isinf(progress.best_seconds) ? "" : "; the best so far takes " + format_seconds(progress.best_seconds);
+    ticker.set(fmt::format("{}/{} candidates settled{}", progress.settled, progress.total, best));
+    return !StopSignals::requested();
   });
 }
 
@@ -69,11 +81,17 @@ void run_tune(const Options& options) {
   Request request = read_request(options, tuning_groups());
   if (options.has("export-schedule")) request.set(&Settings::exportable, true);
   Resources resources;
-  const answer::Tuning tuning = tune_with_progress(request, resources);
+  const answer::Tuning tuning = tune_with_progress(
+      request, resources, options.integer("jobs", 1, most_tuning_jobs).value_or(sweep::available_cores()));
+  if (tuning.results.empty()) throw frame::Interrupted("interrupted before any plan was found to fit");
   if (!tuning.error.empty()) warn("some candidates could not be tried; the first: " + tuning.error);
   output::write_outputs(tuning.results, options);
-  if (options.enabled("json")) return output::print_json(output::tuning_document(tuning));
-  output::print(output::tuning_text(tuning));
+  if (options.enabled("json")) {
+    output::print_json(output::tuning_document(tuning));
+  } else {
+    output::print(output::tuning_text(tuning));
+  }
+  if (tuning.interrupted) throw frame::Interrupted("interrupted; these are the best plans so far");
 }
 
 }  // namespace
@@ -100,12 +118,15 @@ frame::Command compare_command() {
 }
 
 frame::Command tune_command() {
+  std::vector<OptionGroup> groups = with_outputs(tuning_groups(), true);
+  std::ranges::find(groups, "Search", &OptionGroup::title)
+      ->options.push_back({"jobs", "N", "Threads, which change no result (default: one per core)"});
   return {.name = "tune",
           .summary = "What should I run?",
           .examples =
               {"bubblesim tune --workload sdxl --platform a100-2x8-ethernet --global-batch 256 --save-plan plan.yaml",
                "bubblesim tune --workload sd21 --platform v100-2x8 --global-batch 256 --strategies pulse"},
-          .groups = with_outputs(tuning_groups(), true),
+          .groups = std::move(groups),
           .run = run_tune};
 }
 

@@ -101,6 +101,9 @@ int run_command_line(const std::vector<Command>& commands, int argc, const char*
     return fail_with(2, std::string(error.what()) + "; see --help");
   } catch (const InputError& error) {
     return fail_with(2, error.what());
+  } catch (const Interrupted& error) {
+    constexpr int as_shells_report_sigint = 130;
+    return fail_with(as_shells_report_sigint, error.what());
   } catch (const std::bad_alloc&) {
     return fail_with(1, "this machine ran out of memory");
   } catch (const std::logic_error& error) {

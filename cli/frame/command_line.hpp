@@ -1,12 +1,19 @@
 #pragma once
 
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "study/request/options.hpp"
 
 namespace bubblesim::frame {
+
+/// Thrown by a command that Ctrl-C has cut short, once it has printed what it has.
+class Interrupted : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 struct Command {
   std::string name;

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <chrono>
+#include <condition_variable>
+#include <mutex>
 #include <string>
+#include <thread>
 
 namespace bubblesim::frame {
 
@@ -17,6 +20,28 @@ class StatusLine {
 
  private:
   bool shown_ = false;
+};
+
+/// Shows the latest text on standard error from half a second after it is made, however long the work then keeps
+/// silent. Where that is no terminal, it writes a line every few seconds.
+class Ticker {
+ public:
+  Ticker() = default;
+  Ticker(const Ticker&) = delete;
+  Ticker& operator=(const Ticker&) = delete;
+  ~Ticker();
+
+  void set(std::string text);
+
+ private:
+  void tick();
+
+  std::chrono::steady_clock::time_point made_ = std::chrono::steady_clock::now();
+  std::mutex mutex_;
+  std::condition_variable ending_;
+  bool ended_ = false;
+  std::string text_;
+  std::thread thread_;
 };
 
 /// Of a sweep's points, with the time left.

@@ -16,7 +16,8 @@ namespace bubblesim::output {
 namespace {
 
 void write_plan_files(const std::vector<Result>& results, const Options& options) {
-  const Result& result = *fastest_first(results).front();
+  // A search has its own order.
+  const Result& result = results.front().rank ? results.front() : *fastest_first(results).front();
   if (!result.detail) return warn("no strategy gave a plan, so none was written");
   const Detail& detail = *result.detail;
   if (const auto path = options.text("export-schedule")) {
@@ -50,6 +51,8 @@ Json tuning_document(const answer::Tuning& tuning) {
                                     {"slowdown", remedy.slowdown},
                                     {"result", result_json(remedy.result)}});
   }
+  document["better_batches"] = transformed(tuning.better_batches, result_json);
+  document["interrupted"] = tuning.interrupted;
   if (tuning.asked_paper) document["paper_choice"] = tuning.paper_choice ? result_json(*tuning.paper_choice) : Json();
   return document;
 }
@@ -74,11 +77,11 @@ void check_output_paths(const Options& options) {
       }
     }
     taken.push_back(name);
+    const OutputFile never_committed(options.required(name));
   }
 }
 
 void write_outputs(const std::vector<Result>& results, const Options& options) {
-  check_output_paths(options);
   if (options.has("save-plan") || options.has("export-schedule")) write_plan_files(results, options);
   if (const auto path = options.text("trace")) write_file(*path, chrome_trace(results));
   if (const auto path = options.text("report")) write_file(*path, results_report(results));

@@ -17,7 +17,7 @@ Json tuning_document(const answer::Tuning& tuning);
 /// compute, tracks for what it sends, and a counter for its memory.
 std::string chrome_trace(const std::vector<Result>& results);
 
-/// Throws InputError if an output file would replace an input or another output.
+/// Throws InputError if an output file cannot be written, or would replace an input or another output.
 void check_output_paths(const Options& options);
 
 /// Writes the plan, schedule, trace and report that the options ask for. Of several results, the plan saved is the

@@ -144,6 +144,9 @@ std::string planning_text(const Result& result) {
                         format_seconds(metrics.seconds), format_memory(metrics.peak_memory_bytes));
   }
   for (const std::string& note : result.notes) text += note + "\n";
+  if (result.request.training.recompute == RecomputeRule::blocks && figures.recomputed_blocks > 0)
+    text +=
+        fmt::format("Each stage recomputes its first {}.\n", counted(figures.recomputed_blocks.value_or(0), "block"));
   return text + recomputation_text(figures.recomputation);
 }
 

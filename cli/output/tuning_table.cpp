@@ -10,15 +10,32 @@
 namespace bubblesim::output {
 namespace {
 
-/// The label without what the table's columns show.
+/// The label without what the table's columns show, and with what the strategy chose for itself.
 std::string short_label(const Result& result) {
   std::vector<std::string> parts = split(result.label(), ":");
   std::erase_if(parts, [](const std::string& part) {
     return std::ranges::any_of(
-        std::array{"pp=", "dp=", "tp=", "cp=", "ring=", "microbatch-size=", "layout=", "recompute="},
+        std::array{"pp=", "dp=", "tp=", "cp=", "ring=", "microbatch-size=", "layout=", "recompute=", "sharding=none"},
         [&](const char* shown) { return part.starts_with(shown); });
   });
+  const Request& request = result.request;
+  const Plan& plan = *result.detail->plan;
+  const auto add = [&](const std::string& option, std::string_view value) {
+    const std::string part = fmt::format("{}={}", option, value);
+    if (!request.has(option) && std::ranges::count(parts, part) == 0) parts.push_back(part);
+  };
+  if (plan.pp() > 1 && plan.sharding != Sharding::none) add("sharding", name_of(shardings, plan.sharding));
+  if (plan.pp() > 1 && plan.skips == SkipRouting::direct && !result.detail->workload->edges.empty())
+    add("skips", name_of(skip_routings, plan.skips));
   return join(parts, ":");
+}
+
+std::string recompute_text(const Result& result) {
+  const std::optional<RecomputeRule> rule = result.request.training.recompute;
+  const std::optional<int> blocks = result.training.recomputed_blocks;
+  if (blocks == 0) return "none";
+  return rule == RecomputeRule::blocks && blocks ? "first " + counted(*blocks, "block")
+                                                 : std::string(name_of(recompute_rules, rule));
 }
 
 std::string rank_text(const Result& result) {
@@ -37,19 +54,18 @@ std::string ranking_text(const std::vector<Result>& rows) {
     const double share = r.metrics().seconds / best.metrics().seconds - 1;
     return &r != &best && r.ok() && best.ok() ? fmt::format("{:+.1f}%", 100 * share) : "";
   };
-  std::vector<ResultColumn> columns{
-      {"rank", rank_text, flush_left},
-      {"strategy", short_label, flush_left},
-      {"pp", [](R r) { return std::to_string(r.detail->plan->pp()); }},
-      {"dp", [](R r) { return std::to_string(r.detail->plan->dp); }},
-      {"tp", [](R r) { return std::to_string(r.detail->plan->tp); }},
-      {"micro-\nbatches", microbatches_text},
-      {"layout", layout, flush_left},
-      {"recompute", [](R r) { return name_of(recompute_rules, r.request.training.recompute); }, flush_left},
-      {"samples/s", samples_per_second_text},
-      {"iteration", [](R r) { return format_seconds(r.metrics().seconds); }},
-      range_column(),
-      {"slower\nby", slower_by}};
+  std::vector<ResultColumn> columns{{"rank", rank_text, flush_left},
+                                    {"strategy", short_label, flush_left},
+                                    {"pp", [](R r) { return std::to_string(r.detail->plan->pp()); }},
+                                    {"dp", [](R r) { return std::to_string(r.detail->plan->dp); }},
+                                    {"tp", [](R r) { return std::to_string(r.detail->plan->tp); }},
+                                    {"micro-\nbatches", microbatches_text},
+                                    {"layout", layout, flush_left},
+                                    {"recompute", recompute_text, flush_left},
+                                    {"samples/s", samples_per_second_text},
+                                    {"iteration", [](R r) { return format_seconds(r.metrics().seconds); }},
+                                    range_column(),
+                                    {"slower\nby", slower_by}};
   if (std::ranges::any_of(rows, [](R r) { return r.detail->plan->cp > 1; })) {
     const auto tp = std::ranges::find(columns, std::string("tp"), &ResultColumn::heading);
     columns.insert(tp, {{"cp", [](R r) { return std::to_string(r.detail->plan->cp); }},
@@ -67,7 +83,7 @@ std::string verdict_text(const std::vector<Result>& results) {
   if (!best.ok())
     return fmt::format("Nothing fits. The closest of those tried is {}: {}.\n", name, printable(best.reason));
   const char* opening =
-      best.rank.value_or(Rank{}).tie ? "No plan wins clearly; the fastest of those that tie is" : "The best is";
+      best.rank.value_or(Rank{}).tie ? "No plan wins clearly; the simplest to run of the fastest is" : "The best is";
   std::string text = fmt::format("{} {}. {}\n", opening, name, printable(findings_text(best)));
   if (std::ranges::any_of(results, [](const Result& result) { return result.rank->tie; })) {
     text += fmt::format("Ranks marked = are ties: within {:.0f}%, which is the error of such a comparison.\n",
@@ -103,6 +119,17 @@ std::string remedies_text(const answer::Tuning& tuning) {
          "\nEach is compared with the same plan on GPUs that hold it. Tune again with those flags for the best plan.\n";
 }
 
+std::string batches_text(const answer::Tuning& tuning) {
+  std::string text;
+  for (const Result& result : tuning.better_batches) {
+    text += fmt::format(
+        "At a global batch of {}, {} gives {} samples/s, which is {:.0f}% more.\n", result.detail->plan->global_batch(),
+        printable(short_label(result)), samples_per_second_text(result),
+        100 * (result.training.samples_per_second / tuning.results.front().training.samples_per_second - 1));
+  }
+  return text;
+}
+
 std::string paper_text(const answer::Tuning& tuning) {
   if (!tuning.paper_choice) return tuning.asked_paper ? "By the formulas of PULSE's paper, nothing fits.\n" : "";
   const model::PaperEstimates& expected = tuning.paper_choice->training.paper.value();
@@ -110,10 +137,14 @@ std::string paper_text(const answer::Tuning& tuning) {
                      format_seconds(expected.seconds), format_memory(expected.memory_bytes));
 }
 
-std::string counts_text(const tune::SearchCounts& counts) {
+std::string counts_text(const answer::Tuning& tuning) {
+  const tune::SearchCounts& counts = tuning.counts;
   std::string text = fmt::format("{}: {} simulated, {} pruned ({} too slow, {} too large), {} infeasible",
                                  counted(counts.candidates(), "candidate"), counts.simulated, counts.pruned(),
                                  counts.pruned_by_time, counts.pruned_by_memory, counts.infeasible);
+  if (tuning.interrupted)
+    return text +
+           fmt::format(", {} untried.\nThe search was interrupted, so a better plan may exist.\n", counts.untried);
   if (counts.untried > 0) text += fmt::format(", {} of auto's untried (see --auto-tries)", counts.untried);
   return text + ".\n";
 }
@@ -124,8 +155,8 @@ std::string tuning_text(const answer::Tuning& tuning) {
   if (!tuning.results.front().detail) return "No strategy has a plan.\n" + explanation_text(tuning.results);
   std::vector<Result> rows = tuning.results;
   if (tuning.paper_choice) rows.push_back(*tuning.paper_choice);
-  std::string text = ranking_text(rows) + verdict_text(tuning.results) + remedies_text(tuning) + paper_text(tuning) +
-                     certainty_text(rows) + counts_text(tuning.counts);
+  std::string text = ranking_text(rows) + verdict_text(tuning.results) + batches_text(tuning) + remedies_text(tuning) +
+                     paper_text(tuning) + certainty_text(rows) + counts_text(tuning);
   if (tuning.unproved_ranks && rows.front().ok())
     text += "Pruned plans may beat the rows after the best; --top N ranks more of them.\n";
   text += assumptions_text(distinct_assumptions(rows));

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "planners/partition/chain.hpp"
+#include "planners/pipeline/partitioners.hpp"
 #include "sim/workload/unet_outline.hpp"
 
 namespace bubblesim::automatic {
@@ -112,13 +113,15 @@ std::vector<std::vector<Stage>> starting_stages(const pipeline::Draft& draft, co
       std::vector<Stage> stages = partition::stages_from(*cuts, devices, draft.job.workload.layer_count());
       if (std::ranges::find(starts, stages) == starts.end()) starts.push_back(std::move(stages));
     };
+    const auto add_all = [&](const pipeline::Partitions& partitions) {
+      for (std::size_t index = 0; partitions && index < partitions->size(); ++index) add((*partitions)[index].cuts);
+    };
     if (!settings.cuts.empty()) {
       add(settings.cuts);
       continue;
     }
     if (rule_fixes_cuts(settings)) {
-      pipeline::Draft scratch = draft;
-      add(pipeline::partition_by_rule(scratch, devices, pipeline::balanced_partition));
+      add_all(pipeline::partition_by_rule(draft, devices, pipeline::balanced_partition));
       continue;
     }
     const int count = static_cast<int>(devices.size());
@@ -132,10 +135,8 @@ std::vector<std::vector<Stage>> starting_stages(const pipeline::Draft& draft, co
                std::max(1.0, draft.costs.usable_bytes(stage));
       }));
     }
-    if (devices == partition::wave_placement(settings.pp, 1) && settings.partition == PartitionRule::balanced) {
-      pipeline::Draft scratch = draft;
-      add(pipeline::skip_aware_partition(scratch, devices));
-    }
+    if (devices == partition::wave_placement(settings.pp, 1) && settings.partition == PartitionRule::balanced)
+      add_all(pipeline::skip_aware_partition(draft, devices));
   }
   return starts;
 }
@@ -194,16 +195,26 @@ void keep_best(std::vector<Scored>& field, std::size_t count) {
   field.resize(std::min(field.size(), count));
 }
 
+std::vector<Scored> starting_field(const pipeline::Draft& draft, const Neighbourhood& neighbourhood,
+                                   Estimator& estimator) {
+  std::vector<Scored> field;
+  for (std::vector<Stage>& stages : starting_stages(draft, neighbourhood, estimator.sums()))
+    field.push_back(best_start(std::move(stages), draft.job.settings, estimator));
+  keep_best(field, survivors.front());
+  return field;
+}
+
 }  // namespace
+
+double best_start_seconds(const pipeline::Draft& draft, Estimator& estimator) {
+  const std::vector<Scored> field = starting_field(draft, neighbourhood_of(draft, estimator), estimator);
+  return field.empty() ? HUGE_VAL : field.front().seconds;
+}
 
 std::vector<Arrangement> search_arrangements(const pipeline::Draft& draft, Estimator& estimator, double bound) {
   const Settings& settings = draft.job.settings;
   const Neighbourhood neighbourhood = neighbourhood_of(draft, estimator);
-  std::vector<Scored> field;
-  for (std::vector<Stage>& stages : starting_stages(draft, neighbourhood, estimator.sums())) {
-    field.push_back(best_start(std::move(stages), settings, estimator));
-  }
-  keep_best(field, survivors.front());
+  std::vector<Scored> field = starting_field(draft, neighbourhood, estimator);
   if (field.empty()) return {};
 
   const double gain = field.front().seconds > bound ? 1 - bound / field.front().seconds : 0;

@@ -7,7 +7,9 @@
 
 #include "planners/automatic/arrangement_search.hpp"
 #include "planners/model/bounds.hpp"
+#include "planners/model/recompute_rule.hpp"
 #include "planners/model/replay.hpp"
+#include "planners/pipeline/pipeline.hpp"
 #include "planners/recompute/adaptive.hpp"
 #include "planners/schedule/fixed_orders.hpp"
 #include "planners/schedule/order_search.hpp"
@@ -38,8 +40,6 @@ class Incumbent {
 
   /// Infinity until a plan fits.
   double leading_seconds() const { return best_ && trial_.fits() ? trial_.seconds : HUGE_VAL; }
-  /// The time that a plan must not exceed in order to matter.
-  double to_beat() const { return std::min(leading_seconds(), job_.give_up_seconds.value_or(HUGE_VAL)); }
 
   Outcome<Planned> winner() && {
     if (!best_) return why_;
@@ -104,7 +104,7 @@ void enter_arrangement(const Arrangement& arrangement, const Job& job, const pip
     plan.orders =
         without_costly_splits(problem, schedule::search_orders(problem, std::move(seeds), job.settings.effort).orders);
     planned.settings.in_flight = job.settings.in_flight.value_or(model::peak_in_flight(plan.orders));
-    const model::Trial trial = planned.settings.recompute == RecomputeRule::adaptive
+    const model::Trial trial = model::follows_memory(planned.settings.recompute)
                                    ? recompute::adapt_recomputation(plan, job, draft.costs)
                                    : model::try_plan(plan, job);
     incumbent.enter(planned, trial);
@@ -123,38 +123,47 @@ void enter_arrangement(const Arrangement& arrangement, const Job& job, const pip
   incumbent.enter(planned, model::try_plan(plan, job));
 }
 
-/// True if the plan does not fit, but would otherwise lead.
-bool enter_rival(const Strategy& rival, const Job& job, Incumbent& incumbent) {
-  Outcome<Planned> planned = make_plan(rival, {job.workload, job.engine, job.settings, incumbent.to_beat(), job.memos});
-  if (!planned) {
-    incumbent.refuse(planned.why());
-    return false;
-  }
-  if (!job.settings.uses(Idea::split_backward) && model::splits_backward(planned->plan.orders)) return false;
+void enter_rival(const Strategy& rival, Job job, bool chose_recompute, Incumbent& incumbent) {
+  job.give_up_seconds.reset();
+  if (std::isfinite(incumbent.leading_seconds())) job.give_up_seconds = incumbent.leading_seconds();
+  Outcome<Planned> planned = make_plan(rival, job);
+  if (!planned) return incumbent.refuse(planned.why());
+  if (!job.settings.uses(Idea::split_backward) && model::splits_backward(planned->plan.orders)) return;
+  if (chose_recompute && planned->plan.recompute.empty()) planned->settings.recompute = RecomputeRule::none;
   planned->paper_estimates = false;
   planned->notes.push_back(fmt::format("The best plan found is that of {}.", rival.name));
   const model::Trial trial = model::try_plan(planned->plan, job);
   incumbent.enter(std::move(*planned), trial);
-  return !trial.fits() && trial.seconds < incumbent.leading_seconds();
 }
 
-/// As the user would run it; then, where the user left the choice, with direct skips and with recomputation.
+/// As the user would run it, and where the user left the choice, with direct skips and with recomputation.
 void enter_rival_variants(const Strategy& rival, const Job& job, Incumbent& incumbent) {
-  std::vector<std::optional<SkipRouting>> routings{job.settings.skips};
-  if (!job.settings.skips && !job.settings.exportable && !job.workload.edges.empty())
+  const Settings& settings = job.settings;
+  std::vector routings{settings.skips};
+  if (pipeline::may_send_skips_directly(job.workload, settings))
     routings.emplace(routings.begin(), SkipRouting::direct);
+  // Adaptive recomputation is none wherever that is better.
+  const auto rules =
+      settings.recompute ? std::vector{*settings.recompute} : std::vector{RecomputeRule::adaptive, RecomputeRule::full};
+  Job variant = job;
   for (const std::optional<SkipRouting>& routing : routings) {
-    Job variant = job;
-    variant.settings.skips = routing;
-    if (!enter_rival(rival, variant, incumbent) || job.settings.recompute) continue;
-    for (RecomputeRule rule : {RecomputeRule::adaptive, RecomputeRule::full}) {
+    for (const RecomputeRule rule : rules) {
+      variant.settings.skips = routing;
       variant.settings.recompute = rule;
-      if (!enter_rival(rival, variant, incumbent)) break;
+      enter_rival(rival, variant, !settings.recompute, incumbent);
     }
   }
 }
 
 }  // namespace
+
+double sketch_seconds(const Job& job) {
+  if (job.settings.pp > job.workload.layer_count()) return HUGE_VAL;
+  const Job own = with_own_choices(job);
+  const pipeline::Draft draft(own);
+  Estimator estimator(draft);
+  return best_start_seconds(draft, estimator);
+}
 
 Outcome<Planned> plan_automatically(const Job& job, const std::vector<Strategy>& rivals) {
   const Settings& settings = job.settings;

@@ -8,4 +8,7 @@ namespace bubblesim::automatic {
 /// returns the fastest that fits, or else the nearest to fitting. Whatever the job's settings fix stays fixed.
 Outcome<Planned> plan_automatically(const Job& job, const std::vector<Strategy>& rivals);
 
+/// As `Strategy::sketch`.
+double sketch_seconds(const Job& job);
+
 }  // namespace bubblesim::automatic

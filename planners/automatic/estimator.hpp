@@ -4,7 +4,7 @@
 
 #include "planners/automatic/arrangement.hpp"
 #include "planners/model/schedule_bounds.hpp"
-#include "planners/pipeline/pipeline.hpp"
+#include "planners/pipeline/draft.hpp"
 #include "planners/recompute/options.hpp"
 
 namespace bubblesim::automatic {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "planners/model/recompute_rule.hpp"
 #include "planners/model/schedule_bounds.hpp"
@@ -93,9 +94,7 @@ double reduction_bound(const Job& job, const JobCosts& costs) {
   return ranks % size == 0 ? std::min(in_one_group, in_groups_of(size)) : in_one_group;
 }
 
-}  // namespace
-
-double less_rounding(double seconds, const Job& job) {
+double rounding_per_microbatch(const Job& job) {
   // Per layer and microbatch: its passes, messages and buckets, and each collective with the compute that it ends,
   // twice.
   constexpr double tasks_per_layer = 6, tasks_per_collective = 4;
@@ -104,7 +103,31 @@ double less_rounding(double seconds, const Job& job) {
   for (const Layer& layer : job.workload.layers)
     tasks +=
         tasks_per_layer + tasks_per_collective * (static_cast<double>(layer.collectives.size()) + context_collectives);
-  return std::max(0.0, seconds * (1 - 1e-9) - 1e-9 * tasks * job.settings.microbatches);
+  return 1e-9 * tasks;
+}
+
+}  // namespace
+
+double less_rounding(double seconds, const Job& job) {
+  return std::max(0.0, seconds * (1 - 1e-9) - rounding_per_microbatch(job) * job.settings.microbatches);
+}
+
+SpreadBound::SpreadBound(const Job& job) : rounding_(rounding_per_microbatch(job)) {
+  const Platform& platform = job.engine.platform();
+  const std::shared_ptr<Memos> memos = memos_of(job);
+  const cost::WorkerCosts& costs =
+      worker_costs(job.workload, platform, job.settings.microbatch_size, mesh_of(job.settings), *memos);
+  std::vector<double> least(job.workload.layers.size(), HUGE_VAL);
+  for (int type = 0; type < std::ssize(platform.types); ++type) {
+    const cost::LayerCosts& layers = costs.of_types({type});
+    for (int l = 0; l < job.workload.layer_count(); ++l)
+      least[l] = std::min(least[l], layers[l].forward.seconds + layers[l].input_grad.seconds + layers[l].weight_grad);
+  }
+  work_ = std::accumulate(least.begin(), least.end(), 0.0);
+}
+
+double SpreadBound::seconds(int pp, int microbatches) const {
+  return microbatches * std::max(0.0, work_ / pp * (1 - 1e-9) - rounding_);
 }
 
 double job_lower_bound(const Job& job) {
@@ -116,10 +139,8 @@ double stages_lower_bound(const Plan& plan, const JobCosts& costs, bool split, i
   const JobCosts one_replica = costs.alone();
   ScheduleProblem alone = schedule_problem(plan, one_replica, split);
   alone.in_flight = in_flight;
-  // Only the links' loads hold for all replicas together, whose times are those of the slowest at each device.
-  ScheduleProblem together = schedule_problem(plan, costs, split);
-  for (StageWork& stage : together.stages) stage.time = {};
-  return std::max({mixed_schedule_bound(alone), link_bound(alone), link_bound(together)});
+  return std::max(
+      {mixed_schedule_bound(alone), link_bound(alone), shared_link_bound(schedule_problem(plan, costs, split))});
 }
 
 }  // namespace bubblesim::model

@@ -10,6 +10,17 @@ namespace bubblesim::model {
 /// Allows for the simulation, which may round each task on a path down by up to a nanosecond.
 double less_rounding(double seconds, const Job& job);
 
+/// The quickest bound, which reads nothing of the network: one microbatch's work on the fastest GPUs. It holds
+/// for all jobs of one workload, platform, microbatch size and sharing of tokens.
+class SpreadBound {
+ public:
+  explicit SpreadBound(const Job& job);
+  double seconds(int pp, int microbatches) const;
+
+ private:
+  double work_ = 0, rounding_;
+};
+
 /// For every plan at the job's degrees, layout and batch, whatever its cuts, placement and order. It is the largest of
 /// all work spread perfectly over the devices, one microbatch's way through the model, the costliest layer's work, and
 /// all gradients' way through the replicas' links. It counts recomputation only if the job asks for `full` or

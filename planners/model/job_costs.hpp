@@ -48,6 +48,7 @@ class JobCosts {
   const Memos& memos() const { return *memos_; }
   const Workload& workload() const { return workload_; }
   const Settings& settings() const { return settings_; }
+  bool gpus_alike() const { return cluster_.platform().types.size() == 1; }
   int devices() const { return settings_.pp; }
   /// As in Plan.
   double samples_per_gpu() const { return static_cast<double>(settings_.microbatch_size) / settings_.cp; }

@@ -51,4 +51,9 @@ std::vector<double> crossing_bytes(const Workload& workload, const std::vector<E
   return bytes;
 }
 
+std::vector<double> sent_bytes(const Workload& workload, SkipRouting skips) {
+  if (skips == SkipRouting::direct) return crossing_bytes(workload, {EdgeKind::residual});
+  return crossing_bytes(workload, {EdgeKind::residual, EdgeKind::skip, EdgeKind::conditioning});
+}
+
 }  // namespace bubblesim::model

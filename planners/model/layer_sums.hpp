@@ -26,5 +26,7 @@ class LayerSums {
 
 /// Per layer, the bytes per sample that cross a cut after it: its output, and the edges of these kinds that span it.
 std::vector<double> crossing_bytes(const Workload& workload, const std::vector<EdgeKind>& kinds);
+/// Those that go to the next stage under this routing.
+std::vector<double> sent_bytes(const Workload& workload, SkipRouting skips);
 
 }  // namespace bubblesim::model

@@ -11,9 +11,6 @@
 namespace bubblesim::model {
 namespace {
 
-/// The simulation sums the same bytes in another order.
-constexpr double summing_slack = 1 - 1e-9;
-
 struct LeastHeld {
   cost::HeldParameters parameters;
   double kept_bytes = 0;  ///< Per sample.

@@ -6,6 +6,9 @@
 /// the plan cannot fit.
 namespace bubblesim::model {
 
+/// The simulation sums the same bytes in another order.
+constexpr double summing_slack = 1 - 1e-9;
+
 /// For every plan of the job: the parameters, and what one microbatch keeps, spread evenly over the pipeline. Where the
 /// job leaves sharding or recomputation open, it assumes the most.
 double job_least_excess(const Job& job);

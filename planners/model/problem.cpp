@@ -98,6 +98,7 @@ class ProblemBuilder {
     DeviceWork& work = problem_.devices.emplace_back();
     work.stepping = job_.optimizer_seconds(device, own.stepped_parameters);
     work.overlap_slowdown = job_.overlap_slowdown(device);
+    work.resident_bytes = own.resident.total();
     if (own.parameters.all == 0) return;
     const cost::ShardingRules& rules = costs_.sharding;
     work.reduce = &job_.within_shard_groups(device, rules.group, rules.reduction);
@@ -132,6 +133,7 @@ class ProblemBuilder {
     const int device = plan_.stages[s].device;
     StageWork& work =
         problem_.stages.emplace_back(StageWork{device, time_of(device, stage.first_layer, stage.last_layer)});
+    work.kept_bytes = costs_.activations[s].kept;
     const DeviceWork& own = problem_.devices[device];
     const cost::ShardingRules& rules = costs_.sharding;
     const int reductions = rules.reductions_per_iteration(plan_.microbatches);

@@ -51,6 +51,7 @@ struct StageWork {
   CollectiveTime gathering;  ///< Of its sharded weights, for one pass.
   /// What its last whole backward, or its last weight gradient, loses to the reductions beside it.
   double slowed_whole = 0, slowed_split = 0;
+  double kept_bytes = 0;  ///< Its `activations`, without what waits for a later stage.
 };
 
 /// A message of each microbatch, from one pass to a later one on another device.
@@ -79,6 +80,7 @@ struct DeviceWork {
   CollectiveQueue within, across;                          ///< Its shard groups.
   double bytes = std::numeric_limits<double>::infinity();  ///< Its room for activations.
   double overlap_slowdown = 0;
+  double resident_bytes = 0;
 
   /// Tied devices all wait for each other before they step.
   bool tied() const { return tying > 0; }

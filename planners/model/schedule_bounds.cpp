@@ -99,6 +99,11 @@ double link_bound(const ScheduleProblem& problem) {
   return std::max(std::ranges::max(busy), reducing == 0 ? 0 : earliest_reduction(problem) + reducing);
 }
 
+double shared_link_bound(ScheduleProblem problem) {
+  for (StageWork& stage : problem.stages) stage.time = {};
+  return link_bound(problem);
+}
+
 double schedule_bound(const ScheduleProblem& problem) {
   const std::vector<Pass> passes = passes_of(problem);
   const HeadsAndTails margins = heads_and_tails(problem, passes);

@@ -16,6 +16,9 @@ double lifetime_of(const ScheduleProblem& problem, const HeadsAndTails& margins,
 
 /// No order is faster than the busiest link.
 double link_bound(const ScheduleProblem& problem);
+/// The part of that which holds for a simulation of all replicas, whose problem has the times of the slowest at each
+/// device.
+double shared_link_bound(ScheduleProblem problem);
 
 /// No order is faster: the largest head + work + tail of any device's passes, or what `in_flight` lets through.
 /// In a split problem, an order that keeps some backwards whole may be.

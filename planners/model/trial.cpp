@@ -6,8 +6,27 @@
 #include "planners/model/job_costs.hpp"
 #include "sim/lower/lower.hpp"
 #include "sim/plan/check.hpp"
+#include "sim/plan/digest.hpp"
 
 namespace bubblesim::model {
+namespace {
+
+Trial simulate_trial(const Plan& plan, const Job& job) {
+  const TaskGraph graph = distinct_tasks(plan, job);
+  const Timeline timeline = job.engine.run(graph);
+  const std::vector<MemoryLevel> peaks = memory_peaks(graph, timeline);
+  Trial trial{to_seconds(timeline.makespan), std::vector(plan.pp(), -HUGE_VAL)};
+  for (std::size_t index = 0; index < peaks.size(); ++index) {
+    const Worker& worker = graph.workers[index];
+    for (int gpu = worker.first_gpu; gpu < worker.first_gpu + worker.gpus; ++gpu) {
+      const double usable = job.settings.reserve.usable(job.engine.platform().profile(gpu).memory_bytes);
+      trial.excess[worker.device] = std::max(trial.excess[worker.device], peaks[index].total - usable);
+    }
+  }
+  return trial;
+}
+
+}  // namespace
 
 double Trial::worst_excess() const { return std::ranges::max(excess); }
 
@@ -25,18 +44,10 @@ TaskGraph distinct_tasks(const Plan& plan, const Job& job) {
 }
 
 Trial try_plan(const Plan& plan, const Job& job) {
-  const TaskGraph graph = distinct_tasks(plan, job);
-  const Timeline timeline = job.engine.run(graph);
-  const std::vector<MemoryLevel> peaks = memory_peaks(graph, timeline);
-  Trial trial{to_seconds(timeline.makespan), std::vector(plan.pp(), -HUGE_VAL)};
-  for (std::size_t index = 0; index < peaks.size(); ++index) {
-    const Worker& worker = graph.workers[index];
-    for (int gpu = worker.first_gpu; gpu < worker.first_gpu + worker.gpus; ++gpu) {
-      const double usable = job.settings.reserve.usable(job.engine.platform().profile(gpu).memory_bytes);
-      trial.excess[worker.device] = std::max(trial.excess[worker.device], peaks[index].total - usable);
-    }
-  }
-  return trial;
+  const Reserve& reserve = job.settings.reserve;
+  if (!job.memos) return simulate_trial(plan, job);
+  return job.memos->get(std::tuple(&job.workload, &job.engine, reserve.fraction, reserve.bytes, plan::digest(plan)),
+                        [&] { return simulate_trial(plan, job); });
 }
 
 }  // namespace bubblesim::model

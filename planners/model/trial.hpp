@@ -20,6 +20,7 @@ struct Trial {
 /// As `lower_distinct`. A plan that fails `check_plan` is a broken invariant.
 TaskGraph distinct_tasks(const Plan& plan, const Job& job);
 
+/// Jobs that share memos simulate a plan once.
 Trial try_plan(const Plan& plan, const Job& job);
 
 }  // namespace bubblesim::model

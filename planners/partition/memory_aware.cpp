@@ -40,10 +40,7 @@ class KnapsackFitter {
         sums_(costs, plan),
         size_(plan.samples_per_gpu()),
         most_held_(std::min(in_flight, plan.microbatches)),
-        crossing_(model::crossing_bytes(
-            costs.workload(), plan.skips == SkipRouting::direct
-                                  ? std::vector{EdgeKind::residual}
-                                  : std::vector{EdgeKind::residual, EdgeKind::skip, EdgeKind::conditioning})) {
+        crossing_(model::sent_bytes(costs.workload(), plan.skips)) {
     for (int device = 0; adaptive && device < costs.devices(); ++device)
       recompute_options_.push_back(&recompute::recompute_options(costs, device));
     constexpr double most_exact_knapsacks = 4000;

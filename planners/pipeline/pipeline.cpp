@@ -2,16 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "planners/model/bounds.hpp"
-#include "planners/model/layer_sums.hpp"
 #include "planners/model/recompute_rule.hpp"
 #include "planners/model/schedule_bounds.hpp"
-#include "planners/partition/blockwise.hpp"
-#include "planners/partition/chain.hpp"
-#include "planners/partition/fold.hpp"
-#include "planners/partition/memory_aware.hpp"
-#include "planners/recompute/adaptive.hpp"
-#include "planners/schedule/fixed_orders.hpp"
+#include "planners/pipeline/fitting.hpp"
+#include "planners/recompute/fitting_bounds.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 #include "sim/cost/unmodelled.hpp"
@@ -20,7 +17,7 @@
 namespace bubblesim::pipeline {
 namespace {
 
-Outcome<partition::Cuts> choose_cuts(Draft& draft, const PipelineRecipe& recipe, const std::vector<int>& devices) {
+Partitions choose_partitions(const Draft& draft, const PipelineRecipe& recipe, const std::vector<int>& devices) {
   const Settings& settings = draft.job.settings;
   const int layers = draft.job.workload.layer_count();
   const int stages = static_cast<int>(devices.size());
@@ -34,128 +31,67 @@ Outcome<partition::Cuts> choose_cuts(Draft& draft, const PipelineRecipe& recipe,
     return Infeasible{
         fmt::format("--cuts names layer {}, and the last is {}; cut earlier", settings.cuts.back(), layers - 1)};
   }
-  return settings.cuts;
+  return std::vector{Partition{settings.cuts}};
 }
 
-/// Recomputation changes times and what is worth holding, so searched orders are searched for again with it.
-void adapt_draft(Draft& draft, const PipelineRecipe& recipe, const model::ScheduleProblem& first_problem) {
-  Plan& plan = draft.planned.plan;
-  const model::Trial trial = recompute::adapt_recomputation(plan, draft.job, draft.costs);
-  if (plan.recompute.empty() || draft.planned.source < OrderSource::search) return;
-  draft.planned.solver_bound.reset();
-  Draft second = draft;
-  Plan& start = second.planned.plan;
-  model::Trial start_trial = trial;
-  if (recipe.split) {
-    // Weight gradients that are put off hold all that was recomputed, so start from an order that puts off none.
-    start.orders = schedule::regular_orders(first_problem).front();
-    start_trial = recompute::adapt_recomputation(start, draft.job, draft.costs);
-  }
-  model::ScheduleProblem problem = model::schedule_problem(start, draft.costs, recipe.split);
-  problem.in_flight = first_problem.in_flight;
-  recompute::set_room_from(start_trial, start, problem);
-  second.planned.plan.orders = recipe.schedule(second, problem);
-  if (recompute::adapt_recomputation(second.planned.plan, draft.job, draft.costs).beats(trial))
-    draft.planned = std::move(second.planned);
+/// A plan that has its stages, and its orders if they are fixed.
+struct Start {
+  Planned planned;
+  model::ScheduleProblem problem;
+  bool searched = false, fallback = false;
+  double bound = 0;
+};
+
+Start start_from(const Partition& cut, Draft& draft, const PipelineRecipe& recipe, const std::vector<int>& devices,
+                 bool bounded) {
+  Start start{draft.planned};
+  Plan& plan = start.planned.plan;
+  plan.stages = partition::stages_from(cut.cuts, devices, draft.job.workload.layer_count());
+  if (!cut.note.empty()) start.planned.notes.push_back(cut.note);
+  start.fallback = cut.fallback;
+  start.problem = model::schedule_problem(plan, draft.costs, recipe.split);
+  start.problem.in_flight = draft.job.settings.in_flight.value_or(recipe.in_flight);
+  start.searched = !recipe.fixed || !recipe.fixed(start.planned, start.problem);
+  if (bounded)
+    start.bound = model::less_rounding(recompute::fitting_lower_bound(plan, draft.costs, start.problem), draft.job);
+  return start;
 }
 
-Outcome<partition::Cuts> folded_partition(Draft& draft, const std::vector<int>& devices, partition::SkipEnds ends) {
-  if (devices.size() % 2 != 0) {
-    return Infeasible{fmt::format("{} stages cannot be mirrored in pairs; use an even number, or --partition balanced",
-                                  devices.size())};
+/// Leaves the finished plan in the draft. It is simulated only if that could change it, or if it is `compared`.
+std::optional<model::Trial> finish(Start start, Draft& draft, const PipelineRecipe& recipe, bool compared) {
+  check_duration(model::schedule_bound(start.problem));
+  draft.planned = std::move(start.planned);
+  if (start.searched) draft.planned.plan.orders = recipe.search(draft, start.problem);
+  std::optional<model::Trial> trial;
+  if (compared || start.searched || model::follows_memory(draft.job.settings.recompute))
+    trial = fit_in_memory(draft, start.problem, start.searched ? recipe.search : nullptr);
+  draft.planned.settings.in_flight = start.problem.in_flight == model::unlimited
+                                         ? model::peak_in_flight(draft.planned.plan.orders)
+                                         : start.problem.in_flight;
+  return trial;
+}
+
+Planned best_finished(std::vector<Start> starts, Draft& draft, const PipelineRecipe& recipe) {
+  std::ranges::stable_sort(starts, {}, [](const Start& start) { return std::pair(start.fallback, start.bound); });
+  Planned best;
+  std::optional<model::Trial> leading;
+  for (Start& start : starts) {
+    if (leading && leading->fits() && (start.fallback || start.bound >= leading->seconds)) break;
+    const bool fallback = start.fallback;
+    const std::optional<model::Trial> trial = finish(std::move(start), draft, recipe, starts.size() > 1);
+    if (leading && (!trial->beats(*leading) || (fallback && !trial->fits()))) continue;
+    leading = trial;
+    best = std::move(draft.planned);
   }
-  const Job& job = draft.job;
-  const model::JobCosts& costs = draft.costs;
-  partition::FoldCosts fold_costs;
-  for (const int device : devices) fold_costs.kind_of.push_back(costs.speed_class(device));
-  for (int device = 0; device < costs.devices(); ++device) {
-    if (costs.speed_class(device) < std::ssize(fold_costs.sums)) continue;
-    std::vector<double>& sums = fold_costs.sums.emplace_back(1);
-    for (const LayerTime& time : costs.layers(device)) sums.push_back(sums.back() + time.forward);
-  }
-  const network::Transfer hop = costs.slowest_neighbour_route();
-  for (double bytes : model::crossing_bytes(job.workload, {EdgeKind::residual})) {
-    fold_costs.sending.push_back(job.settings.communication_weight * hop.seconds(bytes * costs.samples_per_gpu()));
-  }
-  const Outcome<partition::Fold> fold = partition::fold_partition(
-      job.workload, partition::cut_points(job.workload, job.settings.exportable), fold_costs, ends);
-  if (!fold) return fold.why();
-  if (!fold->exact)
-    draft.planned.notes.emplace_back("The model has too many layers for an exact fold, so only some cuts were tried.");
-  return fold->cuts;
+  return best;
 }
 
 }  // namespace
 
-void take_sharding(Planned& planned) {
-  Settings& settings = planned.settings;
-  settings.sharding = settings.sharding.value_or(Sharding::none);
-  if (settings.sharding == Sharding::none) settings.shard_group.reset();
-  if (settings.sharding != Sharding::gradients) settings.sharding_style = ShardingStyle::ideal;
-  planned.plan.sharding = *settings.sharding;
-  planned.plan.shard_group = settings.shard_group.value_or(0);
-  planned.plan.sharding_style = settings.sharding_style;
-  if (settings.grow_buckets)
-    settings.bucket_bytes = planned.plan.bucket_bytes = cost::usual_bucket_bytes(cost::sharding_rules(planned.plan));
-}
-
-bool may_shard_unasked(const Settings& settings) {
-  return model::mesh_of(settings).data_ranks() > 1 && !settings.exportable && settings.swap_blocks == 0;
-}
-
-Draft::Draft(const Job& asked) : job(asked), costs(asked), planned{.settings = asked.settings} {
-  Settings& settings = planned.settings;
-  planned.plan = model::plan_outline(settings, Sharding::none);
-  planned.plan.recompute = model::fixed_recompute(job.workload, settings.recompute);
-  take_sharding(planned);
-  settings.skips = planned.plan.skips;
-  settings.recompute = settings.recompute.value_or(RecomputeRule::none);
-}
-
-Outcome<partition::Cuts> balanced_partition(Draft& draft, const std::vector<int>& devices) {
-  const model::LayerSums sums(draft.costs, draft.planned.plan);
-  return partition::balanced_cuts(partition::cut_points(draft.job.workload, draft.job.settings.exportable),
-                                  static_cast<int>(devices.size()), [&](int stage, int first, int end) {
-                                    const LayerTime time = sums.time(devices[stage], first, end);
-                                    return time.forward + time.backward();
-                                  });
-}
-
-Outcome<partition::Cuts> memory_aware_partition(Draft& draft, const std::vector<int>& /*devices*/) {
-  const Settings& settings = draft.job.settings;
-  const std::vector<int> points = partition::cut_points(draft.job.workload, settings.exportable);
-  if (std::ssize(points) > partition::most_adaptive_points + 1) {
-    draft.planned.notes.emplace_back("The model has too many layers to try every cut, so only some were tried.");
-  }
-  return partition::memory_aware_cuts(
-      points, settings.pp, settings.microbatches,
-      partition::stage_fitter(draft.costs, draft.planned.plan, settings.in_flight.value_or(model::unlimited),
-                              settings.recompute == RecomputeRule::adaptive));
-}
-
-Outcome<partition::Cuts> skip_aware_partition(Draft& draft, const std::vector<int>& devices) {
-  return folded_partition(draft, devices, partition::SkipEnds::same_pair);
-}
-
-Outcome<partition::Cuts> partition_by_rule(Draft& draft, const std::vector<int>& devices, const Partitioner& own) {
-  const int stages = static_cast<int>(devices.size());
-  if (stages == 1) return partition::Cuts{};
-  switch (draft.job.settings.partition) {
-    case PartitionRule::blockwise:
-      return partition::blockwise_cuts(draft.job.workload, stages);
-    case PartitionRule::unet_blocks:
-      return partition::unet_block_cuts(draft.job.workload, stages);
-    case PartitionRule::mirrored:
-      return folded_partition(draft, devices, partition::SkipEnds::mirrored);
-    case PartitionRule::balanced:
-      break;
-  }
-  return own(draft, devices);
-}
-
 Infeasible cannot_beat(double bound) {
+  if (std::isinf(bound)) return {"it would not fit in memory", true, bound};
   return {fmt::format("it would take at least {}, which is slower than a plan already found", format_seconds(bound)),
-          true};
+          true, bound};
 }
 
 Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe) {
@@ -171,31 +107,28 @@ Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe, con
   const Settings& asked = job.settings;
   graph::check_task_count((recipe.split ? 3.0 : 2.0) * static_cast<double>(devices.size()) * asked.microbatches);
   Draft draft(job);
-  Plan& plan = draft.planned.plan;
-  if (auto fault = cost::unmodelled(plan, model::mesh_of(asked), job.workload, job.engine.platform()))
+  if (auto fault = cost::unmodelled(draft.planned.plan, model::mesh_of(asked), job.workload, job.engine.platform()))
     return Infeasible{std::move(*fault)};
-  const Outcome<partition::Cuts> cuts = choose_cuts(draft, recipe, devices);
-  if (!cuts) return cuts.why();
-  plan.stages = partition::stages_from(*cuts, devices, job.workload.layer_count());
-
-  model::ScheduleProblem problem = model::schedule_problem(plan, draft.costs, recipe.split);
-  problem.in_flight = asked.in_flight.value_or(recipe.in_flight);
-  if (const int least = model::most_stages_per_device(problem); problem.in_flight < least) {
+  if (job.give_up_seconds && recipe.uncut_bound) {
+    const double bound = model::less_rounding(recipe.uncut_bound(draft.planned.plan, draft.costs), job);
+    if (bound > *job.give_up_seconds) return cannot_beat(bound);
+  }
+  const Partitions partitions = choose_partitions(draft, recipe, devices);
+  if (!partitions) return partitions.why();
+  int least = 0;
+  for (int device = 0; device < asked.pp; ++device)
+    least = std::max(least, static_cast<int>(std::ranges::count(devices, device)));
+  if (asked.in_flight.value_or(recipe.in_flight) < least) {
     return Infeasible{fmt::format(
         "a GPU holds {0} stages, so one microbatch alone has {0} forwards in flight; use --in-flight {0} or more",
         least)};
   }
-  if (job.give_up_seconds) {
-    const double bound =
-        model::less_rounding(model::stages_lower_bound(plan, draft.costs, recipe.split, problem.in_flight), job);
-    if (bound > *job.give_up_seconds) return cannot_beat(bound);
-  }
-  check_duration(model::schedule_bound(problem));
-  plan.orders = recipe.schedule(draft, problem);
-  if (asked.recompute == RecomputeRule::adaptive) adapt_draft(draft, recipe, problem);
-  draft.planned.settings.in_flight =
-      problem.in_flight == model::unlimited ? model::peak_in_flight(plan.orders) : problem.in_flight;
-  return std::move(draft.planned);
+  const bool bounded = job.give_up_seconds || partitions->size() > 1;
+  std::vector<Start> starts =
+      transformed(*partitions, [&](const Partition& cut) { return start_from(cut, draft, recipe, devices, bounded); });
+  const double bound = std::ranges::min_element(starts, {}, &Start::bound)->bound;
+  if (bound > job.give_up_seconds.value_or(HUGE_VAL)) return cannot_beat(bound);
+  return best_finished(std::move(starts), draft, recipe);
 }
 
 }  // namespace bubblesim::pipeline

@@ -1,6 +1,7 @@
 #include "planners/recompute/adaptive.hpp"
 
 #include "planners/model/recompute_rule.hpp"
+#include "planners/recompute/blocks.hpp"
 
 namespace bubblesim::recompute {
 namespace {
@@ -16,6 +17,32 @@ std::vector<double> held_at_peak(const model::ScheduleProblem& problem, const st
     if (kind == ActionKind::input_grad || (kind == ActionKind::backward && step < peak)) --held[stage];
   }
   return held;
+}
+
+std::vector<double> activation_peaks(const Plan& plan, const model::JobCosts& costs) {
+  const model::ScheduleProblem problem = model::schedule_problem(plan, costs, model::splits_backward(plan.orders));
+  return transformed(plan.orders,
+                     [&](const auto& order) { return cost::activation_peak(problem.activations, order).bytes; });
+}
+
+/// Recomputes the fewest blocks more that lower each device's peak by its excess, or else all. False if all were
+/// already.
+bool shed_blocks(Plan& plan, const model::JobCosts& costs, const std::vector<double>& excess) {
+  const Workload& workload = costs.workload();
+  const std::vector<double> before = activation_peaks(plan, costs);
+  int too_few = recomputed_blocks(workload, plan.stages, plan.recompute);
+  int enough = recomputed_blocks(workload, plan.stages, model::fixed_recompute(workload, RecomputeRule::full));
+  if (too_few == enough) return false;
+  while (too_few + 1 < enough) {
+    const int middle = (too_few + enough) / 2;
+    plan.recompute = first_blocks(workload, plan.stages, middle);
+    const std::vector<double> peaks = activation_peaks(plan, costs);
+    bool low = true;
+    for (int device = 0; device < plan.pp(); ++device) low = low && peaks[device] <= before[device] - excess[device];
+    (low ? enough : too_few) = middle;
+  }
+  plan.recompute = first_blocks(workload, plan.stages, enough);
+  return true;
 }
 
 /// The knapsack of one device. A byte freed in a stage counts once for each microbatch that it holds at the peak.
@@ -89,13 +116,7 @@ class Adaptation {
   }
 
  private:
-  std::vector<double> peaks() const {
-    const model::ScheduleProblem problem = model::schedule_problem(plan_, costs_, split_);
-    std::vector<double> bytes;
-    for (const std::vector<Action>& order : plan_.orders)
-      bytes.push_back(cost::activation_peak(problem.activations, order).bytes);
-    return bytes;
-  }
+  std::vector<double> peaks() const { return activation_peaks(plan_, costs_); }
 
   bool lower_peaks(const std::vector<double>& budgets, double factor) {
     const model::ScheduleProblem problem = model::schedule_problem(plan_, costs_, split_);
@@ -144,11 +165,16 @@ model::Trial adapt_recomputation(Plan& plan, const Job& job, const model::JobCos
       of.excess[device] += job.settings.headroom * costs.usable_bytes(device);
     return of;
   };
-  Adaptation adaptation(plan, costs);
-  // Each simulation shows how far messages have moved the peaks. The last try recomputes all that it can.
-  for (double factor : {1.0, 1.0, 1.5, 3.0, 10.0, 1e9}) {
-    if (with_headroom(trial).fits() || !adaptation.shed(with_headroom(trial).excess, factor)) break;
-    trial = model::try_plan(plan, job);
+  if (costs.settings().recompute == RecomputeRule::blocks) {
+    while (!with_headroom(trial).fits() && shed_blocks(plan, costs, with_headroom(trial).excess))
+      trial = model::try_plan(plan, job);
+  } else {
+    Adaptation adaptation(plan, costs);
+    // Each simulation shows how far messages have moved the peaks. The last try recomputes all that it can.
+    for (double factor : {1.0, 1.0, 1.5, 3.0, 10.0, 1e9}) {
+      if (with_headroom(trial).fits() || !adaptation.shed(with_headroom(trial).excess, factor)) break;
+      trial = model::try_plan(plan, job);
+    }
   }
   return with_headroom(trial).fits() ? with_headroom(trial) : trial;
 }

@@ -103,6 +103,8 @@ RecomputeOptions::RecomputeOptions(const model::JobCosts& costs, int device, boo
       ways_.push_back(transformed(ways, &Way::how));
       add_turning_prices(savings_.back(), turning.emplace_back());
     }
+    full_seconds_.push_back(full_seconds_.back() +
+                            costs.recompute_seconds(device, layer, full_recompute(workload.layers[layer])));
     std::ranges::copy(turning[kind->second], std::back_inserter(prices_));
     const double input =
         workload.layers[layer].continues ? cost::kept_bytes(workload, layer, {.whole = true}, true) : 0;
@@ -137,6 +139,21 @@ std::vector<Saving> RecomputeOptions::frontier(int first, int end) const {
     corners.push_back(next);
   }
   return corners;
+}
+
+double RecomputeOptions::least_seconds_to_free(int first, int end, double bytes) const {
+  bytes -= shared_inputs_[end] - shared_inputs_[first];
+  if (bytes <= 0) return 0;
+  const auto enough = std::partition_point(
+      sums_.begin(), sums_.end(), [&](const auto& sums) { return sums[end].bytes - sums[first].bytes < bytes; });
+  if (enough == sums_.end()) return HUGE_VAL;
+  // No further byte is cheaper than the price, and none that is given back saves more.
+  const auto at_price = [&](std::ptrdiff_t at) {
+    const Saving &from = sums_[at][first], &to = sums_[at][end];
+    return to.seconds - from.seconds + prices_[at] * (bytes - (to.bytes - from.bytes));
+  };
+  const std::ptrdiff_t at = enough - sums_.begin();
+  return at == 0 ? 0 : std::max(at_price(at - 1), at_price(at));
 }
 
 double RecomputeOptions::seconds_to_free(int first, int end, double bytes) const {

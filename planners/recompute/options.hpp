@@ -20,6 +20,10 @@ class RecomputeOptions {
   double most_bytes(int first, int end) const { return sums_.back()[end].bytes - sums_.back()[first].bytes; }
   /// About the least time in which they free `bytes`, or all they can: the knapsack with fractions allowed.
   double seconds_to_free(int first, int end, double bytes) const;
+  /// No recomputation of those layers frees `bytes` in less time; infinity if none frees that much.
+  double least_seconds_to_free(int first, int end, double bytes) const;
+  /// The time that `full` recomputation adds to them.
+  double full_seconds(int first, int end) const { return full_seconds_[end] - full_seconds_[first]; }
   /// The corners of a convex curve of time over bytes, below which no recomputation of those layers lies.
   std::vector<Saving> frontier(int first, int end) const;
 
@@ -31,6 +35,7 @@ class RecomputeOptions {
   std::vector<std::vector<Saving>> sums_;  ///< At each, running sums of the layers' best savings.
   /// Running sums of the inputs that the savings count as kept, and that a plan may share between layers.
   std::vector<double> shared_inputs_{0};
+  std::vector<double> full_seconds_{0};  ///< Running sums.
 };
 
 /// Of whole layers only, if the job is exportable or recomputes `blocks`. It lives as long as the job's memos.

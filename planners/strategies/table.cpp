@@ -3,22 +3,23 @@
 #include <fmt/core.h>
 
 #include "planners/automatic/auto_planner.hpp"
-#include "planners/model/trial.hpp"
-#include "planners/pipeline/schedulers.hpp"
+#include "planners/pipeline/pipeline.hpp"
+#include "planners/recompute/fitting_bounds.hpp"
 #include "sim/plan/exportable.hpp"
 
 namespace bubblesim {
 namespace {
 
-Outcome<Planned> gpipe(const Job& job) { return pipeline::plan_pipeline(job, {.schedule = pipeline::gpipe_schedule}); }
+Outcome<Planned> gpipe(const Job& job) { return pipeline::plan_pipeline(job, {.fixed = pipeline::gpipe_schedule}); }
 
 Outcome<Planned> one_f_one_b(const Job& job) {
-  return pipeline::plan_pipeline(job, {.schedule = pipeline::one_f_one_b_schedule, .in_flight = job.settings.pp});
+  return pipeline::plan_pipeline(job, {.fixed = pipeline::one_f_one_b_schedule, .in_flight = job.settings.pp});
 }
 
 Outcome<Planned> interleaved(const Job& job) {
-  return pipeline::plan_pipeline(
-      job, {.stages_per_device = job.settings.chunks, .schedule = pipeline::interleaved_schedule});
+  return pipeline::plan_pipeline(job, {.stages_per_device = job.settings.chunks,
+                                       .fixed = pipeline::interleaved_schedule,
+                                       .search = pipeline::searched_interleaved_schedule});
 }
 
 /// As much as 1F1B's first device holds: pp microbatches of all its stages.
@@ -28,19 +29,19 @@ Outcome<Planned> hanayo(const Job& job) {
   const int stages = 2 * job.settings.waves;
   return pipeline::plan_pipeline(job, {.stages_per_device = stages,
                                        .waves = true,
-                                       .schedule = pipeline::searched_schedule,
+                                       .search = pipeline::searched_schedule,
                                        .in_flight = like_1f1b(job, stages)});
 }
 
 Outcome<Planned> zero_bubble(const Job& job) {
   return pipeline::plan_pipeline(
-      job, {.schedule = pipeline::searched_schedule, .split = true, .in_flight = like_1f1b(job, 1)});
+      job, {.search = pipeline::searched_schedule, .split = true, .in_flight = like_1f1b(job, 1)});
 }
 
 Outcome<Planned> zbv(const Job& job) {
   return pipeline::plan_pipeline(job, {.stages_per_device = 2,
                                        .waves = true,
-                                       .schedule = pipeline::searched_schedule,
+                                       .search = pipeline::searched_schedule,
                                        .split = true,
                                        .in_flight = like_1f1b(job, 2)});
 }
@@ -49,31 +50,18 @@ Outcome<Planned> adapipe(Job job) {
   Settings& settings = job.settings;
   if (!settings.recompute) settings.recompute = RecomputeRule::adaptive;
   if (!settings.sharding && pipeline::may_shard_unasked(settings)) settings.sharding = Sharding::optimizer;
-  const auto cut_by = [&](const pipeline::Partitioner& partition) {
-    return pipeline::plan_pipeline(
-        job, {.partition = partition, .schedule = pipeline::one_f_one_b_schedule, .in_flight = settings.pp});
-  };
-  Outcome<Planned> planned = cut_by(pipeline::memory_aware_partition);
-  const bool too_slow = !planned && job.give_up_seconds;
-  if (too_slow && !cut_by(pipeline::balanced_partition)) return planned;
-  job.give_up_seconds.reset();
-  if (too_slow) planned = cut_by(pipeline::memory_aware_partition);
-  if (!planned) return planned;
-
-  // The partition program does not see messages, so its cuts can fail to fit where plain ones do.
-  const model::Trial trial = model::try_plan(planned->plan, job);
-  if (trial.fits()) return planned;
-  Outcome<Planned> plain = cut_by(pipeline::balanced_partition);
-  if (!plain || !model::try_plan(plain->plan, job).fits()) return planned;
-  plain->notes.emplace_back("AdaPipe's cuts did not fit with their messages, so balanced ones were taken.");
-  return plain;
+  return pipeline::plan_pipeline(job, {.partition = pipeline::memory_aware_partition,
+                                       .fixed = pipeline::one_f_one_b_schedule,
+                                       .in_flight = settings.pp,
+                                       .uncut_bound = recompute::one_f_one_b_lower_bound});
 }
 
 Outcome<Planned> pulse(const Job& job) {
   Outcome<Planned> planned = pipeline::plan_pipeline(job, {.stages_per_device = 2,
                                                            .waves = true,
                                                            .partition = pipeline::skip_aware_partition,
-                                                           .schedule = pipeline::solved_wave_schedule,
+                                                           .fixed = pipeline::slot_schedule,
+                                                           .search = pipeline::solved_wave_schedule,
                                                            .in_flight = like_1f1b(job, 2)});
   if (planned) planned->paper_estimates = true;
   return planned;
@@ -91,6 +79,15 @@ Outcome<Planned> data_parallel(Job job) {
   return one_f_one_b(job);
 }
 
+template <Sharding sharding>
+Strategy data_parallel_row(const char* name, const char* summary) {
+  return {.name = name,
+          .summary = summary,
+          .pipelined = false,
+          .recipe = data_parallel<sharding>,
+          .complexity = sharding == Sharding::none ? 0 : 1};
+}
+
 Outcome<Planned> hsdp(Job job) {
   Settings& settings = job.settings;
   const bool given = settings.shard_group.has_value();
@@ -103,31 +100,37 @@ Outcome<Planned> hsdp(Job job) {
 
 std::vector<Strategy>& strategy_table() {
   static std::vector<Strategy> table{
-      {"gpipe", "All forwards, then all backwards", true, gpipe},
-      {"1f1b", "One forward, one backward", true, one_f_one_b},
-      {"interleaved", "1F1B with several stages per GPU (--chunks)", true, interleaved},
+      {.name = "gpipe", .summary = "All forwards, then all backwards", .recipe = gpipe, .complexity = 2},
+      {.name = "1f1b", .summary = "One forward, one backward", .recipe = one_f_one_b, .complexity = 2},
+      {.name = "interleaved",
+       .summary = "1F1B with several stages per GPU (--chunks)",
+       .recipe = interleaved,
+       .complexity = 3},
       {"hanayo", "Stages run down and up the GPUs in waves (--waves)", true, hanayo},
       {"zero-bubble", "Weight gradients are put off to fill idle time", true, zero_bubble},
       {"zbv", "Zero Bubble on stages folded into a V", true, zbv},
-      {"ddp", "Every GPU holds the whole model", false, data_parallel<Sharding::none>},
-      {"zero1", "Data parallelism that shards the optimizer state", false, data_parallel<Sharding::optimizer>},
-      {"zero2", "Data parallelism that also shards the gradients", false, data_parallel<Sharding::gradients>},
-      {"zero3", "Data parallelism that also shards the weights, and prefetches them", false,
-       data_parallel<Sharding::weights>},
+      data_parallel_row<Sharding::none>("ddp", "Every GPU holds the whole model"),
+      data_parallel_row<Sharding::optimizer>("zero1", "Data parallelism that shards the optimizer state"),
+      data_parallel_row<Sharding::gradients>("zero2", "Data parallelism that also shards the gradients"),
+      data_parallel_row<Sharding::weights>("zero3",
+                                           "Data parallelism that also shards the weights, and prefetches them"),
       {.name = "fsdp",
        .summary = "Another name for zero3",
        .pipelined = false,
        .recipe = data_parallel<Sharding::weights>,
-       .alias = true},
+       .alias = true,
+       .complexity = 1},
       {.name = "hsdp",
        .summary = "Weights sharded inside each node (--shard-group), and replicated across nodes",
        .pipelined = false,
        .recipe = hsdp,
-       .shards_in_nodes = true},
+       .shards_in_nodes = true,
+       .complexity = 1},
       {.name = "adapipe",
        .summary = "1F1B with cuts and recomputation adapted to each GPU's memory",
        .recipe = adapipe,
-       .chooses_sharding = true},
+       .chooses_sharding = true,
+       .complexity = 3},
       {.name = "pulse",
        .summary = "A fold that keeps both ends of every skip on one GPU",
        .recipe = pulse,
@@ -137,7 +140,9 @@ std::vector<Strategy>& strategy_table() {
        .recipe = automatic,
        .chooses_sharding = true,
        .chooses_recompute = true,
-       .expensive = true},
+       .expensive = true,
+       .complexity = 5,
+       .sketch = automatic::sketch_seconds},
   };
   return table;
 }
@@ -191,8 +196,11 @@ Outcome<Planned> plan_for_orders(const Job& job, const std::vector<int>& devices
   if (const int peak = model::peak_in_flight(orders); peak > job.settings.in_flight.value_or(model::unlimited)) {
     return Infeasible{fmt::format("the schedule has {0} forwards in flight; use --in-flight {0} or more", peak)};
   }
-  const auto given = [&](pipeline::Draft&, const model::ScheduleProblem&) { return std::move(orders); };
-  return if_allowed(pipeline::plan_pipeline(job, {.schedule = given, .split = model::splits_backward(orders)}, devices),
+  const auto given = [&](Planned& planned, const model::ScheduleProblem&) {
+    planned.plan.orders = orders;
+    return true;
+  };
+  return if_allowed(pipeline::plan_pipeline(job, {.fixed = given, .split = model::splits_backward(orders)}, devices),
                     job);
 }
 

@@ -2,78 +2,65 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace bubblesim::tune {
 namespace {
 
-/// Candidates that use the same links in the same way.
-using Wiring = std::tuple<int, int, int, int, int, Layout>;
-Wiring wiring_of(const Settings& settings) {
-  return {settings.pp, settings.dp, settings.tp, settings.cp, settings.ring, settings.layout};
+/// A try takes time in proportion to the layers, so small models get more: this many layers' worth.
+constexpr int layers_per_budget = 400, least_tries = 4;
+constexpr std::size_t sketches_per_try = 6;
+/// With more layers than this, the search seldom ends below this share of its sketch.
+constexpr int small_model_layers = 32;
+constexpr double least_share_of_sketch = 0.9;
+
+/// Its bound, and a bubble like that of four stages per GPU.
+double likely_seconds(const Evaluator& evaluator, int index) {
+  constexpr double typical_chunks = 4;
+  const Candidate& candidate = evaluator.candidates()[index];
+  return evaluator[index].least_seconds * (1 + (candidate.pp - 1) / (typical_chunks * candidate.microbatches));
 }
-
-/// Corrects the evaluator's guesses by what simulations showed.
-class Forecast {
- public:
-  explicit Forecast(const Evaluator& evaluator) : evaluator_(evaluator) {}
-
-  void learn(int candidate, const std::optional<Evaluation>& evaluation) {
-    const Settings& settings = evaluator_.candidates()[candidate].job.settings;
-    if (!evaluation || !evaluation->fits()) {
-      failed_sizes_[wiring_of(settings)] = settings.microbatch_size;
-      return;
-    }
-    const double ratio = evaluation->seconds / std::max(evaluator_.likely_seconds(candidate), 1e-12);
-    least_ratio_ = ratios_.empty() ? ratio : std::min(least_ratio_, ratio);
-    double& known = ratios_.try_emplace(wiring_of(settings), ratio).first->second;
-    known = std::min(known, ratio);
-  }
-
-  double seconds(int candidate) const {
-    const Settings& settings = evaluator_.candidates()[candidate].job.settings;
-    const auto failed = failed_sizes_.find(wiring_of(settings));
-    if (failed != failed_sizes_.end() && settings.microbatch_size > failed->second) return HUGE_VAL;
-    const auto ratio = ratios_.find(wiring_of(settings));
-    return evaluator_.likely_seconds(candidate) * (ratio == ratios_.end() ? least_ratio_ : ratio->second);
-  }
-
- private:
-  const Evaluator& evaluator_;
-  std::map<Wiring, double> ratios_;
-  std::map<Wiring, int> failed_sizes_;
-  double least_ratio_ = 1;
-};
 
 }  // namespace
 
-std::optional<Evaluation> try_budgeted(Evaluator& evaluator, const Evaluation* leader, int budget) {
+void try_budgeted(Evaluator& evaluator, double to_beat, std::optional<int> tries, const StepWatcher& watcher) {
   const std::vector<Candidate>& candidates = evaluator.candidates();
+  const auto could_win = [&](int index) {
+    return evaluator[index].status == CandidateStatus::open && evaluator[index].least_seconds < to_beat;
+  };
   std::vector<int> open;
   for (int index = 0; index < std::ssize(candidates); ++index) {
-    if (candidates[index].budgeted && evaluator.screen(index)) open.push_back(index);
+    if (candidates[index].budgeted() && could_win(index)) evaluator.screen(index);
+    if (candidates[index].budgeted() && could_win(index)) open.push_back(index);
   }
-  const auto follows_leader = [&](int index) {
-    if (leader == nullptr) return false;
-    const Settings& own = candidates[index].job.settings;
-    const Settings& led = candidates[leader->candidate].job.settings;
-    return wiring_of(own) == wiring_of(led) && own.microbatch_size == led.microbatch_size;
+  if (open.empty()) return;
+  const int layers = candidates[open.front()].workload->layer_count();
+  const std::size_t budget = tries.value_or(std::max(least_tries, layers_per_budget / layers));
+  const double hope = tries || layers <= small_model_layers ? 0 : least_share_of_sketch;
+
+  std::map<int, double> guesses;
+  for (const int index : open) guesses[index] = likely_seconds(evaluator, index);
+  std::vector<int> chosen = open;
+  const auto keep_likeliest = [&](std::size_t count) {
+    std::ranges::stable_sort(chosen, {}, [&](int index) { return guesses[index]; });
+    chosen.resize(std::min(chosen.size(), count));
   };
-  double to_beat = leader != nullptr && leader->fits() ? leader->seconds : HUGE_VAL;
-  Forecast forecast(evaluator);
-  std::optional<Evaluation> best;
-  for (int tried = 0;; ++tried) {
-    std::erase_if(open, [&](int index) { return evaluator[index].least_seconds > to_beat; });
-    if (open.empty() || tried == budget) break;
-    const int next = std::ranges::min(
-        open, {}, [&](int index) { return std::pair(!follows_leader(index), forecast.seconds(index)); });
-    std::erase(open, next);
-    std::optional<Evaluation> evaluation = evaluator.evaluate(next, to_beat, HUGE_VAL);
-    forecast.learn(next, evaluation);
-    if (evaluation && evaluation->fits()) to_beat = std::min(to_beat, evaluation->seconds);
-    if (evaluation && (!best || better_evaluation(*evaluation, *best))) best = std::move(evaluation);
+  const auto goes_on = [&](std::size_t left) { return !watcher || watcher(static_cast<int>(left)); };
+  keep_likeliest(budget * sketches_per_try);
+  for (auto next = chosen.begin(); next != chosen.end() && goes_on(chosen.size()); ++next) {
+    if (candidates[*next].strategy().sketch) guesses[*next] = evaluator.sketch(*next, {next + 1, chosen.end()});
   }
-  for (int index : open) evaluator.leave_untried(index);
-  return best;
+  keep_likeliest(budget);
+  while (true) {
+    std::erase_if(chosen, [&](int index) { return !could_win(index) || hope * guesses[index] > to_beat; });
+    if (chosen.empty() || !goes_on(chosen.size())) break;
+    const std::size_t known = evaluator.fitting().size();
+    evaluator.evaluate(chosen.front(), {chosen.begin() + 1, chosen.end()});
+    if (evaluator.fitting().size() > known) to_beat = std::min(to_beat, evaluator.fitting().back().seconds);
+  }
+  for (const int index : open) {
+    if (could_win(index)) evaluator.leave_untried(index);
+  }
 }
 
 }  // namespace bubblesim::tune

@@ -2,13 +2,13 @@
 
 #include <optional>
 
-#include "planners/tune/evaluator.hpp"
+#include "planners/tune/contest.hpp"
 
 namespace bubblesim::tune {
 
-/// Plans at most `budget` of the budgeted candidates, and returns the best. It starts at the degrees, microbatch size
-/// and layout of `leader`, the best other result if there is one. Each next candidate is the likeliest of those whose
-/// bound could still win, going by how far the ones before came out above their guesses.
-std::optional<Evaluation> try_budgeted(Evaluator& evaluator, const Evaluation* leader, int budget);
+/// Plans some of the budgeted candidates whose bounds allow that they take less than `to_beat`, in the order of their
+/// sketches, and leaves the others untried. Without `tries` it plans more the smaller the model is, and for a large
+/// model none whose sketch is far behind.
+void try_budgeted(Evaluator& evaluator, double to_beat, std::optional<int> tries, const StepWatcher& watcher);
 
 }  // namespace bubblesim::tune

@@ -2,12 +2,38 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "planners/model/bounds.hpp"
 #include "planners/model/memory_bounds.hpp"
+#include "planners/model/recompute_rule.hpp"
 #include "planners/model/trial.hpp"
 
 namespace bubblesim::tune {
+namespace {
+
+/// Each is a process that holds the platform, and most of a search's time is spent outside them.
+constexpr int most_simulations_at_once = 4;
+/// What a plan without its headroom counts for, as in `Candidate::complexity`.
+constexpr int complexity_of_tightness = 2;
+
+/// All that `job_lower_bound` reads. Strategies share most jobs.
+auto bound_key(const Candidate& c) {
+  const auto rule = model::follows_memory(c.recompute) ? std::nullopt : c.recompute;
+  return std::tuple(c.workload, c.space->engine,
+                    std::array{c.pp, c.dp, c.cp, c.ring, c.microbatch_size, c.microbatches}, c.layout, rule, c.sharding,
+                    c.shard_group);
+}
+
+bool is_tight(const model::Trial& trial, const Job& job) {
+  const std::vector<double> usable = model::usable_memory(job.engine.platform(), job.settings, *job.memos);
+  for (std::size_t device = 0; device < usable.size(); ++device) {
+    if (trial.excess[device] > -job.settings.headroom * usable[device]) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 bool better_evaluation(const Evaluation& a, const Evaluation& b) {
   const auto merit = [](const Evaluation& evaluation) {
@@ -16,88 +42,135 @@ bool better_evaluation(const Evaluation& a, const Evaluation& b) {
   return merit(a) < merit(b);
 }
 
-Evaluator::Evaluator(const std::vector<Candidate>& candidates, Watcher watcher)
-    : candidates_(candidates),
-      watcher_(std::move(watcher)),
-      entries_(candidates.size()),
-      refusals_(candidates.empty() ? 0 : candidates.back().space + 1) {}
-
-bool Evaluator::screen(int candidate) {
-  const Job& job = candidates_[candidate].job;
-  const Settings& s = job.settings;
-  Entry& entry = entries_[candidate];
-  entry.least_excess = model::job_least_excess(job);
-  if (entry.least_excess > 0) {
-    entry.status = CandidateStatus::too_large;
-    return false;
-  }
-  try {
-    const bool unknown_recompute = s.recompute.value_or(RecomputeRule::adaptive) == RecomputeRule::adaptive;
-    const JobKey key{&job.workload,
-                     &job.engine,
-                     s.pp,
-                     s.dp,
-                     s.cp,
-                     s.ring,
-                     s.microbatch_size,
-                     s.layout,
-                     unknown_recompute ? RecomputeRule::none : s.recompute,
-                     s.sharding,
-                     s.shard_group};
-    auto known = time_bounds_.find(key);
-    if (known == time_bounds_.end()) known = time_bounds_.emplace(key, model::job_lower_bound(job)).first;
-    entry.least_seconds = known->second;
-    return true;
-  } catch (const InputError& error) {
-    refuse(candidate, error);
-    return false;
-  }
-}
-
-double Evaluator::likely_seconds(int candidate) const {
-  constexpr double typical_chunks = 4;
-  const Settings& settings = candidates_[candidate].job.settings;
-  return entries_[candidate].least_seconds * (1 + (settings.pp - 1) / (typical_chunks * settings.microbatches));
-}
-
-std::optional<Evaluation> Evaluator::evaluate(int candidate, double most_seconds, double most_excess) {
-  Entry& entry = entries_[candidate];
-  if (watcher_) watcher_(candidates_[candidate]);
-  Job job = candidates_[candidate].job;
-  if (std::isfinite(most_seconds)) job.give_up_seconds = most_seconds;
-  try {
-    Outcome<Planned> planned = make_plan(*candidates_[candidate].strategy, job);
-    if (!planned) {
-      if (!planned.why().given_up) refuse(candidate, planned.why().reason);
-      return std::nullopt;
+Evaluator::Evaluator(const std::vector<Candidate>& candidates, int jobs)
+    : candidates_(candidates), memos_(std::make_shared<Memos>()), entries_(candidates.size()) {
+  using Key = std::tuple<const Workload*, const Engine*, int, int, int>;
+  std::map<Key, std::optional<model::SpreadBound>> bounds;
+  for (int index = 0; index < std::ssize(candidates); ++index) {
+    const Candidate& c = candidates[index];
+    const auto [bound, is_new] = bounds.try_emplace({c.workload, c.space->engine, c.microbatch_size, c.cp, c.ring});
+    try {
+      if (is_new) bound->second.emplace(job(index));
+    } catch (const InputError&) {
+      continue;  // Screening meets it again.
     }
-    entry.least_excess = model::plan_least_excess(planned->plan, job);
-    entry.status = entry.least_excess > most_excess ? CandidateStatus::too_large : CandidateStatus::simulated;
-    if (entry.status == CandidateStatus::too_large) return std::nullopt;
-    const model::Trial trial = model::try_plan(planned->plan, job);
-    return Evaluation{candidate, std::move(*planned), trial.seconds, trial.worst_excess()};
-  } catch (const InputError& error) {
-    refuse(candidate, error);
-    return std::nullopt;
+    if (bound->second) entries_[index].least_seconds = bound->second->seconds(c.pp, c.microbatches);
   }
+  set_concurrency(jobs);
+  lookahead_.emplace(jobs - 1, [this](const Question& question) { return answer(question); });
+}
+
+Evaluator::~Evaluator() {
+  lookahead_.reset();
+  set_concurrency(1);
+}
+
+void Evaluator::set_concurrency(int jobs) const {
+  const SearchSpace* last = nullptr;
+  for (const Candidate& candidate : candidates_) {
+    if (std::exchange(last, candidate.space) == candidate.space) continue;
+    const Settings& settings = last->settings;
+    if (settings.offload != Offload{} || settings.swap_blocks > 0) last->engine->route(0, host_memory);
+    last->engine->set_concurrency(std::min(jobs, most_simulations_at_once));
+  }
+}
+
+void Evaluator::screen(int candidate) {
+  Entry& entry = entries_[candidate];
+  entry.screened = true;
+  const Job asked = job(candidate);
+  Finding finding{CandidateStatus::too_large};
+  try {
+    if (model::job_least_excess(asked) <= 0) {
+      const double bound =
+          memos_->get(bound_key(candidates_[candidate]), [&] { return model::job_lower_bound(asked); });
+      finding = {.seconds = std::max(bound, entry.least_seconds)};
+    }
+  } catch (const InputError& error) {
+    finding = {.status = CandidateStatus::infeasible, .refusal = error.what(), .is_error = true};
+  }
+  note(candidate, finding);
+}
+
+void Evaluator::refine(int candidate, const std::vector<int>& expected) {
+  Finding finding = ask(Ask::refine, candidate, expected);
+  note(candidate, finding);
+}
+
+void Evaluator::evaluate(int candidate, const std::vector<int>& expected) {
+  Finding finding = ask(Ask::evaluate, candidate, expected);
+  note(candidate, finding);
+}
+
+double Evaluator::sketch(int candidate, const std::vector<int>& expected) {
+  const Finding finding = ask(Ask::sketch, candidate, expected);
+  return finding.is_error ? HUGE_VAL : finding.seconds;
+}
+
+std::optional<Evaluation> Evaluator::near_miss(int candidate, double most_excess) {
+  Finding finding;
+  try {
+    finding = planned_and_tried(candidate, std::nullopt, most_excess);
+  } catch (const InputError& error) {
+    finding = {.status = CandidateStatus::infeasible, .refusal = error.what(), .is_error = true};
+  }
+  std::optional<Evaluation> evaluation = std::exchange(finding.evaluation, std::nullopt);
+  note(candidate, finding);
+  return evaluation;
+}
+
+Evaluator::Finding Evaluator::ask(Ask kind, int candidate, const std::vector<int>& expected) {
+  const auto question = [&](int index) { return Question(kind, index, entries_[index].least_seconds); };
+  return lookahead_->get(question(candidate), transformed(expected, question));
+}
+
+Evaluator::Finding Evaluator::answer(const Question& question) const {
+  const auto [kind, candidate, bound] = question;
+  try {
+    if (kind == Ask::sketch) return {.seconds = candidates_[candidate].strategy().sketch(job(candidate))};
+    Finding finding = planned_and_tried(candidate, kind == Ask::refine ? std::optional(bound) : std::nullopt, 0);
+    // A strategy from outside may give up without saying by how much.
+    if (finding.status == CandidateStatus::open && finding.seconds <= bound)
+      return planned_and_tried(candidate, std::nullopt, 0);
+    return finding;
+  } catch (const InputError& error) {
+    return {.status = CandidateStatus::infeasible, .refusal = error.what(), .is_error = true};
+  }
+}
+
+Evaluator::Finding Evaluator::planned_and_tried(int candidate, std::optional<double> give_up,
+                                                double most_excess) const {
+  Job asked = job(candidate);
+  asked.give_up_seconds = give_up;
+  Outcome<Planned> planned = make_plan(candidates_[candidate].strategy(), asked);
+  if (!planned) {
+    const Infeasible& why = planned.why();
+    if (!why.given_up || !give_up) return {.status = CandidateStatus::infeasible, .refusal = why.reason};
+    return {std::isinf(why.least_seconds) ? CandidateStatus::too_large : CandidateStatus::open, why.least_seconds};
+  }
+  if (model::plan_least_excess(planned->plan, asked) > most_excess) return {CandidateStatus::too_large};
+  const model::Trial trial = model::try_plan(planned->plan, asked);
+  const int complexity = candidates_[candidate].complexity() + (is_tight(trial, asked) ? complexity_of_tightness : 0);
+  return {.status = CandidateStatus::simulated,
+          .evaluation = Evaluation{candidate, std::move(*planned), trial.seconds, trial.worst_excess(), complexity}};
+}
+
+void Evaluator::note(int candidate, Finding& finding) {
+  Entry& entry = entries_[candidate];
+  entry.status = finding.status;
+  if (finding.status == CandidateStatus::open) entry.least_seconds = finding.seconds;
+  if (finding.status == CandidateStatus::infeasible)
+    refusals_.try_emplace(candidates_[candidate].space->family, finding.refusal);
+  if (finding.is_error && error_.empty()) error_ = finding.refusal;
+  if (finding.evaluation && finding.evaluation->fits()) fitting_.push_back(std::move(*finding.evaluation));
 }
 
 SearchCounts Evaluator::counts() const {
   const auto count = [&](CandidateStatus status) {
     return static_cast<int>(std::ranges::count(entries_, status, &Entry::status));
   };
-  return {count(CandidateStatus::simulated), count(CandidateStatus::too_slow), count(CandidateStatus::too_large),
+  return {count(CandidateStatus::simulated), count(CandidateStatus::open), count(CandidateStatus::too_large),
           count(CandidateStatus::infeasible), count(CandidateStatus::untried)};
-}
-
-void Evaluator::refuse(int candidate, const std::string& reason) {
-  entries_[candidate].status = CandidateStatus::infeasible;
-  if (std::string& first = refusals_[candidates_[candidate].space]; first.empty()) first = reason;
-}
-
-void Evaluator::refuse(int candidate, const InputError& error) {
-  if (error_.empty()) error_ = error.what();
-  refuse(candidate, std::string(error.what()));
 }
 
 }  // namespace bubblesim::tune

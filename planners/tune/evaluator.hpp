@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <deque>
 #include <map>
 #include <string>
 #include <tuple>
 #include <vector>
 
 #include "planners/tune/space.hpp"
+#include "sim/core/lookahead.hpp"
 
 namespace bubblesim::tune {
 
@@ -17,6 +18,7 @@ struct Evaluation {
   Planned planned;
   double seconds = 0;
   double excess_bytes = 0;  ///< On the tightest GPU; it fits unless this is above zero.
+  int complexity = 0;       ///< The candidate's, and more if the plan lacks the headroom that its job asks for.
 
   bool fits() const { return excess_bytes <= 0; }
 };
@@ -24,7 +26,8 @@ struct Evaluation {
 /// Those that fit by time, then the others by their excess. Of two equals, the earlier candidate is better.
 bool better_evaluation(const Evaluation& a, const Evaluation& b);
 
-enum class CandidateStatus : std::uint8_t { too_slow, too_large, infeasible, untried, simulated };
+/// An `open` candidate has a bound and no plan. One that is still open when a search ends was too slow.
+enum class CandidateStatus : std::uint8_t { open, too_large, infeasible, untried, simulated };
 
 struct SearchCounts {
   int simulated = 0;
@@ -37,53 +40,71 @@ struct SearchCounts {
   int candidates() const { return simulated + pruned() + infeasible + untried; }
 };
 
-/// Bounds, plans and simulates candidates, and keeps the status of each. Each starts as `too_slow`. The candidates must
-/// outlive it.
+/// Raises the candidates' bounds step by step, until they are planned and simulated. The candidates must outlive it.
 class Evaluator {
  public:
   struct Entry {
-    CandidateStatus status = CandidateStatus::too_slow;
-    double least_seconds = 0;
-    double least_excess = 0;
+    CandidateStatus status = CandidateStatus::open;
+    bool screened = false;
+    double least_seconds = 0;  ///< If it fits.
   };
 
-  /// Is told of each candidate before it is planned.
-  using Watcher = std::function<void(const Candidate&)>;
-
-  explicit Evaluator(const std::vector<Candidate>& candidates, Watcher watcher = {});
+  /// It gives each candidate its `SpreadBound`, and works on up to `jobs` threads.
+  Evaluator(const std::vector<Candidate>& candidates, int jobs);
+  Evaluator(const Evaluator&) = delete;
+  Evaluator& operator=(const Evaluator&) = delete;
+  ~Evaluator();
 
   const std::vector<Candidate>& candidates() const { return candidates_; }
   const Entry& operator[](int candidate) const { return entries_[candidate]; }
+  Job job(int candidate) const { return candidates_[candidate].job(memos_); }
   void leave_untried(int candidate) { entries_[candidate].status = CandidateStatus::untried; }
 
-  /// Works out the bounds that need no plan. False if they settle the candidate's status.
-  bool screen(int candidate);
-  /// A guess at the time of a screened candidate, for ordering only: its bound, and a bubble like that of four stages
-  /// per GPU.
-  double likely_seconds(int candidate) const;
-  /// Plans and simulates it, unless it turns out to need more than `most_seconds` or `most_excess`.
-  std::optional<Evaluation> evaluate(int candidate, double most_seconds, double most_excess);
+  /// Works out the bounds that need no strategy.
+  void screen(int candidate);
+  /// Asks the strategy, which either proves a higher bound or gives its plan. `expected` are the candidates that are
+  /// likely to be refined next.
+  void refine(int candidate, const std::vector<int>& expected);
+  /// Plans and simulates it whatever its bounds say.
+  void evaluate(int candidate, const std::vector<int>& expected);
+  /// The same, but returns the evaluation even if it does not fit, unless it is over by more than `most_excess`.
+  std::optional<Evaluation> near_miss(int candidate, double most_excess);
+  /// Its strategy's `sketch`; infinity if that fails.
+  double sketch(int candidate, const std::vector<int>& expected);
 
+  /// Those that fit, in the order in which they were simulated. References stay valid.
+  std::deque<Evaluation>& fitting() { return fitting_; }
   SearchCounts counts() const;
-  /// Per strategy, why the first of its candidates that had no plan had none.
-  const std::vector<std::string>& refusals() const { return refusals_; }
+  /// Per family of spaces, why the first of its candidates that had no plan had none.
+  const std::map<int, std::string>& refusals() const { return refusals_; }
   /// The first InputError that a candidate met, such as a limit or a missing route. It counts as infeasible.
   const std::string& error() const { return error_; }
 
  private:
-  void refuse(int candidate, const std::string& reason);
-  void refuse(int candidate, const InputError& error);
+  enum class Ask : std::uint8_t { refine, evaluate, sketch };
+  /// With the candidate and its bound so far.
+  using Question = std::tuple<Ask, int, double>;
+  struct Finding {
+    CandidateStatus status = CandidateStatus::open;
+    double seconds = 0;  ///< The bound of one that is open, or a sketch.
+    std::optional<Evaluation> evaluation;
+    std::string refusal;
+    bool is_error = false;
+  };
 
-  /// What `job_lower_bound` reads. Strategies share most jobs.
-  using JobKey = std::tuple<const Workload*, const Engine*, int, int, int, int, int, Layout,
-                            std::optional<RecomputeRule>, std::optional<Sharding>, std::optional<int>>;
+  Finding ask(Ask kind, int candidate, const std::vector<int>& expected);
+  Finding answer(const Question& question) const;
+  Finding planned_and_tried(int candidate, std::optional<double> give_up, double most_excess) const;
+  void note(int candidate, Finding& finding);
+  void set_concurrency(int jobs) const;
 
   const std::vector<Candidate>& candidates_;
-  Watcher watcher_;
+  std::shared_ptr<Memos> memos_;
   std::vector<Entry> entries_;
-  std::map<JobKey, double> time_bounds_;
-  std::vector<std::string> refusals_;
+  std::deque<Evaluation> fitting_;
+  std::map<int, std::string> refusals_;
   std::string error_;
+  std::optional<Lookahead<Question, Finding>> lookahead_;
 };
 
 }  // namespace bubblesim::tune

@@ -1,9 +1,11 @@
 #include "planners/tune/paper_choice.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
 #include "planners/model/assessment.hpp"
+#include "planners/model/recompute_rule.hpp"
 
 namespace bubblesim::tune {
 namespace {
@@ -11,15 +13,16 @@ namespace {
 /// Nothing if there is no plan, or if it does not fit by the formula.
 std::optional<double> seconds_on_paper(const Candidate& candidate) {
   // The formulas read only the cuts, so no time is spent on an order.
-  Job job = candidate.job;
+  Job job = candidate.job();
+  job.settings.paper_cuts = true;
   job.settings.microbatches = 1;
   job.settings.effort = 0;
-  if (job.settings.recompute == RecomputeRule::adaptive) job.settings.recompute = RecomputeRule::none;
+  if (model::follows_memory(job.settings.recompute)) job.settings.recompute = RecomputeRule::none;
   job.settings.solver_nodes = 0;
-  Outcome<Planned> planned = make_plan(*candidate.strategy, job);
+  Outcome<Planned> planned = make_plan(candidate.strategy(), job);
   if (!planned) return std::nullopt;
-  planned->plan.microbatches = candidate.job.settings.microbatches;
-  const model::JobCosts costs(job.workload, job.engine, candidate.job.settings);
+  planned->plan.microbatches = candidate.microbatches;
+  const model::JobCosts costs(job.workload, job.engine, candidate.job().settings);
   const model::PaperEstimates estimates = model::paper_estimates(planned->plan, costs);
   return estimates.memory_bytes <= costs.usable_bytes(job.settings.pp - 1) ? std::optional(estimates.seconds)
                                                                            : std::nullopt;
@@ -27,22 +30,18 @@ std::optional<double> seconds_on_paper(const Candidate& candidate) {
 
 }  // namespace
 
-std::optional<int> paper_choice(const std::vector<Candidate>& candidates, int space) {
-  const Settings* plainest = nullptr;
-  for (const Candidate& candidate : candidates) {
-    if (candidate.space == space && plainest == nullptr) plainest = &candidate.job.settings;
-  }
+std::optional<int> paper_choice(const std::vector<Candidate>& candidates, const SearchSpace& space) {
+  const auto plainest = std::ranges::find(candidates, &space, &Candidate::space);
+  const auto unsearched = [](const Candidate& c) {
+    return std::tie(c.space, c.tp, c.cp, c.ring, c.layout, c.recompute, c.sharding, c.skips);
+  };
   std::optional<int> choice;
   double least_seconds = HUGE_VAL;
   int settled_shape = -1;
-  for (auto index = static_cast<int>(candidates.size()); plainest != nullptr && index-- > 0;) {
+  for (auto index = static_cast<int>(candidates.size()); plainest != candidates.end() && index-- > 0;) {
     const Candidate& candidate = candidates[index];
-    const Settings& settings = candidate.job.settings;
-    if (candidate.space != space || candidate.shape == settled_shape) continue;
-    if (settings.tp != plainest->tp || settings.cp != plainest->cp || settings.ring != plainest->ring ||
-        settings.layout != plainest->layout || settings.recompute != plainest->recompute)
-      continue;
-    if (!std::has_single_bit(static_cast<unsigned>(settings.microbatch_size)) || settings.microbatches < settings.pp)
+    if (candidate.shape == settled_shape || unsearched(candidate) != unsearched(*plainest)) continue;
+    if (!std::has_single_bit(static_cast<unsigned>(candidate.microbatch_size)) || candidate.microbatches < candidate.pp)
       continue;
     const std::optional<double> seconds = seconds_on_paper(candidate);
     if (!seconds) continue;

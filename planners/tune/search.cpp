@@ -1,159 +1,141 @@
 #include "planners/tune/search.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
-#include "planners/model/memory_bounds.hpp"
 #include "planners/tune/budgeted.hpp"
+#include "planners/tune/near_misses.hpp"
 
 namespace bubblesim::tune {
 namespace {
 
-/// The strategy's best hopes of fitting: of its few shapes with the lowest bound on memory, the candidate with the
-/// smallest microbatch and the most recomputation. None if it is budgeted.
-std::vector<int> frugal_candidates(const std::vector<Candidate>& candidates, int space) {
-  constexpr std::size_t most_shapes = 4;
-  std::vector<int> frugal;
-  for (int index = 0; index < std::ssize(candidates); ++index) {
-    const Candidate& candidate = candidates[index];
-    if (candidate.space != space || candidate.budgeted) continue;
-    if (frugal.empty() || candidates[frugal.back()].shape != candidate.shape) frugal.push_back(index);
-    const Settings& first = candidates[frugal.back()].job.settings;
-    if (candidate.job.settings.microbatch_size == first.microbatch_size &&
-        candidate.job.settings.layout == first.layout && candidate.job.settings.ring == first.ring)
-      frugal.back() = index;
-  }
-  // Without sharding, since few strategies shard as far as the bound allows.
-  std::ranges::stable_sort(frugal, {}, [&](int index) {
-    Job job = candidates[index].job;
-    if (candidates[index].strategy->pipelined) job.settings.sharding = job.settings.sharding.value_or(Sharding::none);
-    return model::job_least_excess(job);
-  });
-  frugal.resize(std::min(frugal.size(), most_shapes));
-  return frugal;
-}
-
-/// Over the candidates that are not budgeted.
-class BranchAndBound {
+class Search {
  public:
-  BranchAndBound(Evaluator& evaluator, const SearchRequest& request)
-      : evaluator_(evaluator), candidates_(evaluator.candidates()), request_(request) {}
-
-  std::vector<Evaluation> ranking() && {
-    for (int index : promising_first()) {
-      if (request_.exhaustive) {
-        evaluate(index, HUGE_VAL, HUGE_VAL);
-      } else if (const double seconds = seconds_to_beat(candidates_[index]);
-                 evaluator_[index].least_seconds <= seconds) {
-        evaluate(index, seconds, 0);
-      }
+  Search(const std::vector<Candidate>& candidates, const SearchRequest& request)
+      : candidates_(candidates),
+        request_(request),
+        evaluator_(candidates, request.jobs),
+        progress_{.total = static_cast<int>(candidates.size())} {
+    for (const Candidate& candidate : candidates) {
+      const bool is_baseline = request.baselines && !candidate.strategy().pipelined;
+      families_.try_emplace(candidate.space->family, is_baseline);
     }
-    list_fitting();
-    list_closest();
-    return std::move(ranking_);
+  }
+
+  SearchOutcome outcome() && {
+    // Data parallelism is quick to plan, and gives an impatient user a first answer.
+    const StepWatcher nothing_settled = [&](int) { return goes_on(progress_.total); };
+    std::map<int, Evaluation*> baselines;
+    for (const auto& [family, is_baseline] : families_) {
+      const auto enters = [family = family](const Candidate& candidate) { return candidate.space->family == family; };
+      if (is_baseline && request_.exhaustive) evaluate_all(enters, nothing_settled);
+      if (is_baseline) baselines[family] = Contest(evaluator_, enters, request_.most_seconds, nothing_settled).winner();
+    }
+    rank_winners();
+    for (const auto& [family, winner] : baselines) {
+      if (winner != nullptr && std::ranges::count(ranked_, winner) == 0) ranked_.push_back(winner);
+    }
+    add_runners_up();
+    std::vector<Evaluation> ranking = transformed(ranked_, [](Evaluation* one) { return std::move(*one); });
+    if (!ranking.empty()) std::sort(ranking.begin() + 1, ranking.end(), better_evaluation);
+    if (!interrupted_ && std::isinf(request_.most_seconds)) add_near_misses(baselines, ranking);
+    return {std::move(ranking), evaluator_.counts(), evaluator_.refusals(), evaluator_.error(), interrupted_};
   }
 
  private:
-  bool is_baseline(const Candidate& candidate) const { return request_.baselines && !candidate.strategy->pipelined; }
+  bool goes_on(int open) {
+    progress_.settled = std::max(progress_.settled, progress_.total - open);
+    for (; seen_ < evaluator_.fitting().size(); ++seen_)
+      progress_.best_seconds = std::min(progress_.best_seconds, evaluator_.fitting()[seen_].seconds);
+    interrupted_ = interrupted_ || (request_.watcher && !request_.watcher(progress_));
+    return !interrupted_;
+  }
 
-  /// Data parallelism leads, since it is quick to plan and sets a time to beat. Among equals the later strategies do,
-  /// which are the more elaborate.
-  std::vector<int> promising_first() {
-    std::vector<int> order;
+  void evaluate_all(const std::function<bool(const Candidate&)>& enters, const StepWatcher& watcher) {
+    constexpr std::ptrdiff_t ahead = 64;
+    std::vector<int> open;
     for (int index = 0; index < std::ssize(candidates_); ++index) {
-      if (!candidates_[index].budgeted && (request_.exhaustive || evaluator_.screen(index))) order.push_back(index);
-    }
-    std::ranges::stable_sort(order, {}, [&](int index) {
       const Candidate& candidate = candidates_[index];
-      return std::tuple(candidate.strategy->pipelined, evaluator_.likely_seconds(index), -candidate.space);
-    });
-    return order;
-  }
-
-  /// A candidate that is slower than this changes no result.
-  double seconds_to_beat(const Candidate& candidate) const {
-    std::vector<double> all;
-    double own_shape = HUGE_VAL, own_space = HUGE_VAL;
-    for (const auto& [shape, best] : fastest_) {
-      all.push_back(best.seconds);
-      if (shape == candidate.shape) own_shape = best.seconds;
-      if (candidates_[best.candidate].space == candidate.space) own_space = std::min(own_space, best.seconds);
+      if (enters(candidate) && !candidate.budgeted() && evaluator_[index].status == CandidateStatus::open)
+        open.push_back(index);
     }
-    std::ranges::sort(all);
-    const double last_ranked = std::ssize(all) < request_.top ? HUGE_VAL : all[request_.top - 1];
-    return std::min(own_shape, is_baseline(candidate) ? std::max(last_ranked, own_space) : last_ranked);
+    for (auto next = open.begin(); next != open.end() && watcher(static_cast<int>(open.end() - next)); ++next)
+      evaluator_.evaluate(*next, {next + 1, next + std::min(ahead, open.end() - next)});
   }
 
-  void evaluate(int index, double most_seconds, double most_excess) {
-    std::optional<Evaluation> evaluation = evaluator_.evaluate(index, most_seconds, most_excess);
-    if (!evaluation || !evaluation->fits()) return;
-    const auto rival = fastest_.find(candidates_[index].shape);
-    if (rival == fastest_.end() || better_evaluation(*evaluation, rival->second))
-      fastest_.insert_or_assign(candidates_[index].shape, std::move(*evaluation));
+  void rank_winners() {
+    const StepWatcher watcher = [&](int open) { return goes_on(open); };
+    const auto anything = [](const Candidate&) { return true; };
+    if (request_.exhaustive) evaluate_all(anything, watcher);
+    Contest contest(evaluator_, anything, request_.most_seconds, watcher);
+    const Evaluation* leader = contest.winner();
+    try_budgeted(evaluator_, leader != nullptr ? leader->seconds / (1 + simplicity_margin) : request_.most_seconds,
+                 request_.budget, watcher);
+    while (std::ssize(ranked_) < request_.top) {
+      Evaluation* winner = contest.winner();
+      if (winner == nullptr) break;
+      ranked_.push_back(winner);
+      contest.retire(shape_of(winner));
+    }
+    for (const int candidate : contest.undecided()) evaluator_.leave_untried(candidate);
   }
 
-  void list_fitting() {
-    std::vector<Evaluation> ranked;
-    ranked.reserve(fastest_.size());
-    for (auto& entry : fastest_) ranked.push_back(std::move(entry.second));
-    std::ranges::sort(ranked, better_evaluation);
-    for (Evaluation& evaluation : ranked) {
-      const Candidate& candidate = candidates_[evaluation.candidate];
-      const bool spaces_best = fitting_spaces_.insert(candidate.space).second;
-      const bool runner_up = std::ssize(ranking_) < request_.runners_up &&
-                             evaluation.seconds <= ranked.front().seconds * (1 + runner_up_margin);
-      if (std::ssize(ranking_) < request_.top || runner_up || (is_baseline(candidate) && spaces_best))
-        ranking_.push_back(std::move(evaluation));
+  int shape_of(const Evaluation* evaluation) const { return candidates_[evaluation->candidate].shape; }
+
+  void add_runners_up() {
+    if (ranked_.empty()) return;
+    std::vector<Evaluation*> near;
+    for (Evaluation& evaluation : evaluator_.fitting()) {
+      if (evaluation.seconds <= ranked_.front()->seconds * (1 + runner_up_margin)) near.push_back(&evaluation);
+    }
+    std::ranges::sort(near, [](const Evaluation* a, const Evaluation* b) { return better_evaluation(*a, *b); });
+    std::set<int> shapes;
+    for (const Evaluation* placed : ranked_) shapes.insert(shape_of(placed));
+    int room = request_.runners_up - request_.top;
+    for (Evaluation* fastest : near) {
+      if (room <= 0 || !shapes.insert(shape_of(fastest)).second) continue;
+      Evaluation* simplest = fastest;
+      for (Evaluation* other : near) {
+        const bool ties =
+            shape_of(other) == shape_of(fastest) && other->seconds <= fastest->seconds * (1 + simplicity_margin);
+        if (ties && other->complexity < simplest->complexity) simplest = other;
+      }
+      ranked_.push_back(simplest);
+      --room;
     }
   }
 
-  void list_closest() {
+  void add_near_misses(const std::map<int, Evaluation*>& baselines, std::vector<Evaluation>& ranking) {
+    const auto fitting = std::ssize(ranking);
     std::optional<Evaluation> closest;
-    const int spaces = candidates_.empty() ? 0 : candidates_.back().space + 1;
-    for (int space = 0; space < spaces; ++space) {
-      const std::vector<int> frugal = frugal_candidates(candidates_, space);
-      if (frugal.empty() || fitting_spaces_.contains(space)) continue;
-      if (is_baseline(candidates_[frugal.front()])) {
+    for (const auto& [family, is_baseline] : families_) {
+      if (!is_baseline) {
+        if (fitting == 0) come_closer(evaluator_, family, closest);
+      } else if (baselines.at(family) == nullptr) {
         std::optional<Evaluation> own;
-        come_closer(frugal, own);
-        if (own) ranking_.push_back(std::move(*own));
-      } else if (fitting_spaces_.empty()) {
-        come_closer(frugal, closest);
+        come_closer(evaluator_, family, own);
+        if (own) ranking.push_back(std::move(*own));
       }
     }
-    std::ranges::sort(ranking_, better_evaluation);
-    if (closest && (ranking_.empty() || better_evaluation(*closest, ranking_.front())))
-      ranking_.insert(ranking_.begin(), std::move(*closest));
+    std::sort(ranking.begin() + fitting, ranking.end(), better_evaluation);
+    if (closest && (ranking.empty() || better_evaluation(*closest, ranking.front())))
+      ranking.insert(ranking.begin(), std::move(*closest));
   }
 
-  void come_closer(const std::vector<int>& order, std::optional<Evaluation>& closest) {
-    for (int index : order) {
-      const double excess = closest ? closest->excess_bytes : HUGE_VAL;
-      if (model::job_least_excess(candidates_[index].job) > excess) continue;
-      std::optional<Evaluation> evaluation = evaluator_.evaluate(index, HUGE_VAL, excess);
-      if (evaluation && (!closest || better_evaluation(*evaluation, *closest))) closest = std::move(evaluation);
-    }
-  }
-
-  Evaluator& evaluator_;
   const std::vector<Candidate>& candidates_;
-  SearchRequest request_;
-  std::map<int, Evaluation> fastest_;  ///< By shape, of those that fit.
-  std::set<int> fitting_spaces_;
-  std::vector<Evaluation> ranking_;
+  const SearchRequest& request_;
+  Evaluator evaluator_;
+  std::map<int, bool> families_;  ///< Whether each is a baseline.
+  std::vector<Evaluation*> ranked_;
+  Progress progress_;
+  std::size_t seen_ = 0;  ///< Of the evaluations, by `progress_`.
+  bool interrupted_ = false;
 };
 
 }  // namespace
 
 SearchOutcome search_candidates(const std::vector<Candidate>& candidates, const SearchRequest& request) {
-  Evaluator evaluator(candidates, request.watcher);
-  std::vector<Evaluation> ranking = BranchAndBound(evaluator, request).ranking();
-  const Evaluation* leader = ranking.empty() ? nullptr : &ranking.front();
-  if (std::optional<Evaluation> extra = try_budgeted(evaluator, leader, request.budget)) {
-    if (leader == nullptr || better_evaluation(*extra, *leader)) ranking.insert(ranking.begin(), std::move(*extra));
-  }
-  return {std::move(ranking), evaluator.counts(), evaluator.refusals(), evaluator.error()};
+  return Search(candidates, request).outcome();
 }
 
 }  // namespace bubblesim::tune

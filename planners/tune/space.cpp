@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "planners/model/job_costs.hpp"
+#include "planners/pipeline/draft.hpp"
 #include "sim/core/limits.hpp"
 #include "sim/cost/unmodelled.hpp"
 
@@ -117,12 +117,27 @@ using RecomputeChoices = std::vector<std::optional<RecomputeRule>>;
 
 RecomputeChoices recompute_choices(const SearchSpace& space, const Workload& workload) {
   if (space.settings.recompute || space.strategy->chooses_recompute) return {space.settings.recompute};
-  // Adaptive recomputation is none wherever that fits.
-  RecomputeChoices rules{RecomputeRule::adaptive};
+  // These two are none wherever that fits.
+  RecomputeChoices rules{RecomputeRule::blocks, RecomputeRule::adaptive};
   if (std::ranges::any_of(workload.layers, [](const Layer& layer) { return selective_recompute(layer).any(); }))
     rules.emplace_back(RecomputeRule::selective);
   rules.emplace_back(RecomputeRule::full);
   return rules;
+}
+
+/// Data parallelism has its own, which the bounds must not take from the user.
+std::vector<std::optional<Sharding>> sharding_choices(const SearchSpace& space, const Settings& settings) {
+  if (!space.strategy->pipelined) return {std::nullopt};
+  if (settings.sharding || space.strategy->expensive) return {settings.sharding};
+  if (!pipeline::may_shard_unasked(settings)) return {Sharding::none};
+  return {Sharding::none, Sharding::optimizer};
+}
+
+std::vector<std::optional<SkipRouting>> skip_choices(const SearchSpace& space, const Workload& workload,
+                                                     const Settings& settings) {
+  if (space.strategy->expensive || settings.pp == 1 || !pipeline::may_send_skips_directly(workload, settings))
+    return {settings.skips};
+  return {std::nullopt, SkipRouting::direct};
 }
 
 std::vector<Layout> layout_choices(const SearchSpace& space, const Settings& settings) {
@@ -148,11 +163,22 @@ ShardGroups shard_group_choices(const SearchSpace& space, const Settings& settin
   return groups;
 }
 
-/// `shape` has the degrees.
-void add_shape(const SearchSpace& space, Candidate shape, int global_batch, std::vector<Candidate>& candidates) {
-  const int samples = global_batch / shape.job.settings.dp;
-  const RecomputeChoices rules = recompute_choices(space, shape.job.workload);
-  Settings asked = shape.job.settings;
+/// Each of `variants` with each of the values.
+template <class Member, class Values>
+void vary(std::vector<Candidate>& variants, Member Candidate::*member, const Values& values) {
+  std::vector<Candidate> varied;
+  for (const Candidate& variant : variants) {
+    for (const auto& value : values) varied.emplace_back(variant).*member = value;
+  }
+  variants = std::move(varied);
+}
+
+/// `shape` has the degrees, and the space's own choices for the rest.
+void add_shape(Candidate shape, const RecomputeChoices& rules, int global_batch, std::vector<Candidate>& candidates) {
+  const SearchSpace& space = *shape.space;
+  const int samples = global_batch / shape.dp;
+  Settings asked = shape.job().settings;
+  std::vector<Candidate> variants;
   for (int size : divisors_of(samples)) {
     asked.microbatch_size = size;
     asked.microbatches = samples / size;
@@ -160,50 +186,76 @@ void add_shape(const SearchSpace& space, Candidate shape, int global_batch, std:
         asked.microbatches != space.microbatches.value_or(asked.microbatches))
       continue;
     if (size > limits::microbatch_size || asked.microbatches > limits::microbatches) continue;
-    const Outcome<Settings> settings = settings_for(*shape.strategy, asked);
+    const Outcome<Settings> settings = settings_for(*space.strategy, asked);
     if (!settings) continue;
-    shape.job.settings = *settings;
-    const ShardGroups groups = shard_group_choices(space, *settings);
-    for (Layout layout : layout_choices(space, *settings)) {
-      for (const std::optional<RecomputeRule>& rule : rules) {
-        for (const std::optional<int>& group : groups) {
-          shape.job.settings.layout = layout;
-          shape.job.settings.recompute = rule;
-          shape.job.settings.shard_group = group;
-          candidates.push_back(shape);
-        }
-      }
+    if (variants.empty()) {
+      shape.pp = settings->pp;
+      shape.dp = settings->dp;
+      variants = {shape};
+      vary(variants, &Candidate::layout, layout_choices(space, *settings));
+      vary(variants, &Candidate::shard_group, shard_group_choices(space, *settings));
+      vary(variants, &Candidate::sharding, sharding_choices(space, *settings));
+      vary(variants, &Candidate::skips, skip_choices(space, *shape.workload, *settings));
+      vary(variants, &Candidate::recompute, rules);
+    }
+    for (Candidate& variant : variants) {
+      variant.microbatch_size = size;
+      variant.microbatches = settings->microbatches;
+      candidates.push_back(variant);
     }
   }
 }
 
 }  // namespace
 
+int Candidate::complexity() const {
+  const bool sharded_pipeline = strategy().pipelined && sharding.value_or(Sharding::none) != Sharding::none;
+  const std::array extras{tp > 1, cp > 1, sharded_pipeline, skips == SkipRouting::direct};
+  // No trainer can be told which units of which layers to recompute.
+  constexpr int of_adapting = 2;
+  return strategy().complexity + static_cast<int>(std::ranges::count(extras, true)) +
+         (recompute == RecomputeRule::adaptive ? of_adapting : 0);
+}
+
+Job Candidate::job(std::shared_ptr<Memos> memos) const {
+  Job job{*workload, *space->engine, space->settings, std::nullopt, std::move(memos)};
+  Settings& s = job.settings;
+  std::tie(s.pp, s.dp, s.tp, s.cp, s.ring, s.microbatch_size, s.microbatches) =
+      std::tie(pp, dp, tp, cp, ring, microbatch_size, microbatches);
+  std::tie(s.shard_group, s.layout, s.recompute, s.sharding, s.skips) =
+      std::tie(shard_group, layout, recompute, sharding, skips);
+  if (!strategy().pipelined) s.cuts.clear();
+  return job;
+}
+
 std::vector<Candidate> list_candidates(const std::vector<SearchSpace>& spaces, int global_batch) {
-  const bool beside_data_parallel =
-      std::ranges::any_of(spaces, [](const SearchSpace& space) { return !space.strategy->pipelined; });
+  const auto data_parallel =
+      std::ranges::find(spaces, false, [](const SearchSpace& space) { return space.strategy->pipelined; });
   std::vector<Candidate> candidates;
-  for (int index = 0; index < std::ssize(spaces); ++index) {
-    const SearchSpace& space = spaces[index];
-    Settings settings = space.settings;
-    // Data parallelism has its own sharding, which the bounds must not take from the user.
-    if (!space.strategy->pipelined) settings.sharding.reset();
-    for (int tp : tensor_widths(space)) {
+  for (const SearchSpace& space : spaces) {
+    Candidate shape{.space = &space,
+                    .shard_group = space.settings.shard_group,
+                    .sharding = space.settings.sharding,
+                    .skips = space.settings.skips};
+    // On one GPU there is nothing to shard.
+    const bool repeats = !space.named && !space.strategy->pipelined && space.family != data_parallel->family;
+    for (const int tp : tensor_widths(space)) {
       const Outcome<Workload>& workload = space.workload(tp);
       if (!workload) continue;
-      settings.tp = tp;
-      for (int cp : context_widths(space, *workload, global_batch)) {
-        settings.cp = cp;
+      shape.workload = &*workload;
+      shape.tp = tp;
+      const RecomputeChoices rules = recompute_choices(space, *workload);
+      for (const int cp : context_widths(space, *workload, global_batch)) {
+        shape.cp = cp;
         const std::vector<int> rings = ring_lengths(space, *workload, cp);
-        for (const auto& [pp, dp] : degree_choices(space, cp * tp, global_batch, beside_data_parallel)) {
-          settings.pp = pp;
-          settings.dp = dp;
-          const int shape = candidates.empty() ? 0 : candidates.back().shape + 1;
-          const bool budgeted = space.strategy->expensive && !space.named;
-          for (int ring : rings) {
-            settings.ring = ring;
-            add_shape(space, {index, shape, space.strategy, budgeted, {*workload, *space.engine, settings}},
-                      global_batch, candidates);
+        for (const auto& [pp, dp] : degree_choices(space, cp * tp, global_batch, data_parallel != spaces.end())) {
+          if (repeats && pp * dp * cp == 1) continue;
+          shape.pp = pp;
+          shape.dp = dp;
+          shape.shape = candidates.empty() ? 0 : candidates.back().shape + 1;
+          for (const int ring : rings) {
+            shape.ring = ring;
+            add_shape(shape, rules, global_batch, candidates);
           }
         }
       }

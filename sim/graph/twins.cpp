@@ -10,7 +10,7 @@ namespace bubblesim::graph {
 namespace {
 
 /// For each colour, the index of the first that is equal.
-std::vector<int> first_of_colour(const std::vector<Colour>& colours) {
+std::vector<int> first_of_colour(const std::vector<Digest>& colours) {
   const std::size_t mask = std::bit_ceil(2 * colours.size() + 1) - 1;
   std::vector<int> table(mask + 1, -1), first(colours.size());
   for (int index = 0; index < std::ssize(colours); ++index) {
@@ -37,7 +37,7 @@ class ColourRefinement {
       const std::vector<int>& own = replicas[replica].patterns;
       for (std::size_t place = 0; place < own.size(); ++place) add(own[place], replica, joint.size() + place);
     }
-    for (const Link& link : network.links()) links_.push_back(Colour().mix_real(link.rate).mix(link.shared ? 1 : 0));
+    for (const Link& link : network.links()) links_.push_back(Digest().mix_real(link.rate).mix(link.shared ? 1 : 0));
   }
 
   Twins twins() && {
@@ -62,7 +62,7 @@ class ColourRefinement {
 
   void add_pattern(int index, int replica, std::size_t place, Network& network) {
     const Pattern& pattern = graph_.patterns[index];
-    patterns_.push_back(Colour()
+    patterns_.push_back(Digest()
                             .mix(place)
                             .mix_real(pattern.latency)
                             .mix_real(pattern.seconds_per_byte)
@@ -70,7 +70,7 @@ class ColourRefinement {
                             .mix((pattern.disjoint ? 2 : 0) + (pattern.in_step ? 1 : 0)));
     for (int flow = pattern.first_flow; flow < pattern.first_flow + pattern.flow_count; ++flow) {
       const auto [from, to, share] = graph_.flows[flow];
-      flows_.push_back(Colour().mix_real(share));
+      flows_.push_back(Digest().mix_real(share));
       flow_ids_.push_back(flow);
       routes_.push_back(&network.route(from, to).links);
     }
@@ -131,7 +131,7 @@ class ColourRefinement {
   }
 
   const TaskGraph& graph_;
-  std::vector<Colour> replicas_, patterns_, flows_, links_;
+  std::vector<Digest> replicas_, patterns_, flows_, links_;
   std::vector<Member> members_;                  ///< Per entry of `patterns_`.
   std::vector<int> flow_ids_;                    ///< Per entry of `flows_`, its index in the graph,
   std::vector<const std::vector<int>*> routes_;  ///< and its links.

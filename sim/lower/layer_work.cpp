@@ -93,7 +93,7 @@ TaskChain LayerWork::add(int worker, const Action& action, const cost::Segment& 
   return chain.finish();
 }
 
-void LayerWork::describe_speed(int worker, graph::Colour& colour) const {
+void LayerWork::describe_speed(int worker, Digest& colour) const {
   // Sizes at which latency sets a collective's overhead, and at which its protocol does.
   constexpr std::array sizes{1e3, 1e8};
   colour.mix(std::bit_cast<std::uintptr_t>(layers_[worker]));

@@ -26,7 +26,7 @@ class LayerWork {
   /// The patterns of the collectives inside the worker.
   std::vector<int> patterns(int worker) const;
   /// Mixes in all that sets the time of the worker's own work.
-  void describe_speed(int worker, graph::Colour& colour) const;
+  void describe_speed(int worker, Digest& colour) const;
 
  private:
   void add_exchange(int worker, const cost::Exchange& exchange, bool fold, ChainBuilder& chain);

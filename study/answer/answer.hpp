@@ -37,11 +37,12 @@ struct Tuning {
   std::string error;                   ///< As in SearchOutcome.
   bool unproved_ranks = false;         ///< A pruned plan may belong among the rows after the best.
   std::vector<Remedy> remedies;        ///< If nothing fits.
+  std::vector<Result> better_batches;  ///< The winners at nearby batches, where they are clearly faster per sample.
+  bool interrupted = false;
 };
 
-/// `watcher` is told of each candidate before it is planned.
-Tuning answer_tuning(const Request& request, Resources& resources,
-                     std::function<void(const tune::Candidate&)> watcher = {});
+/// On `jobs` threads.
+Tuning answer_tuning(const Request& request, Resources& resources, int jobs = 1, const tune::Watcher& watcher = {});
 
 /// The first of those results, with the counts as its `search`. It is quicker, since no other plan is ranked.
 Result best_tuned(const Request& request, Resources& resources);

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "planners/pipeline/pipeline.hpp"
+#include "planners/recompute/blocks.hpp"
 #include "sim/core/files.hpp"
 #include "sim/cost/unmodelled.hpp"
 #include "sim/plan/check.hpp"
@@ -114,7 +115,8 @@ RecomputeRule recompute_rule_of(const Plan& plan, const Workload& workload) {
   if (follows([](const Layer&) { return Recompute{}; })) return RecomputeRule::none;
   if (follows(full_recompute)) return RecomputeRule::full;
   if (follows(selective_recompute)) return RecomputeRule::selective;
-  return follows(per_op_recompute) ? RecomputeRule::per_op : RecomputeRule::adaptive;
+  if (follows(per_op_recompute)) return RecomputeRule::per_op;
+  return recompute::count_of_first_blocks(workload, plan) ? RecomputeRule::blocks : RecomputeRule::adaptive;
 }
 
 Result answer_saved_plan(const std::string& file, Request& request, Resources& resources) {

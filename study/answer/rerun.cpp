@@ -4,6 +4,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 
+#include "planners/pipeline/draft.hpp"
+#include "study/answer/training.hpp"
 #include "study/request/groups.hpp"
 
 namespace bubblesim::answer {
@@ -27,6 +29,14 @@ Choices chosen_options(const Settings& settings, const Request& request) {
   chosen.emplace_back("microbatch-size", std::to_string(settings.microbatch_size));
   if (settings.layout != Settings{}.layout) chosen.emplace_back("layout", name_of(layouts, settings.layout));
   if (settings.recompute) chosen.emplace_back("recompute", name_of(recompute_rules, *settings.recompute));
+  const Strategy& strategy = strategy_of(request);
+  const bool usual_sharding =
+      !strategy.pipelined ||
+      (settings.sharding == Sharding::none && !(strategy.chooses_sharding && pipeline::may_shard_unasked(settings)));
+  if (settings.sharding && !usual_sharding && !request.has("sharding"))
+    chosen.emplace_back("sharding", name_of(shardings, *settings.sharding));
+  if (settings.skips && settings.skips != SkipRouting::relay && !request.has("skips"))
+    chosen.emplace_back("skips", name_of(skip_routings, *settings.skips));
   if (settings.shard_group && !request.has("shard-group"))
     chosen.emplace_back("shard-group", std::to_string(*settings.shard_group));
   return chosen;

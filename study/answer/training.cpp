@@ -6,6 +6,7 @@
 
 #include "planners/model/bounds.hpp"
 #include "planners/model/trial.hpp"
+#include "planners/recompute/blocks.hpp"
 #include "sim/cost/footprint.hpp"
 #include "study/request/groups.hpp"
 #include "study/request/warnings.hpp"
@@ -67,6 +68,7 @@ TrainingFigures training_figures(const Planned& planned, const Workload& workloa
           .lower_bound_seconds = model::job_lower_bound(any_plan),
           .source = planned.source,
           .quality = model::schedule_quality(planned, costs, metrics.seconds),
+          .recomputed_blocks = recompute::count_of_first_blocks(workload, planned.plan),
           .recomputation = recomputation_by_stage(planned.plan, workload, costs),
           .paper = planned.paper_estimates ? std::optional(model::paper_estimates(planned.plan, costs)) : std::nullopt};
 }

@@ -81,6 +81,9 @@ ValueType<double> link_rate();
 ValueType<double> link_latency();
 ValueType<double> gpu_memory();
 
+/// Items between commas or pluses, with or without the brackets in which results show them.
+std::vector<std::string> list_items(std::string_view text);
+
 /// The first layer of each stage or part after the first.
 ValueType<std::vector<int>> layer_cuts();
 

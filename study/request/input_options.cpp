@@ -129,6 +129,11 @@ LinkOverride parse_link_override(std::string_view text, const Place& place) {
   return {std::string(trim(text.substr(0, equals))), parse_link_rate(text.substr(equals + 1), place), place};
 }
 
+ValueType<std::vector<std::string>> glob_list() {
+  return {"GLOB,...", [](const std::string& text, const Place&) { return list_items(text); },
+          [](const std::vector<std::string>& globs) { return globs.empty() ? Json() : Json(join(globs, ",")); }};
+}
+
 ValueType<LinkOverride> link_override() {
   return {"GLOB=RATE", parse_link_override,
           [](const LinkOverride& link) { return Json(fmt::format("{}={}", link.glob, link.rate)); }};
@@ -194,6 +199,8 @@ const OptionGroup& platform_options() {
                 "A preset ('bubblesim platform' lists them) or a SimGrid platform XML file"),
         declare("link", &PlatformRequest::links, link_override(),
                 "What if these links had this rate? Presets call their network links nic..."),
+        declare("leave-out", &PlatformRequest::leave_out, glob_list(),
+                "Do without these GPUs or nodes, by name or glob"),
         declare("stack", &PlatformRequest::stack, input_file("NAME|FILE", platform::stack_names),
                 "The software that runs on the GPUs (default pytorch): " + join(platform::stack_names(), ", ")),
         declare("collectives", &PlatformRequest::collectives, one_of(collective_models),

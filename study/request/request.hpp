@@ -22,6 +22,7 @@ struct PlatformRequest {
   std::vector<LinkOverride> links;
   std::optional<std::string> stack;
   CollectiveModel collectives = CollectiveModel::nccl;
+  std::vector<std::string> leave_out;  ///< Globs of hosts and nodes.
 };
 
 /// The parallel degrees and the batch. What is empty gets a default, or is searched.

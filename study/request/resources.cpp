@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/models/load.hpp"
+#include "sim/platform/leave_out.hpp"
 #include "sim/platform/profile_file.hpp"
 #include "study/request/cluster.hpp"
 #include "study/request/groups.hpp"
@@ -37,11 +38,12 @@ Outcome<Workload> requested_workload(const Request& request, int tp) {
 }
 
 Platform requested_platform(const Request& request) {
-  const auto& [source, cluster, links, stack, collectives] = request.platform;
+  const auto& [source, cluster, links, stack, collectives, left_out] = request.platform;
   check_platform_choice(request);
   if (!source && !request.has("gpu") && cluster.gpu.empty())
     throw InputError("--platform is missing; add it, or describe a cluster with --gpu (--help has examples)");
   Platform platform = source ? load_platform(*source, request.place("platform")) : cluster_platform(request);
+  if (!left_out.empty()) platform::leave_out(left_out, request.place("leave-out"), platform);
   platform.link_overrides = links;
   platform.collectives = collectives;
   if (stack) {

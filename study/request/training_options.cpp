@@ -3,20 +3,13 @@
 #include <limits>
 #include <set>
 
-#include "planners/tune/search.hpp"
+#include "planners/strategies.hpp"
 #include "sim/core/limits.hpp"
 #include "study/request/declare.hpp"
 #include "study/request/groups.hpp"
 
 namespace bubblesim::inline request {
 namespace {
-
-/// Items between commas or pluses, with or without the brackets in which results show them.
-std::vector<std::string> list_items(std::string_view text) {
-  text = trim(text);
-  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
-  return split(text, ",+");
-}
 
 std::vector<int> parse_cuts(std::string_view text, const Place& place) {
   std::vector<int> cuts;
@@ -111,8 +104,8 @@ OptionGroup search_options() {
                    fmt::format("Prove the N best, one per strategy and degrees (default 1; with --strategies {})",
                                default_ranks)),
            declare("auto-tries", &Request::auto_tries, whole_number(0, 1'000'000),
-                   fmt::format("auto is slow, so unless named it plans only its N likeliest candidates (default {})",
-                               tune::SearchRequest{}.budget)),
+                   "auto is slow, so unless named it plans only its N likeliest candidates (default 4, or more for a "
+                   "small model)"),
            declare("exhaustive", &Request::exhaustive, a_switch(),
                    "Simulate the candidates that bounds would prune; the best plan is the same")}};
 }
@@ -133,11 +126,20 @@ OptionGroup searched_strategy_options() {
     if (option.name == "layout")
       option.help = "Neighbouring GPUs are replicas of a stage, or stages of a replica (default: searched)";
     if (option.name == "recompute") option.help = "Activations to compute again (default: searched)";
+    if (option.name == "skips") option.help = "How a skip travels (default: relay and direct are searched)";
+    if (option.name == "sharding")
+      option.help = "What a pipeline's replicas divide among them (default: none and optimizer are searched)";
   }
   return group;
 }
 
 }  // namespace
+
+std::vector<std::string> list_items(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+  return split(text, ",+");
+}
 
 ValueType<std::vector<int>> layer_cuts() {
   return {"I,J,...", parse_cuts, [](const std::vector<int>& cuts) { return cuts.empty() ? Json() : Json(cuts); }};
@@ -205,7 +207,8 @@ const OptionGroup& strategy_options() {
                "Apply and free each gradient as it appears; needs one GPU and one microbatch"),
        declare("exportable", &S::exportable, a_switch(), "Only plans that PyTorch's pipeline runtime can run"),
        declare("lambda", &S::communication_weight, number_up_to(1e6),
-               "The weight of communication in pulse's partitioner (default 1)"),
+               "Cut as the papers of pulse and adapipe do, pulse with this weight of communication (its paper: 1; "
+               "default: simulate several)"),
        declare("ordering", &S::ordering, one_of(orderings),
                "pulse orders its work by real times (default), or in its paper's equal slots"),
        declare("solver-nodes", &S::solver_nodes, whole_number(0, 1'000'000),

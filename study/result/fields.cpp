@@ -202,6 +202,8 @@ std::vector<ResultField> result_fields() {
       {"schedule_quality", training, absent, [](R r) { return name_of(model::grades, r.training.quality.grade); }},
       {"schedule_gap", training, absent, [](R r) { return r.training.quality.gap; }},
       {"recomputation", training, absent, recomputation_json, true},
+      {"recomputed_blocks", training, absent,
+       [](R r) { return r.training.recomputed_blocks ? Json(*r.training.recomputed_blocks) : Json(); }},
       {"planning_notes", training, absent, &Result::notes},
       {"paper_iteration_seconds", paper, absent, [](R r) { return r.training.paper->seconds; }},
       {"paper_memory_bytes", paper, absent, [](R r) { return json_number(r.training.paper->memory_bytes); }},

@@ -48,13 +48,12 @@ bool ties_with(const Result& faster, const Result& slower) {
 }
 
 void add_ranks(std::vector<Result>& results) {
-  std::size_t leader = 0;
-  for (std::size_t index = 0; index < results.size(); ++index) {
-    Result& result = results[index];
-    result.rank = Rank{};
-    if (!result.ok()) continue;
-    if (!ties_with(results[leader], result)) leader = index;
-    result.rank = results[leader].rank = Rank{static_cast<int>(leader) + 1, leader != index};
+  for (Result& result : results) result.rank = Rank{};
+  const std::vector<const Result*> sorted = fastest_first(results);
+  const auto rank_of = [&](std::size_t place) -> auto& { return results[sorted[place] - results.data()].rank; };
+  for (std::size_t place = 0, leader = 0; place < sorted.size() && sorted[place]->ok(); ++place) {
+    if (!ties_with(*sorted[leader], *sorted[place])) leader = place;
+    rank_of(place) = rank_of(leader) = Rank{static_cast<int>(leader) + 1, leader != place};
   }
 }
 

@@ -59,6 +59,7 @@ struct TrainingFigures {
   double lower_bound_seconds = 0;  ///< For any plan at these degrees, batch and shard groups.
   OrderSource source = OrderSource::given;
   model::ScheduleQuality quality;
+  std::optional<int> recomputed_blocks;           ///< If each stage recomputes its first so many, and nothing else.
   std::vector<StageRecomputation> recomputation;  ///< Per stage, if the plan recomputes anything.
   std::optional<model::PaperEstimates> paper;
 };
@@ -109,7 +110,7 @@ Result simulated_result(Request request, Detail detail);
 /// Those that fit, then those that do not, each fastest first, then those that were not simulated.
 std::vector<const Result*> fastest_first(const std::vector<Result>& results);
 
-/// Ranks results that come fastest first.
+/// By time, whatever their order.
 void add_ranks(std::vector<Result>& results);
 
 /// Whether `faster` leads by too little to call it a win. Both were simulated.

@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/scope_exit.hpp>
-#include <csignal>
 #include <filesystem>
 
 #include "sim/core/process_pool.hpp"
+#include "sim/core/stop_signals.hpp"
 #include "study/request/groups.hpp"
 #include "study/request/warnings.hpp"
 #include "study/sweep/journal.hpp"
@@ -16,19 +15,11 @@
 namespace bubblesim::sweep {
 namespace {
 
-volatile std::sig_atomic_t stop_requested = 0;
-
 /// Gives each encoded row to `finished` as it comes. A worker that dies gives a failed row. Returns false if SIGINT or
 /// SIGTERM stopped the work.
 bool answer_in_workers(const Study& study, const std::vector<int>& points, int jobs,
                        const std::function<void(std::string_view row)>& finished) {
-  stop_requested = 0;
-  const auto request_stop = [](int) { stop_requested = 1; };
-  const auto on_interrupt = std::signal(SIGINT, request_stop), on_terminate = std::signal(SIGTERM, request_stop);
-  BOOST_SCOPE_EXIT_ALL(&) {
-    std::signal(SIGINT, on_interrupt);
-    std::signal(SIGTERM, on_terminate);
-  };
+  const StopSignals stop({SIGINT, SIGTERM});
   std::filesystem::path folder_to_enter = study.folder;
   Resources resources;
   const auto answer = [&](int point, Channel& channel) {
@@ -46,7 +37,7 @@ bool answer_in_workers(const Study& study, const std::vector<int>& points, int j
   const auto lost = [&](int point, const std::string& cause) {
     finished(encode_row(failed_row(study, point, "its worker " + cause)));
   };
-  return run_in_pool(points, jobs, {answer, collect, lost, [] { return stop_requested != 0; }});
+  return run_in_pool(points, jobs, {answer, collect, lost, [] { return StopSignals::requested(); }});
 }
 
 /// Refuses rows of anything else, or with `restart` discards them. Journals of this launch are left to their shards.

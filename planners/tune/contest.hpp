@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cmath>
+#include <functional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "planners/tune/evaluator.hpp"
+
+namespace bubblesim::tune {
+
+/// A plan is preferred to a more complex one that is faster by up to this share, which is less than any tie.
+constexpr double simplicity_margin = 0.025;
+
+/// Is told before each slow step how many candidates may still need one, and returns false to end the search.
+using StepWatcher = std::function<bool(int open)>;
+
+/// Finds the winner among some candidates: the simplest of the plans that fit and are within `simplicity_margin` of the
+/// fastest, and of those the fastest. It always refines the lowest bound, so no plan is made that a bound could spare.
+class Contest {
+ public:
+  /// Of the candidates for which `enters` holds. Those that are budgeted count only once something else has tried
+  /// them. No plan slower than `most_seconds` is sought.
+  Contest(Evaluator& evaluator, std::function<bool(const Candidate&)> enters, double most_seconds,
+          const StepWatcher& watcher);
+
+  /// Null if none fits. If the watcher ends the search, it is the winner so far.
+  Evaluation* winner();
+  /// The next winner is of another shape.
+  void retire(int shape);
+  /// The candidates that are left to refine.
+  std::vector<int> undecided() const;
+
+ private:
+  using Queue = std::set<std::pair<double, int>>;  ///< Bounds with their candidates.
+
+  void judge();
+  /// Whether it could change the winner, going by its bound.
+  bool matters(int candidate) const;
+  std::vector<int> next_to_refine();
+
+  Evaluator& evaluator_;
+  std::function<bool(const Candidate&)> enters_;
+  double most_seconds_;
+  const StepWatcher& watcher_;
+  Queue queue_;
+  std::vector<int> set_aside_;  ///< Those that do not matter beside the present winner.
+  std::set<int> retired_;
+  Evaluation* winner_ = nullptr;
+  double fastest_ = HUGE_VAL;
+};
+
+}  // namespace bubblesim::tune
