@@ -123,8 +123,9 @@ std::string batches_text(const answer::Tuning& tuning) {
   std::string text;
   for (const Result& result : tuning.better_batches) {
     text += fmt::format(
-        "At a global batch of {}, {} gives {} samples/s, which is {:.0f}% more.\n", result.detail->plan->global_batch(),
-        printable(short_label(result)), samples_per_second_text(result),
+        "At a global batch of {}, {} wins{}, with {} samples/s ({:+.0f}%).\n", result.detail->plan->global_batch(),
+        printable(short_label(result)), result.detail->plan->pp() == 1 ? " by data parallelism" : "",
+        samples_per_second_text(result),
         100 * (result.training.samples_per_second / tuning.results.front().training.samples_per_second - 1));
   }
   return text;
@@ -145,7 +146,8 @@ std::string counts_text(const answer::Tuning& tuning) {
   if (tuning.interrupted)
     return text +
            fmt::format(", {} untried.\nThe search was interrupted, so a better plan may exist.\n", counts.untried);
-  if (counts.untried > 0) text += fmt::format(", {} of auto's untried (see --auto-tries)", counts.untried);
+  if (counts.untried > 0)
+    text += fmt::format(", {} untried (auto's, and large ones that could at best tie)", counts.untried);
   return text + ".\n";
 }
 

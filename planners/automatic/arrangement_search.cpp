@@ -25,6 +25,8 @@ constexpr double stage_penalty = 5e-4;
 constexpr std::array<std::size_t, 4> survivors{6, 3, 2, 2};
 /// The steps of a last round in the full problem, as a share of the others.
 constexpr double refining_share = 0.2;
+/// A small search runs up to this often, if its start has over this share to gain.
+constexpr double most_runs = 3, worth_restarting = 0.05;
 /// A link this many times slower than the fastest divides the devices into islands.
 constexpr double island_ratio = 4;
 
@@ -141,8 +143,8 @@ std::vector<std::vector<Stage>> starting_stages(const pipeline::Draft& draft, co
   return starts;
 }
 
-/// The best of a few ways to run these stages.
-Scored best_start(std::vector<Stage> stages, const Settings& settings, Estimator& estimator) {
+/// The best of a few ways to run these stages. It may have no time if all take over `limit`.
+Scored best_start(std::vector<Stage> stages, const Settings& settings, Estimator& estimator, double limit) {
   Scored best{{std::move(stages),
                settings.uses(Idea::split_backward),
                std::vector(settings.pp, 1.0),
@@ -150,9 +152,10 @@ Scored best_start(std::vector<Stage> stages, const Settings& settings, Estimator
   const auto consider = [&](const auto& change) {
     Arrangement arrangement = best.arrangement;
     change(arrangement);
-    const double seconds = estimator.seconds(arrangement);
+    const double seconds = estimator.seconds(arrangement, std::min(limit, best.seconds));
     if (seconds < best.seconds) best = {std::move(arrangement), seconds};
   };
+  if (estimator.least_seconds(best.arrangement) > limit) return best;
   consider([](Arrangement&) {});
   // From well under to somewhat over the pp microbatches that 1F1B holds.
   for (double share : {0.35, 0.6, 1.0, 1.4}) {
@@ -195,35 +198,10 @@ void keep_best(std::vector<Scored>& field, std::size_t count) {
   field.resize(std::min(field.size(), count));
 }
 
-std::vector<Scored> starting_field(const pipeline::Draft& draft, const Neighbourhood& neighbourhood,
-                                   Estimator& estimator) {
-  std::vector<Scored> field;
-  for (std::vector<Stage>& stages : starting_stages(draft, neighbourhood, estimator.sums()))
-    field.push_back(best_start(std::move(stages), draft.job.settings, estimator));
-  keep_best(field, survivors.front());
-  return field;
-}
-
-}  // namespace
-
-double best_start_seconds(const pipeline::Draft& draft, Estimator& estimator) {
-  const std::vector<Scored> field = starting_field(draft, neighbourhood_of(draft, estimator), estimator);
-  return field.empty() ? HUGE_VAL : field.front().seconds;
-}
-
-std::vector<Arrangement> search_arrangements(const pipeline::Draft& draft, Estimator& estimator, double bound) {
-  const Settings& settings = draft.job.settings;
-  const Neighbourhood neighbourhood = neighbourhood_of(draft, estimator);
-  std::vector<Scored> field = starting_field(draft, neighbourhood, estimator);
-  if (field.empty()) return {};
-
-  const double gain = field.front().seconds > bound ? 1 - bound / field.front().seconds : 0;
-  const double size =
-      std::min(1.0, static_cast<double>(neighbourhood.points.size()) * (settings.pp - 1) / large_search);
-  const double steps =
-      annealing_steps * settings.effort * size * std::clamp(gain / large_gain, least_share_of_steps, 1.0);
-  const double temperature = std::min(hottest, gain / gain_per_temperature);
-  model::Random random;
+/// The last survivors, and the best of them refined in the full problem if that differs.
+std::vector<Scored> annealed(std::vector<Scored> field, const Neighbourhood& neighbourhood, Estimator& estimator,
+                             model::Random& random, double steps, double temperature) {
+  estimator.use_full_problem(false);
   for (std::size_t kept : std::span(survivors).subspan(1)) {
     for (Scored& scored : field)
       anneal(scored, neighbourhood, estimator, random, steps / 3 / static_cast<double>(field.size()), temperature);
@@ -235,9 +213,46 @@ std::vector<Arrangement> search_arrangements(const pipeline::Draft& draft, Estim
     anneal(refined, neighbourhood, estimator, random, steps * refining_share, temperature);
     if (refined.seconds < before) field.push_back(std::move(refined));
   }
+  return field;
+}
+
+}  // namespace
+
+double best_start_seconds(const pipeline::Draft& draft, Estimator& estimator, double limit) {
+  Scored best;
+  for (std::vector<Stage>& stages : starting_stages(draft, neighbourhood_of(draft, estimator), estimator.sums())) {
+    Scored start = best_start(std::move(stages), draft.job.settings, estimator, std::min(limit, best.seconds));
+    if (start.seconds < best.seconds) best = std::move(start);
+  }
+  if (std::isinf(best.seconds)) return HUGE_VAL;
+  // The search mends only a part of what the rough problem hides.
+  estimator.use_full_problem(true);
+  return std::max(best.seconds, (best.seconds + estimator.seconds(best.arrangement)) / 2);
+}
+
+std::vector<Arrangement> search_arrangements(const pipeline::Draft& draft, Estimator& estimator, double bound) {
+  const Settings& settings = draft.job.settings;
+  const Neighbourhood neighbourhood = neighbourhood_of(draft, estimator);
+  std::vector<Scored> field;
+  for (std::vector<Stage>& stages : starting_stages(draft, neighbourhood, estimator.sums()))
+    field.push_back(best_start(std::move(stages), settings, estimator, HUGE_VAL));
+  keep_best(field, survivors.front());
+  if (field.empty()) return {};
+
+  const double gain = field.front().seconds > bound ? 1 - bound / field.front().seconds : 0;
+  const double size =
+      std::min(1.0, static_cast<double>(neighbourhood.points.size()) * (settings.pp - 1) / large_search);
+  const double steps =
+      annealing_steps * settings.effort * size * std::clamp(gain / large_gain, least_share_of_steps, 1.0);
+  const double temperature = std::min(hottest, gain / gain_per_temperature);
+  model::Random random;
   std::vector<Arrangement> arrangements;
-  arrangements.reserve(field.size());
-  for (Scored& scored : field) arrangements.push_back(std::move(scored.arrangement));
+  // A small model's few layers make for many deep local optima, so it is searched afresh with the steps that it saves.
+  const double runs = size > 0 && gain > worth_restarting ? std::clamp(1 / size, 1.0, most_runs) : 1;
+  for (int run = 0; run + 1 <= runs; ++run) {
+    for (Scored& scored : annealed(field, neighbourhood, estimator, random, steps, temperature))
+      arrangements.push_back(std::move(scored.arrangement));
+  }
   return arrangements;
 }
 

@@ -11,7 +11,7 @@ namespace bubblesim::automatic {
 /// bound, the fewer steps it takes.
 std::vector<Arrangement> search_arrangements(const pipeline::Draft& draft, Estimator& estimator, double bound);
 
-/// The estimate of the best arrangement from which that search starts; infinity if there is none.
-double best_start_seconds(const pipeline::Draft& draft, Estimator& estimator);
+/// The estimate of the best arrangement from which that search starts; infinity if none takes less than `limit`.
+double best_start_seconds(const pipeline::Draft& draft, Estimator& estimator, double limit);
 
 }  // namespace bubblesim::automatic

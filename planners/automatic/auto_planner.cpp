@@ -162,7 +162,7 @@ double sketch_seconds(const Job& job) {
   const Job own = with_own_choices(job);
   const pipeline::Draft draft(own);
   Estimator estimator(draft);
-  return best_start_seconds(draft, estimator);
+  return best_start_seconds(draft, estimator, job.give_up_seconds.value_or(HUGE_VAL));
 }
 
 Outcome<Planned> plan_automatically(const Job& job, const std::vector<Strategy>& rivals) {

@@ -103,8 +103,12 @@ void Estimator::recompute_to_depth(model::ScheduleProblem& problem, int device, 
     working = std::max(working, problem.held_going_back(s).brief);
     restored = std::max(restored, most * brought_back(stage));
   }
-  const double over = depth * kept + working - problem.devices[device].bytes;
-  if (over <= 0 || depth * freeable <= restored) return;
+  double& room = problem.devices[device].bytes;
+  if (depth * kept + working <= room || depth * freeable <= restored) return;
+  // A device that recomputes leaves its headroom, if it can.
+  const double least = depth * (kept - freeable) + working + restored;
+  room = std::clamp(least, room - draft_.job.settings.headroom * draft_.costs.usable_bytes(device), room);
+  const double over = depth * kept + working - room;
   const double share = std::min(1.0, over / (depth * freeable - restored));
   for (int s = 0; s < problem.stage_count(); ++s) {
     const Stage& stage = plan_.stages[s];
@@ -156,6 +160,8 @@ double Estimator::seconds(const Arrangement& arrangement, double limit) {
     excess += std::max(0.0, least[d] - problem.devices[d].bytes) / std::max(1.0, draft_.costs.usable_bytes(d));
   }
   const double factor = excess > 0 ? unfit_factor + unfit_factor_per_excess * excess : 1;
+
+  if (factor * score_over_load * model::schedule_bound(problem) > limit) return HUGE_VAL;
 
   // The microbatches beyond a sample run at the steady rate.
   const int all = problem.microbatches;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "planners/model/job_costs.hpp"
+#include "planners/model/problem.hpp"
 #include "planners/model/recompute_rule.hpp"
 #include "sim/cost/stage_costs.hpp"
 
@@ -62,6 +63,23 @@ double plan_least_excess(const Plan& plan, const Job& job) {
     excess = std::max(excess, peak * summing_slack - usable[device]);
   }
   return excess;
+}
+
+Trial try_unless_too_large(const Plan& plan, const Job& job, const JobCosts& costs) {
+  if (plan_least_excess(plan, job) <= 0) return try_plan(plan, job);
+  const ScheduleProblem problem = schedule_problem(plan, costs, splits_backward(plan.orders));
+  Trial guess{HUGE_VAL};
+  for (int device = 0; device < plan.pp(); ++device) {
+    guess.excess.push_back(problem.devices[device].resident_bytes +
+                           cost::activation_peak(problem.activations, plan.orders[device]).bytes -
+                           costs.usable_bytes(device));
+  }
+  // One of each message that it sends or receives.
+  const std::vector<Pass> passes = passes_of(problem);
+  for (const Delivery& sent : problem.deliveries) {
+    for (const int pass : {sent.from, sent.to}) guess.excess[passes[pass].device] += sent.bytes;
+  }
+  return guess;
 }
 
 }  // namespace bubblesim::model

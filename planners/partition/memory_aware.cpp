@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "planners/model/layer_sums.hpp"
 #include "planners/model/thin_out.hpp"
@@ -35,16 +36,17 @@ PipelineTail prepend_stage(const FittedStage& stage, const PipelineTail& tail, i
 
 class KnapsackFitter {
  public:
-  KnapsackFitter(const model::JobCosts& costs, const Plan& plan, int in_flight, bool adaptive)
+  KnapsackFitter(const model::JobCosts& costs, const Plan& plan, int in_flight, bool adaptive, double share)
       : costs_(costs),
         sums_(costs, plan),
         size_(plan.samples_per_gpu()),
+        share_(share),
         most_held_(std::min(in_flight, plan.microbatches)),
         crossing_(model::sent_bytes(costs.workload(), plan.skips)) {
     for (int device = 0; adaptive && device < costs.devices(); ++device)
       recompute_options_.push_back(&recompute::recompute_options(costs, device));
     constexpr double most_exact_knapsacks = 4000;
-    exact_ = costs.devices() * std::pow(costs.workload().layer_count(), 2) < most_exact_knapsacks;
+    exact_ = share == 1 && costs.devices() * std::pow(costs.workload().layer_count(), 2) < most_exact_knapsacks;
     for (const Layer& layer : costs.workload().layers)
       buffer_.push_back(size_ *
                         (layer.workspace_bytes + (plan.recompute.empty() && !adaptive ? 0 : layer.saved_bytes)));
@@ -54,7 +56,7 @@ class KnapsackFitter {
     const LayerTime time = sums_.time(stage, first, end);
     const double held = std::min(costs_.devices() - stage, most_held_);
     const double messages = size_ * ((first > 0 ? crossing_[first - 1] : 0) + crossing_[end - 1]);
-    const double room = costs_.usable_bytes(stage) - sums_.static_bytes(first, end) - messages;
+    const double room = share_ * costs_.usable_bytes(stage) - sums_.static_bytes(first, end) - messages;
     const double kept = sums_.kept_bytes(first, end);
     // The last layer's backward runs while everything else is still held.
     const double over = held * kept + buffer_[end - 1] - room;
@@ -70,10 +72,12 @@ class KnapsackFitter {
  private:
   double seconds_to_free(const recompute::RecomputeOptions& options, int first, int end, double bytes) const {
     if (!exact_) return options.seconds_to_free(first, end, bytes);
+    const auto [known, is_new] = exact_seconds_.try_emplace({&options, first, end, bytes});
+    if (!is_new) return known->second;
     std::vector<std::vector<recompute::Saving>> groups;
     for (int layer = first; layer < end; ++layer) groups.push_back(options.savings(layer));
     const std::optional<std::vector<int>> chosen = recompute::cheapest_savings(groups, bytes);
-    double seconds = 0;
+    double& seconds = known->second;
     for (std::size_t g = 0; g < groups.size(); ++g)
       seconds += (chosen ? groups[g][(*chosen)[g]] : groups[g].back()).seconds;
     return seconds;
@@ -81,18 +85,19 @@ class KnapsackFitter {
 
   const model::JobCosts& costs_;
   model::LayerSums sums_;
-  double size_;
+  double size_, share_;
   int most_held_;
   std::vector<double> crossing_;
   std::vector<double> buffer_;  ///< Per layer, what its backward needs beyond what is kept.
   std::vector<const recompute::RecomputeOptions*> recompute_options_;  ///< Per device, if `adaptive`.
   bool exact_ = false;  ///< Few and large layers make fractions of a saving a poor guide, and are cheap to solve.
+  mutable std::map<std::tuple<const recompute::RecomputeOptions*, int, int, double>, double> exact_seconds_;
 };
 
 }  // namespace
 
-StageFitter stage_fitter(const model::JobCosts& costs, const Plan& plan, int in_flight, bool adaptive) {
-  return KnapsackFitter(costs, plan, in_flight, adaptive);
+StageFitter stage_fitter(const model::JobCosts& costs, const Plan& plan, int in_flight, bool adaptive, double share) {
+  return KnapsackFitter(costs, plan, in_flight, adaptive, share);
 }
 
 Outcome<Cuts> memory_aware_cuts(std::vector<int> points, int stages, int microbatches, const StageFitter& fit) {

@@ -17,8 +17,10 @@ struct FittedStage {
 using StageFitter = std::function<FittedStage(int stage, int first, int end)>;
 
 /// Fits stages of the plan's workload that hold up to `in_flight` microbatches: by the knapsack if `adaptive`, and
-/// otherwise under the plan's own recomputation. `costs` must outlive the result.
-StageFitter stage_fitter(const model::JobCosts& costs, const Plan& plan, int in_flight, bool adaptive);
+/// otherwise under the plan's own recomputation. They may use that `share` of the usable memory. `costs` must outlive
+/// the result.
+StageFitter stage_fitter(const model::JobCosts& costs, const Plan& plan, int in_flight, bool adaptive,
+                         double share = 1);
 
 /// Above this many points, only an evenly spread part of them is tried.
 constexpr int most_adaptive_points = 400;

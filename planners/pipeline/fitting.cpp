@@ -3,7 +3,9 @@
 #include <cmath>
 
 #include "planners/model/bounds.hpp"
+#include "planners/model/memory_bounds.hpp"
 #include "planners/model/recompute_rule.hpp"
+#include "planners/model/schedule_bounds.hpp"
 #include "planners/recompute/adaptive.hpp"
 #include "planners/recompute/fitting_bounds.hpp"
 #include "planners/schedule/fixed_orders.hpp"
@@ -22,7 +24,7 @@ class Fitting {
       : draft_(draft),
         problem_(problem),
         search_(search),
-        first_{draft.planned, model::try_plan(draft.planned.plan, draft.job)},
+        first_{draft.planned, model::try_unless_too_large(draft.planned.plan, draft.job, draft.costs)},
         best_(first_) {}
 
   Attempt best() && {
@@ -31,7 +33,6 @@ class Fitting {
     if (model::follows_memory(rule)) {
       best_.trial = recompute::adapt_recomputation(best_.planned.plan, draft_.job, draft_.costs);
       if (!search_) return std::move(best_);
-      best_.planned.solver_bound.reset();
       search_again();
       if (!best_.trial.fits()) hold_less(Attempt(best_), /*adapting=*/true);
     }
@@ -48,14 +49,12 @@ class Fitting {
   }
 
   Attempt ordered_for(const model::ScheduleProblem& problem, bool adapting) const {
-    Draft draft = draft_;
-    Plan& plan = draft.planned.plan;
-    draft.planned.solver_bound.reset();
-    plan.orders = search_(draft, problem);
-    if (problem.in_flight != problem_.in_flight) draft.planned.solver_bound.reset();
-    model::Trial trial =
-        adapting ? recompute::adapt_recomputation(plan, draft.job, draft.costs) : model::try_plan(plan, draft.job);
-    return {std::move(draft.planned), std::move(trial)};
+    Attempt attempt{draft_.planned};
+    Plan& plan = attempt.planned.plan;
+    plan.orders = search_(problem, draft_.job.settings.effort);
+    attempt.trial = adapting ? recompute::adapt_recomputation(plan, draft_.job, draft_.costs)
+                             : model::try_unless_too_large(plan, draft_.job, draft_.costs);
+    return attempt;
   }
 
   /// Recomputation changes times and what is worth holding.
@@ -84,13 +83,10 @@ class Fitting {
   }
 
   /// True if it fits.
-  bool enter(Attempt attempt, Attempt& nearest_miss) {
-    if (!attempt.trial.fits()) {
-      nearest_miss = std::move(attempt);
-      return false;
-    }
-    attempt.planned.notes.emplace_back("The fastest order found does not fit, so this one holds fewer activations.");
-    if (attempt.trial.beats(best_.trial)) best_ = std::move(attempt);
+  bool enter(const Attempt& attempt) {
+    if (!attempt.trial.fits() || !attempt.trial.beats(best_.trial)) return attempt.trial.fits();
+    best_ = attempt;
+    best_.planned.notes.emplace_back("The fastest order found does not fit, so this one holds fewer activations.");
     return true;
   }
 
@@ -100,20 +96,43 @@ class Fitting {
     Attempt miss = start;
     const auto fits_with = [&](int in_flight) {
       problem.in_flight = in_flight;
-      return enter(ordered_for(problem, adapting), miss);
+      Attempt attempt = ordered_for(problem, adapting);
+      if (enter(attempt)) return true;
+      miss = std::move(attempt);
+      return false;
     };
-    int fitting = model::most_stages_per_device(problem), too_many = model::peak_in_flight(start.planned.plan.orders);
-    if (!fits_with(fitting)) return;
+    const auto too_slow = [&](int in_flight) {
+      problem.in_flight = in_flight;
+      return best_.trial.fits() && model::schedule_bound(problem) >= best_.trial.seconds;
+    };
+    const int least = model::most_stages_per_device(problem);
+    int fitting = least, too_many = model::peak_in_flight(start.planned.plan.orders);
+    while (fitting < too_many && too_slow(fitting)) ++fitting;
+    if (fitting == too_many && fitting > least) return;
+    if (!fits_with(fitting)) {
+      if (fitting == least) return;
+      too_many = fitting;
+    }
     while (fitting + 1 < too_many) {
       const int middle = (fitting + too_many) / 2;
       (fits_with(middle) ? fitting : too_many) = middle;
     }
     problem.in_flight = problem_.in_flight;
-    for (const double overshoot : {1.0, 1.5, 3.0}) {
+    limit_bytes(problem, miss, adapting);
+  }
+
+  /// Takes from each device's room a multiple of the excess that `miss` has there, and closes in on the least that
+  /// fits.
+  void limit_bytes(model::ScheduleProblem problem, const Attempt& miss, bool adapting) {
+    constexpr int small_problem_tasks = 600;
+    const int tries = problem.task_count() <= small_problem_tasks ? 5 : 2;
+    double too_little = 0, enough = HUGE_VAL;
+    for (int attempt = 0; attempt < tries; ++attempt) {
+      const double multiple = std::isinf(enough) ? std::max(1.0, 2 * too_little) : (too_little + enough) / 2;
       model::Trial stricter = miss.trial;
-      for (double& excess : stricter.excess) excess *= excess > 0 ? overshoot : 1;
+      for (double& excess : stricter.excess) excess *= excess > 0 ? multiple : 1;
       recompute::set_room_from(stricter, miss.planned.plan, problem);
-      if (enter(ordered_for(problem, adapting), miss)) break;
+      (enter(ordered_for(problem, adapting)) ? enough : too_little) = multiple;
     }
   }
 

@@ -103,6 +103,39 @@ Partitions folded_partition(const Draft& draft, const std::vector<int>& devices,
   });
 }
 
+/// The shares of the memory for which AdaPipe's program is run: all of it, and then less, in steps that are the same
+/// number of bytes whatever the GPUs have. More memory thus keeps the cuts that less had. A large program gets few.
+std::vector<double> memory_shares(const Draft& draft, std::size_t points) {
+  constexpr double steps_per_doubling = 4, most_stage_fits = 4e5, widest_range = 16;
+  const model::LayerSums sums(draft.costs, draft.planned.plan);
+  const int layers = draft.job.workload.layer_count(), devices = draft.costs.devices();
+  const double usable = draft.costs.usable_bytes(0), parameters = sums.static_bytes(0, layers);
+  const double most = parameters + devices * sums.kept_bytes(0, layers);
+  const double least = std::max(parameters, most / devices / widest_range) / devices;
+  const auto fits = static_cast<double>(points * (2 + (devices - 2) * points / 2));
+  std::vector shares{1.0};
+  if (usable <= 0 || least <= 0) return shares;
+  for (auto step = static_cast<int>(std::floor(steps_per_doubling * std::log2(std::min(usable, most))));; --step) {
+    const double bytes = std::exp2(step / steps_per_doubling);
+    if (bytes < least || (shares.size() > 1 && static_cast<double>(shares.size()) * fits > most_stage_fits))
+      return shares;
+    shares.push_back(bytes / usable);
+  }
+}
+
+/// Sets of devices, as a weight for each, whose messages to the next may be the slow ones: all, and those that leave a
+/// node.
+std::vector<std::vector<double>> slow_senders(const Job& job) {
+  const plan::Mesh mesh = model::mesh_of(job.settings);
+  const auto node = [&](int device) {
+    return job.engine.platform().gpus[first_gpu(mesh.layout, mesh.pp, mesh.dp, mesh.cp * mesh.tp, 0, device)].node;
+  };
+  std::vector<std::vector<double>> sets(2, std::vector(mesh.pp, 1.0));
+  for (int device = 0; device + 1 < mesh.pp; ++device) sets[1][device] = node(device) != node(device + 1) ? 1 : 0;
+  if (std::ranges::count(sets[1], 0) % (mesh.pp - 1) == 0) sets.pop_back();
+  return sets;
+}
+
 }  // namespace
 
 Partitions balanced_partition(const Draft& draft, const std::vector<int>& devices) {
@@ -127,21 +160,21 @@ Partitions memory_aware_partition(const Draft& draft, const std::vector<int>& de
   const Plan& plan = draft.planned.plan;
   const int in_flight = settings.in_flight.value_or(model::unlimited);
   const auto usable = transformed(devices, [&](int device) { return draft.costs.usable_bytes(device); });
-  // The outline has no cuts yet, and where its replicas lie changes none.
+  const std::vector<std::vector<double>> senders = slow_senders(draft.job);
   Plan outline = plan;
   outline.layout = {};
-  const std::tuple key(times_key(draft, devices), plan::digest(outline), usable, settings.recompute, in_flight,
+  const std::tuple key(times_key(draft, devices), plan::digest(outline), usable, senders, settings.recompute, in_flight,
                        varies_weight(settings));
   return draft.costs.memos().get(key, [&]() -> Partitions {
     const std::vector<int> points = partition::cut_points(draft.job.workload, settings.exportable);
-    const partition::StageFitter fit =
-        partition::stage_fitter(draft.costs, plan, in_flight, model::follows_memory(settings.recompute));
+    partition::StageFitter fit;
+    std::vector<double> slow;
     const auto cut = [&](const std::vector<double>& sending) -> Outcome<Partition> {
       const Outcome<partition::Cuts> cuts =
           partition::memory_aware_cuts(points, settings.pp, settings.microbatches, [&](int stage, int first, int end) {
             partition::FittedStage fitted = fit(stage, first, end);
-            fitted.forward += sending[end - 1];
-            fitted.backward += first > 0 ? sending[first - 1] : 0;
+            fitted.forward += slow[stage] * sending[end - 1];
+            fitted.backward += first > 0 ? slow[stage - 1] * sending[first - 1] : 0;
             return fitted;
           });
       if (!cuts) return cuts.why();
@@ -152,13 +185,21 @@ Partitions memory_aware_partition(const Draft& draft, const std::vector<int>& de
     if (!varies_weight(settings)) std::ranges::fill(bytes, 0);
     double compute_seconds = 0;
     for (const LayerTime& time : draft.costs.layers(0)) compute_seconds += time.forward / settings.pp;
-    Partitions partitions = at_every_weight(std::move(bytes), compute_seconds, cut);
-    if (!partitions) return partitions;
+    std::vector<Partition> partitions;
+    for (const double share : varies_weight(settings) ? memory_shares(draft, points.size()) : std::vector{1.0}) {
+      fit = partition::stage_fitter(draft.costs, plan, in_flight, model::follows_memory(settings.recompute), share);
+      for (const std::vector<double>& weights : senders) {
+        slow = weights;
+        const Partitions found = at_every_weight(bytes, compute_seconds, cut);
+        if (!found) return found.why();
+        for (const Partition& one : *found) add_if_new(partitions, one);
+      }
+    }
     // The program does not see all messages, so its cuts can fail to fit where plain ones do.
     Partition plain = balanced_partition(draft, devices)->front();
     plain.fallback = !varies_weight(settings);
     if (plain.fallback) plain.note = "AdaPipe's cuts did not fit with their messages, so balanced ones were taken.";
-    add_if_new(*partitions, plain);
+    add_if_new(partitions, plain);
     return partitions;
   });
 }

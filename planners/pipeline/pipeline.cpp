@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <span>
 
 #include "planners/model/bounds.hpp"
 #include "planners/model/recompute_rule.hpp"
@@ -57,33 +58,51 @@ Start start_from(const Partition& cut, Draft& draft, const PipelineRecipe& recip
   return start;
 }
 
-/// Leaves the finished plan in the draft. It is simulated only if that could change it, or if it is `compared`.
-std::optional<model::Trial> finish(Start start, Draft& draft, const PipelineRecipe& recipe, bool compared) {
-  check_duration(model::schedule_bound(start.problem));
-  draft.planned = std::move(start.planned);
-  if (start.searched) draft.planned.plan.orders = recipe.search(draft, start.problem);
+struct Finished {
+  Planned planned;
   std::optional<model::Trial> trial;
-  if (compared || start.searched || model::follows_memory(draft.job.settings.recompute))
-    trial = fit_in_memory(draft, start.problem, start.searched ? recipe.search : nullptr);
-  draft.planned.settings.in_flight = start.problem.in_flight == model::unlimited
-                                         ? model::peak_in_flight(draft.planned.plan.orders)
-                                         : start.problem.in_flight;
-  return trial;
+};
+
+/// Gives `start` its orders. The plan is simulated only if that could change it, or if it is `compared`.
+Finished finish(Start& start, Draft& draft, const PipelineRecipe& recipe, bool compared) {
+  const Settings& settings = draft.job.settings;
+  check_duration(model::schedule_bound(start.problem));
+  if (start.searched) {
+    start.planned.plan.orders = recipe.search(start.problem, settings.effort);
+    start.planned.source = OrderSource::search;
+  }
+  if (!compared && !start.searched && !model::follows_memory(settings.recompute)) return {start.planned};
+  draft.planned = start.planned;
+  model::Trial trial = fit_in_memory(draft, start.problem, start.searched ? recipe.search : nullptr);
+  return {std::move(draft.planned), std::move(trial)};
+}
+
+/// The solver knows nothing of memory, nor all of the simulation, so its orders are taken only if they are no worse.
+void solve(Planned& planned, const model::ScheduleProblem& problem, const Job& job) {
+  Planned solved = planned;
+  solve_orders(solved, problem);
+  planned.solver_bound = solved.solver_bound;
+  if (!model::try_plan(planned.plan, job).beats(model::try_plan(solved.plan, job))) planned = std::move(solved);
 }
 
 Planned best_finished(std::vector<Start> starts, Draft& draft, const PipelineRecipe& recipe) {
   std::ranges::stable_sort(starts, {}, [](const Start& start) { return std::pair(start.fallback, start.bound); });
-  Planned best;
-  std::optional<model::Trial> leading;
-  for (Start& start : starts) {
-    if (leading && leading->fits() && (start.fallback || start.bound >= leading->seconds)) break;
-    const bool fallback = start.fallback;
-    const std::optional<model::Trial> trial = finish(std::move(start), draft, recipe, starts.size() > 1);
-    if (leading && (!trial->beats(*leading) || (fallback && !trial->fits()))) continue;
-    leading = trial;
-    best = std::move(draft.planned);
+  const Start* chosen = &starts.front();
+  Finished best = finish(starts.front(), draft, recipe, starts.size() > 1);
+  for (Start& start : std::span(starts).subspan(1)) {
+    const model::Trial& leading = best.trial.value();
+    if (leading.fits() && (start.fallback || start.bound >= leading.seconds)) break;
+    Finished next = finish(start, draft, recipe, true);
+    if (!next.trial.value().beats(leading) || (start.fallback && !next.trial.value().fits())) continue;
+    best = std::move(next);
+    chosen = &start;
   }
-  return best;
+  Planned& planned = best.planned;
+  if (recipe.solved && chosen->searched && planned.plan == chosen->planned.plan)
+    solve(planned, chosen->problem, draft.job);
+  const int limit = chosen->problem.in_flight;
+  planned.settings.in_flight = limit == model::unlimited ? model::peak_in_flight(planned.plan.orders) : limit;
+  return std::move(planned);
 }
 
 }  // namespace

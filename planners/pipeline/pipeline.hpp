@@ -11,7 +11,8 @@ struct PipelineRecipe {
   bool waves = false;  ///< Stages run down and up the devices; otherwise round them.
   Partitioner partition = balanced_partition;
   FixedSchedule fixed;
-  Scheduler search;  ///< Where there is no `fixed` schedule, or it gives no orders.
+  Scheduler search;     ///< Where there is no `fixed` schedule, or it gives no orders.
+  bool solved = false;  ///< Searched orders that needed no fitting go through `solve_orders`.
   bool split = false;
   int in_flight = model::unlimited;  ///< Unless the user gives one.
   /// A time that no plan of the draft beats if it fits, wherever it is cut; or null.

@@ -11,11 +11,6 @@
 namespace bubblesim::pipeline {
 namespace {
 
-Orders taken_from(OrderSource source, Draft& draft, Orders orders) {
-  draft.planned.source = source;
-  return orders;
-}
-
 bool fix_orders(Planned& planned, Orders orders, OrderSource source = OrderSource::fixed) {
   planned.source = source;
   planned.plan.orders = std::move(orders);
@@ -76,29 +71,26 @@ bool interleaved_schedule(Planned& planned, const model::ScheduleProblem& proble
   return false;
 }
 
-Orders searched_interleaved_schedule(Draft& draft, const model::ScheduleProblem& problem) {
+Orders searched_interleaved_schedule(const model::ScheduleProblem& problem, double effort) {
   model::ScheduleProblem limited = problem;
   if (limited.in_flight == model::unlimited) limited.in_flight = problem.stage_count() + problem.device_count() - 1;
-  return searched_schedule(draft, limited);
+  return searched_schedule(limited, effort);
 }
 
-Orders searched_schedule(Draft& draft, const model::ScheduleProblem& problem) {
-  return taken_from(
-      OrderSource::search, draft,
-      schedule::search_orders(problem, schedule::regular_orders(problem), draft.job.settings.effort).orders);
+Orders searched_schedule(const model::ScheduleProblem& problem, double effort) {
+  return schedule::search_orders(problem, schedule::regular_orders(problem), effort).orders;
 }
 
-Orders solved_wave_schedule(Draft& draft, const model::ScheduleProblem& problem) {
-  const Settings& settings = draft.job.settings;
-  schedule::TimedOrders found = schedule::search_orders(problem, schedule::regular_orders(problem), settings.effort);
-  // The ILP knows neither waiting senders nor bytes.
-  const bool open = found.seconds > std::max(model::schedule_bound(problem), model::link_bound(problem)) * (1 + 1e-6) &&
-                    problem.transfers == Transfers::overlap && std::isinf(problem.devices.front().bytes);
+void solve_orders(Planned& planned, const model::ScheduleProblem& problem) {
+  // The ILP does not know waiting senders.
+  if (problem.transfers != Transfers::overlap) return;
+  const schedule::TimedOrders found{planned.plan.orders, model::Replay(problem).run(planned.plan.orders)};
+  if (found.seconds <= std::max(model::schedule_bound(problem), model::link_bound(problem)) * (1 + 1e-6)) return;
   std::optional<schedule::SolvedSchedule> solved =
-      open ? schedule::solve_timed(problem, found, settings.solver_nodes, most_binaries(settings)) : std::nullopt;
-  if (!solved) return taken_from(OrderSource::search, draft, std::move(found.orders));
-  draft.planned.solver_bound = solved->bound;
-  return taken_from(OrderSource::ilp, draft, std::move(solved->schedule.orders));
+      schedule::solve_timed(problem, found, planned.settings.solver_nodes, most_binaries(planned.settings));
+  if (!solved) return;
+  planned.solver_bound = solved->bound;
+  fix_orders(planned, std::move(solved->schedule.orders), OrderSource::ilp);
 }
 
 }  // namespace bubblesim::pipeline

@@ -1,5 +1,8 @@
 #include "planners/recompute/adaptive.hpp"
 
+#include <cmath>
+
+#include "planners/model/memory_bounds.hpp"
 #include "planners/model/recompute_rule.hpp"
 #include "planners/recompute/blocks.hpp"
 
@@ -153,16 +156,19 @@ class Adaptation {
 
 model::Trial adapt_recomputation(Plan& plan, const Job& job, const model::JobCosts& costs) {
   plan.recompute.clear();
-  model::Trial trial = model::try_plan(plan, job);
+  // With headroom there is no need to be exact, and aiming a little beyond it saves simulations.
+  constexpr double beyond_headroom = 1.03;
+  const double headroom = job.settings.headroom;
+  model::Trial trial = headroom > 0 ? model::try_unless_too_large(plan, job, costs) : model::try_plan(plan, job);
   if (trial.fits()) return trial;
   if (plan.offload.activations) {
     // What a block keeps is off the GPU already. Only checkpoints make the copies on their way smaller.
     plan.recompute = model::fixed_recompute(job.workload, RecomputeRule::full);
     return model::try_plan(plan, job);
   }
-  const auto with_headroom = [&](model::Trial of) {
+  const auto with_headroom = [&](model::Trial of, double factor = 1) {
     for (int device = 0; device < plan.pp(); ++device)
-      of.excess[device] += job.settings.headroom * costs.usable_bytes(device);
+      of.excess[device] += factor * headroom * costs.usable_bytes(device);
     return of;
   };
   if (costs.settings().recompute == RecomputeRule::blocks) {
@@ -172,10 +178,11 @@ model::Trial adapt_recomputation(Plan& plan, const Job& job, const model::JobCos
     Adaptation adaptation(plan, costs);
     // Each simulation shows how far messages have moved the peaks. The last try recomputes all that it can.
     for (double factor : {1.0, 1.0, 1.5, 3.0, 10.0, 1e9}) {
-      if (with_headroom(trial).fits() || !adaptation.shed(with_headroom(trial).excess, factor)) break;
+      if (with_headroom(trial).fits() || !adaptation.shed(with_headroom(trial, beyond_headroom).excess, factor)) break;
       trial = model::try_plan(plan, job);
     }
   }
+  if (std::isinf(trial.seconds)) trial = model::try_plan(plan, job);
   return with_headroom(trial).fits() ? with_headroom(trial) : trial;
 }
 

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <span>
 
-#include "planners/model/layer_sums.hpp"
 #include "planners/model/memory_bounds.hpp"
 #include "planners/model/recompute_rule.hpp"
 #include "planners/model/schedule_bounds.hpp"
@@ -13,44 +12,44 @@
 namespace bubblesim::recompute {
 namespace {
 
-/// What one device's stages can free, where a byte counts `weights[stage]` times.
-class WeightedSavings {
+/// What one device's stages can free.
+class DeviceSavings {
  public:
-  WeightedSavings() = default;
-  WeightedSavings(const Plan& plan, const std::vector<int>& stages, const std::vector<double>& weights,
-                  const RecomputeOptions& options) {
+  DeviceSavings(const Plan& plan, const std::vector<int>& stages, const RecomputeOptions& options) {
     for (const int s : stages) {
       const int first = plan.stages[s].first_layer, end = plan.stages[s].last_layer + 1;
       full_seconds_ += options.full_seconds(first, end);
       Saving last;
       for (const Saving& corner : options.frontier(first, end)) {
-        const Saving step{weights[s] * (corner.bytes - last.bytes), corner.seconds - last.seconds};
-        if (step.bytes > 0) steps_.push_back(step);
-        most_bytes_ += step.bytes;
+        if (corner.bytes > last.bytes)
+          steps_.emplace_back(s, Saving{corner.bytes - last.bytes, corner.seconds - last.seconds});
         last = corner;
       }
     }
-    std::ranges::sort(steps_, {}, [](const Saving& step) { return step.seconds / step.bytes; });
   }
 
-  double most_bytes() const { return most_bytes_; }
-
-  /// Per microbatch, the least time spent on recomputing where `bytes` must go, less `relief` for each second spent.
-  /// A device that cannot free so much recomputes all that it can, or as under `full`.
-  double seconds_to_free(double bytes, double relief = 0) const {
+  /// Per microbatch, the least time spent on recomputing where `needed` bytes must go, and `wanted` ones should. A byte
+  /// counts `weights[stage]` times. Short of its wish, a device recomputes all that it can, or as under `full`.
+  double seconds_to_free(double needed, double wanted, const std::vector<double>& weights) {
+    std::ranges::sort(steps_, [&](const auto& a, const auto& b) { return price(a, weights) < price(b, weights); });
     double seconds = 0;
-    for (const Saving& step : steps_) {
-      if (bytes <= 0) break;
-      const double gone = step.bytes + relief * step.seconds;
-      seconds += step.seconds * std::min(1.0, bytes / gone);
-      bytes -= gone;
+    for (const auto& [stage, step] : steps_) {
+      const double bytes = weights[stage] * step.bytes;
+      if (wanted <= 0 || bytes == 0) break;
+      seconds += step.seconds * std::min(1.0, wanted / bytes);
+      wanted -= bytes;
+      needed -= bytes;
     }
-    return std::min(seconds, full_seconds_);
+    return needed > 0 ? HUGE_VAL : std::min(seconds, full_seconds_);
   }
 
  private:
-  std::vector<Saving> steps_;  ///< Cheapest first.
-  double most_bytes_ = 0, full_seconds_ = 0;
+  static double price(const std::pair<int, Saving>& step, const std::vector<double>& weights) {
+    return weights[step.first] > 0 ? step.second.seconds / step.second.bytes / weights[step.first] : HUGE_VAL;
+  }
+
+  std::vector<std::pair<int, Saving>> steps_;  ///< Along the stages' frontiers, each with its stage.
+  double full_seconds_ = 0;
 };
 
 /// Per stage, how many microbatches the order holds when it keeps the most bytes.
@@ -73,194 +72,177 @@ std::vector<double> held_when_fullest(const model::ScheduleProblem& problem, con
   return held;
 }
 
+/// A longer backward also hides more of its reductions.
+void lengthen_backward(model::StageWork& stage, double seconds) {
+  stage.time.input_grad += seconds;
+  for (model::Reduction* reduction : {&stage.reduction, &stage.across})
+    reduction->after_whole = std::max(0.0, reduction->after_whole - seconds);
+}
+
 class FittingBound {
  public:
   FittingBound(const Plan& plan, const model::JobCosts& costs, const model::ScheduleProblem& problem)
       : plan_(plan),
         costs_(costs.alone()),
         alone_(plan.dp == 1 ? problem : model::schedule_problem(plan, costs_, problem.split)),
-        stages_(problem.devices.size()),
-        recomputing_(problem.devices.size()) {
+        adapts_(model::follows_memory(costs.settings().recompute)),
+        devices_(problem.devices.size()) {
     alone_.in_flight = problem.in_flight;
-    for (int s = 0; s < plan.stage_count(); ++s) stages_[plan.stages[s].device].push_back(s);
+    for (int s = 0; s < plan.stage_count(); ++s) {
+      const LayerTime& time = alone_.stages[s].time;
+      Device& device = devices_[plan.stages[s].device];
+      device.stages.push_back(s);
+      device.work += time.forward + time.backward() + (alone_.split ? time.splitting + time.deferring : 0);
+    }
+    for (int d = 0; d < alone_.device_count(); ++d) {
+      devices_[d].index = d;
+      devices_[d].room = costs.usable_bytes(d) / model::summing_slack - alone_.devices[d].resident_bytes;
+      devices_[d].spare = devices_[d].room - costs.settings().headroom * costs.usable_bytes(d);
+    }
+    std::ranges::sort(devices_, std::greater(), [](const Device& device) { return device.stages.front(); });
   }
 
   double seconds() && {
     const bool ordered = !plan_.orders.empty();
     // With offloading, a rule that follows the memory recomputes everything or nothing.
-    const bool known = !adapts() || !plan_.offload.activations;
-    for (int device = 0; device < alone_.device_count() && known; ++device) {
-      const auto held =
-          ordered ? held_when_fullest(alone_, plan_.orders[device]) : std::vector(alone_.stages.size(), 1.0);
-      if (!make_room(device, held)) return HUGE_VAL;
-    }
+    const bool memory_known = !adapts_ || !plan_.offload.activations;
+    if (memory_known && !make_room()) return HUGE_VAL;
     // A given order may keep some backwards whole.
     if (ordered && alone_.split) return model::mixed_schedule_bound(alone_);
+    margins_ = model::heads_and_tails(alone_, model::passes_of(alone_));
     double bound = std::max(model::schedule_bound(alone_), model::link_bound(alone_));
-    const model::HeadsAndTails margins = model::heads_and_tails(alone_, model::passes_of(alone_));
-    for (int device = 0; device < alone_.device_count() && known; ++device)
-      bound = std::max(bound, device_seconds(device, margins, !ordered && (plan_.dp == 1 || costs_.gpus_alike())));
+    for (const Device& device : devices_) bound = std::max(bound, busy_seconds(device, device.recomputing));
+    // The replica with the least room need not be the slowest.
+    if (ordered || !memory_known || (plan_.dp > 1 && !costs_.gpus_alike())) return bound;
+    const double plain = holding_seconds();
+    if (plain <= bound || !adapts_) return std::max(bound, plain);
+    constexpr int halvings = 8;
+    double high = std::min(plain, 2 * bound);
+    for (int step = 0; step < halvings; ++step) {
+      const double middle = (bound + high) / 2;
+      (recomputing_allows(middle) ? high : bound) = middle;
+    }
     return bound;
   }
 
  private:
-  bool adapts() const { return model::follows_memory(costs_.settings().recompute); }
-  double room(int device) const {
-    return costs_.usable_bytes(device) / model::summing_slack - alone_.devices[device].resident_bytes;
-  }
-  double headroom(int device) const { return costs_.settings().headroom * costs_.usable_bytes(device); }
+  struct Device {
+    int index = 0;
+    std::vector<int> stages;
+    double room = 0, spare = 0;        ///< For activations; the second leaves the headroom.
+    double work = 0, recomputing = 0;  ///< Per microbatch: its passes, and the least that it adds to them.
+    std::optional<DeviceSavings> savings;
+  };
 
-  double kept_bytes(int device, const std::vector<double>& weights) const {
+  double kept_bytes(const Device& device, const std::vector<double>& weights) const {
     double bytes = 0;
-    for (const int s : stages_[device]) bytes += weights[s] * alone_.stages[s].kept_bytes;
+    for (const int s : device.stages) bytes += weights[s] * alone_.stages[s].kept_bytes;
     return bytes;
   }
 
-  WeightedSavings savings(int device, const std::vector<double>& weights) const {
-    return adapts() ? WeightedSavings(plan_, stages_[device], weights, recompute_options(costs_, device))
-                    : WeightedSavings();
+  DeviceSavings& savings(Device& device) const {
+    return device.savings ? *device.savings
+                          : device.savings.emplace(plan_, device.stages, recompute_options(costs_, device.index));
   }
 
-  /// Adds what the device must recompute to hold so many microbatches of each stage at once. False if it cannot.
-  bool make_room(int device, const std::vector<double>& held) {
-    const double over = kept_bytes(device, held) - room(device);
-    if (over <= 0) return true;
-    const WeightedSavings saved = savings(device, held);
-    const double seconds = saved.seconds_to_free(over + headroom(device));
-    // Which of several stages recomputes is not known.
-    if (stages_[device].size() == 1) alone_.stages[stages_[device].front()].time.input_grad += seconds;
-    recomputing_[device] = seconds;
-    return over <= saved.most_bytes();
-  }
-
-  /// Its work; and `by_little` what Little's law allows: the bytes that it holds on average cannot exceed its room.
-  double device_seconds(int device, const model::HeadsAndTails& margins, bool by_little) const {
-    const int first = stages_[device].front();
-    const double count = alone_.microbatches, closing = alone_.devices[device].closing();
-    const double tail = alone_.split ? closing : margins.tail[alone_.chain() - 1 - first];
-    double work = stages_[device].size() == 1 ? -recomputing_[device] : 0;
-    std::vector<double> lifetimes(alone_.stages.size());
-    for (const int s : stages_[device]) {
-      const LayerTime& time = alone_.stages[s].time;
-      work += time.forward + time.backward() + (alone_.split ? time.splitting + time.deferring : 0);
-      lifetimes[s] = model::lifetime_of(alone_, margins, s);
+  /// Finds what each device must recompute at its order's peak, or without orders for one microbatch. False if nothing
+  /// is enough.
+  bool make_room() {
+    const auto held_by = [&](const Device& device) {
+      return plan_.orders.empty() ? std::vector(alone_.stages.size(), 1.0)
+                                  : held_when_fullest(alone_, plan_.orders[device.index]);
+    };
+    const std::vector<std::vector<double>> held = transformed(devices_, held_by);
+    for (std::size_t d = 0; d < held.size(); ++d)
+      must_recompute_ |= kept_bytes(devices_[d], held[d]) > devices_[d].room;
+    if (!must_recompute_ || !adapts_) return !must_recompute_;
+    for (std::size_t d = 0; d < held.size(); ++d) {
+      Device& device = devices_[d];
+      const double kept = kept_bytes(device, held[d]);
+      if (kept > device.spare)
+        device.recomputing = savings(device).seconds_to_free(kept - device.room, kept - device.spare, held[d]);
+      if (std::isinf(device.recomputing)) return false;
+      // Which of several stages recomputes is not known.
+      if (device.stages.size() == 1) lengthen_backward(alone_.stages[device.stages.front()], device.recomputing);
     }
-    const double busy = margins.head[first] + count * (work + recomputing_[device]) + tail;
-    const double byte_seconds = kept_bytes(device, lifetimes);
-    if (!by_little || byte_seconds == 0) return busy;
-    const double holding = margins.head[first] + count * byte_seconds / room(device) + closing;
-    if (holding <= busy || !adapts()) return std::max(busy, holding);
-    // Recomputing frees memory, and also leaves more time in which to hold what is left.
-    const double spare = std::max(0.0, room(device) - headroom(device));
-    const WeightedSavings saved = savings(device, lifetimes);
-    const double period = work + (tail - closing) / count;
-    const double again = saved.seconds_to_free(byte_seconds - spare * period, spare);
-    const double recomputing = margins.head[first] + count * (work + again) + tail;
-    return std::max(busy, room(device) > 0 ? std::min(holding, recomputing) : recomputing);
+    return true;
+  }
+
+  double busy_seconds(const Device& device, double recomputing) const {
+    const int first = device.stages.front();
+    const double closing = alone_.devices[device.index].closing();
+    const double tail =
+        alone_.split ? closing : std::max(closing, margins_.tail[alone_.chain() - 1 - first] - recomputing);
+    return margins_.head[first] + alone_.microbatches * (device.work + recomputing) + tail;
+  }
+
+  /// The time for which the device cannot keep `room` full: before its first forward, after its last backward, and
+  /// while those fill and empty it.
+  double unfilled_seconds(const Device& device, double room) const {
+    double largest = 0, filling = HUGE_VAL, emptying = HUGE_VAL;  // The last two in seconds per byte.
+    for (const int s : device.stages) {
+      const model::StageWork& stage = alone_.stages[s];
+      if (stage.kept_bytes == 0) continue;
+      largest = std::max(largest, stage.kept_bytes);
+      filling = std::min(filling, stage.time.forward / stage.kept_bytes);
+      emptying = std::min(emptying, (alone_.split ? stage.time.weight_grad : stage.time.backward()) / stage.kept_bytes);
+    }
+    const double ramps = room > largest ? (room - largest) * (room - largest) / room * (filling + emptying) / 2 : 0;
+    return margins_.head[device.stages.front()] + std::min(ramps, alone_.microbatches * device.work / 2) +
+           alone_.devices[device.index].closing();
+  }
+
+  std::vector<double> lifetimes() const {
+    std::vector<double> seconds(alone_.stages.size());
+    for (int s = 0; s < alone_.stage_count(); ++s) seconds[s] = model::lifetime_of(alone_, margins_, s);
+    return seconds;
+  }
+
+  /// Without further recomputation, by Little's law: what a device holds on average cannot exceed its room.
+  double holding_seconds() const {
+    if (must_recompute_) return HUGE_VAL;
+    const std::vector<double> held_for = lifetimes();
+    double seconds = 0;
+    for (const Device& device : devices_) {
+      if (const double held = alone_.microbatches * kept_bytes(device, held_for); held > 0)
+        seconds = std::max(seconds, held / device.room + unfilled_seconds(device, device.room));
+    }
+    return seconds;
+  }
+
+  /// Whether by that law every device has the time to recompute what it cannot hold. Doing so makes the stages before
+  /// it hold theirs for longer.
+  bool recomputing_allows(double seconds) {
+    std::vector<double> held_for = lifetimes();
+    for (Device& device : devices_) {
+      const double kept = kept_bytes(device, held_for);
+      const auto excess = [&](double room) {
+        return kept -
+               std::max(0.0, room) * std::max(0.0, seconds - unfilled_seconds(device, room)) / alone_.microbatches;
+      };
+      double again = device.recomputing;
+      if (excess(device.spare) > 0)
+        again = std::max(again, savings(device).seconds_to_free(excess(device.room), excess(device.spare), held_for));
+      if (busy_seconds(device, again) > seconds) return false;
+      for (int s = 0; s < device.stages.front(); ++s)
+        held_for[s] += again - (device.stages.size() == 1 ? device.recomputing : 0);
+    }
+    return true;
   }
 
   const Plan& plan_;
   model::JobCosts costs_;
   model::ScheduleProblem alone_;
-  std::vector<std::vector<int>> stages_;  ///< Per device.
-  std::vector<double> recomputing_;       ///< Per device and microbatch, the least that it recomputes.
-};
-
-/// Decides whether 1F1B could end within a time, by giving each device in turn as many layers as it can take.
-class GreedyChain {
- public:
-  GreedyChain(const Plan& plan, const model::JobCosts& costs)
-      : plan_(plan), costs_(costs.alone()), sums_(costs_, plan) {
-    const Workload& workload = costs.workload();
-    const cost::ShardingRules rules = cost::sharding_rules(plan);
-    for (int layer = 0; layer < workload.layer_count(); ++layer) {
-      double least = HUGE_VAL;
-      for (int device = 0, classes = 0; device < costs.devices(); ++device) {
-        if (costs_.speed_class(device) < classes) continue;
-        ++classes;
-        least = std::min(least, seconds_of(device, layer, layer + 1));
-      }
-      before_.push_back(before_.back() + least);
-      const double bytes = cost::static_bytes(workload, cost::own_parameters(workload, layer), rules, plan).total();
-      resident_.push_back(resident_.back() + bytes);
-    }
-    for (int device = 0; device < costs.devices() && model::follows_memory(costs.settings().recompute); ++device)
-      options_.push_back(&recompute_options(costs_, device));
-  }
-
-  double one_microbatch() const { return before_.back(); }
-
-  bool allows(double seconds) const {
-    const int layers = costs_.workload().layer_count();
-    int first = 0;
-    for (int device = 0; device < costs_.devices() && first < layers; ++device) {
-      int end = first;
-      for (int too_far = layers + 1; end + 1 < too_far;) {
-        const int middle = (end + too_far) / 2;
-        (least_seconds(device, first, middle) < seconds ? end : too_far) = middle;
-      }
-      first = end;
-    }
-    return first == layers;
-  }
-
- private:
-  double seconds_of(int device, int first, int end) const {
-    const LayerTime time = sums_.time(device, first, end);
-    return time.forward + time.backward();
-  }
-
-  double recomputing(int device, int first, int end, int held) const {
-    if (plan_.offload.activations || plan_.swap_blocks > 0) return 0;
-    const double usable = costs_.usable_bytes(device);
-    const double over =
-        (resident_[end] - resident_[first] + held * sums_.kept_bytes(first, end)) * model::summing_slack - usable;
-    if (over <= 0) return 0;
-    if (options_.empty()) return HUGE_VAL;
-    const RecomputeOptions& options = *options_[device];
-    const double to_fit = options.least_seconds_to_free(first, end, over / held);
-    const double to_spare =
-        options.least_seconds_to_free(first, end, (over + costs_.settings().headroom * usable) / held);
-    const double at_most = std::min(options.full_seconds(first, end), options.seconds_to_free(first, end, HUGE_VAL));
-    return std::max(to_fit, std::min(to_spare, at_most));
-  }
-
-  /// The first and the last microbatch go through the later stages while the device can only wait.
-  double least_seconds(int device, int first, int end) const {
-    const int count = plan_.microbatches, held = std::min(count, costs_.devices() - device);
-    const double own = seconds_of(device, first, end) + recomputing(device, first, end, held);
-    const double later = before_.back() - before_[end];
-    return before_[first] + std::max(count * own, count > held ? (count - held + 1) * own + 2 * later : own + later);
-  }
-
-  const Plan& plan_;
-  model::JobCosts costs_;
-  model::LayerSums sums_;
-  std::vector<double> before_{0},
-      resident_{0};  ///< Running sums of the layers' least times, and of their static bytes.
-  std::vector<const RecomputeOptions*> options_;  ///< Per device, if the job's rule follows the memory.
+  bool adapts_;
+  std::vector<Device> devices_;  ///< By their first stages, from the last.
+  bool must_recompute_ = false;
+  model::HeadsAndTails margins_;
 };
 
 }  // namespace
 
 double fitting_lower_bound(const Plan& plan, const model::JobCosts& costs, const model::ScheduleProblem& problem) {
   return std::max(FittingBound(plan, costs, problem).seconds(), model::shared_link_bound(problem));
-}
-
-double one_f_one_b_lower_bound(const Plan& plan, const model::JobCosts& costs) {
-  if (costs.settings().in_flight) return 0;
-  const GreedyChain chain(plan, costs);
-  if (!chain.allows(HUGE_VAL)) return HUGE_VAL;
-  double low = chain.one_microbatch() * std::max(1.0, static_cast<double>(plan.microbatches) / costs.devices());
-  if (low == 0) return 0;
-  double high = 2 * low;
-  for (; !chain.allows(high); high *= 2) low = high;
-  constexpr int halvings = 10;
-  for (int step = 0; step < halvings; ++step) {
-    const double middle = (low + high) / 2;
-    (chain.allows(middle) ? high : low) = middle;
-  }
-  return low;
 }
 
 }  // namespace bubblesim::recompute

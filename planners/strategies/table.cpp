@@ -61,7 +61,8 @@ Outcome<Planned> pulse(const Job& job) {
                                                            .waves = true,
                                                            .partition = pipeline::skip_aware_partition,
                                                            .fixed = pipeline::slot_schedule,
-                                                           .search = pipeline::solved_wave_schedule,
+                                                           .search = pipeline::searched_schedule,
+                                                           .solved = true,
                                                            .in_flight = like_1f1b(job, 2)});
   if (planned) planned->paper_estimates = true;
   return planned;

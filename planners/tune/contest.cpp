@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "sim/core/ranges.hpp"
-
 namespace bubblesim::tune {
 namespace {
 
@@ -12,9 +10,9 @@ constexpr std::size_t lookahead_length = 24;
 
 }  // namespace
 
-Contest::Contest(Evaluator& evaluator, std::function<bool(const Candidate&)> enters, double most_seconds,
+Contest::Contest(Evaluator& evaluator, std::function<bool(const Candidate&)> enters, ContestRules rules,
                  const StepWatcher& watcher)
-    : evaluator_(evaluator), enters_(std::move(enters)), most_seconds_(most_seconds), watcher_(watcher) {
+    : evaluator_(evaluator), enters_(std::move(enters)), rules_(rules), watcher_(watcher) {
   const std::vector<Candidate>& candidates = evaluator.candidates();
   for (int index = 0; index < std::ssize(candidates); ++index) {
     if (!candidates[index].budgeted() && enters_(candidates[index])) set_aside_.push_back(index);
@@ -24,19 +22,23 @@ Contest::Contest(Evaluator& evaluator, std::function<bool(const Candidate&)> ent
 void Contest::retire(int shape) { retired_.insert(shape); }
 
 std::vector<int> Contest::undecided() const {
-  return transformed(queue_, [](const auto& entry) { return entry.second; });
+  std::vector<int> candidates = set_aside_;
+  for (const auto& entry : queue_) candidates.push_back(entry.second);
+  std::erase_if(candidates, [&](int candidate) { return !could_matter(candidate, {rules_.most_seconds}); });
+  return candidates;
 }
 
-bool Contest::matters(int candidate) const {
+bool Contest::could_matter(int candidate, const ContestRules& rules) const {
   const Evaluator::Entry& entry = evaluator_[candidate];
   const Candidate& rival = evaluator_.candidates()[candidate];
-  if (entry.status != CandidateStatus::open || entry.least_seconds > most_seconds_ || retired_.contains(rival.shape))
+  if (entry.status != CandidateStatus::open || entry.least_seconds > rules.most_seconds ||
+      retired_.contains(rival.shape))
     return false;
   if (winner_ == nullptr) return true;
   const int complexity = rival.complexity();
   if (complexity < winner_->complexity) return entry.least_seconds <= fastest_ * (1 + simplicity_margin);
   if (complexity == winner_->complexity) return entry.least_seconds <= winner_->seconds;
-  return entry.least_seconds * (1 + simplicity_margin) < winner_->seconds;
+  return entry.least_seconds < rules.to_beat(rival, winner_->seconds);
 }
 
 void Contest::judge() {
@@ -85,7 +87,7 @@ Evaluation* Contest::winner() {
       if (queue_.empty()) return winner_;
       continue;
     }
-    if (watcher_ && !watcher_(static_cast<int>(queue_.size()))) return winner_;
+    if (!watcher_(static_cast<int>(queue_.size()))) return winner_;
     const int candidate = queue_.extract(queue_.begin()).value().second;
     next.erase(next.begin());
     const std::size_t known = evaluator_.fitting().size();

@@ -102,8 +102,8 @@ void Evaluator::evaluate(int candidate, const std::vector<int>& expected) {
   note(candidate, finding);
 }
 
-double Evaluator::sketch(int candidate, const std::vector<int>& expected) {
-  const Finding finding = ask(Ask::sketch, candidate, expected);
+double Evaluator::sketch(int candidate, const Limit& limit, const std::vector<int>& expected) {
+  const Finding finding = ask(Ask::sketch, candidate, expected, limit);
   return finding.is_error ? HUGE_VAL : finding.seconds;
 }
 
@@ -119,15 +119,21 @@ std::optional<Evaluation> Evaluator::near_miss(int candidate, double most_excess
   return evaluation;
 }
 
-Evaluator::Finding Evaluator::ask(Ask kind, int candidate, const std::vector<int>& expected) {
-  const auto question = [&](int index) { return Question(kind, index, entries_[index].least_seconds); };
+Evaluator::Finding Evaluator::ask(Ask kind, int candidate, const std::vector<int>& expected, const Limit& limit) {
+  const auto question = [&](int index) {
+    return Question(kind, index, limit ? limit(index) : entries_[index].least_seconds);
+  };
   return lookahead_->get(question(candidate), transformed(expected, question));
 }
 
 Evaluator::Finding Evaluator::answer(const Question& question) const {
   const auto [kind, candidate, bound] = question;
   try {
-    if (kind == Ask::sketch) return {.seconds = candidates_[candidate].strategy().sketch(job(candidate))};
+    if (kind == Ask::sketch) {
+      Job asked = job(candidate);
+      asked.give_up_seconds = bound;
+      return {.seconds = candidates_[candidate].strategy().sketch(asked)};
+    }
     Finding finding = planned_and_tried(candidate, kind == Ask::refine ? std::optional(bound) : std::nullopt, 0);
     // A strategy from outside may give up without saying by how much.
     if (finding.status == CandidateStatus::open && finding.seconds <= bound)

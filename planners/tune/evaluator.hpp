@@ -43,6 +43,7 @@ struct SearchCounts {
 /// Raises the candidates' bounds step by step, until they are planned and simulated. The candidates must outlive it.
 class Evaluator {
  public:
+  using Limit = std::function<double(int candidate)>;
   struct Entry {
     CandidateStatus status = CandidateStatus::open;
     bool screened = false;
@@ -69,8 +70,8 @@ class Evaluator {
   void evaluate(int candidate, const std::vector<int>& expected);
   /// The same, but returns the evaluation even if it does not fit, unless it is over by more than `most_excess`.
   std::optional<Evaluation> near_miss(int candidate, double most_excess);
-  /// Its strategy's `sketch`; infinity if that fails.
-  double sketch(int candidate, const std::vector<int>& expected);
+  /// Its strategy's `sketch`; infinity if that fails, and maybe if it is over `limit`.
+  double sketch(int candidate, const Limit& limit, const std::vector<int>& expected);
 
   /// Those that fit, in the order in which they were simulated. References stay valid.
   std::deque<Evaluation>& fitting() { return fitting_; }
@@ -82,7 +83,7 @@ class Evaluator {
 
  private:
   enum class Ask : std::uint8_t { refine, evaluate, sketch };
-  /// With the candidate and its bound so far.
+  /// With the candidate, and its bound so far or the limit of a sketch.
   using Question = std::tuple<Ask, int, double>;
   struct Finding {
     CandidateStatus status = CandidateStatus::open;
@@ -92,7 +93,7 @@ class Evaluator {
     bool is_error = false;
   };
 
-  Finding ask(Ask kind, int candidate, const std::vector<int>& expected);
+  Finding ask(Ask kind, int candidate, const std::vector<int>& expected, const Limit& limit = {});
   Finding answer(const Question& question) const;
   Finding planned_and_tried(int candidate, std::optional<double> give_up, double most_excess) const;
   void note(int candidate, Finding& finding);

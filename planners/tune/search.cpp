@@ -29,16 +29,17 @@ class Search {
     for (const auto& [family, is_baseline] : families_) {
       const auto enters = [family = family](const Candidate& candidate) { return candidate.space->family == family; };
       if (is_baseline && request_.exhaustive) evaluate_all(enters, nothing_settled);
-      if (is_baseline) baselines[family] = Contest(evaluator_, enters, request_.most_seconds, nothing_settled).winner();
+      if (is_baseline) baselines[family] = Contest(evaluator_, enters, request_.rules, nothing_settled).winner();
     }
     rank_winners();
     for (const auto& [family, winner] : baselines) {
       if (winner != nullptr && std::ranges::count(ranked_, winner) == 0) ranked_.push_back(winner);
     }
     add_runners_up();
+    if (!ranked_.empty() && request_.runners_up > 0) add_plain_recomputation(nothing_settled);
     std::vector<Evaluation> ranking = transformed(ranked_, [](Evaluation* one) { return std::move(*one); });
     if (!ranking.empty()) std::sort(ranking.begin() + 1, ranking.end(), better_evaluation);
-    if (!interrupted_ && std::isinf(request_.most_seconds)) add_near_misses(baselines, ranking);
+    if (!interrupted_ && std::isinf(request_.rules.most_seconds)) add_near_misses(baselines, ranking);
     return {std::move(ranking), evaluator_.counts(), evaluator_.refusals(), evaluator_.error(), interrupted_};
   }
 
@@ -66,15 +67,17 @@ class Search {
   void rank_winners() {
     const StepWatcher watcher = [&](int open) { return goes_on(open); };
     const auto anything = [](const Candidate&) { return true; };
+    // An expensive strategy goes before the other pipelines, since a fast plan of its own spares most of them.
+    const auto data_parallel = [](const Candidate& candidate) { return !candidate.strategy().pipelined; };
+    const StepWatcher nothing_settled = [&](int) { return goes_on(progress_.total); };
+    Budget budget(evaluator_, request_.budget, request_.rules, watcher);
+    budget.try_likeliest(Contest(evaluator_, data_parallel, request_.rules, nothing_settled).winner());
     if (request_.exhaustive) evaluate_all(anything, watcher);
-    Contest contest(evaluator_, anything, request_.most_seconds, watcher);
-    const Evaluation* leader = contest.winner();
-    try_budgeted(evaluator_, leader != nullptr ? leader->seconds / (1 + simplicity_margin) : request_.most_seconds,
-                 request_.budget, watcher);
-    while (std::ssize(ranked_) < request_.top) {
-      Evaluation* winner = contest.winner();
-      if (winner == nullptr) break;
+    Contest contest(evaluator_, anything, request_.rules, watcher);
+    budget.try_beside(contest.winner());
+    while (Evaluation* winner = contest.winner()) {
       ranked_.push_back(winner);
+      if (std::ssize(ranked_) == request_.top) break;
       contest.retire(shape_of(winner));
     }
     for (const int candidate : contest.undecided()) evaluator_.leave_untried(candidate);
@@ -103,6 +106,16 @@ class Search {
       ranked_.push_back(simplest);
       --room;
     }
+  }
+
+  /// If the winner recomputes chosen units, the best of its shape that does not.
+  void add_plain_recomputation(const StepWatcher& watcher) {
+    const Candidate& winner = candidates_[ranked_.front()->candidate];
+    if (winner.recompute != RecomputeRule::adaptive || ranked_.front()->planned.plan.recompute.empty()) return;
+    const auto plain = [&](const Candidate& other) {
+      return other.shape == winner.shape && other.recompute != winner.recompute;
+    };
+    if (Evaluation* best = Contest(evaluator_, plain, request_.rules, watcher).winner()) ranked_.push_back(best);
   }
 
   void add_near_misses(const std::map<int, Evaluation*>& baselines, std::vector<Evaluation>& ranking) {

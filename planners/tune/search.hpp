@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "planners/tune/evaluator.hpp"
+#include "planners/tune/contest.hpp"
 
 namespace bubblesim::tune {
 
@@ -25,18 +25,19 @@ struct SearchRequest {
   /// Fill the ranking up to this many with shapes that were simulated anyway and are within `runner_up_margin` of the
   /// best. A pruned plan may be faster than these.
   int runners_up = 0;
-  bool baselines = true;           ///< Also find the best of each family that is not pipelined, wherever it ranks.
-  bool exhaustive = false;         ///< Use no bounds. The ranking is the same, runners-up aside.
-  std::optional<int> budget;       ///< How many budgeted candidates to plan.
-  double most_seconds = HUGE_VAL;  ///< If finite, neither slower plans nor near misses are sought.
-  int jobs = 1;                    ///< Threads. They change nothing in the outcome.
+  bool baselines = true;      ///< Also find the best of each family that is not pipelined, wherever it ranks.
+  bool exhaustive = false;    ///< Use no bounds. The ranking is the same, runners-up aside.
+  std::optional<int> budget;  ///< How many budgeted candidates to plan.
+  ContestRules rules;         ///< With finite `most_seconds`, no near misses are sought.
+  int jobs = 1;               ///< Threads. They change nothing in the outcome.
   Watcher watcher;
 };
 
 struct SearchOutcome {
   /// The winner of the Contest of all. Then, fastest first: those of `top` − 1 further contests without the shapes
-  /// that have won, runners-up, and the baselines. Near misses follow, closest first: one for each baseline that never
-  /// fits, and if nothing fits, the closest. They are sought only among a few frugal candidates.
+  /// that have won, runners-up, the baselines, and with runners-up a rival to `adaptive` recomputation. Near misses
+  /// follow, closest first: one for each baseline that never fits, and if nothing fits, the closest. They are sought
+  /// only among a few frugal candidates.
   std::vector<Evaluation> ranking;
   SearchCounts counts;
   std::map<int, std::string> refusals;  ///< As in the Evaluator.

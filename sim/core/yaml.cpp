@@ -13,6 +13,7 @@
 #include "sim/core/names.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
+#include "sim/core/yaml_text.hpp"
 
 namespace bubblesim::inline core {
 
@@ -144,7 +145,7 @@ class YamlBuilder final : public YAML::EventHandler {
 }  // namespace
 
 Yaml Yaml::parse(const std::string& text, const std::string& file) {
-  std::istringstream stream(text);
+  std::istringstream stream(screened_yaml(text, file));
   YamlBuilder first(file);
   YamlBuilder second(file);
   try {

@@ -1,6 +1,7 @@
 #include "sim/engine/engine.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <condition_variable>
 #include <csignal>
@@ -78,20 +79,23 @@ void Engine::set_concurrency(int runs) {
 }
 
 std::unique_ptr<ChildProcess> Engine::start_worker() {
+  malloc_trim(0);  // What reading a large platform has freed would count in both processes.
   auto worker =
       std::make_unique<ChildProcess>([&](const Descriptor& socket) { engine::serve_engine(platform(), socket); });
   Channel channel(worker->socket());
   try {
     await_answer(channel);
-    std::size_t count = 0;
     std::ptrdiff_t declared = 0;
-    channel.receive(count, declared);
-    std::vector<Link> links(count);
-    for (Link& link : links) channel.receive(link.id, link.rate, link.latency, link.shared, link.estimated);
-    if (links_.empty()) {
-      assumed_links_.assign(links.begin() + declared, links.end());
-      links_ = std::move(links);
-      links_.resize(declared);  // Keeps room for the others.
+    std::vector<engine::LinkHead> heads;
+    std::string ids;
+    channel.receive(declared, heads, ids);
+    if (!links_.empty()) return worker;
+    links_.reserve(heads.size());  // References stay valid when the assumed links join them.
+    std::size_t start = 0;
+    for (const auto& [length, rate, latency, shared, estimated] : heads) {
+      (std::ssize(links_) < declared ? links_ : assumed_links_)
+          .push_back({ids.substr(start, length), rate, latency, shared, estimated});
+      start += length;
     }
   } catch (const Channel::Closed&) {
     fail_if_killed(*worker);

@@ -64,8 +64,13 @@ void serve_engine(const Platform& platform, const Descriptor& socket) {
     // Never destroyed: the process ends with _exit, and SimGrid's teardown is slow.
     SimGridWorld& world = *new SimGridWorld(platform);
     std::signal(SIGINT, SIG_IGN);  // Ctrl-C is the parent's to handle.
-    channel.send(Reply::done, world.links().size(), world.declared_links());
-    for (const Link& link : world.links()) channel.send(link.id, link.rate, link.latency, link.shared, link.estimated);
+    std::string ids;
+    std::vector<LinkHead> heads;
+    for (const Link& link : world.links()) {
+      ids += link.id;
+      heads.push_back({link.id.size(), link.rate, link.latency, link.shared, link.estimated});
+    }
+    channel.send(Reply::done, world.declared_links(), heads, ids);
     while (true) answer_request(world, channel);
   } catch (const InputError& error) {
     channel.send(Reply::refused, std::string(error.what()));

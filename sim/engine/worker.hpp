@@ -22,6 +22,13 @@ struct RouteHead {
   double latency = 0, rate = 0;
 };
 
+/// A link as it travels, with the length of its id.
+struct LinkHead {
+  std::size_t id_length = 0;
+  double rate = 0, latency = 0;
+  bool shared = false, estimated = false;
+};
+
 /// The child's side of an Engine: loads the platform, sends its links, and answers requests until the socket closes.
 void serve_engine(const Platform& platform, const Descriptor& socket);
 

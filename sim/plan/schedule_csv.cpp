@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <set>
 
 #include "sim/core/csv.hpp"
 #include "sim/core/limits.hpp"
@@ -27,9 +29,36 @@ Action parse_action(std::string_view cell, const Place& place) {
                                           limits::layers, limits::microbatches));
     }
   }
-  throw InputError(place, fmt::format("{} is not an action; write stage, F, B, I or W, and microbatch, like 0F3, with "
-                                      "no header and no sends or receives",
-                                      in_quotes(cell)));
+  throw InputError(
+      place, fmt::format("{} is not an action; write stage, F, B, I or W, and microbatch, like 0F3, with no header",
+                         in_quotes(cell)));
+}
+
+/// "0SEND_F3" or "1UNSHARD". The simulation places these itself.
+bool is_communication(std::string_view cell) {
+  constexpr std::string_view digits = "0123456789";
+  constexpr std::array<std::string_view, 7> kinds{"send_f",  "recv_f",  "send_b",     "recv_b",
+                                                  "unshard", "reshard", "reduce_grad"};
+  const std::size_t first = cell.find_first_not_of(digits), last = cell.find_last_not_of(digits);
+  return first != std::string_view::npos &&
+         std::ranges::count(kinds, lowercase(std::string(cell.substr(first, last + 1 - first)))) > 0;
+}
+
+/// Until PyTorch 2.6 there was no I, and a B whose W followed was the input gradient.
+void rename_old_input_gradients(Orders& orders) {
+  for (const std::vector<Action>& order : orders) {
+    if (std::ranges::count(order, ActionKind::input_grad, &Action::kind) > 0) return;
+  }
+  for (std::vector<Action>& order : orders) {
+    std::set<std::pair<int, int>> split;
+    for (const Action& action : order) {
+      if (action.kind == ActionKind::weight_grad) split.emplace(action.stage, action.microbatch);
+    }
+    for (Action& action : order) {
+      if (action.kind == ActionKind::backward && split.contains({action.stage, action.microbatch}))
+        action.kind = ActionKind::input_grad;
+    }
+  }
 }
 
 }  // namespace
@@ -40,8 +69,7 @@ std::vector<Action> parse_order(std::string_view row, const Place& place) {
   while (!row.empty()) {
     const std::size_t end = std::min(row.find_first_of(",;|\t \"'()"), row.size());
     const std::string_view cell = trim(row.substr(0, end));
-    if (!cell.empty() && cell != "OVERLAP_F_B" && !cell.ends_with("REDUCE_GRAD"))
-      order.push_back(parse_action(cell, place));
+    if (!cell.empty() && cell != "OVERLAP_F_B" && !is_communication(cell)) order.push_back(parse_action(cell, place));
     row.remove_prefix(std::min(end + 1, row.size()));
   }
   return order;
@@ -80,6 +108,7 @@ Schedule parse_schedule(const std::string& text, const std::string& file) {
           {file}, fmt::format("stage {} never runs; number the stages from 0 without gaps", schedule.devices.size()));
     schedule.devices.push_back(stage.device);
   }
+  rename_old_input_gradients(plan.orders);
   if (const auto fault = check_orders(plan))
     throw InputError({file, fault->device < 0 ? 0 : lines[fault->device]}, fault->message);
   schedule.orders = std::move(plan.orders);

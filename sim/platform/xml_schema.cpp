@@ -237,7 +237,13 @@ void normalise_element(XmlElement& element, const std::string& file) {
     }
     normalise_element(child, file);
   }
-  if (element.name == "zone") std::ranges::stable_sort(element.children, {}, declaration_rank);
+  if (element.name != "zone") return;
+  const auto before = [](int rank) {
+    return [rank](const XmlElement& child) { return declaration_rank(child) < rank; };
+  };
+  std::vector<XmlElement>& children = element.children;
+  std::stable_partition(children.begin(), std::stable_partition(children.begin(), children.end(), before(2)),
+                        before(1));
 }
 
 }  // namespace

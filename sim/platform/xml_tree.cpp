@@ -55,6 +55,8 @@ class XmlReader {
       throw InputError({file_, element.line},
                        fmt::format("elements are nested beyond the limit of {}; flatten them", limits::nesting));
     }
+    element.attributes.reserve(std::distance(node.attributes_begin(), node.attributes_end()));
+    element.children.reserve(std::distance(node.begin(), node.end()));
     for (const pugi::xml_attribute attribute : node.attributes()) {
       const int line = line_of(attribute.name());
       if (element.has(attribute.name())) {
@@ -65,7 +67,8 @@ class XmlReader {
       }
       element.attributes.push_back({attribute.name(), std::string(trim(attribute.value())), line});
     }
-    for (const pugi::xml_node child : node.children()) {
+    // What has been converted is freed, so that a large file is never held twice.
+    for (pugi::xml_node child; (child = node.first_child()); node.remove_child(child)) {
       if (child.type() == pugi::node_element) {
         element.children.push_back(convert(child, depth + 1));
       } else if (const std::string_view stray = trim(child.value()); !stray.empty() && element.name != "trace") {
@@ -134,11 +137,13 @@ std::string simgrid_xml(const XmlElement& root) {
   std::string out = R"(<?xml version="1.0"?><!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">)";
   int line = 1;
   write_element(root, line, out);
-  return out + '\n';
+  out += '\n';
+  return out;
 }
 
 std::string xml_escaped(std::string_view text) {
   std::string out(text);
+  if (text.find_first_of("&<>\"") == std::string_view::npos) return out;
   for (const auto& [raw, entity] : {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}}) {
     boost::replace_all(out, raw, entity);
   }

@@ -37,7 +37,8 @@ struct Tuning {
   std::string error;                   ///< As in SearchOutcome.
   bool unproved_ranks = false;         ///< A pruned plan may belong among the rows after the best.
   std::vector<Remedy> remedies;        ///< If nothing fits.
-  std::vector<Result> better_batches;  ///< The winners at nearby batches, where they are clearly faster per sample.
+  std::vector<Result> better_batches;  ///< The winners at nearby batches, where they are clearly faster per sample, or
+                                       ///< as fast without a pipeline.
   bool interrupted = false;
 };
 

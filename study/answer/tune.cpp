@@ -10,6 +10,7 @@
 #include "study/answer/search_spaces.hpp"
 #include "study/answer/training.hpp"
 #include "study/request/groups.hpp"
+#include "study/result/uncertainty.hpp"
 
 namespace bubblesim::answer {
 namespace {
@@ -84,9 +85,10 @@ void add_paper_choice(Tuning& tuning, const SearchSpaces& spaces, const std::vec
     tuning.paper_choice = tuned_result(request, candidate, std::move(*planned));
 }
 
-Tuning tune_as_requested(const Request& request, Resources& resources, const tune::SearchRequest& search) {
+Tuning tune_as_requested(const Request& request, Resources& resources, tune::SearchRequest search) {
   const SearchSpaces spaces(request, resources);
   const std::vector<tune::Candidate> candidates = tune::list_candidates(spaces.all(), tuning_batch(request));
+  if (!candidates.empty() && !search.exhaustive) search.rules.tie_margin = tie_margin(*candidates.front().workload);
   tune::SearchOutcome outcome = tune::search_candidates(candidates, search);
 
   Tuning tuning{.counts = outcome.counts,
@@ -125,19 +127,27 @@ std::vector<int> nearby_batches(int batch, int gpus) {
   return batches;
 }
 
+bool is_pipeline(const Result& result) { return result.detail->plan->pp() > 1; }
+
+/// Faster per sample by more than a tie; or no slower than that, and without the winner's pipeline.
+bool is_clearly_better(const Result& result, const Result& winner) {
+  if (!result.ok()) return false;
+  return !ties_with(result, winner) || (is_pipeline(winner) && !is_pipeline(result) && ties_with(winner, result));
+}
+
 std::vector<Result> better_batches(const Request& request, const Result& winner, Resources& resources,
                                    tune::SearchRequest search) {
   std::vector<Result> better;
   for (const int batch : nearby_batches(tuning_batch(request), winner.detail->platform().gpu_count())) {
-    const double most_seconds = batch / winner.training.samples_per_second / (1 + winner.tie_margin);
-    search = {
-        .baselines = false, .budget = 0, .most_seconds = most_seconds, .jobs = search.jobs, .watcher = search.watcher};
+    const double as_fast = batch / winner.training.samples_per_second;
+    const double most_seconds =
+        is_pipeline(winner) ? as_fast * (1 + winner.tie_margin) : as_fast / (1 + winner.tie_margin);
+    search = {.baselines = false, .budget = 0, .rules = {most_seconds}, .jobs = search.jobs, .watcher = search.watcher};
     Request nearby = request;
     nearby.set(&Degrees::global_batch, std::int64_t{batch});
     try {
       std::vector<Result> results = tune_as_requested(nearby, resources, search).results;
-      if (!results.empty() && results.front().ok() && !ties_with(results.front(), winner))
-        better.push_back(std::move(results.front()));
+      if (!results.empty() && is_clearly_better(results.front(), winner)) better.push_back(std::move(results.front()));
     } catch (const InputError&) {
       continue;  // It contradicts what the user fixed.
     }

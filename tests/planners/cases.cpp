@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "sim/simulate.hpp"
 
@@ -48,7 +49,23 @@ Workload draw_uneven_workload(int layers) {
   return workload;
 }
 
-Platform two_nodes(int gpus, double memory_bytes, double second_speed) {
+Workload draw_wild_workload(int layers) {
+  Workload workload = draw_uneven_workload(layers);
+  for (Layer& layer : workload.layers) {
+    layer.parameters = draw_from(std::array{0.0, 1e5, 2e6, 1e7});
+    layer.output_bytes = draw_from(std::array{0.0, 1e4, 4e5, 2e6, 8e6});
+    const double scale = draw_from(std::array{1.0, 0.0, 0.05, 3.0, 8.0});
+    layer.saved_bytes *= scale;
+    for (Unit& unit : layer.units) unit.saved_bytes *= scale;
+    layer.workspace_bytes = draw_from(std::array{0.0, 0.0, 1e7, 1e8});
+  }
+  for (Edge& edge : workload.edges) {
+    if (edge.kind == EdgeKind::skip) edge.bytes = workload.layers[edge.from].output_bytes;
+  }
+  return workload;
+}
+
+Platform two_nodes(int gpus, double memory_bytes, double second_speed, double nic_rate) {
   std::string xml = R"(<platform version="4.1"><zone id="world" routing="Full">)";
   for (int node = 0; node < 2; ++node) {
     xml += fmt::format(
@@ -56,8 +73,8 @@ Platform two_nodes(int gpus, double memory_bytes, double second_speed) {
         R"(router_id="r{0}"><prop id="memory" value="{3}"/></cluster>)",
         node, gpus - 1, node == 0 ? 100 : 100 * second_speed, memory_bytes);
   }
-  xml += R"(<link id="nic" bandwidth="1GBps" latency="100us" sharing_policy="SPLITDUPLEX"/>)"
-         R"(<zoneRoute src="n0" dst="n1" gw_src="r0" gw_dst="r1"><link_ctn id="nic" direction="UP"/></zoneRoute>)"
+  xml += fmt::format(R"(<link id="nic" bandwidth="{}Bps" latency="100us" sharing_policy="SPLITDUPLEX"/>)", nic_rate);
+  xml += R"(<zoneRoute src="n0" dst="n1" gw_src="r0" gw_dst="r1"><link_ctn id="nic" direction="UP"/></zoneRoute>)"
          R"(</zone></platform>)";
   return parse_platform(xml, "two-nodes.xml");
 }

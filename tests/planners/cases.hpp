@@ -18,7 +18,10 @@ partition::Cuts cuts_of(const std::vector<Stage>& stages);
 /// skips that may cross.
 Workload draw_uneven_workload(int layers);
 
+/// Within `for_all`: as above, but times and sizes span several orders of magnitude, and some are zero.
+Workload draw_wild_workload(int layers);
+
 /// Two nodes of `gpus` each behind a slow link, the second with GPUs of `second_speed` times the first's speed.
-Platform two_nodes(int gpus, double memory_bytes, double second_speed = 1);
+Platform two_nodes(int gpus, double memory_bytes, double second_speed = 1, double nic_rate = 1e9);
 
 }  // namespace bubblesim::testing

@@ -24,7 +24,8 @@ struct SearchCase {
       spaces.push_back({.strategy = &strategy,
                         .engine = &engine,
                         .workload = [this](int tp) -> const Outcome<Workload>& { return tp == 1 ? workload : unsplit; },
-                        .settings = {.solver_nodes = 0, .effort = 0.01}});
+                        .settings = {.solver_nodes = 0, .effort = 0.01},
+                        .family = static_cast<int>(spaces.size())});
     }
   }
 
@@ -54,13 +55,39 @@ TEST_P(SearchOn, PruningChangesNoFinding) {
   const tune::SearchOutcome pruned = tune::search_candidates(candidates, {.budget = 1});
   const tune::SearchOutcome exhaustive = tune::search_candidates(candidates, {.exhaustive = true, .budget = 1});
   EXPECT_EQ(found_by(pruned), found_by(exhaustive));
-  EXPECT_LT(pruned.counts.simulated, exhaustive.counts.simulated);
+  EXPECT_EQ(pruned.counts.simulated < exhaustive.counts.simulated, pruned.ranking.front().fits());
   EXPECT_EQ(pruned.counts.candidates(), std::ssize(candidates));
 
   std::set<std::string> listed;
   for (const tune::Evaluation& evaluation : pruned.ranking)
-    listed.insert(candidates[evaluation.candidate].strategy->name);
+    listed.insert(candidates[evaluation.candidate].strategy().name);
   for (const char* baseline : {"ddp", "zero1", "zero2", "zero3"}) EXPECT_TRUE(listed.contains(baseline)) << baseline;
+}
+
+TEST_P(SearchOn, ThreadsChangeNothing) {
+  const SearchCase example(GetParam().first, GetParam().second);
+  const std::vector<tune::Candidate> candidates = tune::list_candidates(example.spaces, 8);
+  const tune::SearchOutcome alone = tune::search_candidates(candidates, {.top = 3, .runners_up = 8, .budget = 3});
+  const tune::SearchOutcome crowd =
+      tune::search_candidates(candidates, {.top = 3, .runners_up = 8, .budget = 3, .jobs = 5});
+  EXPECT_EQ(found_by(alone), found_by(crowd));
+  EXPECT_EQ(alone.counts.simulated, crowd.counts.simulated);
+  EXPECT_EQ(alone.counts.pruned_by_time, crowd.counts.pruned_by_time);
+}
+
+TEST(Search, EndsWithTheBestSoFarWhenTheWatcherSaysSo) {
+  const SearchCase example(3e8, 1e10);
+  const std::vector<tune::Candidate> candidates = tune::list_candidates(example.spaces, 8);
+  double best = HUGE_VAL;
+  const auto until_one_fits = [&](const tune::Progress& progress) {
+    EXPECT_EQ(progress.total, std::ssize(candidates));
+    best = progress.best_seconds;
+    return std::isinf(best);
+  };
+  const tune::SearchOutcome outcome = tune::search_candidates(candidates, {.watcher = until_one_fits});
+  EXPECT_TRUE(outcome.interrupted);
+  EXPECT_EQ(outcome.ranking.front().seconds, best);
+  EXPECT_GT(outcome.counts.untried, 0);
 }
 
 /// The loops are the test's own, and try no recomputation too, which the search leaves to `adaptive`.
@@ -88,7 +115,7 @@ TEST_P(SearchOn, NoPlanBeatsTheWinnerOrItsMemoryBounds) {
         EXPECT_LE(model::job_least_excess(job), trial.worst_excess());
         EXPECT_LE(model::plan_least_excess(planned->plan, job), trial.worst_excess());
         EXPECT_TRUE(best.fits() || !trial.fits());
-        EXPECT_LE(best.seconds, trial.fits() ? trial.seconds : HUGE_VAL);
+        EXPECT_LE(best.seconds, trial.fits() ? trial.seconds * (1 + tune::simplicity_margin) : HUGE_VAL);
       }
     }
   }
@@ -108,7 +135,7 @@ TEST(Candidates, ReplicasDivideTheBatchAndFixedFlagsNarrowIt) {
   const auto shapes = [&](int batch) {
     std::set<std::pair<int, int>> seen;
     for (const tune::Candidate& candidate : tune::list_candidates(example.spaces, batch)) {
-      const Settings& settings = candidate.job.settings;
+      const Settings settings = candidate.job().settings;
       EXPECT_EQ(settings.dp * settings.microbatches * settings.microbatch_size, batch);
       seen.emplace(settings.pp, settings.dp);
     }

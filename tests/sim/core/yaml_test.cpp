@@ -38,6 +38,22 @@ TEST(Yaml, RefusesDeepNestingAndAliasBombs) {
   EXPECT_THAT(yaml_error(bomb), HasSubstr("aliases expanded"));
 }
 
+TEST(Yaml, ReadsNoBreakSpacesAsSpacesOutsideValues) {
+  const Yaml top = Yaml::parse(
+      "name:\u00a0 a\u00a0b # it's\nlayers:\n\u00a0\u00a0-\u202f{x:\u00a01,\u00a0y: 'it''s:\u00a0'}\n", "a.yaml");
+  EXPECT_EQ(top.at("name").text(), "a\u00a0b");
+  const Yaml layer = top.at("layers").list().front();
+  EXPECT_EQ(layer.at("x").text(), "1");
+  EXPECT_EQ(layer.at("y").text(), "it's:\u00a0");
+}
+
+TEST(Yaml, RefusesAHugeListBeforeParsingIt) {
+  // The parser would stop at the stray bracket, or else at its own count, which names aliases.
+  std::string text = "]\nlayers: [0";
+  for (int value = 0; value < 5'000'000; ++value) text += ",0";
+  EXPECT_THAT(yaml_error(text + "]"), ::testing::EndsWith("a.yaml:2: over the limit of 5000000 values"));
+}
+
 TEST(Yaml, AppliesMergeKeys) {
   const Yaml top = Yaml::parse("a: &a {x: 1, y: 2}\nb: {<<: *a, y: 3}", "");
   EXPECT_EQ(top.at("b").at("x").text(), "1");
