@@ -71,9 +71,9 @@ struct Settings {
   bool grow_buckets = false;
   /// The share of the usable memory that `blocks` leaves free, and `adaptive` once it has to recompute at all.
   double headroom = 0;
-  /// `pulse` and `adapipe` cut as their papers do. Otherwise, at a `communication_weight` of 1, they simulate the cuts
-  /// of many weights and keep the best.
-  bool paper_cuts = false;
+  /// `pulse` and `adapipe` cut as their papers do, and no order holds less in order to fit. Otherwise, at a
+  /// `communication_weight` of 1, they simulate the cuts of many weights and keep the best.
+  bool as_published = false;
 
   bool uses(Idea idea) const { return std::ranges::find(without, idea) == without.end(); }
 };

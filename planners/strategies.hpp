@@ -58,8 +58,8 @@ struct Strategy {
   bool shards_in_nodes = false;    ///< Unless the user gives a shard group, it is the replicas in one node.
   bool alias = false;              ///< Another name for an earlier row, and so never tried unasked.
   int complexity = 4;  ///< How hard its plans are to run: from 0 for `ddp`, over 2 for 1F1B, to 5 for `auto`.
-  /// If it is `expensive`: a quick guess at the seconds of its plan. The plan may be much faster. It may be infinite
-  /// beyond `give_up_seconds`.
+  /// For a strategy that searches: a quick guess at the seconds of its plan. The plan may be much faster. It may be
+  /// infinite beyond `give_up_seconds`.
   std::function<double(const Job&)> sketch;
 };
 

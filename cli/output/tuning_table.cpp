@@ -71,7 +71,9 @@ std::string ranking_text(const std::vector<Result>& rows) {
     columns.insert(tp, {{"cp", [](R r) { return std::to_string(r.detail->plan->cp); }},
                         {"ring", [](R r) { return std::to_string(r.detail->plan->ring); }}});
   }
-  const Detail& detail = *best.detail;
+  // Some rows may leave GPUs out.
+  const Detail& detail =
+      *std::ranges::max_element(rows, {}, [](R r) { return r.detail->platform().gpu_count(); })->detail;
   return fmt::format("{}: {}, global batch {}\n\n{}\n", subject_text(detail),
                      counted(detail.platform().gpu_count(), "GPU"), detail.plan->global_batch(),
                      results_table(rows, columns));
@@ -82,13 +84,17 @@ std::string verdict_text(const std::vector<Result>& results) {
   const std::string name = printable(short_label(best));
   if (!best.ok())
     return fmt::format("Nothing fits. The closest of those tried is {}: {}.\n", name, printable(best.reason));
-  const char* opening =
-      best.rank.value_or(Rank{}).tie ? "No plan wins clearly; the simplest to run of the fastest is" : "The best is";
+  const char* opening = best.rank.value_or(Rank{}).tie ? "No plan wins clearly; the pick is" : "The best is";
   std::string text = fmt::format("{} {}. {}\n", opening, name, printable(findings_text(best)));
   if (std::ranges::any_of(results, [](const Result& result) { return result.rank->tie; })) {
     text += fmt::format("Ranks marked = are ties: within {:.0f}%, which is the error of such a comparison.\n",
                         100 * best.tie_margin);
   }
+  const auto simplest = std::ranges::min_element(
+      results, {}, [](const Result& row) { return std::pair(row.rank->place != 1, row.complexity); });
+  if (simplest != results.begin())
+    text += fmt::format("Of the rows that tie for first, row {} ({}) is simpler to run.\n",
+                        simplest - results.begin() + 1, printable(short_label(*simplest)));
   for (const Result& result : results) {
     if (!result.ok())
       text += fmt::format("{} never fits. At its smallest, {}.\n", printable(short_label(result)),
@@ -147,7 +153,7 @@ std::string counts_text(const answer::Tuning& tuning) {
     return text +
            fmt::format(", {} untried.\nThe search was interrupted, so a better plan may exist.\n", counts.untried);
   if (counts.untried > 0)
-    text += fmt::format(", {} untried (auto's, and large ones that could at best tie)", counts.untried);
+    text += fmt::format(", {} untried (auto's, and large ones that are unlikely to win)", counts.untried);
   return text + ".\n";
 }
 

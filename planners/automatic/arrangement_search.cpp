@@ -26,7 +26,7 @@ constexpr std::array<std::size_t, 4> survivors{6, 3, 2, 2};
 /// The steps of a last round in the full problem, as a share of the others.
 constexpr double refining_share = 0.2;
 /// A small search runs up to this often, if its start has over this share to gain.
-constexpr double most_runs = 3, worth_restarting = 0.05;
+constexpr double most_runs = 5, worth_restarting = 0.05;
 /// A link this many times slower than the fastest divides the devices into islands.
 constexpr double island_ratio = 4;
 
@@ -218,9 +218,11 @@ std::vector<Scored> annealed(std::vector<Scored> field, const Neighbourhood& nei
 
 }  // namespace
 
-double best_start_seconds(const pipeline::Draft& draft, Estimator& estimator, double limit) {
+double best_start_seconds(const pipeline::Draft& draft, std::vector<std::vector<Stage>> starts, double limit) {
+  Estimator estimator(draft);
+  if (starts.empty()) starts = starting_stages(draft, neighbourhood_of(draft, estimator), estimator.sums());
   Scored best;
-  for (std::vector<Stage>& stages : starting_stages(draft, neighbourhood_of(draft, estimator), estimator.sums())) {
+  for (std::vector<Stage>& stages : starts) {
     Scored start = best_start(std::move(stages), draft.job.settings, estimator, std::min(limit, best.seconds));
     if (start.seconds < best.seconds) best = std::move(start);
   }

@@ -11,7 +11,8 @@ namespace bubblesim::automatic {
 /// bound, the fewer steps it takes.
 std::vector<Arrangement> search_arrangements(const pipeline::Draft& draft, Estimator& estimator, double bound);
 
-/// The estimate of the best arrangement from which that search starts; infinity if none takes less than `limit`.
-double best_start_seconds(const pipeline::Draft& draft, Estimator& estimator, double limit);
+/// The estimate of the best way to run one of `starts`, or without any, of the best arrangement from which that search
+/// starts. It is infinite if none takes less than `limit`.
+double best_start_seconds(const pipeline::Draft& draft, std::vector<std::vector<Stage>> starts, double limit);
 
 }  // namespace bubblesim::automatic

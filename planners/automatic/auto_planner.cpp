@@ -160,9 +160,15 @@ void enter_rival_variants(const Strategy& rival, const Job& job, Incumbent& incu
 double sketch_seconds(const Job& job) {
   if (job.settings.pp > job.workload.layer_count()) return HUGE_VAL;
   const Job own = with_own_choices(job);
-  const pipeline::Draft draft(own);
-  Estimator estimator(draft);
-  return best_start_seconds(draft, estimator, job.give_up_seconds.value_or(HUGE_VAL));
+  return best_start_seconds(pipeline::Draft(own), {}, job.give_up_seconds.value_or(HUGE_VAL));
+}
+
+double recipe_sketch_seconds(Job job, const pipeline::PipelineRecipe& recipe) {
+  job.settings.in_flight = job.settings.in_flight.value_or(recipe.in_flight);
+  job.settings.without = recipe.split ? std::vector<Idea>{} : std::vector{Idea::split_backward};
+  const pipeline::Draft draft(job);
+  std::vector<std::vector<Stage>> starts = pipeline::possible_stages(draft, recipe);
+  return starts.empty() ? HUGE_VAL : best_start_seconds(draft, std::move(starts), HUGE_VAL);
 }
 
 Outcome<Planned> plan_automatically(const Job& job, const std::vector<Strategy>& rivals) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "planners/strategies.hpp"
+#include "planners/pipeline/pipeline.hpp"
 
 namespace bubblesim::automatic {
 
@@ -10,5 +10,7 @@ Outcome<Planned> plan_automatically(const Job& job, const std::vector<Strategy>&
 
 /// As `Strategy::sketch`.
 double sketch_seconds(const Job& job);
+/// The same for a recipe whose orders are searched.
+double recipe_sketch_seconds(Job job, const pipeline::PipelineRecipe& recipe);
 
 }  // namespace bubblesim::automatic

@@ -166,6 +166,17 @@ const network::Transfer& JobCosts::message(int from, int to) const {
   });
 }
 
+double JobCosts::fetching_seconds(int device) const {
+  return memos_->get(std::tuple(&cluster_, mesh_, device, HostCopy::to_gpu), [&] {
+    std::vector<int> gpus;
+    for (int replica = 0; replica < mesh_.dp; ++replica) {
+      const Worker& worker = (*workers_)[mesh_.worker(device, replica)];
+      for (int gpu = 0; gpu < worker.gpus; ++gpu) gpus.push_back(worker.first_gpu + gpu);
+    }
+    return network::host_transfer(cluster_, gpus, HostCopy::to_gpu).seconds_per_byte;
+  });
+}
+
 template <class MakeGroups>
 const network::CollectiveAlgorithms& JobCosts::algorithms(std::array<int, 3> key, Collective kind,
                                                           const MakeGroups& groups) const {

@@ -65,6 +65,8 @@ class JobCosts {
   double optimizer_seconds(int device, double parameters) const {
     return layer_costs(device).optimizer_seconds(parameters);
   }
+  /// Per byte that each of the device's GPUs fetches from host memory, all at once.
+  double fetching_seconds(int device) const;
   /// As in LayerCosts.
   int first_alike(int layer) const { return layer_costs(0).first_alike(layer); }
   double overlap_slowdown(int device) const { return layer_costs(device).overlap_slowdown(); }

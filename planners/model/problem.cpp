@@ -97,6 +97,8 @@ class ProblemBuilder {
     const cost::DeviceCosts& own = costs_.devices[device];
     DeviceWork& work = problem_.devices.emplace_back();
     work.stepping = job_.optimizer_seconds(device, own.stepped_parameters);
+    if (own.streamed_bytes > 0)
+      work.stepping = std::max(work.stepping, own.streamed_bytes * job_.fetching_seconds(device));
     work.overlap_slowdown = job_.overlap_slowdown(device);
     work.resident_bytes = own.resident.total();
     if (own.parameters.all == 0) return;

@@ -12,8 +12,8 @@
 
 /// The model in which orders are searched for: a plan's PlanCosts in seconds, on one pipeline that stands for all its
 /// replicas. It follows the simulation, except that nothing slows a worker's own collectives or the sum of tied
-/// gradients, that copies to and from host memory are free, that Replay leaves out slight contention, and that under a
-/// sharded optimizer alone a stage's buckets go across shard groups together.
+/// gradients, that copies to and from host memory are free outside the optimizer's step, that Replay leaves out slight
+/// contention, and that under a sharded optimizer alone a stage's buckets go across shard groups together.
 namespace bubblesim::model {
 
 constexpr int unlimited = std::numeric_limits<int>::max();

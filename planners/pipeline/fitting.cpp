@@ -37,7 +37,8 @@ class Fitting {
       if (!best_.trial.fits()) hold_less(Attempt(best_), /*adapting=*/true);
     }
     // `blocks` keeps its headroom.
-    if (search_ && rule != RecomputeRule::blocks && could_gain_by_holding_less()) hold_less(first_, /*adapting=*/false);
+    const bool may_hold_less = search_ && rule != RecomputeRule::blocks && !draft_.job.settings.as_published;
+    if (may_hold_less && could_gain_by_holding_less()) hold_less(first_, /*adapting=*/false);
     return std::move(best_);
   }
 

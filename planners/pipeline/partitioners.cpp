@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <span>
 
 #include "planners/model/layer_sums.hpp"
 #include "planners/model/problem.hpp"
@@ -28,7 +29,7 @@ void add_if_new(std::vector<Partition>& partitions, const Partition& one) {
 }
 
 bool varies_weight(const Settings& settings) {
-  return !settings.paper_cuts && settings.communication_weight == 1 && settings.ordering == Ordering::timed;
+  return !settings.as_published && settings.communication_weight == 1 && settings.ordering == Ordering::timed;
 }
 
 /// All that a partition by times alone depends on.
@@ -37,10 +38,25 @@ auto times_key(const Draft& draft, const std::vector<int>& devices) {
   return std::pair(times, draft.job.settings.exportable);
 }
 
+Partitions balanced_under(std::optional<RecomputeRule> rule, const Draft& draft, const std::vector<int>& devices) {
+  return draft.costs.memos().get(std::pair(times_key(draft, devices), rule), [&] {
+    const Workload& workload = draft.job.workload;
+    Plan plan = draft.planned.plan;
+    plan.recompute = model::fixed_recompute(workload, rule);
+    const model::LayerSums sums(draft.costs, plan);
+    const auto seconds = [&](int stage, int first, int end) {
+      const LayerTime time = sums.time(devices[stage], first, end);
+      return time.forward + time.backward();
+    };
+    return as_partitions(partition::balanced_cuts(partition::cut_points(workload, draft.job.settings.exportable),
+                                                  static_cast<int>(devices.size()), seconds));
+  });
+}
+
 /// The partitions that `cut` gives for times of sending after each layer: from none, over times in proportion to the
-/// `bytes`, to times beside which a stage's `compute_seconds` are nothing.
+/// `bytes`, to times beside which a stage's `compute_seconds` are nothing. Each step doubles them.
 template <class Cut>
-Partitions at_every_weight(std::vector<double> bytes, double compute_seconds, const Cut& cut) {
+Partitions at_every_weight(std::vector<double> bytes, double compute_seconds, const Cut& cut, int finest_step = 1) {
   // What every cut sends decides nothing.
   bytes.back() = *std::min_element(bytes.begin(), bytes.end() - 1);
   const auto [least, most] = std::ranges::minmax(bytes);
@@ -58,7 +74,7 @@ Partitions at_every_weight(std::vector<double> bytes, double compute_seconds, co
   while (!open.empty()) {
     const auto [low, high] = open.back();
     open.pop_back();
-    if (at(low)->cuts == at(high)->cuts || low + 1 == high) continue;
+    if (at(low)->cuts == at(high)->cuts || high - low <= finest_step) continue;
     open.insert(open.end(), {{low, (low + high) / 2}, {(low + high) / 2, high}});
   }
   std::vector<Partition> partitions;
@@ -106,7 +122,7 @@ Partitions folded_partition(const Draft& draft, const std::vector<int>& devices,
 /// The shares of the memory for which AdaPipe's program is run: all of it, and then less, in steps that are the same
 /// number of bytes whatever the GPUs have. More memory thus keeps the cuts that less had. A large program gets few.
 std::vector<double> memory_shares(const Draft& draft, std::size_t points) {
-  constexpr double steps_per_doubling = 4, most_stage_fits = 4e5, widest_range = 16;
+  constexpr double steps_per_doubling = 4, most_stage_fits = 1.5e5, widest_range = 16;
   const model::LayerSums sums(draft.costs, draft.planned.plan);
   const int layers = draft.job.workload.layer_count(), devices = draft.costs.devices();
   const double usable = draft.costs.usable_bytes(0), parameters = sums.static_bytes(0, layers);
@@ -139,16 +155,15 @@ std::vector<std::vector<double>> slow_senders(const Job& job) {
 }  // namespace
 
 Partitions balanced_partition(const Draft& draft, const std::vector<int>& devices) {
-  const Settings& settings = draft.job.settings;
-  const auto rule = draft.planned.plan.recompute.empty() ? std::nullopt : settings.recompute;
-  return draft.costs.memos().get(std::pair(times_key(draft, devices), rule), [&] {
-    const model::LayerSums sums(draft.costs, draft.planned.plan);
-    return as_partitions(partition::balanced_cuts(partition::cut_points(draft.job.workload, settings.exportable),
-                                                  static_cast<int>(devices.size()), [&](int stage, int first, int end) {
-                                                    const LayerTime time = sums.time(devices[stage], first, end);
-                                                    return time.forward + time.backward();
-                                                  }));
-  });
+  const std::optional<RecomputeRule> rule = draft.job.settings.recompute;
+  const bool adapts = model::follows_memory(rule);
+  Partitions partitions = balanced_under(adapts ? std::nullopt : rule, draft, devices);
+  if (!partitions || !adapts) return partitions;
+  // So it fits wherever `full` does.
+  Partition under_full = balanced_under(RecomputeRule::full, draft, devices)->front();
+  under_full.fallback = true;
+  add_if_new(*partitions, under_full);
+  return partitions;
 }
 
 Partitions skip_aware_partition(const Draft& draft, const std::vector<int>& devices) {
@@ -185,21 +200,24 @@ Partitions memory_aware_partition(const Draft& draft, const std::vector<int>& de
     if (!varies_weight(settings)) std::ranges::fill(bytes, 0);
     double compute_seconds = 0;
     for (const LayerTime& time : draft.costs.layers(0)) compute_seconds += time.forward / settings.pp;
+    const bool many_points = points.size() > 40;
     std::vector<Partition> partitions;
     for (const double share : varies_weight(settings) ? memory_shares(draft, points.size()) : std::vector{1.0}) {
       fit = partition::stage_fitter(draft.costs, plan, in_flight, model::follows_memory(settings.recompute), share);
-      for (const std::vector<double>& weights : senders) {
+      for (const std::vector<double>& weights : std::span(senders).last(many_points ? 1 : senders.size())) {
         slow = weights;
-        const Partitions found = at_every_weight(bytes, compute_seconds, cut);
+        const Partitions found = at_every_weight(bytes, compute_seconds, cut, many_points ? 3 : 1);
         if (!found) return found.why();
         for (const Partition& one : *found) add_if_new(partitions, one);
       }
     }
     // The program does not see all messages, so its cuts can fail to fit where plain ones do.
-    Partition plain = balanced_partition(draft, devices)->front();
-    plain.fallback = !varies_weight(settings);
-    if (plain.fallback) plain.note = "AdaPipe's cuts did not fit with their messages, so balanced ones were taken.";
-    add_if_new(partitions, plain);
+    const Partitions balanced = balanced_partition(draft, devices);
+    for (Partition plain : *balanced) {
+      plain.fallback = plain.fallback || !varies_weight(settings);
+      if (plain.fallback) plain.note = "AdaPipe's cuts did not fit with their messages, so balanced ones were taken.";
+      add_if_new(partitions, plain);
+    }
     return partitions;
   });
 }

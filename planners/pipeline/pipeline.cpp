@@ -18,6 +18,14 @@
 namespace bubblesim::pipeline {
 namespace {
 
+Outcome<std::vector<int>> placement_of(const Job& job, const PipelineRecipe& recipe) {
+  const int devices = job.settings.pp;
+  const std::int64_t stages = std::int64_t{devices} * recipe.stages_per_device;
+  if (stages > job.workload.layer_count()) return partition::too_few_layers(stages, job.workload.layer_count());
+  return recipe.waves ? partition::wave_placement(devices, recipe.stages_per_device / 2)
+                      : partition::looped_placement(devices, recipe.stages_per_device);
+}
+
 Partitions choose_partitions(const Draft& draft, const PipelineRecipe& recipe, const std::vector<int>& devices) {
   const Settings& settings = draft.job.settings;
   const int layers = draft.job.workload.layer_count();
@@ -114,12 +122,17 @@ Infeasible cannot_beat(double bound) {
 }
 
 Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe) {
-  const int devices = job.settings.pp;
-  const std::int64_t stages = std::int64_t{devices} * recipe.stages_per_device;
-  if (stages > job.workload.layer_count()) return partition::too_few_layers(stages, job.workload.layer_count());
-  return plan_pipeline(job, recipe,
-                       recipe.waves ? partition::wave_placement(devices, recipe.stages_per_device / 2)
-                                    : partition::looped_placement(devices, recipe.stages_per_device));
+  const Outcome<std::vector<int>> devices = placement_of(job, recipe);
+  return devices ? plan_pipeline(job, recipe, *devices) : devices.why();
+}
+
+std::vector<std::vector<Stage>> possible_stages(const Draft& draft, const PipelineRecipe& recipe) {
+  const Outcome<std::vector<int>> devices = placement_of(draft.job, recipe);
+  const Partitions partitions = devices ? choose_partitions(draft, recipe, *devices) : devices.why();
+  if (!partitions) return {};
+  return transformed(*partitions, [&](const Partition& cut) {
+    return partition::stages_from(cut.cuts, *devices, draft.job.workload.layer_count());
+  });
 }
 
 Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe, const std::vector<int>& devices) {

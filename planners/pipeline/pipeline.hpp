@@ -24,6 +24,9 @@ Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe);
 /// With stage s on `devices[s]`, whatever the recipe says of placement.
 Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe, const std::vector<int>& devices);
 
+/// Those between which `plan_pipeline` chooses; none if the draft's job allows none.
+std::vector<std::vector<Stage>> possible_stages(const Draft& draft, const PipelineRecipe& recipe);
+
 /// The answer to a job whose `give_up_seconds` are below `bound`, which is infinite if no plan fits.
 Infeasible cannot_beat(double bound);
 

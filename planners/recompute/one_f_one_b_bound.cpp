@@ -10,6 +10,22 @@
 namespace bubblesim::recompute {
 namespace {
 
+/// The seconds for which each byte that passes from the devices up to `device` to those after it keeps one link busy.
+double passing_seconds(const model::JobCosts& costs, int device, bool directly) {
+  const network::Transfer& next = costs.message(device, device + 1);
+  if (next.contended_link < 0) return 0;
+  double seconds = next.load_on(next.contended_link);
+  try {
+    for (int from = 0; directly && from <= device; ++from) {
+      for (int to = costs.devices() - 1; to > device && seconds > 0; --to)
+        seconds = std::min(seconds, costs.message(from, to).load_on(next.contended_link));
+    }
+  } catch (const InputError&) {
+    return 0;  // Only some cuts need that route.
+  }
+  return seconds;
+}
+
 /// Decides whether 1F1B could end within a time, by giving each device in turn as many layers as it can take.
 class GreedyChain {
  public:
@@ -28,6 +44,11 @@ class GreedyChain {
       const double bytes = cost::static_bytes(workload, cost::own_parameters(workload, layer), rules, plan).total();
       resident_.push_back(resident_.back() + bytes);
     }
+    crossing_ = model::sent_bytes(workload, SkipRouting::relay);
+    for (int device = 0; device + 1 < costs.devices(); ++device) {
+      passing_.push_back(plan.microbatches * plan.samples_per_gpu() / plan.tp *
+                         passing_seconds(costs, device, plan.skips == SkipRouting::direct && !workload.edges.empty()));
+    }
     for (int device = 0; device < costs.devices() && model::follows_memory(costs.settings().recompute); ++device)
       options_.push_back(&recompute_options(costs_, device));
   }
@@ -43,6 +64,9 @@ class GreedyChain {
         const int middle = (end + too_far) / 2;
         (least_seconds(device, first, middle) < seconds ? end : too_far) = middle;
       }
+      while (end > first && end < layers && device < std::ssize(passing_) &&
+             crossing_[end - 1] * passing_[device] >= seconds)
+        --end;
       first = end;
     }
     return first == layers;
@@ -80,6 +104,8 @@ class GreedyChain {
   const Plan& plan_;
   model::JobCosts costs_;
   model::LayerSums sums_;
+  std::vector<double> crossing_,
+      passing_;  ///< Per layer, the bytes after it; per device, the seconds that each such byte takes in all.
   std::vector<double> before_{0},
       resident_{0};  ///< Running sums of the layers' least times, and of their static bytes.
   std::vector<const RecomputeOptions*> options_;  ///< Per device, if the job's rule follows the memory.

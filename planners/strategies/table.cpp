@@ -25,25 +25,47 @@ Outcome<Planned> interleaved(const Job& job) {
 /// As much as 1F1B's first device holds: pp microbatches of all its stages.
 int like_1f1b(const Job& job, int stages_per_device) { return stages_per_device * job.settings.pp; }
 
-Outcome<Planned> hanayo(const Job& job) {
+pipeline::PipelineRecipe hanayo(const Job& job) {
   const int stages = 2 * job.settings.waves;
-  return pipeline::plan_pipeline(job, {.stages_per_device = stages,
-                                       .waves = true,
-                                       .search = pipeline::searched_schedule,
-                                       .in_flight = like_1f1b(job, stages)});
+  return {.stages_per_device = stages,
+          .waves = true,
+          .search = pipeline::searched_schedule,
+          .in_flight = like_1f1b(job, stages)};
 }
 
-Outcome<Planned> zero_bubble(const Job& job) {
-  return pipeline::plan_pipeline(
-      job, {.search = pipeline::searched_schedule, .split = true, .in_flight = like_1f1b(job, 1)});
+pipeline::PipelineRecipe zero_bubble(const Job& job) {
+  return {.search = pipeline::searched_schedule, .split = true, .in_flight = like_1f1b(job, 1)};
 }
 
-Outcome<Planned> zbv(const Job& job) {
-  return pipeline::plan_pipeline(job, {.stages_per_device = 2,
-                                       .waves = true,
-                                       .search = pipeline::searched_schedule,
-                                       .split = true,
-                                       .in_flight = like_1f1b(job, 2)});
+pipeline::PipelineRecipe zbv(const Job& job) {
+  return {.stages_per_device = 2,
+          .waves = true,
+          .search = pipeline::searched_schedule,
+          .split = true,
+          .in_flight = like_1f1b(job, 2)};
+}
+
+pipeline::PipelineRecipe skip_aware_wave(const Job& job) {
+  return {.stages_per_device = 2,
+          .waves = true,
+          .partition = pipeline::skip_aware_partition,
+          .fixed = pipeline::slot_schedule,
+          .search = pipeline::searched_schedule,
+          .solved = true,
+          .in_flight = like_1f1b(job, 2)};
+}
+
+template <auto recipe_for>
+double sketch(const Job& job) {
+  return automatic::recipe_sketch_seconds(job, recipe_for(job));
+}
+
+template <auto recipe_for>
+Strategy searched_row(const char* name, const char* summary) {
+  return {.name = name,
+          .summary = summary,
+          .recipe = [](const Job& job) { return pipeline::plan_pipeline(job, recipe_for(job)); },
+          .sketch = sketch<recipe_for>};
 }
 
 Outcome<Planned> adapipe(Job job) {
@@ -57,13 +79,7 @@ Outcome<Planned> adapipe(Job job) {
 }
 
 Outcome<Planned> pulse(const Job& job) {
-  Outcome<Planned> planned = pipeline::plan_pipeline(job, {.stages_per_device = 2,
-                                                           .waves = true,
-                                                           .partition = pipeline::skip_aware_partition,
-                                                           .fixed = pipeline::slot_schedule,
-                                                           .search = pipeline::searched_schedule,
-                                                           .solved = true,
-                                                           .in_flight = like_1f1b(job, 2)});
+  Outcome<Planned> planned = pipeline::plan_pipeline(job, skip_aware_wave(job));
   if (planned) planned->paper_estimates = true;
   return planned;
 }
@@ -107,9 +123,9 @@ std::vector<Strategy>& strategy_table() {
        .summary = "1F1B with several stages per GPU (--chunks)",
        .recipe = interleaved,
        .complexity = 3},
-      {"hanayo", "Stages run down and up the GPUs in waves (--waves)", true, hanayo},
-      {"zero-bubble", "Weight gradients are put off to fill idle time", true, zero_bubble},
-      {"zbv", "Zero Bubble on stages folded into a V", true, zbv},
+      searched_row<hanayo>("hanayo", "Stages run down and up the GPUs in waves (--waves)"),
+      searched_row<zero_bubble>("zero-bubble", "Weight gradients are put off to fill idle time"),
+      searched_row<zbv>("zbv", "Zero Bubble on stages folded into a V"),
       data_parallel_row<Sharding::none>("ddp", "Every GPU holds the whole model"),
       data_parallel_row<Sharding::optimizer>("zero1", "Data parallelism that shards the optimizer state"),
       data_parallel_row<Sharding::gradients>("zero2", "Data parallelism that also shards the gradients"),
@@ -135,7 +151,8 @@ std::vector<Strategy>& strategy_table() {
       {.name = "pulse",
        .summary = "A fold that keeps both ends of every skip on one GPU",
        .recipe = pulse,
-       .paper_tuner = true},
+       .paper_tuner = true,
+       .sketch = sketch<skip_aware_wave>},
       {.name = "auto",
        .summary = "Searches cuts, placement, order and recomputation, and chooses by simulating",
        .recipe = automatic,

@@ -30,15 +30,15 @@ std::vector<int> Contest::undecided() const {
 
 bool Contest::could_matter(int candidate, const ContestRules& rules) const {
   const Evaluator::Entry& entry = evaluator_[candidate];
+  const double seconds = rules.tie_margin > 0 ? entry.likely_seconds() : entry.least_seconds;
   const Candidate& rival = evaluator_.candidates()[candidate];
-  if (entry.status != CandidateStatus::open || entry.least_seconds > rules.most_seconds ||
-      retired_.contains(rival.shape))
+  if (entry.status != CandidateStatus::open || seconds > rules.most_seconds || retired_.contains(rival.shape))
     return false;
   if (winner_ == nullptr) return true;
   const int complexity = rival.complexity();
-  if (complexity < winner_->complexity) return entry.least_seconds <= fastest_ * (1 + simplicity_margin);
-  if (complexity == winner_->complexity) return entry.least_seconds <= winner_->seconds;
-  return entry.least_seconds < rules.to_beat(rival, winner_->seconds);
+  if (complexity < winner_->complexity) return seconds <= fastest_ * (1 + simplicity_margin);
+  if (complexity == winner_->complexity) return seconds <= winner_->seconds;
+  return seconds < rules.to_beat(rival, winner_->seconds);
 }
 
 void Contest::judge() {
@@ -67,7 +67,7 @@ std::vector<int> Contest::next_to_refine() {
       ++entry;
     } else {
       evaluator_.screen(candidate);
-      const auto screened = queue_.emplace(evaluator_[candidate].least_seconds, candidate).first;
+      const auto screened = queue_.emplace(evaluator_[candidate].likely_seconds(), candidate).first;
       if (screened == entry) continue;
       entry = queue_.erase(entry);
     }
@@ -82,7 +82,7 @@ Evaluation* Contest::winner() {
     if (next.empty()) {
       // A new winner may have made some matter again.
       std::erase_if(set_aside_, [&](int candidate) {
-        return matters(candidate) && queue_.emplace(evaluator_[candidate].least_seconds, candidate).second;
+        return matters(candidate) && queue_.emplace(evaluator_[candidate].likely_seconds(), candidate).second;
       });
       if (queue_.empty()) return winner_;
       continue;
@@ -93,7 +93,7 @@ Evaluation* Contest::winner() {
     const std::size_t known = evaluator_.fitting().size();
     evaluator_.refine(candidate, next);
     if (evaluator_[candidate].status == CandidateStatus::open)
-      queue_.emplace(evaluator_[candidate].least_seconds, candidate);
+      queue_.emplace(evaluator_[candidate].likely_seconds(), candidate);
     if (evaluator_.fitting().size() == known) continue;
     judge();
     while (!queue_.empty() && queue_.rbegin()->first > fastest_ * (1 + simplicity_margin))

@@ -19,7 +19,8 @@ using StepWatcher = std::function<bool(int open)>;
 
 struct ContestRules {
   double most_seconds = HUGE_VAL;  ///< No slower plan is sought.
-  /// A `large` candidate that is more complex than the winner is left undecided unless it may be faster by this share.
+  /// Unless this is 0, a `large` candidate is judged by its sketch too. If it is more complex than the winner, it must
+  /// then promise to be faster by this share.
   double tie_margin = 0;
 
   /// What a candidate that is more complex than a plan of `seconds` must take less than.

@@ -14,6 +14,8 @@ namespace {
 
 /// Each is a process that holds the platform, and most of a search's time is spent outside them.
 constexpr int most_simulations_at_once = 4;
+/// A searched order seldom takes less than this share of its sketch.
+constexpr double least_share_of_sketch = 0.93;
 /// What a plan without its headroom counts for, as in `Candidate::complexity`.
 constexpr int complexity_of_tightness = 2;
 
@@ -42,8 +44,8 @@ bool better_evaluation(const Evaluation& a, const Evaluation& b) {
   return merit(a) < merit(b);
 }
 
-Evaluator::Evaluator(const std::vector<Candidate>& candidates, int jobs)
-    : candidates_(candidates), memos_(std::make_shared<Memos>()), entries_(candidates.size()) {
+Evaluator::Evaluator(const std::vector<Candidate>& candidates, int jobs, bool sketching)
+    : candidates_(candidates), sketching_(sketching), memos_(std::make_shared<Memos>()), entries_(candidates.size()) {
   using Key = std::tuple<const Workload*, const Engine*, int, int, int>;
   std::map<Key, std::optional<model::SpreadBound>> bounds;
   for (int index = 0; index < std::ssize(candidates); ++index) {
@@ -94,6 +96,15 @@ void Evaluator::screen(int candidate) {
 
 void Evaluator::refine(int candidate, const std::vector<int>& expected) {
   Finding finding = ask(Ask::refine, candidate, expected);
+  Entry& entry = entries_[candidate];
+  if (awaits_sketch(candidate)) {
+    // The plan may take another way than any that the sketch tried, so a hopeless sketch counts only for so much.
+    entry.hoped_seconds =
+        finding.is_error ? 0 : std::min(least_share_of_sketch * finding.seconds, 2 * entry.least_seconds);
+    entry.sketched = true;
+    return;
+  }
+  entry.refined = true;
   note(candidate, finding);
 }
 
@@ -121,9 +132,16 @@ std::optional<Evaluation> Evaluator::near_miss(int candidate, double most_excess
 
 Evaluator::Finding Evaluator::ask(Ask kind, int candidate, const std::vector<int>& expected, const Limit& limit) {
   const auto question = [&](int index) {
+    if (kind == Ask::refine && awaits_sketch(index)) return Question(Ask::sketch, index, HUGE_VAL);
     return Question(kind, index, limit ? limit(index) : entries_[index].least_seconds);
   };
   return lookahead_->get(question(candidate), transformed(expected, question));
+}
+
+bool Evaluator::awaits_sketch(int candidate) const {
+  const Entry& entry = entries_[candidate];
+  return sketching_ && entry.refined && !entry.sketched && candidates_[candidate].large() &&
+         candidates_[candidate].strategy().sketch;
 }
 
 Evaluator::Finding Evaluator::answer(const Question& question) const {

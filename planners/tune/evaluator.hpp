@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -46,12 +47,16 @@ class Evaluator {
   using Limit = std::function<double(int candidate)>;
   struct Entry {
     CandidateStatus status = CandidateStatus::open;
-    bool screened = false;
+    bool screened = false, refined = false, sketched = false;
+    double hoped_seconds = 0;  ///< What it is very unlikely to beat, by its sketch.
     double least_seconds = 0;  ///< If it fits.
+
+    double likely_seconds() const { return std::max(least_seconds, hoped_seconds); }
   };
 
-  /// It gives each candidate its `SpreadBound`, and works on up to `jobs` threads.
-  Evaluator(const std::vector<Candidate>& candidates, int jobs);
+  /// It gives each candidate its `SpreadBound`, and works on up to `jobs` threads. With `sketching`, a `large`
+  /// candidate is sketched before it is planned.
+  Evaluator(const std::vector<Candidate>& candidates, int jobs, bool sketching);
   Evaluator(const Evaluator&) = delete;
   Evaluator& operator=(const Evaluator&) = delete;
   ~Evaluator();
@@ -94,12 +99,14 @@ class Evaluator {
   };
 
   Finding ask(Ask kind, int candidate, const std::vector<int>& expected, const Limit& limit = {});
+  bool awaits_sketch(int candidate) const;
   Finding answer(const Question& question) const;
   Finding planned_and_tried(int candidate, std::optional<double> give_up, double most_excess) const;
   void note(int candidate, Finding& finding);
   void set_concurrency(int jobs) const;
 
   const std::vector<Candidate>& candidates_;
+  bool sketching_;
   std::shared_ptr<Memos> memos_;
   std::vector<Entry> entries_;
   std::deque<Evaluation> fitting_;

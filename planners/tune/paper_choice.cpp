@@ -14,7 +14,7 @@ namespace {
 std::optional<double> seconds_on_paper(const Candidate& candidate) {
   // The formulas read only the cuts, so no time is spent on an order.
   Job job = candidate.job();
-  job.settings.paper_cuts = true;
+  job.settings.as_published = true;
   job.settings.microbatches = 1;
   job.settings.effort = 0;
   if (model::follows_memory(job.settings.recompute)) job.settings.recompute = RecomputeRule::none;

@@ -14,7 +14,7 @@ class Search {
   Search(const std::vector<Candidate>& candidates, const SearchRequest& request)
       : candidates_(candidates),
         request_(request),
-        evaluator_(candidates, request.jobs),
+        evaluator_(candidates, request.jobs, request.rules.tie_margin > 0),
         progress_{.total = static_cast<int>(candidates.size())} {
     for (const Candidate& candidate : candidates) {
       const bool is_baseline = request.baselines && !candidate.strategy().pipelined;
@@ -45,9 +45,14 @@ class Search {
 
  private:
   bool goes_on(int open) {
-    progress_.settled = std::max(progress_.settled, progress_.total - open);
+    const double before = progress_.best_seconds;
     for (; seen_ < evaluator_.fitting().size(); ++seen_)
       progress_.best_seconds = std::min(progress_.best_seconds, evaluator_.fitting()[seen_].seconds);
+    if (progress_.best_seconds < before && open == progress_.total && !request_.exhaustive) {
+      for (int index = 0; index < progress_.total; ++index)
+        open -= evaluator_[index].least_seconds > progress_.best_seconds ? 1 : 0;
+    }
+    progress_.settled = std::max(progress_.settled, progress_.total - open);
     interrupted_ = interrupted_ || (request_.watcher && !request_.watcher(progress_));
     return !interrupted_;
   }

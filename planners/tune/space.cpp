@@ -117,7 +117,7 @@ using RecomputeChoices = std::vector<std::optional<RecomputeRule>>;
 
 RecomputeChoices recompute_choices(const SearchSpace& space, const Workload& workload) {
   if (space.settings.recompute || space.strategy->chooses_recompute) return {space.settings.recompute};
-  // These two are none wherever that fits.
+  // These two recompute nothing wherever the strategy's first order fits.
   RecomputeChoices rules{RecomputeRule::blocks, RecomputeRule::adaptive};
   if (std::ranges::any_of(workload.layers, [](const Layer& layer) { return selective_recompute(layer).any(); }))
     rules.emplace_back(RecomputeRule::selective);
@@ -210,7 +210,7 @@ void add_shape(Candidate shape, const RecomputeChoices& rules, int global_batch,
 
 int Candidate::complexity() const {
   const bool sharded_pipeline = strategy().pipelined && sharding.value_or(Sharding::none) != Sharding::none;
-  const std::array extras{tp > 1, cp > 1, sharded_pipeline, skips == SkipRouting::direct};
+  const std::array extras{tp > 1, cp > 1, sharded_pipeline, shard_group.has_value(), skips == SkipRouting::direct};
   // No trainer can be told which units of which layers to recompute.
   constexpr int of_adapting = 2;
   return strategy().complexity + static_cast<int>(std::ranges::count(extras, true)) +

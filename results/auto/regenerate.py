@@ -60,7 +60,9 @@ def run_case(program: Path, setting: tuple[str, int, str]) -> Case:
 
     name = f"{workload} | {pp} | {platform}"
     for size in (4, 3, 2, 1):
-        if compare(size, ["pulse"])["pulse"]["status"] != "ok":
+        pulse = compare(size, ["pulse"])["pulse"]
+        # An order that fits only by holding less would be a weak baseline.
+        if pulse["status"] != "ok" or any("holds fewer" in note for note in pulse["planning_notes"]):
             continue
         results = compare(size, ["pulse", "auto", *ABLATIONS])
         if unfit := [label for label, result in results.items() if result["status"] != "ok"]:

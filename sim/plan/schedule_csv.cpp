@@ -44,7 +44,7 @@ bool is_communication(std::string_view cell) {
          std::ranges::count(kinds, lowercase(std::string(cell.substr(first, last + 1 - first)))) > 0;
 }
 
-/// Until PyTorch 2.6 there was no I, and a B whose W followed was the input gradient.
+/// Older versions of PyTorch had no I, and a B whose W followed was the input gradient.
 void rename_old_input_gradients(Orders& orders) {
   for (const std::vector<Action>& order : orders) {
     if (std::ranges::count(order, ActionKind::input_grad, &Action::kind) > 0) return;

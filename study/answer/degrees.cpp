@@ -97,7 +97,7 @@ void check_contradictions(const Request& request, const Platform& platform, cons
 Settings with_defaults(const Request& request) {
   Settings settings = request.training;
   settings.grow_buckets = !request.has("bucket") && request.platform.collectives == CollectiveModel::nccl;
-  settings.paper_cuts = request.has("lambda");
+  settings.as_published = request.has("lambda");
   if (!request.has("reserve")) settings.headroom = known_errors().memory;
   return settings;
 }

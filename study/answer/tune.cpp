@@ -77,7 +77,7 @@ void add_paper_choice(Tuning& tuning, const SearchSpaces& spaces, const std::vec
   Request request = spaces.request_of(*space);
   if (!request.has("lambda")) request.set(&Settings::communication_weight, 1.0);
   tune::SearchSpace papers = *space;
-  papers.settings.paper_cuts = true;
+  papers.settings.as_published = true;
   tune::Candidate candidate = candidates[*choice];
   candidate.space = &papers;
   if (!request.training.recompute) candidate.recompute = RecomputeRule::none;
@@ -99,6 +99,7 @@ Tuning tune_as_requested(const Request& request, Resources& resources, tune::Sea
     const tune::Candidate& candidate = candidates[evaluation.candidate];
     tuning.results.push_back(
         tuned_result(spaces.request_of(*candidate.space), candidate, std::move(evaluation.planned)));
+    tuning.results.back().complexity = evaluation.complexity;
   }
   if (outcome.interrupted) return tuning;
   if (tuning.results.empty()) {
@@ -112,19 +113,20 @@ Tuning tune_as_requested(const Request& request, Resources& resources, tune::Sea
   return tuning;
 }
 
-/// The batches within a quarter of this one that the GPUs share evenly, unless they share it so and can divide their
-/// shares.
+/// The nearest batches that the GPUs share evenly, or failing that half of them, and so on. There are none if they
+/// share this one so, and can divide their shares.
 std::vector<int> nearby_batches(int batch, int gpus) {
+  constexpr double furthest = 0.3;
   const int share = batch / gpus;
   bool divisible = share <= 3;
   for (int size = 2; size <= share / size; ++size) divisible = divisible || share % size == 0;
   if (batch % gpus == 0 && divisible) return {};
   std::vector<int> batches;
   for (const std::int64_t near : {share - (batch % gpus == 0 ? 1 : 0), share + 1}) {
-    if (4 * std::abs(near * gpus - batch) <= batch && std::in_range<int>(near * gpus))
+    if (std::abs(static_cast<double>(near * gpus - batch)) <= furthest * batch && std::in_range<int>(near * gpus))
       batches.push_back(static_cast<int>(near * gpus));
   }
-  return batches;
+  return batches.empty() && gpus % 2 == 0 ? nearby_batches(batch, gpus / 2) : batches;
 }
 
 bool is_pipeline(const Result& result) { return result.detail->plan->pp() > 1; }
@@ -166,6 +168,9 @@ Tuning answer_tuning(const Request& request, Resources& resources, int jobs, con
   if (tuning.interrupted) return tuning;
   const Result& best = tuning.results.front();
   if (best.status == Status::out_of_memory) tuning.remedies = find_remedies(tuning.results, resources);
+  const tune::Progress done{tuning.counts.candidates(), tuning.counts.candidates(),
+                            best.ok() ? best.metrics().seconds : HUGE_VAL};
+  search.watcher = [&](const tune::Progress&) { return !watcher || watcher(done); };
   if (best.ok()) tuning.better_batches = better_batches(request, best, resources, search);
   return tuning;
 }

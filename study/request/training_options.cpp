@@ -94,7 +94,7 @@ OptionGroup training_variant_options() { return variant_options("One of " + join
 OptionGroup own_order_options() {
   return {"Your own order",
           {declare("schedule", &Request::schedule, input_file("FILE.csv"),
-                   "Run this order and placement, in PyTorch's compute-only CSV"),
+                   "Run this order and placement, in PyTorch's CSV"),
            declare("plan", &Request::plan, input_file("FILE"), "Run a plan that --save-plan wrote")}};
 }
 

@@ -97,6 +97,7 @@ struct Result {
   // Of a search.
   std::optional<std::string> rerun;  ///< The command that gives this plan again; empty if there is no plan.
   std::optional<Rank> rank;
+  int complexity = 0;  ///< As in tune::Evaluation.
   std::optional<tune::SearchCounts> search;
 
   const std::string& label() const { return request.variant.label; }

@@ -15,3 +15,4 @@ kernels: fused
 attention: fused  # the paper runs FlashAttention; the stack alone would set plain attention
 stack: megatron
 strategies: 1f1b:partition=blockwise:recompute=adaptive,adapipe
+lambda: 1  # The papers' own methods.

@@ -11,6 +11,7 @@ kernels: fused
 attention: fused  # the paper runs FlashAttention; the stack alone would set plain attention
 stack: megatron
 strategies: adapipe,1f1b:partition=blockwise:recompute=full
+lambda: 1  # The papers' own methods.
 grid:
   model:
     - {name: GPT-3 175B, workload: gpt3-175b, tp: 8, set: n_positions=16384}

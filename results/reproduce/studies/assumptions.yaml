@@ -10,6 +10,7 @@ microbatch-size: 32
 transfers: rendezvous
 partition: mirrored
 strategies: pulse,1f1b:partition=unet-blocks:skips=stack
+lambda: 1  # The papers' own methods.
 grid:
   assumption:
     - {name: None}

@@ -8,6 +8,7 @@ pp: 8
 microbatches: 8
 microbatch-size: 32
 transfers: rendezvous
+lambda: 1  # The papers' own methods.
 grid:
   link: [default, "*=1000000GB/s"]
   plan:

@@ -4,6 +4,7 @@ name: PULSE's throughput against the pipeline's depth
 platform: v100-2x8
 transfers: rendezvous
 strategy: pulse
+lambda: 1  # The papers' own methods.
 partition: mirrored
 grid:
   model:

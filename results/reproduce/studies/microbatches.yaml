@@ -7,5 +7,6 @@ platform: v100-2x8
 pp: 8
 microbatch-size: 32
 strategies: pulse:partition=mirrored,1f1b:skips=direct
+lambda: 1  # The papers' own methods.
 grid:
   microbatches: [8, 16, 32, 64]

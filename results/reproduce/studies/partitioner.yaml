@@ -7,6 +7,7 @@ partition: unet-blocks
 context-gradient: true
 microbatch-size: 32
 strategies: pulse:partition=mirrored,pulse
+lambda: 1  # The papers' own methods.
 grid:
   case:
     - {name: "SD 2, pp 2", workload: sd21, latent: 32, pp: 2, dp: 4, microbatches: 2}

@@ -6,6 +6,7 @@ dp: 1
 microbatches: 8
 partition: blockwise
 strategies: pulse:partition=mirrored,1f1b:skips=stack
+lambda: 1  # The papers' own methods.
 grid:
   case:
     - {name: "Hunyuan 1.5B, pp 2", workload: hunyuan-dit, latent: 64, pp: 2}

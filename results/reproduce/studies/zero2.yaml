@@ -8,5 +8,6 @@ microbatches: 8
 microbatch-size: 16
 transfers: rendezvous
 strategies: pulse:partition=mirrored,zero2,zero2:sharding-style=deepspeed:bucket=1GB
+lambda: 1  # The papers' own methods.
 grid:
   link: [nic*=1GB/s, nic*=2GB/s, nic*=4GB/s, nic*=9.5GB/s, nic*=19GB/s]

@@ -36,9 +36,6 @@ TEST(Patience, OutputPathsAreCheckedBeforeTheWork) {
 }
 
 TEST(Patience, ARunTooLargeForTheMemoryIsRefused) {
-#ifdef __SANITIZE_ADDRESS__
-  GTEST_SKIP() << "The sanitizer reserves more addresses than the limit allows.";
-#endif
   const Finished run = shell("ulimit -v 2000000; " + built_program() +
                              " run --workload tiny-unet --platform a100-8x8 --pp 8 --microbatches 400000");
   EXPECT_EQ(run.status, 2);

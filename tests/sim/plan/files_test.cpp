@@ -31,7 +31,7 @@ TEST(Schedule, ReadsPyTorchsAndSpreadsheetsForms) {
 TEST(Schedule, ErrorsNameTheLineAndTheStep) {
   EXPECT_THAT(schedule_error("0F0,0B0\n\n1F0,1X0"), HasSubstr("s.csv:3: '1X0' is not an action"));
   EXPECT_THAT(schedule_error("0F0,0F0,0B0"), HasSubstr("s.csv:1: device 0, step 2 (0F0): repeats the work of step 1"));
-  EXPECT_THAT(schedule_error("0F0,0B0,0W0"), HasSubstr("repeats"));
+  EXPECT_THAT(schedule_error("0F0,0I0,0W0,0B0"), HasSubstr("repeats"));
   EXPECT_THAT(schedule_error("0F0,0I0"), HasSubstr("0W0 never runs"));
   EXPECT_THAT(schedule_error("0F0\n0B0"), HasSubstr("s.csv:2: device 1, step 1 (0B0): stage 0 lives on device 0"));
   EXPECT_THAT(schedule_error("0F0,0B0\n2F0,2B0"), HasSubstr("stage 1 never runs"));
