@@ -130,10 +130,16 @@ double SpreadBound::seconds(int pp, int microbatches) const {
   return microbatches * std::max(0.0, work_ / pp * (1 - 1e-9) - rounding_);
 }
 
-double job_lower_bound(const Job& job) {
+double work_lower_bound(const Job& job) { return less_rounding(compute_bound(job, JobCosts(job).alone()), job); }
+
+double reduction_lower_bound(const Job& job) {
   const JobCosts costs(job);
-  return less_rounding(std::max(compute_bound(job, costs.alone()), reduction_bound(job, costs)), job);
+  const Settings& s = job.settings;
+  const std::tuple key(&job.workload, &job.engine, mesh_of(s), s.sharding == Sharding::none, s.shard_group);
+  return less_rounding(costs.memos().get(key, [&] { return reduction_bound(job, costs); }), job);
 }
+
+double job_lower_bound(const Job& job) { return std::max(work_lower_bound(job), reduction_lower_bound(job)); }
 
 double stages_lower_bound(const Plan& plan, const JobCosts& costs, bool split, int in_flight) {
   const JobCosts one_replica = costs.alone();

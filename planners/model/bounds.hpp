@@ -27,6 +27,9 @@ class SpreadBound {
 /// `selective`, and an unsharded optimizer only if it asks for that. Shard groups are those that it gives, or else a
 /// node or all replicas. O(layers). For a strategy that is not pipelined, pass the job with `settings_for` it.
 double job_lower_bound(const Job& job);
+/// Its part for the work, and its part for the gradients, which takes long on many GPUs.
+double work_lower_bound(const Job& job);
+double reduction_lower_bound(const Job& job);
 
 /// For every order of the plan's stages with at most `in_flight` forwards held, and with whole backwards unless
 /// `split`. It does not read the plan's orders. It does not allow for rounding.

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "planners/model/bounds.hpp"
+#include "planners/model/memory_bounds.hpp"
 #include "planners/model/recompute_rule.hpp"
 #include "planners/model/schedule_bounds.hpp"
 #include "planners/pipeline/fitting.hpp"
@@ -141,6 +142,7 @@ Outcome<Planned> plan_pipeline(const Job& job, const PipelineRecipe& recipe, con
   Draft draft(job);
   if (auto fault = cost::unmodelled(draft.planned.plan, model::mesh_of(asked), job.workload, job.engine.platform()))
     return Infeasible{std::move(*fault)};
+  if (job.give_up_seconds && model::job_least_excess(job) > 0) return cannot_beat(HUGE_VAL);
   if (job.give_up_seconds && recipe.uncut_bound) {
     const double bound = model::less_rounding(recipe.uncut_bound(draft.planned.plan, draft.costs), job);
     if (bound > *job.give_up_seconds) return cannot_beat(bound);

@@ -50,7 +50,7 @@ bool Budget::could_win(int candidate) const {
     return evaluator_[candidate].status == CandidateStatus::open &&
            evaluator_[candidate].least_seconds < to_beat(candidate);
   };
-  if (open() && !evaluator_[candidate].screened) evaluator_.screen(candidate);
+  while (open() && !evaluator_[candidate].screened) evaluator_.screen(candidate);
   return open();
 }
 

@@ -19,7 +19,7 @@ constexpr double least_share_of_sketch = 0.93;
 /// What a plan without its headroom counts for, as in `Candidate::complexity`.
 constexpr int complexity_of_tightness = 2;
 
-/// All that `job_lower_bound` reads. Strategies share most jobs.
+/// All that `work_lower_bound` reads. Strategies share most jobs.
 auto bound_key(const Candidate& c) {
   const auto rule = model::follows_memory(c.recompute) ? std::nullopt : c.recompute;
   return std::tuple(c.workload, c.space->engine,
@@ -79,13 +79,15 @@ void Evaluator::set_concurrency(int jobs) const {
 
 void Evaluator::screen(int candidate) {
   Entry& entry = entries_[candidate];
-  entry.screened = true;
+  entry.screened = std::exchange(entry.half_screened, true);
   const Job asked = job(candidate);
   Finding finding{CandidateStatus::too_large};
   try {
-    if (model::job_least_excess(asked) <= 0) {
+    if (entry.screened) {
+      finding = {.seconds = std::max(model::reduction_lower_bound(asked), entry.least_seconds)};
+    } else if (model::job_least_excess(asked) <= 0) {
       const double bound =
-          memos_->get(bound_key(candidates_[candidate]), [&] { return model::job_lower_bound(asked); });
+          memos_->get(bound_key(candidates_[candidate]), [&] { return model::work_lower_bound(asked); });
       finding = {.seconds = std::max(bound, entry.least_seconds)};
     }
   } catch (const InputError& error) {

@@ -47,7 +47,7 @@ class Evaluator {
   using Limit = std::function<double(int candidate)>;
   struct Entry {
     CandidateStatus status = CandidateStatus::open;
-    bool screened = false, refined = false, sketched = false;
+    bool half_screened = false, screened = false, refined = false, sketched = false;
     double hoped_seconds = 0;  ///< What it is very unlikely to beat, by its sketch.
     double least_seconds = 0;  ///< If it fits.
 
@@ -66,7 +66,7 @@ class Evaluator {
   Job job(int candidate) const { return candidates_[candidate].job(memos_); }
   void leave_untried(int candidate) { entries_[candidate].status = CandidateStatus::untried; }
 
-  /// Works out the bounds that need no strategy.
+  /// Works out the next of the two bounds that need no strategy.
   void screen(int candidate);
   /// Asks the strategy, which either proves a higher bound or gives its plan. `expected` are the candidates that are
   /// likely to be refined next.
