@@ -126,6 +126,10 @@ void enter_arrangement(const Arrangement& arrangement, const Job& job, const pip
 void enter_rival(const Strategy& rival, Job job, bool chose_recompute, Incumbent& incumbent) {
   job.give_up_seconds.reset();
   if (std::isfinite(incumbent.leading_seconds())) job.give_up_seconds = incumbent.leading_seconds();
+  const Settings& s = job.settings;
+  constexpr double least_share_of_sketch = 0.9;
+  const bool large = model::is_large_pipeline(s.pp, s.cp * s.tp, s.microbatches);
+  if (large && rival.sketch && least_share_of_sketch * rival.sketch(job) > incumbent.leading_seconds()) return;
   Outcome<Planned> planned = make_plan(rival, job);
   if (!planned) return incumbent.refuse(planned.why());
   if (!job.settings.uses(Idea::split_backward) && model::splits_backward(planned->plan.orders)) return;

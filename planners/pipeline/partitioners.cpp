@@ -121,14 +121,14 @@ Partitions folded_partition(const Draft& draft, const std::vector<int>& devices,
 
 /// The shares of the memory for which AdaPipe's program is run: all of it, and then less, in steps that are the same
 /// number of bytes whatever the GPUs have. More memory thus keeps the cuts that less had. A large program gets few.
-std::vector<double> memory_shares(const Draft& draft, std::size_t points) {
+std::vector<double> memory_shares(const Draft& draft, double points) {
   constexpr double steps_per_doubling = 4, most_stage_fits = 1.5e5, widest_range = 16;
   const model::LayerSums sums(draft.costs, draft.planned.plan);
   const int layers = draft.job.workload.layer_count(), devices = draft.costs.devices();
   const double usable = draft.costs.usable_bytes(0), parameters = sums.static_bytes(0, layers);
   const double most = parameters + devices * sums.kept_bytes(0, layers);
   const double least = std::max(parameters, most / devices / widest_range) / devices;
-  const auto fits = static_cast<double>(points * (2 + (devices - 2) * points / 2));
+  const double fits = points * (2 + (devices - 2) * points / 2);
   std::vector shares{1.0};
   if (usable <= 0 || least <= 0) return shares;
   for (auto step = static_cast<int>(std::floor(steps_per_doubling * std::log2(std::min(usable, most))));; --step) {
@@ -202,7 +202,8 @@ Partitions memory_aware_partition(const Draft& draft, const std::vector<int>& de
     for (const LayerTime& time : draft.costs.layers(0)) compute_seconds += time.forward / settings.pp;
     const bool many_points = points.size() > 40;
     std::vector<Partition> partitions;
-    for (const double share : varies_weight(settings) ? memory_shares(draft, points.size()) : std::vector{1.0}) {
+    for (const double share :
+         varies_weight(settings) ? memory_shares(draft, static_cast<double>(points.size())) : std::vector{1.0}) {
       fit = partition::stage_fitter(draft.costs, plan, in_flight, model::follows_memory(settings.recompute), share);
       for (const std::vector<double>& weights : std::span(senders).last(many_points ? 1 : senders.size())) {
         slow = weights;

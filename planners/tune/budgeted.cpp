@@ -42,7 +42,12 @@ double Budget::to_beat(int candidate) const {
 
 double Budget::worst_sketch(int candidate) const {
   const double bound = evaluator_[candidate].least_seconds;
-  return hope_ > 0 ? bound + (to_beat(candidate) - bound) / hope_ : HUGE_VAL;
+  if (hope_ == 0) return HUGE_VAL;
+  const double by_gap = bound + (to_beat(candidate) - bound) / hope_;
+  // The search's steps do little for a large pipeline.
+  constexpr double least_share_if_large = 0.95;
+  return evaluator_.candidates()[candidate].large() ? std::min(by_gap, to_beat(candidate) / least_share_if_large)
+                                                    : by_gap;
 }
 
 bool Budget::could_win(int candidate) const {

@@ -14,8 +14,8 @@ namespace {
 
 /// Each is a process that holds the platform, and most of a search's time is spent outside them.
 constexpr int most_simulations_at_once = 4;
-/// A searched order seldom takes less than this share of its sketch.
-constexpr double least_share_of_sketch = 0.93;
+/// Sketches are hopeful, and a searched order seldom takes less than this share of its own.
+constexpr double least_share_of_sketch = 0.98;
 /// What a plan without its headroom counts for, as in `Candidate::complexity`.
 constexpr int complexity_of_tightness = 2;
 
@@ -25,6 +25,15 @@ auto bound_key(const Candidate& c) {
   return std::tuple(c.workload, c.space->engine,
                     std::array{c.pp, c.dp, c.cp, c.ring, c.microbatch_size, c.microbatches}, c.layout, rule, c.sharding,
                     c.shard_group);
+}
+
+/// With what its strategy was left to choose.
+Candidate with_own_choices(Candidate candidate, const Planned& planned) {
+  const Plan& plan = planned.plan;
+  candidate.sharding = plan.sharding;
+  if (!candidate.workload->edges.empty() && !candidate.skips) candidate.skips = plan.skips;
+  if (!plan.recompute.empty() && !candidate.recompute) candidate.recompute = planned.settings.recompute;
+  return candidate;
 }
 
 bool is_tight(const model::Trial& trial, const Job& job) {
@@ -176,7 +185,8 @@ Evaluator::Finding Evaluator::planned_and_tried(int candidate, std::optional<dou
   }
   if (model::plan_least_excess(planned->plan, asked) > most_excess) return {CandidateStatus::too_large};
   const model::Trial trial = model::try_plan(planned->plan, asked);
-  const int complexity = candidates_[candidate].complexity() + (is_tight(trial, asked) ? complexity_of_tightness : 0);
+  const int complexity = with_own_choices(candidates_[candidate], *planned).complexity() +
+                         (is_tight(trial, asked) ? complexity_of_tightness : 0);
   return {.status = CandidateStatus::simulated,
           .evaluation = Evaluation{candidate, std::move(*planned), trial.seconds, trial.worst_excess(), complexity}};
 }

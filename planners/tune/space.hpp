@@ -4,16 +4,13 @@
 #include <optional>
 #include <vector>
 
-#include "planners/strategies.hpp"
+#include "planners/model/trial.hpp"
 
 /// Which jobs a search considers. Nothing here plans or simulates.
 namespace bubblesim::tune {
 
 /// With fewer, a GPU does better with a sample of its own.
 constexpr int least_tokens_per_gpu = 2048;
-
-/// Of a replica's GPUs times its microbatches.
-constexpr int least_large_candidate = 1024;
 
 /// A strategy to be tuned, and what the user fixed for it. It, the engine and the workloads must outlive its
 /// candidates.
@@ -47,8 +44,7 @@ struct Candidate {
   const Strategy& strategy() const { return *space->strategy; }
   /// Its strategy is expensive and was not asked for, so only a few such are tried.
   bool budgeted() const { return strategy().expensive && !space->named; }
-  /// Planning it takes a good part of a second, or more.
-  bool large() const { return pp > 1 && std::int64_t{pp} * microbatches * cp * tp >= least_large_candidate; }
+  bool large() const { return model::is_large_pipeline(pp, cp * tp, microbatches); }
   /// How hard it is to run: its strategy's complexity, and more for each further thing that a trainer must be able to
   /// do.
   int complexity() const;

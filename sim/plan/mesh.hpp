@@ -24,7 +24,7 @@ struct Mesh {
   Layout layout = Layout::dp_inside;
   int cp = 1, ring = 1;
 
-  auto operator<=>(const Mesh&) const = default;
+  auto operator<=>(const Mesh&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads it.
 
   std::int64_t gpus() const { return std::int64_t{pp} * dp * cp * tp; }
   int data_ranks() const { return dp * cp; }
