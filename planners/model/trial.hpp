@@ -8,7 +8,7 @@ namespace bubblesim::model {
 
 /// Whether searching for such a pipeline's plan takes a good part of a second, or more.
 constexpr bool is_large_pipeline(int pp, int worker_gpus, int microbatches) {
-  constexpr int least_size = 1024;
+  constexpr int least_size = 512;
   return pp > 1 && std::int64_t{pp} * worker_gpus * microbatches >= least_size;
 }
 
