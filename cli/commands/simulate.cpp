@@ -21,10 +21,12 @@ namespace {
 constexpr int most_tuning_jobs = 256;
 
 std::vector<OptionGroup> with_outputs(std::vector<OptionGroup> groups, bool has_plans) {
-  groups.push_back({"Output",
-                    {json_option(),
-                     {"trace", "FILE.json", "Write a timeline for Perfetto or chrome://tracing"},
-                     {"report", "FILE.html", "Write a report with charts, which works offline"}}});
+  groups.push_back(
+      {"Output",
+       {json_option(),
+        {"trace", "FILE.json", "Write a timeline for Perfetto or chrome://tracing"},
+        {"report", "FILE.html", "Write a report with charts, which works offline"},
+        {"export", "DIR", "Write what launches the plan (of several, the fastest that fits), and a note on how"}}});
   if (!has_plans) return groups;
   std::vector<Option>& outputs = groups.back().options;
   outputs.push_back({"save-plan", "FILE", "Save the plan (of several, the fastest that fits) as YAML or .json"});

@@ -3,11 +3,12 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "cli/output/export.hpp"
 #include "cli/output/report/report.hpp"
 #include "sim/core/files.hpp"
 #include "sim/plan/exportable.hpp"
 #include "sim/plan/schedule_csv.hpp"
-#include "study/answer/training.hpp"
+#include "study/launch/launch.hpp"
 #include "study/request/groups.hpp"
 #include "study/request/warnings.hpp"
 #include "study/result/fields.hpp"
@@ -26,11 +27,8 @@ void write_plan_files(const std::vector<Result>& results, const Options& options
     }
     write_file(*path, plan::schedule_text(detail.plan->orders));
   }
-  if (const auto path = options.text("save-plan")) {
-    const Json document =
-        plan::plan_document(*detail.plan, *detail.workload, answer::inputs_to_store(result.request, *path));
-    write_file(*path, lowercase(*path).ends_with(".json") ? json_text(document) + '\n' : yaml_text(document));
-  }
+  if (const auto path = options.text("save-plan")) save_plan(result, *path);
+  if (const auto folder = options.text("export")) export_launches(result, *folder);
   if (results.size() > 1 || !result.ok())
     warn("wrote the plan of " + result.label() + (result.ok() ? "" : ", which does not fit in memory"));
 }
@@ -79,10 +77,22 @@ void check_output_paths(const Options& options) {
     taken.push_back(name);
     const OutputFile never_committed(options.required(name));
   }
+  const std::optional<std::string> folder = options.text("export");
+  if (!folder) return;
+  if (folder->empty()) throw InputError(options.place("export"), "the name is empty; give a folder");
+  for (const std::string& file : launch::file_names) {
+    for (const std::string& other : taken) {
+      if (fs::weakly_canonical(fs::absolute(*folder, ignored) / file, ignored) == file_of(other) &&
+          !other.ends_with("plan"))
+        throw InputError(options.place("export"), "would replace the file of --" + other + "; choose another folder");
+    }
+  }
+  const OutputFile never_committed(launch_note_in(*folder));
 }
 
 void write_outputs(const std::vector<Result>& results, const Options& options) {
-  if (options.has("save-plan") || options.has("export-schedule")) write_plan_files(results, options);
+  if (options.has("save-plan") || options.has("export-schedule") || options.has("export"))
+    write_plan_files(results, options);
   if (const auto path = options.text("trace")) write_file(*path, chrome_trace(results));
   if (const auto path = options.text("report")) write_file(*path, results_report(results));
 }

@@ -20,9 +20,9 @@ std::string chrome_trace(const std::vector<Result>& results);
 /// Throws InputError if an output file cannot be written, or would replace an input or another output.
 void check_output_paths(const Options& options);
 
-/// Writes the plan, schedule, trace and report that the options ask for. Of several results, the plan saved is the
-/// fastest that fits. Throws InputError, before it writes anything, if PyTorch could not run the schedule to be
-/// exported.
+/// Writes the plan, schedule, launch files, trace and report that the options ask for. Of several results, the plan
+/// saved is the fastest that fits. Throws InputError, before it writes anything, if PyTorch could not run the schedule
+/// to be exported.
 void write_outputs(const std::vector<Result>& results, const Options& options);
 
 }  // namespace bubblesim::output

@@ -187,10 +187,12 @@ std::string results_table(const std::vector<Result>& results, std::vector<Result
   columns.push_back(
       {"peak\nmemory", [](const Result& result) { return format_memory(result.metrics().peak_memory_bytes); }});
   Table table(transformed(columns, [](const ResultColumn& of) { return Table::Column{of.heading, of.align}; }));
+  table.columns.push_back({"runs in", flush_left});
   table.columns.push_back({"fits", flush_left});
   for (const Result& result : results) {
     std::vector<std::string> cells(columns.size());
     for (std::size_t c = 0; c < (result.detail ? columns.size() : 1); ++c) cells[c] = columns[c].cell(result);
+    cells.push_back(!result.detail ? "" : result.runs_in.empty() ? "-" : result.runs_in.front());
     cells.emplace_back(result.ok() ? "yes" : result.detail ? "no" : "infeasible");
     if (result.tight) cells.back() += ", tight";
     table.add(cells);
@@ -206,6 +208,10 @@ ResultColumn range_column() {
 std::string certainty_text(const std::vector<Result>& results) {
   if (std::ranges::none_of(results, [](const Result& result) { return result.detail != nullptr; })) return "";
   std::string text = "The likely range is meant to hold four real runs of five.\n";
+  if (std::ranges::any_of(results, [](const Result& result) { return result.detail && result.runs_in.empty(); }))
+    text +=
+        "A - under 'runs in' means that no software known to bubblesim runs the row as simulated; --export DIR says "
+        "why.\n";
   if (std::ranges::any_of(results, &Result::tight)) {
     text += fmt::format(
         "Tight is within {:.0f}% of the usable memory, which is the peak's own error; try such a plan before you rely "

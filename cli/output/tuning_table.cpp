@@ -95,6 +95,11 @@ std::string verdict_text(const std::vector<Result>& results) {
   if (simplest != results.begin())
     text += fmt::format("Of the rows that tie for first, row {} ({}) is simpler to run.\n",
                         simplest - results.begin() + 1, printable(short_label(*simplest)));
+  const auto runnable =
+      std::ranges::find_if(results, [](const Result& row) { return row.ok() && !row.runs_in.empty(); });
+  if (runnable != results.begin() && runnable != results.end())
+    text += fmt::format("The best row that runs as it stands is row {} ({}), in {}.\n", runnable - results.begin() + 1,
+                        printable(short_label(*runnable)), runnable->runs_in.front());
   for (const Result& result : results) {
     if (!result.ok())
       text += fmt::format("{} never fits. At its smallest, {}.\n", printable(short_label(result)),

@@ -57,7 +57,7 @@ class Incumbent {
 Job with_own_choices(const Job& job) {
   Job own = job;
   Settings& settings = own.settings;
-  if (!settings.skips) settings.skips = settings.exportable ? SkipRouting::relay : SkipRouting::direct;
+  if (!settings.skips) settings.skips = SkipRouting::direct;
   if (!settings.sharding)
     settings.sharding = pipeline::may_shard_unasked(settings) ? Sharding::optimizer : Sharding::none;
   if (!settings.recompute) settings.recompute = RecomputeRule::adaptive;

@@ -25,12 +25,13 @@ constexpr double score_over_load = 0.97;
 /// What building a problem costs, in steps.
 constexpr double steps_per_problem = 100, steps_per_layer = 0.5, steps_per_stage = 8;
 
-/// The time per microbatch of the busiest device or link.
+/// The time per microbatch of the busiest device, link or stream.
 double busiest_seconds(const model::ScheduleProblem& problem, const std::vector<model::Pass>& passes) {
-  std::vector<double> loads(problem.devices.size() + problem.links);
+  std::vector<double> loads(problem.devices.size() + problem.links + problem.streams);
   for (const model::Pass& pass : passes) loads[pass.device] += pass.seconds;
   for (const model::Delivery& sent : problem.deliveries) {
     if (sent.link >= 0) loads[problem.devices.size() + sent.link] += sent.seconds;
+    if (sent.stream >= 0) loads[problem.devices.size() + problem.links + sent.stream] += sent.seconds;
     if (problem.transfers != Transfers::overlap) loads[passes[sent.from].device] += sent.latency + sent.seconds;
     if (problem.transfers == Transfers::rendezvous) loads[passes[sent.to].device] += sent.latency + sent.seconds;
   }

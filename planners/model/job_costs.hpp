@@ -65,6 +65,12 @@ class JobCosts {
   double optimizer_seconds(int device, double parameters) const {
     return layer_costs(device).optimizer_seconds(parameters);
   }
+  LayerTime runtime_time(int device, const cost::StageCosts& stage) const {
+    return layer_costs(device).runtime_time(stage);
+  }
+  bool shares_streams(Transfers transfers) const {
+    return cost::shares_streams(transfers, workload_, cluster_.platform());
+  }
   /// Per byte that each of the device's GPUs fetches from host memory, all at once.
   double fetching_seconds(int device) const;
   /// As in LayerCosts.

@@ -11,7 +11,9 @@ Lanes::Lanes(const std::vector<Demand>& demands, double negligible_seconds) : la
   using Users = std::vector<std::pair<int, double>>;  // Lanes and their shares.
   std::map<int, Users> links;
   for (int lane = 0; lane < std::ssize(demands); ++lane) {
-    const auto [transfer, seconds] = demands[lane];
+    const auto [transfer, seconds, opposite] = demands[lane];
+    lanes_[lane].opposite = opposite;
+    contended_ = contended_ || opposite >= 0;
     if (transfer == nullptr || seconds == 0) continue;
     for (const network::LinkLoad& load : transfer->loads)
       links[load.link].emplace_back(lane, load.seconds_per_byte / transfer->seconds_per_byte);
@@ -27,6 +29,7 @@ Lanes::Lanes(const std::vector<Demand>& demands, double negligible_seconds) : la
     if (shares <= 1 || all - heaviest <= negligible_seconds || !distinct.insert(users).second) continue;
     for (const auto& [lane, share] : users) lanes_[lane].uses.push_back({static_cast<int>(demand_.size()), share});
     demand_.push_back(0);
+    contended_ = true;
   }
 }
 
@@ -47,11 +50,20 @@ void Lanes::set_flowing(Lane& lane, bool flowing) {
   for (const Use& use : lane.uses) demand_[use.link] += flowing ? use.share : -use.share;
 }
 
+bool Lanes::gives_way(int index) const {
+  const Lane& lane = lanes_[index];
+  if (lane.flowing || lane.opposite < 0 || lanes_[lane.opposite].queue.empty()) return false;
+  const Lane& other = lanes_[lane.opposite];
+  return other.flowing ||
+         std::pair(other.queue.front().ready, lane.opposite) < std::pair(lane.queue.front().ready, index);
+}
+
 std::optional<Lanes::Arrival> Lanes::next() {
   while (!busy_.empty()) {
     double wait = HUGE_VAL;
     int first = busy_.front();
     for (int index : busy_) {
+      if (gives_way(index)) continue;
       Lane& lane = lanes_[index];
       lane.slowdown = 1;
       for (const Use& use : lane.uses) lane.slowdown = std::max(lane.slowdown, demand_[use.link]);

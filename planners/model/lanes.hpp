@@ -16,6 +16,7 @@ class Lanes {
   struct Demand {
     const network::Transfer* transfer = nullptr;  ///< Tells which links the lane uses; null for none.
     double seconds = 0;                           ///< For which it flows in all, alone.
+    int opposite = -1;  ///< The lane with which it takes turns, by when their transfers are ready.
   };
   struct Entry {
     double ready = 0;
@@ -31,8 +32,8 @@ class Lanes {
   /// Leaves out links on which the lanes could cost each other no more than `negligible_seconds`.
   Lanes(const std::vector<Demand>& demands, double negligible_seconds);
 
-  bool contended() const { return !demand_.empty(); }
-  bool contended(int lane) const { return !lanes_[lane].uses.empty(); }
+  bool contended() const { return contended_; }
+  bool contended(int lane) const { return !lanes_[lane].uses.empty() || lanes_[lane].opposite >= 0; }
   /// Sets the clock back to 0, once `next` has run out.
   void reset();
 
@@ -52,15 +53,18 @@ class Lanes {
     double free = 0;  ///< When its last transfer ended.
     bool flowing = false;
     double slowdown = 1;
+    int opposite = -1;
 
     double first_byte() const { return std::max(free, queue.front().ready) + queue.front().latency; }
   };
 
   void set_flowing(Lane& lane, bool flowing);
+  bool gives_way(int index) const;
 
   std::vector<Lane> lanes_;
   std::vector<int> busy_;       ///< Lanes with a queue.
   std::vector<double> demand_;  ///< Per link, the shares of the lanes that flow.
+  bool contended_ = false;
   double now_ = 0;
 };
 

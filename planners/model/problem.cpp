@@ -80,6 +80,7 @@ class ProblemBuilder {
       problem_.devices[device].across = across_[device].queue(index_of_link);
     }
     add_deliveries();
+    if (job_.shares_streams(plan_.transfers)) add_streams();
     problem_.links = static_cast<int>(links_.size());
     if (costs_.sharding.holds_up_passes()) problem_.sharded = std::make_shared<cost::PlanCosts>(std::move(costs_));
     return std::move(problem_);
@@ -135,6 +136,8 @@ class ProblemBuilder {
     const int device = plan_.stages[s].device;
     StageWork& work =
         problem_.stages.emplace_back(StageWork{device, time_of(device, stage.first_layer, stage.last_layer)});
+    const LayerTime runtime = job_.runtime_time(device, stage);
+    work.time += runtime;
     work.kept_bytes = costs_.activations[s].kept;
     const DeviceWork& own = problem_.devices[device];
     const cost::ShardingRules& rules = costs_.sharding;
@@ -143,7 +146,10 @@ class ProblemBuilder {
     double beside = 0;  // The reduction of the bucket before.
     for (int b = stage.first_bucket; b < stage.end_bucket; ++b) {
       const cost::Bucket& bucket = costs_.buckets[b];
-      const LayerTime time = time_of(device, bucket.first_layer, bucket.last_layer);
+      LayerTime time = time_of(device, bucket.first_layer, bucket.last_layer);
+      // An action pays the runtime before its first bucket.
+      if (b == stage.end_bucket - 1) time.forward += runtime.forward;
+      if (b == stage.first_bucket) time += {.input_grad = runtime.input_grad, .deferring = runtime.deferring};
       if (rules.holds_up_passes()) problem_.bucket_shares.push_back(shares_of(time, work.time));
       if (own.reduce == nullptr) continue;
       const double whole = cost::overlap_loss(own.overlap_slowdown, time.backward(), beside);
@@ -178,6 +184,21 @@ class ProblemBuilder {
     for (const cost::Wait& wait : costs_.routing.waits) {
       if (wait.to_stage > wait.from_stage + 1) problem_.activations[wait.from_stage].kept += wait.forward_bytes;
     }
+  }
+
+  void add_streams() {
+    const std::vector<Pass> passes = passes_of(problem_);
+    const auto ends = [&](const Delivery& sent) { return std::pair(passes[sent.from].device, passes[sent.to].device); };
+    std::map<std::pair<int, int>, double> flowing;
+    for (const Delivery& sent : problem_.deliveries) flowing[ends(sent)] += sent.seconds;
+    const double negligible = negligible_contention * busiest_device_seconds(problem_, passes);
+    std::map<std::pair<int, int>, int> streams;
+    for (Delivery& sent : problem_.deliveries) {
+      const auto [from, to] = ends(sent);
+      if (std::min(flowing[{from, to}], flowing[{to, from}]) > negligible)
+        sent.stream = streams.try_emplace(std::minmax(from, to), streams.size()).first->second;
+    }
+    problem_.streams = static_cast<int>(streams.size());
   }
 
   const Plan& plan_;
@@ -248,6 +269,12 @@ int peak_in_flight(const Orders& orders) {
     }
   }
   return peak;
+}
+
+double busiest_device_seconds(const ScheduleProblem& problem, const std::vector<Pass>& passes) {
+  std::vector<double> work(problem.devices.size());
+  for (const Pass& pass : passes) work[pass.device] += pass.seconds;
+  return std::ranges::max(work);
 }
 
 int most_stages_per_device(const ScheduleProblem& problem) {

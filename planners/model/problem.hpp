@@ -18,6 +18,10 @@ namespace bubblesim::model {
 
 constexpr int unlimited = std::numeric_limits<int>::max();
 
+/// Contention is left out where it could add no more than this share of the busiest device's work, since following it
+/// makes a replay several times slower.
+constexpr double negligible_contention = 0.02;
+
 /// The time that collectives take, one after the other, with their links to themselves.
 struct CollectiveTime {
   double latency = 0;
@@ -62,6 +66,7 @@ struct Delivery {
   int link = -1;       ///< Its slowest, among the problem's `links`; -1 if nothing can compete for that.
   double bytes = 0;
   const network::Transfer* transfer = nullptr;
+  int stream = -1;  ///< Among the problem's `streams`, if it takes turns with messages of the other direction.
 };
 
 /// Collectives of a device's replicas that run one after the other.
@@ -87,11 +92,7 @@ struct DeviceWork {
   double closing() const { return tying + stepping + gathering.seconds(); }
 };
 
-inline double action_seconds(const LayerTime& time, ActionKind kind) {
-  if (kind == ActionKind::forward) return time.forward;
-  if (kind == ActionKind::weight_grad) return time.weight_grad + time.deferring;
-  return time.input_grad + (kind == ActionKind::input_grad ? time.splitting : time.weight_grad);
-}
+using cost::action_seconds;
 
 /// A microbatch runs passes 0 to `chain()` - 1 in turn: the stages' forwards, then their backwards from the last
 /// stage on. With `split` these are input gradients, and pass `chain()` + s is the weight gradient of stage s.
@@ -104,7 +105,7 @@ struct ScheduleProblem {
   bool split = false;
   int in_flight = unlimited;  ///< Per device, of forwards whose activations are held.
   Transfers transfers = Transfers::overlap;
-  int links = 0;
+  int links = 0, streams = 0;
   /// Only if its sharding `holds_up_passes`: the plan's costs, and each bucket's share of each kind of action.
   std::shared_ptr<const cost::PlanCosts> sharded;
   std::vector<std::array<double, 4>> bucket_shares;
@@ -158,6 +159,9 @@ bool splits_backward(const Orders& orders);
 
 /// The most forwards whose activations any device holds at once.
 int peak_in_flight(const Orders& orders);
+
+/// The seconds that the busiest device computes for one microbatch.
+double busiest_device_seconds(const ScheduleProblem& problem, const std::vector<Pass>& passes);
 
 /// The most stages on any device, which is the least `in_flight` that lets a microbatch through.
 int most_stages_per_device(const ScheduleProblem& problem);

@@ -10,10 +10,6 @@
 namespace bubblesim::model {
 namespace {
 
-/// Contention is left out where it could add no more than this share of the busiest device's work, since following it
-/// makes a replay several times slower.
-constexpr double negligible_contention = 0.02;
-
 /// A lane per device for the collectives inside its shard groups, then one each for those across them, and then one per
 /// ordered pair of devices that has messages.
 Lanes lanes_for(const ScheduleProblem& problem, const std::vector<Pass>& passes, std::vector<int>& lane_of) {
@@ -24,13 +20,16 @@ Lanes lanes_for(const ScheduleProblem& problem, const std::vector<Pass>& passes,
   }
   std::map<std::pair<int, int>, int> pairs;
   for (const Delivery& sent : problem.deliveries) {
-    const auto [pair, fresh] = pairs.try_emplace({passes[sent.from].device, passes[sent.to].device}, demands.size());
+    const int from = passes[sent.from].device, to = passes[sent.to].device;
+    const auto [pair, fresh] = pairs.try_emplace({from, to}, demands.size());
     if (fresh) demands.push_back({sent.transfer});
+    if (const auto back = pairs.find({to, from}); fresh && sent.stream >= 0 && back != pairs.end()) {
+      demands.back().opposite = back->second;
+      demands[back->second].opposite = pair->second;
+    }
     demands[lane_of.emplace_back(pair->second)].seconds += problem.microbatches * sent.seconds;
   }
-  std::vector<double> work(problem.devices.size());
-  for (const Pass& pass : passes) work[pass.device] += problem.microbatches * pass.seconds;
-  return {demands, negligible_contention * std::ranges::max(work)};
+  return {demands, negligible_contention * problem.microbatches * busiest_device_seconds(problem, passes)};
 }
 
 }  // namespace

@@ -81,8 +81,8 @@ HeadsAndTails heads_and_tails(const ScheduleProblem& problem, const std::vector<
 }
 
 double link_bound(const ScheduleProblem& problem) {
-  // A queue of collectives that competes with no other has a place of its own after the links.
-  std::vector<double> busy(problem.links + 2 * problem.devices.size());
+  // A queue of collectives that competes with no other has a place of its own after the links, as has a stream.
+  std::vector<double> busy(problem.links + 2 * problem.devices.size() + problem.streams);
   std::vector<double> late(busy);  // The part that waits for a stage's last backward.
   int own_place = problem.links;
   for (const DeviceWork& device : problem.devices) {
@@ -94,6 +94,7 @@ double link_bound(const ScheduleProblem& problem) {
   }
   for (const Delivery& sent : problem.deliveries) {
     if (sent.link >= 0) busy[sent.link] += problem.microbatches * sent.seconds;
+    if (sent.stream >= 0) busy[own_place + sent.stream] += problem.microbatches * sent.seconds;
   }
   const double reducing = std::ranges::max(late);
   return std::max(std::ranges::max(busy), reducing == 0 ? 0 : earliest_reduction(problem) + reducing);

@@ -17,11 +17,12 @@ void take_sharding(Planned& planned) {
 }
 
 bool may_shard_unasked(const Settings& settings) {
-  return model::mesh_of(settings).data_ranks() > 1 && !settings.exportable && settings.swap_blocks == 0;
+  return model::mesh_of(settings).data_ranks() > 1 && settings.swap_blocks == 0 &&
+         !(settings.exportable && settings.shard_group);
 }
 
 bool may_send_skips_directly(const Workload& workload, const Settings& settings) {
-  return !settings.skips && !settings.exportable && !workload.edges.empty();
+  return !settings.skips && !workload.edges.empty();
 }
 
 Draft::Draft(const Job& asked) : job(asked), costs(asked), planned{.settings = asked.settings} {

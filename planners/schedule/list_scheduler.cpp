@@ -34,6 +34,25 @@ class Earliest {
   std::vector<std::pair<double, int>> nodes_;
 };
 
+/// The turns on a stream. Both of its ends book theirs when an action starts, and so not in the order of time.
+class Turns {
+ public:
+  /// Returns the end of the first free turn from `ready` on. No later call has an earlier `now`.
+  double book(double now, double ready, double seconds) {
+    booked_.erase(booked_.begin(), std::ranges::find_if(booked_, [&](const Turn& turn) { return turn.end > now; }));
+    auto next = booked_.begin();
+    for (; next != booked_.end() && next->start < ready + seconds; ++next) ready = std::max(ready, next->end);
+    if (next != booked_.begin() && (next - 1)->end == ready) return (next - 1)->end += seconds;
+    return booked_.insert(next, {ready, ready + seconds})->end;
+  }
+
+ private:
+  struct Turn {
+    double start = 0, end = 0;
+  };
+  std::vector<Turn> booked_;
+};
+
 class ListScheduler {
  public:
   ListScheduler(const model::ScheduleProblem& problem, const Policy& policy)
@@ -45,6 +64,7 @@ class ListScheduler {
         held_(problem.stages.size()),
         quotas_(problem.stages.size(), model::unlimited),
         link_free_(problem.links),
+        streams_(problem.streams),
         devices_(problem.devices.size()),
         earliest_(problem.device_count()),
         candidates_(passes_.size()) {
@@ -244,7 +264,9 @@ class ListScheduler {
     for (int d = pass.first_delivery; d < pass.end_delivery; ++d) {
       const model::Delivery& sent = problem_.deliveries[d];
       double arrival = end + sent.latency + sent.seconds;
-      if (sent.link >= 0) arrival = link_free_[sent.link] = std::max(arrival, link_free_[sent.link] + sent.seconds);
+      if (sent.link >= 0) arrival = std::max(arrival, link_free_[sent.link] + sent.seconds);
+      if (sent.stream >= 0) arrival = streams_[sent.stream].book(device.start, arrival - sent.seconds, sent.seconds);
+      if (sent.link >= 0) link_free_[sent.link] = arrival;
       ready(sent.to, microbatch) = std::max(ready(sent.to, microbatch), arrival);
       if (problem_.transfers != Transfers::overlap) device.free = std::max(device.free, arrival);
     }
@@ -269,6 +291,7 @@ class ListScheduler {
   std::vector<double> ready_;
   std::vector<int> held_, quotas_;  ///< Per stage.
   std::vector<double> link_free_;
+  std::vector<Turns> streams_;
   std::vector<Device> devices_;
   Earliest earliest_;
   std::vector<Candidate> candidates_;

@@ -11,7 +11,7 @@ gpus:
     kernel_factor: 1.12
     pointwise_factor: 0.816
     attention_factor: 1.4
-    overlap_slowdown: 0.908
+    overlap_slowdown: 0.907
   a5000:
     kernel_factor: 0.995
     pointwise_factor: 1.01

@@ -1,26 +1,32 @@
 """Trains a model by a saved plan."""
 
-import tempfile
-from collections.abc import Callable, Collection
+import hashlib
+import warnings
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 import torch.distributed as dist
-from torch.distributed.pipelining.schedules import RECV_B, RECV_F, _PipelineScheduleRuntime
 from torch.utils import _pytree as pytree
 
-from .errors import InputError, summary
+from . import checkpoint
+from .agreement import Poll, all_or_none, first_to_differ
+from .errors import InputError
 from .graph import Graph
 from .inputs import Inputs
 from .layers import Granularity
+from .optimizer import LossScale, PlannedOptimizer, parameter_groups
 from .placement import place
 from .plan import read_plan
+from .posting import turns_of
 from .recorder import record
 from .replay import Tensors
 from .replicas import Copies
+from .runner import Runner
 from .snapshot import Snapshot
-from .stage import PlannedStage
+from .transport import pipeline_transport
 from .worker import Worker
 
 
@@ -33,7 +39,8 @@ class Pipeline:
     stay where they are. `schedule` is the exported CSV, and `split` and `keep` are those that the model was profiled
     with.
 
-    Raises InputError for a plan or model that it cannot run as planned.
+    Raises InputError for a plan or model that it cannot run as planned. What one rank refuses, here or in a method,
+    every rank raises.
     """
 
     def __init__(
@@ -48,30 +55,33 @@ class Pipeline:
         split: Collection[str] = (),
         keep: Collection[str] = (),
     ) -> None:
-        self.plan = read_plan(plan, schedule)
-        dp, pp = self.plan.dp, self.plan.pp
-        if dist.get_world_size() != dp * pp:
-            raise InputError(f"{plan}: the plan is for {dp * pp} processes, not {dist.get_world_size()}; start as many")
-        rank = dist.get_rank()
-        self.replica, self.position = (rank % dp, rank // dp) if self.plan.dp_inside else divmod(rank, pp)
         self.device = torch.device(device)
         self._loss = loss
         self._targets: list[Any] = []
         self._losses: list[torch.Tensor] = []
-
-        example = Inputs.of(example)
-        self._batched = example.batched_names()
-        self._graph = replayable_graph(model, example.with_batch(self.plan.microbatch_size))
-        placement = place(self._graph, self.plan, Granularity(split, keep))
-        self._worker = Worker(self._graph, placement, self.device, lambda layer: self._copies.layer_finished(layer))
-        self._copies: Copies = Copies(self.plan, model, self._worker.segments, placement.devices, self.position)
-        for tensor in self._copies.own:
-            if tensor.is_meta:
-                raise InputError("the model is on the meta device; load or initialise its weights first")
-            tensor.data = tensor.data.to(self.device)
+        self._loss_failure: Exception | None = None
+        self._optimizer: PlannedOptimizer | None = None
+        with all_or_none(self.device):
+            self.plan = read_plan(plan, schedule)
+            dp, pp, rank, ranks = self.plan.dp, self.plan.pp, dist.get_rank(), dist.get_world_size()
+            if ranks != dp * pp:
+                raise InputError(f"{plan}: the plan is for {dp * pp} processes, not {ranks}; start as many")
+            self.replica, self.position = (rank % dp, rank // dp) if self.plan.dp_inside else divmod(rank, pp)
+            self._take_share(model, Inputs.of(example), Granularity(split, keep))
+            turns = turns_of(self.position, self.plan, self._worker.placement.routes)
+        self._check_ranks_agree()
+        if pp > 1 and dist.group.WORLD and dist.group.WORLD.bound_device_id is not None:
+            warnings.warn(
+                "init_process_group was given device_id, so the messages of all peers share one stream and wait for "
+                "each other, which the plan does not expect; leave it out and call torch.cuda.set_device instead",
+                stacklevel=2,
+            )
+        self._copies.connect()
         self._copies.share_weights()
-        self._snapshot = Snapshot(self._graph, example)
-        self._runtime = self._make_runtime()
+        transport = pipeline_transport(
+            self.plan, self._worker.placement.routes, self.replica, self.position, self.device
+        )
+        self._runner = Runner(self.plan, turns, self._worker, transport)
 
     @property
     def batch_size(self) -> int:
@@ -79,16 +89,93 @@ class Pipeline:
         return self.plan.microbatches * self.plan.microbatch_size
 
     def parameters(self) -> list[torch.nn.Parameter]:
-        """Those of this rank, for its optimizer. The last stage has those that only the loss may use."""
+        """Those of this rank, for an optimizer of your own. The last stage has those that only the loss may use."""
         return [tensor for tensor in self._copies.own if isinstance(tensor, torch.nn.Parameter)]
+
+    def optimizer(
+        self,
+        kind: Callable[..., torch.optim.Optimizer],
+        params: Iterable[Any] | None = None,
+        *,
+        max_grad_norm: float | None = None,
+        **options: Any,
+    ) -> PlannedOptimizer:
+        """An optimizer of that kind, such as `torch.optim.AdamW`, which steps as the plan assumes. Every rank calls it.
+
+        It keeps 32-bit master weights of 16-bit parameters, scales the loss for float16, and holds only this rank's
+        shard if the plan shards it. A shard is flat, so `kind` must then treat each element alike, as Adam does.
+        `params` are the whole model's parameters or groups of them. `max_grad_norm` clips the whole model's gradient.
+        """
+        with all_or_none(self.device):
+            groups = parameter_groups(self.parameters() if params is None else params)
+            if any(p.requires_grad and p not in self._copies.holders for group in groups for p in group["params"]):
+                raise InputError("the optimizer was given a parameter outside the model; make it one of its attributes")
+            scale = LossScale() if self._copies.trains_float16 else None
+            make, buckets = partial(kind, **options), self._copies.buckets_to_step()
+            self._optimizer = PlannedOptimizer(buckets, make, groups, self.device, scale, max_grad_norm)
+        return self._optimizer
 
     def step(self, inputs: Any, target: Any) -> torch.Tensor | None:
         """Runs every microbatch forwards and backwards, and sets `grad` of this rank's parameters.
 
         The gradients are those of the mean loss over all replicas. `inputs` and `target` are this replica's batch; only
         the rank of the first stage reads `inputs`, and only that of the last reads `target`. There it returns this
-        replica's mean loss, and elsewhere None.
+        replica's mean loss, and elsewhere None. Once `optimizer` has been called, the gradients are that one's alone:
+        they may be scaled, or sharded and not in `grad`.
         """
+        with all_or_none(self.device):
+            self._take_batch(inputs, target)
+        if self._optimizer is None:
+            self._warn_of_own_optimizer()
+        self._copies.start_step()
+        self._losses, self._loss_failure = [], None
+        polls: list[Poll] = []
+        self._runner.run(self._loss_of, lambda: polls.append(Poll(self._loss_failure, self.device)))
+        self._copies.finish_step()
+        polls[0].conclude()
+        return torch.stack(self._losses).mean() if self._losses else None
+
+    def gather_weights(self) -> None:
+        """Brings the trained weights into the model on every rank, to be saved or sampled. Every rank must call it."""
+        self._copies.share_weights()
+
+    def save(self, folder: str | Path, optimizer: torch.optim.Optimizer, extra: Any = None) -> None:
+        """Writes this rank's weights, optimizer state and random state, with any plain data of your own, such as the
+        step or a scheduler's `state_dict`. Every rank must call it."""
+        checkpoint.save(folder, self._copies, optimizer, extra)
+
+    def load(self, folder: str | Path, optimizer: torch.optim.Optimizer) -> Any:
+        """Resumes from what `save` wrote under the same cuts and degrees, and returns this rank's `extra`."""
+        return checkpoint.load(folder, self._copies, optimizer)
+
+    def _take_share(self, model: torch.nn.Module, example: Inputs, granularity: Granularity) -> None:
+        self._batched = example.batched_names()
+        self._graph = replayable_graph(model, example.with_batch(self.plan.microbatch_size))
+        placement = place(self._graph, self.plan, granularity)
+        self._worker = Worker(self._graph, placement, self.device, lambda layer: self._copies.layer_finished(layer))
+        self._copies: Copies = Copies(self.plan, model, self._worker.segments, placement, self.position)
+        for tensor in self._copies.own:
+            if tensor.is_meta:
+                raise InputError("the model is on the meta device; load or initialise its weights first")
+            tensor.data = tensor.data.to(self.device)
+        self._snapshot = Snapshot(self._graph, example)
+
+    def _check_ranks_agree(self) -> None:
+        tensors: list[Any] = [*self._copies.holders, *(link.value for link in self._worker.placement.links)]
+        for what, item in (("plan", self.plan), ("model", [(t.shape, t.dtype, t.requires_grad) for t in tensors])):
+            if (rank := first_to_differ(hashlib.sha256(repr(item).encode()).digest())) is not None:
+                raise InputError(f"rank {rank} has another {what} than rank 0; give every rank the same")
+
+    def _warn_of_own_optimizer(self) -> None:
+        if self._copies.trains_float16:
+            reason = "float16 without master weights and loss scaling soon gives NaN"
+        elif self.plan.shards_optimizer:
+            reason = "the plan shards the optimizer, and a whole one takes more memory than planned"
+        else:
+            return
+        warnings.warn(f"{reason}; make the optimizer with pipeline.optimizer(torch.optim.AdamW, ...)", stacklevel=3)
+
+    def _take_batch(self, inputs: Any, target: Any) -> None:
         if torch.is_autocast_enabled(self.device.type):
             raise InputError("autocast would change what the stages exchange; cast the model itself instead")
         self._snapshot.check_model()
@@ -99,41 +186,6 @@ class Pipeline:
             self._worker.inputs = {index: self._inputs_of(given, index) for index in range(count)}
         if self.position == self.plan.stages[-1].device:
             self._targets = [self._target_of(target, index) for index in range(count)]
-        for parameter in self.parameters():
-            parameter.grad = None
-        self._losses = []
-        self._runtime.step(target=torch.zeros(count), return_outputs=False)
-        self._copies.finish_step()
-        return torch.stack(self._losses).mean() if self._losses else None
-
-    def gather_weights(self) -> None:
-        """Brings the trained weights into the model on every rank, to be saved or sampled. Every rank must call it."""
-        self._copies.share_weights()
-
-    def _make_runtime(self) -> _PipelineScheduleRuntime:
-        plan = self.plan
-        groups = [dist.new_group([plan.rank(r, device) for device in range(plan.pp)]) for r in range(plan.dp)]
-        stages: list[Any] = []
-        for index, stage in enumerate(plan.stages):
-            if stage.device == self.position:
-                split = {a.microbatch for a in plan.order[self.position] if a.stage == index and a.kind == "I"}
-                stages.append(PlannedStage(self._worker, index, groups[self.replica], split, self._loss_of))
-        # The last stage computes the loss itself. Having a loss function tells the runtime to run backwards too.
-        runtime = _PipelineScheduleRuntime(stages, plan.microbatches, lambda _, target: target, scale_grads=False)
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "order.csv")
-            path.write_text("".join(",".join(map(str, row)) + "\n" for row in plan.order))
-            try:
-                runtime._load_csv(str(path))
-            except AssertionError as error:
-                raise InputError(
-                    f"the order deadlocks ({summary(error)}); check it with bubblesim run --plan"
-                ) from error
-        if self.device.type == "cpu":
-            # gloo moves nothing until the receive is posted, and the buffers exist anyway. NCCL would block on them.
-            actions = runtime.pipeline_order_with_comms[self.position]
-            actions.sort(key=lambda action: action.computation_type not in (RECV_F, RECV_B))
-        return runtime
 
     def _rows(self, tensor: torch.Tensor, microbatch: int) -> torch.Tensor:
         size = self.plan.microbatch_size
@@ -163,11 +215,18 @@ class Pipeline:
 
         return pytree.tree_map_only(torch.Tensor, rows, target)
 
-    def _loss_of(self, microbatch: int) -> torch.Tensor:
-        loss = self._loss(self._worker.model_output(microbatch), self._targets[microbatch])
-        self._copies.check_loss(loss)
+    def _loss_of(self, microbatch: int) -> torch.Tensor | None:
+        """A failure waits for the end of the step, since the other ranks are in the middle of it."""
+        try:
+            loss = self._loss(self._worker.model_output(microbatch), self._targets[microbatch])
+            self._copies.check_loss(loss)
+        except Exception as error:
+            self._loss_failure = self._loss_failure or error
+            return None
         self._losses.append(loss.detach())
-        return loss / (self.plan.microbatches * self.plan.dp)
+        share = loss / (self.plan.microbatches * self.plan.dp)
+        scale = self._optimizer.loss_scale if self._optimizer else None
+        return share.float() * scale.factor if scale else share
 
 
 def replayable_graph(model: torch.nn.Module, example: Inputs) -> Graph:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from .errors import InputError
 from .graph import Graph
 from .layers import Granularity, Layer, find_layers
-from .links import Kind, Link, find_links
+from .links import Link, find_links
 from .named_cuts import layers_by_module
 from .plan import Plan
+from .routes import Routes, find_routes
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Placement:
     stages: list[range]  # Of layers
     devices: list[int]  # By layer
     recomputed: set[int]  # Layers
-    crossing: list[list[Link]]  # By stage: what it hands to the next. A skip that stays on its rank is in none.
+    routes: Routes
 
 
 def place(graph: Graph, plan: Plan, granularity: Granularity) -> Placement:
@@ -38,12 +39,7 @@ def place(graph: Graph, plan: Plan, granularity: Granularity) -> Placement:
     stage_of = [index for index, stage in enumerate(stages) for _ in stage]
     devices = [plan.stages[stage].device for stage in stage_of]
     links = find_links(graph, layers)
-    crossing: list[list[Link]] = [[] for _ in stages]
-    for link in links:
-        stays = link.kind is Kind.SKIP and devices[link.source] == devices[link.users[-1]] and not plan.stacks_skips
-        for stage in () if stays else range(stage_of[link.source], stage_of[link.users[-1]]):
-            crossing[stage].append(link)
-    return Placement(layers, links, stages, devices, recomputed, crossing)
+    return Placement(layers, links, stages, devices, recomputed, find_routes(links, stage_of, plan))
 
 
 def made_for(plan: Plan, layers: list[Layer]) -> bool:

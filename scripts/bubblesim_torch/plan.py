@@ -17,7 +17,7 @@ DEFAULT_BUCKET_BYTES = 25 << 20
 ACTION = re.compile(r"(\d+)([FBIW])(\d+)")
 PLAN_KEYS = (
     *("format", "workload", "inputs", "dp", "tp", "microbatch_size", "microbatches", "layout", "skips", "transfers"),
-    *("sharding", "shard_group", "sharding_style", "bucket_bytes", "stages", "order"),
+    *("sharding", "shard_group", "sharding_style", "bucket_bytes", "stages", "order", "streams", "finish_order"),
 )
 STAGE_KEYS = ("device", "first_layer", "last_layer", "first_layer_name", "module", "recompute")
 
@@ -47,10 +47,13 @@ class Plan:
     microbatch_size: int
     microbatches: int
     dp_inside: bool
-    stacks_skips: bool
+    skips: str
     bucket_bytes: float
     stages: list[StagePlan]
     order: list[list[Action]]
+    shards_optimizer: bool = False
+    shares_streams: bool = False  # The messages of two ranks take turns, whatever their direction.
+    finish_order: tuple[int, ...] = ()  # The device of each action, as they ended in the simulation
 
     @property
     def pp(self) -> int:
@@ -115,7 +118,7 @@ class Entry:
         """The first word is the default."""
         word = self.word(key, words[0])
         if word not in words:
-            self.at(key).fail(f"PyTorch's pipeline runs {' or '.join(words)}, not {word}; plan with --exportable")
+            self.at(key).fail(f"the pipeline runs {' or '.join(words)}, not {word}; plan with --exportable")
         return word
 
 
@@ -134,17 +137,23 @@ def read_plan(path: str | Path, schedule: str | Path | None = None) -> Plan:
     top.map(PLAN_KEYS)
     if top.count("tp", 1) > 1:
         top.at("tp").fail("the pipeline has no tensor parallelism; plan with --tp 1")
-    top.supported("sharding", "none")
+    dp = top.count("dp", 1)
+    sharded = top.supported("sharding", "none", "optimizer") == "optimizer"
+    if sharded and 1 < top.count("shard_group", dp) < dp:
+        top.at("shard_group").fail("the pipeline shards among all replicas; plan without --shard-group")
     top.supported("transfers", "overlap")
     plan = Plan(
-        dp=top.count("dp", 1),
+        dp=dp,
         microbatch_size=top.count("microbatch_size", 1),
         microbatches=top.at("microbatches").integer(1),
         dp_inside=top.supported("layout", "dp-inside", "pp-inside") == "dp-inside",
-        stacks_skips=top.supported("skips", "relay", "stack") == "stack",
+        skips=top.supported("skips", "relay", "direct", "stack"),
         bucket_bytes=bucket.integer(0) if (bucket := top.find("bucket_bytes")) else DEFAULT_BUCKET_BYTES,
         stages=[read_stage(entry) for entry in top.at("stages").items()],
         order=[read_row(entry.text(), entry.fail) for entry in top.at("order").items()],
+        shards_optimizer=sharded and top.count("shard_group", dp) > 1 and dp > 1,
+        shares_streams=top.supported("streams", "per-direction", "per-pair") == "per-pair",
+        finish_order=read_devices(ends) if (ends := top.find("finish_order")) else (),
     )
     check_order(plan, top.at("order"))
     if schedule is not None:
@@ -172,8 +181,14 @@ def read_row(text: str, fail: Callable[[str], NoReturn]) -> list[Action]:
     return actions
 
 
+def read_devices(entry: Entry) -> tuple[int, ...]:
+    cells = entry.text().replace(",", " ").split()
+    if not all(re.fullmatch(r"\d{1,9}", cell) for cell in cells):
+        entry.fail("expected the numbers of devices; save the plan again, or delete this key")
+    return tuple(map(int, cells))
+
+
 def check_order(plan: Plan, entry: Entry) -> None:
-    """PyTorch's own check lets repeated actions pass."""
     kinds: dict[tuple[int, int], str] = {}
     for device, row in enumerate(plan.order):
         if not row:

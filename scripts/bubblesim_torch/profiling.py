@@ -1,12 +1,14 @@
 """The command behind scripts/profile."""
 
 import argparse
+import os
 import sys
-from contextlib import redirect_stdout, suppress
+from contextlib import ExitStack, redirect_stdout, suppress
 from dataclasses import dataclass, replace
 
 import torch
 
+from .agreement import from_all_ranks, has_peers
 from .configs import family_of
 from .errors import InputError, exit_status, summary
 from .files import write_text
@@ -16,15 +18,18 @@ from .layers import Layer, find_layers
 from .links import find_links
 from .model_options import Subject, add_model_options, checked_device, load_subject, positive, shape
 from .recorder import record
+from .runtime_timing import runtime_fields
 from .segment import segments_of
 from .timing import Timing, time_layers
-from .trace import Fields, per_sample, trace_text, whole_trace
+from .torchrun import process_group, started_by_torchrun
+from .trace import Fields, per_sample, precision_fields, trace_text, whole_trace
 
 DEFAULT_BATCHES = [1, 2, 4]
 DEFAULT_REPEATS = 5
 EXAMPLES = """examples:
   scripts/profile stable-diffusion-2-1/unet --latent 64 --out sd2.yaml
   scripts/profile my_model.py:build --device cuda --batch-sizes 1,2,4,8 --out mine.yaml
+  torchrun --nproc-per-node 2 scripts/profile my-unet --device cuda --out mine.yaml  # Also times the real link
 
 A factory takes no arguments, and returns the model and its inputs: a tensor, a tuple or a dict."""
 
@@ -108,6 +113,20 @@ def time_batches(
     return timings
 
 
+def of_slowest_rank(timings: list[list[Timing]]) -> list[list[Timing]]:
+    """Ranks wait for each other, so the slowest sets the pace."""
+    ranks: list[list[list[Timing]]] = from_all_ranks(timings) if has_peers() else [timings]
+    return max(ranks, key=lambda own: sum(timing.forward + timing.backward for timing in own[0]))
+
+
+def time_runtime(graph: Graph, device: torch.device, parameter_bytes: Fields) -> Fields:
+    try:
+        return {"runtime": runtime_fields(graph, device, parameter_bytes)}
+    except RuntimeError as error:
+        note(f"warning: the runtime cannot be timed ({summary(error)}), so actions and messages will count as free")
+        return {}
+
+
 def profile(options: argparse.Namespace) -> Fields:
     device = checked_device(options.device)
     if device.type == "meta" and (options.batch_sizes or options.repeats):
@@ -119,15 +138,19 @@ def profile(options: argparse.Namespace) -> Fields:
         if obstacle.for_trace:
             note(f"warning: {cause}, so {obstacle.for_trace}")
     layers = find_layers(graph, subject.granularity)
-    timings = [] if device.type == "meta" else time_batches(first, layers, options, device)
     trace: Fields = {"format": 1, "name": options.name or subject.name, "family": family_of(subject.model)}
     if subject.sample:
         trace["sample"] = subject.sample
-    trace |= per_sample(whole_trace(graph, layers, first.batch, timings), first.batch)
+    sizes = precision_fields(graph)["parameter_bytes"]
+    if options.optimizer_bytes is not None:
+        sizes["optimizer"] = options.optimizer_bytes
+    timings = []
+    if device.type != "meta":
+        trace |= time_runtime(graph, device, sizes)
+        timings = of_slowest_rank(time_batches(first, layers, options, device))
+    trace |= per_sample(whole_trace(graph, layers, first.batch, timings), first.batch) | {"parameter_bytes": sizes}
     if not options.no_forms:
         trace["forms"] = other_forms(subject, graph, layers, first.batch, note)
-    if options.optimizer_bytes is not None:
-        trace["parameter_bytes"]["optimizer"] = options.optimizer_bytes
     counts = ", ".join(f"{key}: {len(trace.get(key, []))}" for key in ("layers", "skips", "residuals", "conditioning"))
     note(f"{counts}, parameters: {sum(p.numel() for p in subject.model.parameters()):,}")
     return trace
@@ -141,8 +164,11 @@ def main(arguments: list[str] | None = None) -> int:
     options = parse_options(arguments)
 
     def command() -> None:
-        with redirect_stdout(sys.stderr):
+        with ExitStack() as undo, redirect_stdout(sys.stderr):
+            if started_by_torchrun() and options.device != "meta":
+                options.device = str(undo.enter_context(process_group(options.device)))
             trace = profile(options)
-        write_text(options.out, trace_text(trace))
+        if not started_by_torchrun() or os.environ["RANK"] == "0":
+            write_text(options.out, trace_text(trace))
 
     return exit_status(command)

@@ -1,12 +1,15 @@
 """Keeps the copies of a parameter equal: those of the replicas, and those of tied weights on several ranks."""
 
+import itertools
 from collections import Counter, defaultdict
 from typing import Any
 
 import torch
 import torch.distributed as dist
 
+from .buckets import Bucket
 from .errors import InputError
+from .placement import Placement
 from .plan import Plan
 from .segment import Segment
 
@@ -25,10 +28,11 @@ def parameters_behind(result: torch.Tensor) -> list[torch.Tensor]:
 
 class Copies:
     def __init__(
-        self, plan: Plan, model: torch.nn.Module, segments: list[Segment], devices: list[int], own_device: int
+        self, plan: Plan, model: torch.nn.Module, segments: list[Segment], placement: Placement, own_device: int
     ) -> None:
-        """`devices` is by layer. Every rank must construct this, since it makes process groups."""
         self.plan = plan
+        self.stages = placement.stages
+        devices = placement.devices
         self.device = segments[0].device
         self.layers_of: dict[torch.Tensor, list[int]] = defaultdict(list)
         for layer, segment in enumerate(segments):
@@ -45,22 +49,49 @@ class Copies:
         self.spare = [tensor for tensor in spare if own_device == devices[-1] and not tensor.is_meta]
         self.own += self.spare
         self.own_device = own_device
+        self.trains_float16 = any(t.requires_grad and t.dtype == torch.float16 for t in self.holders)
 
-        trained = {holders for tensor, holders in self.holders.items() if tensor.requires_grad}
-        self.groups: dict[tuple[int, ...], Any] = {
-            holders: dist.new_group([plan.rank(replica, device) for device in holders for replica in range(plan.dp)])
-            for holders in sorted(trained)
-            if len(holders) * plan.dp > 1
-        }
-        shared = [tensor for tensor in self.own if tensor.requires_grad and self.holders[tensor] in self.groups]
-        self.tied = [tensor for tensor in shared if len(self.layers_of[tensor]) > 1]
-        self.of_layer: dict[int, list[torch.Tensor]] = defaultdict(list)
-        for tensor in shared:
-            if len(self.layers_of[tensor]) == 1:
-                self.of_layer[self.layers_of[tensor][0]].append(tensor)
+        self.groups: dict[tuple[int, ...], Any] = {}
+        self.closed_by: dict[int, list[Bucket]] = defaultdict(list)  # By the layer whose backward completes them
+        self.tied: list[Bucket] = []
         self.microbatches_done: Counter[int] = Counter()
-        self.bucket: list[torch.Tensor] = []
-        self.running: list[tuple[Any, torch.Tensor, list[torch.Tensor]]] = []
+
+    def connect(self) -> None:
+        """Every rank must call this, since it makes process groups."""
+        plan = self.plan
+        for holders in sorted({holders for tensor, holders in self.holders.items() if tensor.requires_grad}):
+            if len(holders) * plan.dp > 1:
+                self.groups[holders] = dist.new_group([plan.rank(r, d) for d in holders for r in range(plan.dp)])
+        of_layer: dict[int, list[torch.Tensor]] = defaultdict(list)
+        for tensor, layers in self.layers_of.items():
+            if tensor.requires_grad and self.own_device in self.holders[tensor]:
+                if len(layers) == 1:
+                    of_layer[layers[0]].append(tensor)
+                else:
+                    self.tied += self._buckets_of([tensor])
+        for stage in self.stages:
+            waiting: list[torch.Tensor] = []
+            for layer in reversed(stage):
+                waiting += of_layer[layer]
+                if layer == stage.start or sum(tensor.nbytes for tensor in waiting) >= plan.bucket_bytes:
+                    self.closed_by[layer], waiting = self._buckets_of(waiting), []
+
+    @property
+    def buckets(self) -> list[Bucket]:
+        """Of all trained parameters but the spare ones, in an order on which the ranks that share them agree."""
+        return [*itertools.chain.from_iterable(self.closed_by.values()), *self.tied]
+
+    def buckets_to_step(self) -> list[Bucket]:
+        """Of all trained parameters. From now on their gradients are sharded, if the plan shards the optimizer."""
+        for bucket in self.buckets:
+            bucket.shards = bucket.ranks if self.plan.shards_optimizer else 1
+        return self.buckets + [bucket for tensor in self.spare for bucket in self._buckets_of([tensor])]
+
+    def _buckets_of(self, parameters: list[torch.Tensor]) -> list[Bucket]:
+        return [
+            Bucket([p for p in parameters if p.dtype == dtype], self.groups.get(self.holders[parameters[0]]))
+            for dtype in dict.fromkeys(p.dtype for p in parameters)
+        ]
 
     def share_weights(self) -> None:
         for tensor, holders in self.holders.items():
@@ -72,6 +103,8 @@ class Copies:
                 tensor.detach().copy_(copy)
 
     def check_loss(self, loss: torch.Tensor) -> None:
+        if not isinstance(loss, torch.Tensor) or loss.numel() != 1 or not loss.requires_grad:
+            raise InputError("the loss is not one number with a gradient; return a tensor, such as the errors' mean")
         for tensor in parameters_behind(loss):
             if tensor in self.holders and self.own_device not in self.holders[tensor]:
                 raise InputError(
@@ -88,22 +121,24 @@ class Copies:
         """Starts to sum a bucket of gradients as soon as it is complete, while the backward goes on."""
         self.microbatches_done[layer] += 1
         if self.microbatches_done[layer] == self.plan.microbatches:
-            self.bucket += self.of_layer[layer]
-            if sum(tensor.nbytes for tensor in self.bucket) >= self.plan.bucket_bytes:
-                self._start(self.bucket)
-                self.bucket = []
+            for bucket in self.closed_by.get(layer, ()):
+                bucket.start_sum()
+
+    def start_step(self) -> None:
+        self.microbatches_done.clear()
+        for bucket in self.buckets:
+            bucket.clear()
+        for tensor in self.spare:
+            tensor.grad = None
 
     def finish_step(self) -> None:
-        self._start(self.bucket)
-        for tensor in self.tied:
-            self._start([tensor])
-        self._start(self._spare_to_sum())
-        for work, sums, parameters in self.running:
-            work.wait()
-            for parameter, grad in zip(parameters, sums.split([p.numel() for p in parameters]), strict=True):
-                parameter.grad = grad.view(parameter.shape).to(parameter.dtype)
-        self.microbatches_done.clear()
-        self.bucket, self.running = [], []
+        for bucket in self.tied:
+            bucket.start_sum()
+        spare = self._buckets_of(self._spare_to_sum())
+        for bucket in spare:
+            bucket.start_sum()
+        for bucket in self.buckets + spare:
+            bucket.finish_sum()
 
     def _spare_to_sum(self) -> list[torch.Tensor]:
         """Those that the loss of any replica has used. The rest keep no gradient, so that optimizers pass them by."""
@@ -112,12 +147,3 @@ class Copies:
         uses = torch.tensor([int(tensor.grad is not None) for tensor in self.spare], device=self.device)
         dist.all_reduce(uses, group=self.groups[self.holders[self.spare[0]]])
         return [tensor for tensor, count in zip(self.spare, uses.tolist(), strict=True) if count]
-
-    def _start(self, parameters: list[torch.Tensor]) -> None:
-        if not parameters:
-            return
-        sums = torch.cat([(torch.zeros_like(p) if p.grad is None else p.grad).flatten() for p in parameters])
-        for parameter in parameters:
-            parameter.grad = None
-        work = dist.all_reduce(sums, group=self.groups[self.holders[parameters[0]]], async_op=True)
-        self.running.append((work, sums, parameters))

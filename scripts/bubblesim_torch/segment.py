@@ -1,8 +1,11 @@
 """Runs one layer's calls again, forwards and backwards, apart from the rest of the model."""
 
+import operator
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 import torch
 from torch.autograd.graph import GradientEdge, get_gradient_edge
@@ -30,9 +33,33 @@ class WeightUse:
 class Pass:
     """What a forward pass leaves for its backward."""
 
-    inputs: Tensors
+    inputs: dict[Value, GradientEdge] = field(default_factory=dict)
+    input_grads: Tensors = field(default_factory=dict)
     roots: dict[Value, GradientEdge] = field(default_factory=dict)
     weight_uses: list[WeightUse] = field(default_factory=list)
+    saved: list[list[torch.Tensor]] = field(default_factory=list)  # What only the input gradient needs, each in a box
+
+
+def pack(boxes: list[list[torch.Tensor]], tensor: torch.Tensor) -> list[torch.Tensor]:
+    boxes.append([tensor.detach()])
+    return boxes[-1]
+
+
+class Entry(torch.autograd.Function):
+    """Starts a layer's graph. A leaf would keep each input alive until the backward, even one that nothing saves."""
+
+    ANCHOR = torch.empty(0, device="cpu", requires_grad=True)
+
+    @staticmethod
+    def forward(ctx: Any, _anchor: torch.Tensor, inputs: Tensors, grads: Tensors) -> tuple[torch.Tensor, ...]:
+        ctx.set_materialize_grads(False)
+        ctx.values, ctx.grads = list(inputs), grads
+        return tuple(tensor.detach() for tensor in inputs.values())
+
+    @staticmethod
+    def backward(ctx: Any, *grads: torch.Tensor | None) -> tuple[None, None, None]:
+        ctx.grads.update((value, grad) for value, grad in zip(ctx.values, grads, strict=True) if grad is not None)
+        return None, None, None
 
 
 class Segment:
@@ -59,8 +86,17 @@ class Segment:
 
     def forward(self, inputs: Tensors, *, split: bool = False, again: bool = False) -> tuple[Tensors, Pass]:
         """With `split`, the backward is `input_grads` and then `weight_grads`. `again` marks a recomputation."""
-        done = Pass({value: inputs[value].detach().requires_grad_(value.requires_grad) for value in self.inputs})
-        results = self._evaluate(done.inputs, done.weight_uses if split else None, again)
+        done = Pass()
+        known = {value: inputs[value].detach() for value in self.inputs}
+        if varying := {value: tensor for value, tensor in known.items() if value.requires_grad}:
+            entered = Entry.apply(Entry.ANCHOR, varying, done.input_grads)  # type: ignore[no-untyped-call]
+            known.update(zip(varying, entered, strict=True))
+        if split:
+            done.inputs = {value: get_gradient_edge(known[value]) for value in varying}
+            with torch.autograd.graph.saved_tensors_hooks(partial(pack, done.saved), operator.itemgetter(0)):
+                results = self._evaluate(known, done, again)
+        else:
+            results = self._evaluate(known, None, again)
         done.roots = {value: get_gradient_edge(tensor) for value, tensor in results.items() if tensor.requires_grad}
         return {value: tensor.detach() for value, tensor in results.items()}, done
 
@@ -69,7 +105,7 @@ class Segment:
         with torch.no_grad():
             return {value: tensor.detach() for value, tensor in self._evaluate(inputs, None, False).items()}
 
-    def _evaluate(self, inputs: Tensors, weight_uses: list[WeightUse] | None, again: bool) -> Tensors:
+    def _evaluate(self, inputs: Tensors, split: Pass | None, again: bool) -> Tensors:
         known = {v: inputs[v].clone() if v.storage in self.written else inputs[v] for v in self.inputs}
         for value, tensor in self.state.items():
             # Running statistics must not take in the same batch twice.
@@ -77,24 +113,27 @@ class Segment:
             known[value] = tensor.clone() if again and statistic else tensor
 
         for call in self.calls:
-            if weight_uses is not None and (trained := self.trained[call]):
+            if split is not None and (trained := self.trained[call]):
                 # Each use of a parameter needs a leaf of its own, or the gradient of an earlier use would count twice.
                 aliases = [self.state[v].detach().requires_grad_() if v in self.reused else known[v] for v in trained]
                 known.update(zip(trained, aliases, strict=True))
+                earlier = len(split.saved)
                 results = run_call(call, known, self.device)
                 edges = [get_gradient_edge(result) for result in results if result.requires_grad]
                 deferred = any(len(value.shape) > 1 for value in trained)
-                weight_uses.append(WeightUse([self.state[value] for value in trained], aliases, edges, deferred))
+                if deferred:
+                    del split.saved[earlier:]
+                split.weight_uses.append(WeightUse([self.state[value] for value in trained], aliases, edges, deferred))
             else:
                 run_call(call, known, self.device)
             for value in self.finished[call]:
                 if value.state is None:
                     del known[value]
         for value in self.outputs:
-            if weight_uses is not None and value.is_parameter and value.requires_grad:
+            if split is not None and value.is_parameter and value.requires_grad:
                 # To return a parameter is one more use of it.
                 known[value] = self.state[value].detach().requires_grad_()
-                weight_uses.append(WeightUse([self.state[value]], [known[value]], [], deferred=False))
+                split.weight_uses.append(WeightUse([self.state[value]], [known[value]], [], deferred=False))
         return {value: known[value] for value in self.outputs}
 
 
@@ -102,25 +141,26 @@ def backward(done: Pass, grads: Tensors) -> Tensors:
     """Adds to the parameters' gradients, and returns those of the inputs."""
     if roots := [value for value in done.roots if value in grads]:
         torch.autograd.backward([done.roots[value] for value in roots], [grads[value] for value in roots])
-    return {value: tensor.grad for value, tensor in done.inputs.items() if tensor.grad is not None}
+    return done.input_grads
 
 
 def input_grads(done: Pass, grads: Tensors) -> Tensors:
     roots = [value for value in done.roots if value in grads]
-    inputs = [value for value in done.inputs if value.requires_grad]
-    wanted = [get_gradient_edge(done.inputs[value]) for value in inputs]
+    wanted = list(done.inputs.values())
     for use in done.weight_uses:
         wanted += use.results if use.deferred else map(get_gradient_edge, use.aliases)
     if not roots or not wanted:
         return {}
     edges, root_grads = [done.roots[value] for value in roots], [grads[value] for value in roots]
     found = iter(torch.autograd.grad(edges, wanted, root_grads, retain_graph=True, allow_unused=True))
-    result: dict[Value, torch.Tensor | None] = {value: next(found) for value in inputs}
+    result: dict[Value, torch.Tensor | None] = {value: next(found) for value in done.inputs}
     for use in done.weight_uses:
         if use.deferred:
             use.result_grads = [next(found) for _ in use.results]
         else:
             accumulate(use.parameters, [next(found) for _ in use.aliases])
+    while done.saved:
+        done.saved.pop().clear()
     return {value: grad for value, grad in result.items() if grad is not None}
 
 

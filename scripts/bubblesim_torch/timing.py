@@ -1,9 +1,8 @@
 """Measures each layer's forward and backward time on a device."""
 
-import statistics
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 import torch
@@ -11,9 +10,10 @@ import torch
 from .graph import Graph, Value
 from .inputs import Inputs
 from .replay import Tensors
-from .segment import Segment, backward, input_grads, weight_grads
+from .segment import Pass, Segment, backward, input_grads, weight_grads
 
 WARM_UP_PASSES = 2
+STRETCH_BYTES = 256 << 20  # Of weights, gradients and saved tensors: more than any cache holds
 
 
 @dataclass(frozen=True)
@@ -26,46 +26,81 @@ class Timing:
 
 
 def time_layers(graph: Graph, segments: list[Segment], inputs: Inputs, repeats: int) -> list[Timing]:
-    """The median of `repeats` passes through the model. Only one layer's weights need be on the device at a time."""
+    """The median of `repeats` passes. Only one stretch of layers need be on the device at a time."""
     device = segments[0].device
     last_user = {value: segment for segment in segments for value in segment.inputs}
-    samples: list[list[list[float]]] = [[] for _ in segments]
-    for _ in range(WARM_UP_PASSES + repeats):
-        known = {value: tensor.to(device) for value, tensor in zip(graph.inputs, inputs.tensors(), strict=True)}
-        for segment, seconds in zip(segments, samples, strict=True):
-            with state_on_device(segment):
-                seconds.append(time_once(segment, known))
-            for value in segment.inputs:
-                if last_user[value] is segment:
-                    del known[value]
-
+    known = {value: tensor.to(device) for value, tensor in zip(graph.inputs, inputs.tensors(), strict=True)}
     timings = []
-    for seconds in samples:
-        forward, whole, preparing, first, second = map(statistics.median, zip(*seconds[WARM_UP_PASSES:], strict=True))
-        splitting = max(0, preparing + first + second - forward - whole)
-        timings.append(Timing(inputs.batch, forward, whole, min(second, whole), splitting))
+    for stretch in stretches(segments):
+        with ExitStack() as undo:
+            for segment in stretch:
+                undo.enter_context(state_on_device(segment))
+            passes = [time_once(stretch, known) for _ in range(WARM_UP_PASSES + repeats)]
+        for forward, whole, preparing, first, second in usual_seconds(passes[WARM_UP_PASSES:]):
+            splitting = max(0, preparing + first + second - forward - whole)
+            timings.append(Timing(inputs.batch, forward, whole, min(second, whole), splitting))
+        known = {value: tensor for value, tensor in known.items() if last_user.get(value) not in (None, *stretch)}
     return timings
 
 
-def time_once(segment: Segment, known: Tensors) -> list[float]:
-    """Seconds for the forward and the whole backward; then for a forward and the backward's two halves.
+def usual_seconds(passes: list[list[list[float]]]) -> list[list[float]]:
+    """By layer and part. Each layer's median, scaled so that the layers add up to the median pass.
 
-    Adds the layer's outputs to `known`.
+    An interruption hits another layer in each pass, so the layers' medians alone leave out what every pass suffers.
     """
-    seconds: list[float] = []
-    with stopwatch(segment.device, seconds):
-        outputs, done = segment.forward(known)
-    grads = {value: torch.randn_like(outputs[value]) for value in done.roots}
-    with stopwatch(segment.device, seconds):
-        backward(done, grads)
-    with stopwatch(segment.device, seconds):
-        _, done = segment.forward(known, split=True)
-    with stopwatch(segment.device, seconds):
-        input_grads(done, grads)
-    with stopwatch(segment.device, seconds):
-        weight_grads(done)
-    known.update(outputs)
-    return seconds if any(use.deferred for use in done.weight_uses) else [*seconds[:-1], 0]
+    seconds = torch.tensor(passes, dtype=torch.float64)
+    medians = seconds.quantile(0.5, dim=0)
+    scaled: list[list[float]] = (
+        medians * (seconds.sum(1).quantile(0.5, dim=0) / medians.sum(0)).nan_to_num(1, 1)
+    ).tolist()
+    return scaled
+
+
+def stretches(segments: list[Segment]) -> Iterator[list[Segment]]:
+    """A backward that follows its forward at once finds everything in the caches, which in a stage it does not."""
+    stretch: list[Segment] = []
+    held = 0
+    for segment in segments:
+        size = sum(2 * value.bytes for value in segment.state) + sum(sum(c.saved.values()) for c in segment.calls)
+        if stretch and held + size > STRETCH_BYTES:
+            yield stretch
+            stretch, held = [], 0
+        stretch.append(segment)
+        held += size
+    yield stretch
+
+
+def time_once(stretch: list[Segment], known: Tensors) -> list[list[float]]:
+    """For each layer, seconds for the forward and the whole backward; then for a forward and the backward's two halves.
+
+    Adds the layers' outputs to `known`.
+    """
+    seconds: dict[Segment, list[float]] = {segment: [] for segment in stretch}
+
+    def forwards(split: bool) -> dict[Segment, Pass]:
+        passes = {}
+        for segment in stretch:
+            with stopwatch(segment.device, seconds[segment]):
+                outputs, passes[segment] = segment.forward(known, split=split)
+            known.update(outputs)
+        return passes
+
+    def backwards(passes: dict[Segment, Pass], run: Callable[[Pass, Tensors], Tensors]) -> None:
+        for segment in reversed(stretch):
+            grads = {value: torch.randn_like(known[value]) for value in passes[segment].roots}
+            with stopwatch(segment.device, seconds[segment]):
+                run(passes[segment], grads)
+
+    backwards(forwards(split=False), backward)
+    passes = forwards(split=True)
+    backwards(passes, input_grads)
+    for segment in reversed(stretch):
+        defers = any(use.deferred for use in passes[segment].weight_uses)
+        with stopwatch(segment.device, seconds[segment]):
+            weight_grads(passes.pop(segment))
+        if not defers:
+            seconds[segment][-1] = 0
+    return list(seconds.values())
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from .graph import Graph, Value
 from .links import Link
 from .placement import Placement
 from .replay import Tensors
+from .routes import Message
 from .segment import Pass, backward, input_grads, segments_of, weight_grads
 
 
@@ -49,21 +50,36 @@ class Worker:
         self.grads: dict[tuple[int, Link], torch.Tensor] = {}
         self.passes: dict[tuple[int, int], Pass | Checkpoint] = {}
 
-    def arriving(self, stage: int) -> list[Link]:
-        return self.placement.crossing[stage - 1] if stage > 0 else []
+    def accept(self, message: Message, microbatch: int, tensors: Sequence[torch.Tensor]) -> None:
+        for link, tensor in zip(message.links, tensors, strict=True):
+            add_to(self.grads if message.backward else self.tensors, (microbatch, link), tensor)
 
-    def forward(self, stage: int, microbatch: int, received: Sequence[torch.Tensor], split: bool) -> list[torch.Tensor]:
-        """Returns what the next stage gets."""
-        for link, tensor in zip(self.arriving(stage), received, strict=True):
-            self.tensors[microbatch, link] = tensor.detach()
+    def hand_over(self, stage: int, backward: bool, microbatch: int) -> list[tuple[Message, list[torch.Tensor]]]:
+        """What a stage's forward or backward has left for other ranks."""
+
+        def leaving(link: Link) -> torch.Tensor:
+            tensor = self.grads.pop((microbatch, link), None) if backward else self.tensors[microbatch, link]
+            if tensor is None:
+                return torch.zeros(link.value.shape, dtype=link.value.dtype, device=self.device)
+            return tensor.contiguous()
+
+        routes = self.placement.routes
+        messages = [(message, [*map(leaving, message.links)]) for message in routes.sent[stage, backward]]
+        for link in () if backward else routes.last_sends[stage]:
+            del self.tensors[microbatch, link]
+        return messages
+
+    def forward(self, stage: int, microbatch: int, split: bool) -> None:
         for layer in self.placement.stages[stage]:
             inputs = self.inputs.pop(microbatch) if layer == 0 else {}
             for link in self.used[layer]:
-                last = layer == link.users[-1]
+                last = (link, layer) in self.placement.routes.last_uses
                 inputs[link.value] = self.tensors.pop((microbatch, link)) if last else self.tensors[microbatch, link]
             segment = self.segments[layer]
             if layer in self.placement.recomputed:
-                self.passes[microbatch, layer] = Checkpoint(inputs, self._random_state() if segment.random else None)
+                self.passes[microbatch, layer] = Checkpoint(
+                    inputs, random_state(self.device) if segment.random else None
+                )
                 outputs = segment.forward_only(inputs)
             else:
                 outputs, self.passes[microbatch, layer] = segment.forward(inputs, split=split)
@@ -71,7 +87,6 @@ class Worker:
                 self.tensors[microbatch, link] = outputs[link.value]
             if layer == len(self.segments) - 1:
                 self.results[microbatch] = {v: t.requires_grad_(v.requires_grad) for v, t in outputs.items()}
-        return [self.tensors.pop((microbatch, link)).contiguous() for link in self.placement.crossing[stage]]
 
     def model_output(self, microbatch: int) -> Any:
         """What the model would have returned. A backward from it must precede that of the last stage."""
@@ -79,13 +94,8 @@ class Worker:
         leaves = [results[leaf] if isinstance(leaf, Value) else leaf for leaf in self.graph.outputs]
         return pytree.tree_unflatten(leaves, self.graph.output_spec)
 
-    def backward(
-        self, stage: int, microbatch: int, received: Sequence[torch.Tensor | None], split: bool
-    ) -> list[torch.Tensor | None]:
-        """Returns what the stage before gets. With `split`, the parameters' gradients wait for `backward_weights`."""
-        for link, grad in zip(self.placement.crossing[stage], received, strict=True):
-            if grad is not None:
-                self.grads[microbatch, link] = grad
+    def backward(self, stage: int, microbatch: int, split: bool) -> None:
+        """With `split`, the parameters' gradients wait for `backward_weights`."""
         for layer in reversed(self.placement.stages[stage]):
             grads: Tensors = {}
             if layer == len(self.segments) - 1:
@@ -101,39 +111,34 @@ class Worker:
                 self.finished(layer)
             for link in self.used[layer]:
                 add_to(self.grads, (microbatch, link), found.get(link.value))
-        return [self._leaving_grad(microbatch, link) for link in self.arriving(stage)]
 
     def backward_weights(self, stage: int, microbatch: int) -> None:
         for layer in reversed(self.placement.stages[stage]):
             weight_grads(self._recall(microbatch, layer, True))
             self.finished(layer)
 
-    def _leaving_grad(self, microbatch: int, link: Link) -> torch.Tensor | None:
-        grad = self.grads.pop((microbatch, link), None)
-        if grad is None and link.value.requires_grad:
-            return torch.zeros(link.value.shape, dtype=link.value.dtype, device=self.device)
-        return None if grad is None else grad.contiguous()
-
     def _recall(self, microbatch: int, layer: int, split: bool) -> Pass:
         kept = self.passes.pop((microbatch, layer))
         if isinstance(kept, Pass):
             return kept
-        now = self._random_state() if kept.random_state else None
-        self._set_random_state(kept.random_state)
+        now = random_state(self.device) if kept.random_state else None
+        set_random_state(self.device, kept.random_state)
         _, done = self.segments[layer].forward(kept.inputs, split=split, again=True)
-        self._set_random_state(now)
+        set_random_state(self.device, now)
         return done
 
-    def _random_state(self) -> list[torch.Tensor]:
-        if self.device.type == "cpu":
-            return [torch.get_rng_state()]
-        return [torch.get_rng_state(), torch.get_device_module(self.device).get_rng_state(self.device)]
 
-    def _set_random_state(self, state: list[torch.Tensor] | None) -> None:
-        if state:
-            torch.set_rng_state(state[0])
-            if self.device.type != "cpu":
-                torch.get_device_module(self.device).set_rng_state(state[1], self.device)
+def random_state(device: torch.device) -> list[torch.Tensor]:
+    if device.type == "cpu":
+        return [torch.get_rng_state()]
+    return [torch.get_rng_state(), torch.get_device_module(device).get_rng_state(device)]
+
+
+def set_random_state(device: torch.device, state: list[torch.Tensor] | None) -> None:
+    if state:
+        torch.set_rng_state(state[0])
+        if device.type != "cpu":
+            torch.get_device_module(device).set_rng_state(state[1], device)
 
 
 def add_to(sums: dict[Any, torch.Tensor], key: Any, term: torch.Tensor | None) -> None:

@@ -73,8 +73,10 @@ LayerCosts::LayerCosts(const Workload& workload, std::vector<const GpuProfile*> 
       layers_(workload.layers.size()),
       recomputations_(workload.layers.size()) {
   if (split.gpus() > 1) spatial_ = spatial_traffic(workload);
-  for (const GpuProfile* gpu : gpus_)
+  for (const GpuProfile* gpu : gpus_) {
     overlap_slowdown_ = std::max(overlap_slowdown_, cost::overlap_slowdown(workload, *gpu));
+    if (const auto runtime = runtime_costs(workload, *gpu)) runtimes_.push_back(*runtime);
+  }
   std::vector<double> seconds(layers_.size());
   for (int layer = 0; layer < workload.layer_count(); ++layer) {
     total_seconds_ += seconds[alike_[layer]];
@@ -138,6 +140,13 @@ double LayerCosts::optimizer_seconds(double parameters) const {
   double seconds = 0;
   for (const GpuProfile* gpu : gpus_) seconds = std::max(seconds, optimizer_time(workload_, parameters, *gpu));
   return seconds;
+}
+
+LayerTime LayerCosts::runtime_time(const StageCosts& stage) const {
+  LayerTime time;
+  for (const RuntimeCosts& runtime : runtimes_)
+    time = slower_of(time, cost::runtime_time(runtime, stage.handled_forward, stage.handled_backward));
+  return time;
 }
 
 const LayerCosts& WorkerCosts::of(const Worker& worker) const {

@@ -9,6 +9,7 @@
 #include "sim/core/memo.hpp"
 #include "sim/cost/context.hpp"
 #include "sim/cost/passes.hpp"
+#include "sim/cost/stage_costs.hpp"
 #include "sim/plan/mesh.hpp"
 
 namespace bubblesim::cost {
@@ -48,6 +49,8 @@ class LayerCosts {
   /// What `recompute` puts before the layer's input gradient. The reference stays valid.
   const Work& recomputation(int layer, const Recompute& recompute) const;
   double optimizer_seconds(double parameters) const;
+  /// What the runtime adds to the stage's actions.
+  LayerTime runtime_time(const StageCosts& stage) const;
   /// Compute of that length, slowed by collectives that start with it.
   double beside_collectives(double compute_seconds, double collective_seconds) const {
     return compute_seconds + overlap_loss(overlap_slowdown_, compute_seconds, collective_seconds);
@@ -67,7 +70,8 @@ class LayerCosts {
   double samples_;                       ///< Per GPU.
   std::vector<SpatialTraffic> spatial_;  ///< Empty without context parallelism.
   std::vector<int> alike_;
-  std::vector<Passes> layers_;  ///< Filled for the first of layers that are alike.
+  std::vector<Passes> layers_;          ///< Filled for the first of layers that are alike.
+  std::vector<RuntimeCosts> runtimes_;  ///< Per type of GPU; empty if none is paid.
   double total_seconds_ = 0;
   double overlap_slowdown_ = 0;
   mutable std::mutex mutex_;

@@ -84,8 +84,9 @@ std::optional<std::string> arithmetic_fault(const Workload& workload, const GpuP
 
 double optimizer_time(const Workload& workload, double parameters, const GpuProfile& gpu) {
   const ParameterBytes& bytes = workload.parameter_bytes;
-  return gpu.optimizer_passes * gpu.software.kernel_factor * parameters *
-         (bytes.gradient + 2 * bytes.optimizer + bytes.weight) / (gpu.memory_bandwidth * gpu.memory_efficiency);
+  const double moved = parameters * (bytes.gradient + 2 * bytes.optimizer + bytes.weight);
+  if (workload.runtime && workload.runtime->step_rate > 0) return moved / workload.runtime->step_rate;
+  return gpu.optimizer_passes * gpu.software.kernel_factor * moved / (gpu.memory_bandwidth * gpu.memory_efficiency);
 }
 
 }  // namespace bubblesim

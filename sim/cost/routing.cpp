@@ -74,8 +74,12 @@ class Router {
 
   void hop(int from, int to, double Traffic::*kind, double bytes, std::optional<double> gradient) {
     if (device(from) == device(to)) return wait(from, to, bytes, gradient.value_or(0));
-    send(from, to, false).bytes.*kind += bytes / message_parts(workload_);
-    if (gradient) send(to, from, true).bytes.*kind += *gradient / message_parts(workload_);
+    const auto add = [&](Send& message, double size) {
+      message.bytes.*kind += size / message_parts(workload_);
+      message.tensors += size > 0 ? 1 : 0;
+    };
+    add(send(from, to, false), bytes);
+    if (gradient) add(send(to, from, true), *gradient);
   }
 
   Send& send(int stage, int user, bool backward) {

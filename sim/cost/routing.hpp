@@ -16,6 +16,7 @@ struct Send {
   int first_user = 0;  ///< Of the stages there that read it, the one that runs first,
   int last_user = 0;   ///< and the one that runs last.
   Traffic bytes;       ///< From each GPU of the group.
+  int tensors = 0;
 };
 
 /// A tensor that waits on its device between two stages, beyond what those stages save. Sizes are per microbatch.

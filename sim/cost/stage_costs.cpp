@@ -57,6 +57,17 @@ void add_step(const Plan& plan, const Workload& workload, int steppers, DeviceCo
   device.stepping_bytes += at_once * bytes.stepping;
 }
 
+void add_message(const Workload& workload, const Send& send, std::vector<StageCosts>& stages) {
+  for (const int end : {send.stage, send.first_user}) {
+    Handled& handled = send.backward ? stages[end].handled_backward : stages[end].handled_forward;
+    handled.tensors += send.tensors;
+    handled.bytes += send.bytes.total();
+  }
+  if (!workload.scatter_gather) return;
+  StageCosts& user = stages[send.first_user];
+  (send.backward ? user.scattered_backward : user.scattered_forward) += send.bytes.total() * message_parts(workload);
+}
+
 }  // namespace
 
 int step_chunks(double streamed_bytes) {
@@ -92,11 +103,7 @@ PlanCosts plan_costs(const Plan& plan, const Workload& workload, const plan::Mes
   }
   for (int l = 0; plan.offload.activations && l < workload.layer_count(); ++l)
     costs.offloaded.push_back(offloaded_bytes(workload, plan, l));
-  if (!workload.scatter_gather) return costs;
-  for (const Send& send : costs.routing.sends) {
-    StageCosts& user = costs.stages[send.first_user];
-    (send.backward ? user.scattered_backward : user.scattered_forward) += send.bytes.total() * message_parts(workload);
-  }
+  for (const Send& send : costs.routing.sends) add_message(workload, send, costs.stages);
   return costs;
 }
 

@@ -5,6 +5,7 @@
 #include "sim/cost/footprint.hpp"
 #include "sim/cost/parameters.hpp"
 #include "sim/cost/routing.hpp"
+#include "sim/cost/runtime.hpp"
 #include "sim/plan/mesh.hpp"
 
 namespace bubblesim::cost {
@@ -15,6 +16,12 @@ namespace bubblesim::cost {
 /// Whether the action completes a microbatch's gradients, and so frees its stage's activations.
 constexpr bool ends_backward(ActionKind kind) {
   return kind == ActionKind::backward || kind == ActionKind::weight_grad;
+}
+
+inline double action_seconds(const LayerTime& time, ActionKind kind) {
+  if (kind == ActionKind::forward) return time.forward;
+  if (kind == ActionKind::weight_grad) return time.weight_grad + time.deferring;
+  return time.input_grad + (kind == ActionKind::input_grad ? time.splitting : time.weight_grad);
 }
 
 /// Layers whose weights the replicas gather, and whose gradients they reduce, in one collective each.
@@ -30,6 +37,7 @@ struct StageCosts {
   int first_bucket = 0, end_bucket = 0;  ///< Last layers first. There are none with one data rank.
   /// Of the divided messages that the tensor-parallel group gathers before a forward, and before an input gradient.
   double scattered_forward = 0, scattered_backward = 0;
+  Handled handled_forward, handled_backward;
 };
 
 struct DeviceCosts {

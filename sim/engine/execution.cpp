@@ -34,6 +34,7 @@ class Execution {
         patterns_(graph.patterns),
         waiting_(graph.tasks.size()),
         queues_(graph.patterns.size()),
+        progress_(graph.patterns.size()),
         links_(world.links().size()) {
     timeline_.spans.resize(graph.tasks.size());
     timeline_.link_busy.resize(links_.size());
@@ -79,9 +80,8 @@ class Execution {
     }
   };
 
-  /// A pattern's transfers: the front one flows, and the others wait their turn.
-  struct TransferQueue {
-    std::deque<TaskId> tasks;
+  /// The transfer that a pattern has under way.
+  struct Progress {
     int rounds_left = 0;
     double round_bytes = 0;
     int flows_left = 0;
@@ -96,6 +96,12 @@ class Execution {
     Nanoseconds busy_since = 0;
     int reserved_by = -1;  ///< The pattern whose round is a delay, on the assumption that it keeps this link to itself.
   };
+
+  /// The front transfer flows, and the others wait their turn.
+  std::deque<TaskId>& queue_of(int pattern) {
+    const int other = patterns_[pattern].takes_turns_with;
+    return queues_[other < 0 ? pattern : other];
+  }
 
   /// Patterns were priced without the slots that they now share with host copies.
   void reprice_patterns() {
@@ -115,9 +121,9 @@ class Execution {
       events_.pop();
       const Task& task = graph_.tasks[event.task];
       if (event.generation == 0) {
-        queues_[task.owner].tasks.push_back(event.task);
-        if (queues_[task.owner].tasks.size() == 1) start_transfer(task.owner);
-      } else if (event.generation == queues_[task.owner].generation) {
+        queue_of(task.owner).push_back(event.task);
+        if (queue_of(task.owner).size() == 1) start_transfer(event.task);
+      } else if (event.generation == progress_[task.owner].generation) {
         end_round(task.owner);
       }
     }
@@ -151,27 +157,28 @@ class Execution {
     }
   }
 
-  void finish_transfer(TransferQueue& queue, Nanoseconds time) {
-    finish(queue.tasks.front(), time);
-    queue.tasks.pop_front();
+  void finish_transfer(int pattern, Nanoseconds time) {
+    finish(queue_of(pattern).front(), time);
+    queue_of(pattern).pop_front();
     start_ready();
   }
 
-  void start_transfer(int pattern) {
-    TransferQueue& queue = queues_[pattern];
-    const double bytes = graph_.tasks[queue.tasks.front()].bytes;
-    timeline_.spans[queue.tasks.front()].first_byte = now_;
-    queue.flowed_bytes += bytes;
-    queue.rounds_left = round_count(patterns_[pattern], bytes);
-    queue.round_bytes = bytes / queue.rounds_left;
+  void start_transfer(TaskId task) {
+    const int pattern = graph_.tasks[task].owner;
+    Progress& transfer = progress_[pattern];
+    const double bytes = graph_.tasks[task].bytes;
+    timeline_.spans[task].first_byte = now_;
+    transfer.flowed_bytes += bytes;
+    transfer.rounds_left = round_count(patterns_[pattern], bytes);
+    transfer.round_bytes = bytes / transfer.rounds_left;
     start_round(pattern);
   }
 
   void start_round(int p) {
     const Pattern& pattern = patterns_[p];
-    TransferQueue& queue = queues_[p];
-    queue.round_start = now_;
-    if (queue.round_bytes == 0) return end_round_at(p, now_);
+    Progress& transfer = progress_[p];
+    transfer.round_start = now_;
+    if (transfer.round_bytes == 0) return end_round_at(p, now_);
     bool alone = !twin_routes_.crowded[p];
     for_each_link(p, [&](int /*flow*/, int link) {
       if (links_[link].reserved_by >= 0) hand_to_simgrid(links_[link].reserved_by);
@@ -179,24 +186,24 @@ class Execution {
     });
     if (alone && (pattern.in_step || (pattern.disjoint && shortcuts_ == Shortcuts::on))) {
       for_each_link(p, [&](int /*flow*/, int link) { links_[link].reserved_by = p; });
-      queue.reserved = true;
-      return end_round_at(p, now_ + to_nanoseconds(queue.round_bytes * pattern.seconds_per_byte));
+      transfer.reserved = true;
+      return end_round_at(p, now_ + to_nanoseconds(transfer.round_bytes * pattern.seconds_per_byte));
     }
     for (int flow : exposure_[p].exposed) {
-      start_flow(flow, queue.round_bytes * graph_.flows[flow].share);
+      start_flow(flow, transfer.round_bytes * graph_.flows[flow].share);
     }
   }
 
   void end_round_at(int pattern, Nanoseconds time) {
-    events_.push({time, queues_[pattern].tasks.front(), ++queues_[pattern].generation});
+    events_.push({time, queue_of(pattern).front(), ++progress_[pattern].generation});
   }
 
   void end_round(int p) {
-    TransferQueue& queue = queues_[p];
-    if (queue.reserved) end_reservation(p);
-    if (--queue.rounds_left > 0) return start_round(p);
-    finish_transfer(queue, now_);
-    if (!queue.tasks.empty()) start_transfer(p);
+    Progress& transfer = progress_[p];
+    if (transfer.reserved) end_reservation(p);
+    if (--transfer.rounds_left > 0) return start_round(p);
+    finish_transfer(p, now_);
+    if (!queue_of(p).empty()) start_transfer(queue_of(p).front());
   }
 
   /// The rate of a flow while its round is a delay.
@@ -207,22 +214,22 @@ class Execution {
 
   /// Counts the links' busy time under a round that has been a delay until now.
   void end_reservation(int p) {
-    TransferQueue& queue = queues_[p];
-    queue.reserved = false;
+    Progress& transfer = progress_[p];
+    transfer.reserved = false;
     for_each_link(p, [&](int flow, int link) {
-      const Nanoseconds elapsed = now_ - queue.round_start;
+      const Nanoseconds elapsed = now_ - transfer.round_start;
       // Flows in step take turns on a link, each for as long as its bytes need.
       timeline_.link_busy[link] +=
           patterns_[p].in_step
               ? static_cast<Nanoseconds>(static_cast<double>(elapsed) * rate_alone(flow) / link_rates_[link])
-              : std::min(to_nanoseconds(queue.round_bytes * graph_.flows[flow].share / rate_alone(flow)), elapsed);
+              : std::min(to_nanoseconds(transfer.round_bytes * graph_.flows[flow].share / rate_alone(flow)), elapsed);
       links_[link].reserved_by = -1;
     });
   }
 
   void count_sheltered_flows() {
     for (int p = 0; p < std::ssize(exposure_); ++p) {
-      const double bytes = queues_[graph_.twins.pattern(p)].flowed_bytes;
+      const double bytes = progress_[graph_.twins.pattern(p)].flowed_bytes;
       for (int flow : exposure_[p].sheltered) {
         for (int link : routes_[flow]->links)
           timeline_.link_busy[link] += to_nanoseconds(bytes * graph_.flows[flow].share / link_rates_[link]);
@@ -233,20 +240,20 @@ class Execution {
   /// Other traffic has come: what is left of a round that was a delay goes to SimGrid after all.
   void hand_to_simgrid(int p) {
     end_reservation(p);
-    TransferQueue& queue = queues_[p];
+    Progress& transfer = progress_[p];
     for (int flow : exposure_[p].exposed) {
       const double left =
-          queue.round_bytes * graph_.flows[flow].share - rate_alone(flow) * to_seconds(now_ - queue.round_start);
+          transfer.round_bytes * graph_.flows[flow].share - rate_alone(flow) * to_seconds(now_ - transfer.round_start);
       if (left >= 1) start_flow(flow, left);
     }
-    if (queue.flows_left > 0) ++queue.generation;
+    if (transfer.flows_left > 0) ++transfer.generation;
   }
 
   void start_flow(int flow, double bytes) {
     for (int link : routes_[flow]->links) {
       if (links_[link].flows++ == 0) links_[link].busy_since = now_;
     }
-    ++queues_[pattern_of_flow_[flow]].flows_left;
+    ++progress_[pattern_of_flow_[flow]].flows_left;
     world_.start_flow(graph_.flows[flow], *routes_[flow], bytes, flow);
   }
 
@@ -256,15 +263,15 @@ class Execution {
       if (--links_[link].flows == 0) timeline_.link_busy[link] += time - links_[link].busy_since;
     }
     const int pattern = pattern_of_flow_[flow];
-    TransferQueue& queue = queues_[pattern];
-    if (--queue.flows_left > 0) return;
+    Progress& transfer = progress_[pattern];
+    if (--transfer.flows_left > 0) return;
     const Nanoseconds sheltered_end =
-        queue.round_start + to_nanoseconds(queue.round_bytes * exposure_[pattern].sheltered_seconds_per_byte);
+        transfer.round_start + to_nanoseconds(transfer.round_bytes * exposure_[pattern].sheltered_seconds_per_byte);
     // Further flows start from an event, in a fixed order.
-    if (queue.rounds_left > 1 || queue.tasks.size() > 1 || sheltered_end > time) {
+    if (transfer.rounds_left > 1 || queue_of(pattern).size() > 1 || sheltered_end > time) {
       end_round_at(pattern, std::max(time, sheltered_end));
     } else {
-      finish_transfer(queue, time);
+      finish_transfer(pattern, time);
     }
     if (!events_.empty()) world_.wake_by(events_.top().time);
   }
@@ -283,7 +290,8 @@ class Execution {
   std::vector<Pattern> patterns_;
   std::vector<int> waiting_;  ///< Per task, its predecessors that have not ended.
   std::vector<TaskId> ready_;
-  std::vector<TransferQueue> queues_;
+  std::vector<std::deque<TaskId>> queues_;
+  std::vector<Progress> progress_;  ///< Per pattern.
   std::vector<LinkState> links_;
   std::vector<double> link_rates_;
   std::vector<const Route*> routes_;  ///< Per flow.

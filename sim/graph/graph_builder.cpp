@@ -88,8 +88,11 @@ int GraphBuilder::message_pattern(int from, int to) {
   if (const auto known = message_patterns_[from].find(to); known != message_patterns_[from].end()) return known->second;
   invariant(from != to && graph_.workers[from].gpus == graph_.workers[to].gpus,
             "a message needs two workers of one size");
-  return message_patterns_[from][to] =
-             add_pattern(network::message_transfer(cluster_, gpus_across(graph_.workers, {from, to})), from, to);
+  const int pattern =
+      add_pattern(network::message_transfer(cluster_, gpus_across(graph_.workers, {from, to})), from, to);
+  if (const auto back = message_patterns_[to].find(from); shares_streams_ && back != message_patterns_[to].end())
+    graph_.patterns[pattern].takes_turns_with = back->second;
+  return message_patterns_[from][to] = pattern;
 }
 
 TaskId GraphBuilder::host_copy(int worker, HostCopy direction, const Label& label, double bytes) {

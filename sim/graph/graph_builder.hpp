@@ -31,6 +31,8 @@ class GraphBuilder {
   /// Each GPU of `from` sends `traffic` to its counterpart in `to`. Holds no memory by itself.
   TaskId message(int from, int to, const Label& label, const Traffic& traffic);
   int message_pattern(int from, int to);
+  /// From now on, new pairs of workers have one queue for the messages of both directions.
+  void share_streams() { shares_streams_ = true; }
 
   /// Each GPU of the worker copies `bytes` to its host memory, or from there. Copies of one worker and direction take
   /// turns in the order in which they become ready. Holds no memory by itself.
@@ -85,6 +87,7 @@ class GraphBuilder {
   std::vector<std::pair<TaskId, TaskId>> edges_;
   std::vector<int> twin_counts_;                      ///< Per worker, how many it stands for; or empty.
   std::vector<std::map<int, int>> message_patterns_;  ///< By sender, then receiver.
+  bool shares_streams_ = false;
   std::map<std::pair<int, HostCopy>, int> host_patterns_;
   std::map<std::pair<network::Groups, Collective>, int> collective_patterns_;
   std::map<std::pair<network::Groups, bool>, TaskId> last_of_group_;

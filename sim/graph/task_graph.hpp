@@ -97,6 +97,7 @@ struct Pattern {
   Algorithm algorithm = Algorithm::direct;
   /// With its links to itself, its flows keep in step and so end together, although some of them share a link.
   bool in_step = false;
+  int takes_turns_with = -1;  ///< An earlier pattern in whose queue its tasks wait, if any.
 
   bool is_host_copy() const { return to_worker == from_worker; }
 };

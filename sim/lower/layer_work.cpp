@@ -71,12 +71,13 @@ TaskChain LayerWork::add(int worker, const Action& action, const cost::Segment& 
   const int last = segment.bucket < 0 ? stage.last_layer : costs_.buckets[segment.bucket].last_layer;
   const bool forward = action.kind == ActionKind::forward;
   const bool inputs = !forward && action.kind != ActionKind::weight_grad;
-  const double scattered = forward && first == stage.first_layer ? stage.scattered_forward
-                           : inputs && last == stage.last_layer  ? stage.scattered_backward
-                                                                 : 0;
-  if (scattered > 0) add_exchange(worker, {plan::Axis::tensor, Collective::all_gather, scattered}, fold, chain);
+  const bool opens = forward ? first == stage.first_layer : last == stage.last_layer;
+  const double scattered = forward ? stage.scattered_forward : inputs ? stage.scattered_backward : 0;
+  if (opens && scattered > 0)
+    add_exchange(worker, {plan::Axis::tensor, Collective::all_gather, scattered}, fold, chain);
 
   const cost::LayerCosts& layers = *layers_[worker];
+  if (opens) chain.compute(cost::action_seconds(layers.runtime_time(stage), action.kind));
   for (int done = 0; done <= last - first; ++done) {
     const int layer = forward ? first + done : last - done;
     if (!copies_.empty()) copies_[worker].enter(action, layer, chain);

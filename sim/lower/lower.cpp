@@ -20,7 +20,10 @@ class Lowering {
         mesh_(plan::mesh_of(plan)),
         builder_(cluster, mesh_.workers()),
         index_(plan),
-        costs_(cost::plan_costs(plan, workload, mesh_)) {}
+        costs_(cost::plan_costs(plan, workload, mesh_)),
+        posts_receives_(cost::runtime_costs(workload, cluster.platform().profile(0)).has_value()) {
+    if (cost::shares_streams(plan.transfers, workload, cluster.platform())) builder_.share_streams();
+  }
 
   TaskGraph run(Shortcuts shortcuts, Replicas lowered) && {
     double own_tasks = static_cast<double>(costs_.routing.sends.size()) * plan_.microbatches, joint_tasks = 0;
@@ -146,7 +149,7 @@ class Lowering {
 
     const double whole = send.bytes.total() * cost::message_parts(workload_);
     builder_.hold(from, MemoryUse::messages, whole, end_of(sender.action(replica, message.sent_by).last), end_of(task));
-    builder_.hold(to, MemoryUse::messages, whole, first_byte_of(task),
+    builder_.hold(to, MemoryUse::messages, whole, posts_receives_ ? start_of(task) : first_byte_of(task),
                   end_of(receiver.action(replica, message.last_used_by).last));
   }
 
@@ -190,6 +193,7 @@ class Lowering {
   graph::GraphBuilder builder_;
   plan::ActionIndex index_;
   cost::PlanCosts costs_;
+  bool posts_receives_;  ///< A real runtime needs the buffer while the message waits its turn.
   std::vector<DeviceLowering> devices_;
   std::vector<int> replicas_;  ///< Those that get tasks.
 };

@@ -124,10 +124,10 @@ Json plan_document(const Plan& plan, const Workload& workload, const PlanInputs&
 
 PlanFile::PlanFile(const std::string& text, const std::string& file) : top_(Yaml::parse(text, file)) {
   top_.format(1);
-  top_.allow_keys({"format",           "workload",     "inputs", "dp",        "tp",       "microbatch_size",
-                   "microbatches",     "layout",       "skips",  "transfers", "sharding", "shard_group",
-                   "sharding_style",   "bucket_bytes", "cp",     "ring",      "offload",  "swap_blocks",
-                   "step_in_backward", "stages",       "order"});
+  top_.allow_keys({"format",           "workload",     "inputs", "dp",        "tp",          "microbatch_size",
+                   "microbatches",     "layout",       "skips",  "transfers", "sharding",    "shard_group",
+                   "sharding_style",   "bucket_bytes", "cp",     "ring",      "offload",     "swap_blocks",
+                   "step_in_backward", "stages",       "order",  "streams",   "finish_order"});
   if (const auto inputs = top_.find("inputs")) {
     for (const Yaml& input : inputs->entries()) {
       for (const Yaml& value : input.one_or_list()) inputs_[input.place().key].push_back(value.text());

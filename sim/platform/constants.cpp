@@ -26,6 +26,8 @@ void spare_products(GpuProfile& gpu) {
   software.kernel_factor = 1;
 }
 
+void ask_for_runtime(GpuProfile& gpu) { gpu.software.runtime_asked_for = true; }
+
 }  // namespace
 
 const std::vector<Constant>& constants() {
@@ -125,6 +127,8 @@ const std::vector<Constant>& constants() {
        runs,
        {0.5, 5, 40, 0.8, 0.2}},
       {"split_launches", nested<&G::software, &S::split_launches>, number, 0, 1000, runs, {0.1, 6, 30, 1, 0.1}},
+      {"action_launches", nested<&G::software, &S::action_launches>, number, 0, 1000, nothing, {}, ask_for_runtime},
+      {"message_launches", nested<&G::software, &S::message_launches>, number, 0, 1000, nothing, {}, ask_for_runtime},
       {"optimizer_passes", member<&G::optimizer_passes>, number, 0, 100, runs, {1, 2.5, 6, 0.5, 0.1}},
       {"overlap_slowdown", nested<&G::software, &S::overlap_slowdown>, number, 0, 1, runs, {0.01, 0.1, 1, 0.9, 0.3}},
       {"launch_factor", nested<&G::collectives, &C::launch_factor>, number, 0, 100, collectives, {0.3, 1, 4, 0.5}},

@@ -55,6 +55,12 @@ struct SoftwareConstants {
 
   double overlap_slowdown = 0.1;  ///< The share by which compute is longer while a collective runs beside it.
 
+  // Host time of a pipeline's runtime, as multiples of `launch_seconds`.
+  double action_launches = 1;
+  double message_launches = 5;  ///< For each tensor, at each end.
+  bool runtime_asked_for =
+      false;  ///< By naming a built-in stack or giving one of the two. Then measured times pay too.
+
   bool operator==(const SoftwareConstants&) const = default;
 };
 

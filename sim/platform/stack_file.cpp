@@ -25,8 +25,6 @@ std::string& replacing_folder() {
   return folder;
 }
 
-bool is_built_in(const std::string& name) { return preset_text(stack_folder, lowercase(name), ".yaml").has_value(); }
-
 Stack built_in_stack(const std::string& name) {
   const std::filesystem::path file = std::filesystem::path(replacing_folder()) / (name + ".yaml");
   std::error_code ignored;
@@ -98,7 +96,7 @@ Stack parse_stack(const std::string& text, const std::string& file) {
   if (const auto description = root.find("description")) stack.description = description->text();
   if (const auto bare = root.find("bare_kernels")) stack.bare_kernels = bare->as(parse_boolean);
   if (const auto base = root.find("base")) {
-    if (!is_built_in(base->text())) base->fail(unknown_name("software stack", base->text(), stack_names()));
+    if (!is_built_in_stack(base->text())) base->fail(unknown_name("software stack", base->text(), stack_names()));
     stack.base = lowercase(base->text());
   }
   const auto entries = [&](const char* key) { return root.find(key) ? root.at(key).entries() : std::vector<Yaml>(); };
@@ -144,8 +142,12 @@ std::string stack_text(const Stack& stack) {
   return text;
 }
 
+bool is_built_in_stack(const std::string& name) {
+  return preset_text(stack_folder, lowercase(name), ".yaml").has_value();
+}
+
 Stack load_stack(const std::string& name_or_path, const Place& place) {
-  if (is_built_in(name_or_path)) return built_in_stack(lowercase(name_or_path));
+  if (is_built_in_stack(name_or_path)) return built_in_stack(lowercase(name_or_path));
   if (name_or_path.find_first_of("/.") == std::string::npos) {
     throw InputError(place, unknown_name("software stack", name_or_path, stack_names()) + ", or a stack file's path");
   }
@@ -180,8 +182,8 @@ void apply_stack(const std::string& name_or_path, const Place& place, GpuProfile
 
 std::optional<Yaml> stack_flags(const std::string& name_or_path) {
   std::error_code ignored;
-  const bool exists = is_built_in(name_or_path) || (name_or_path.find_first_of("/.") != std::string::npos &&
-                                                    std::filesystem::exists(name_or_path, ignored));
+  const bool exists = is_built_in_stack(name_or_path) || (name_or_path.find_first_of("/.") != std::string::npos &&
+                                                          std::filesystem::exists(name_or_path, ignored));
   if (!exists) return std::nullopt;
   const Stack stack = load_stack(name_or_path);
   return stack.flags || stack.base.empty() ? stack.flags : built_in_stack(stack.base).flags;

@@ -34,6 +34,7 @@ struct Stack {
 Stack parse_stack(const std::string& text, const std::string& file);
 std::string stack_text(const Stack& stack);
 
+bool is_built_in_stack(const std::string& name);
 /// A built-in stack, or the file at that path.
 Stack load_stack(const std::string& name_or_path, const Place& place = {});
 std::vector<std::string> stack_names();

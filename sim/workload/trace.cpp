@@ -9,6 +9,7 @@
 
 #include "sim/core/limits.hpp"
 #include "sim/core/text.hpp"
+#include "sim/core/units.hpp"
 #include "sim/workload/trace_layer.hpp"
 #include "sim/workload/trace_rules.hpp"
 
@@ -20,6 +21,18 @@ Form read_form(const Yaml& map) {
   if (form.autocast && form.bits != 16)
     map.at("autocast").fail("its arithmetic has 16 bits; give 'precision_bits: 16'");
   return form;
+}
+
+RuntimeCosts read_runtime(const Yaml& map) {
+  map.allow_keys({"action_time", "message_time", "copy_rate", "step_rate", "streams"});
+  RuntimeCosts runtime;
+  if (const auto time = map.find("action_time")) runtime.action_seconds = time->as(parse_seconds);
+  if (const auto time = map.find("message_time")) runtime.message_seconds = time->as(parse_seconds);
+  if (const auto rate = map.find("copy_rate")) runtime.copy_rate = rate->as(parse_rate);
+  if (const auto rate = map.find("step_rate")) runtime.step_rate = rate->as(parse_rate);
+  if (const auto rule = map.find("streams"))
+    runtime.streams = row_named(trace_rules::stream_rules, rule->text(), "value", rule->place()).value;
+  return runtime;
 }
 
 class TraceReader {
@@ -71,6 +84,7 @@ class TraceReader {
         if (value) workload_.sample.*size = value->integer(0, std::numeric_limits<int>::max());
       }
     }
+    if (const std::optional<Yaml> map = top.find("runtime")) workload_.runtime = read_runtime(*map);
     for (const Yaml& entry : trace_list(top, "encoders")) workload_.encoders.push_back(parse_trace_encoder(entry));
     for (const Yaml& sentence : trace_list(top, "assumptions")) workload_.assumptions.push_back(sentence.text());
   }
@@ -232,6 +246,7 @@ Trace parse_trace(const std::string& text, const std::string& file) {
                   "sample",
                   "encoders",
                   "assumptions",
+                  "runtime",
                   "autocast",
                   "fused",
                   "forms"});

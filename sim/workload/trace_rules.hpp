@@ -41,6 +41,9 @@ constexpr std::array<Named<int SampleSize::*>, 4> sample_sizes{{{"height", &Samp
                                                                 {"frames", &SampleSize::frames},
                                                                 {"text_tokens", &SampleSize::text_tokens}}};
 
+constexpr std::array<Named<Streams>, 2> stream_rules{
+    {{"per-direction", Streams::per_direction}, {"per-pair", Streams::per_pair}}};
+
 /// The lists of edges, in the order that edges from one layer take unless they have an `order`.
 constexpr std::array<Named<EdgeKind>, 3> edge_lists{
     {{"skips", EdgeKind::skip}, {"residuals", EdgeKind::residual}, {"conditioning", EdgeKind::conditioning}}};

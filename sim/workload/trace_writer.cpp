@@ -203,6 +203,16 @@ void put_description(TraceFields& top, const Workload& workload) {
   top.list("assumptions", workload.assumptions, 0, trace_word);
 }
 
+std::string runtime_text(const RuntimeCosts& runtime) {
+  TraceFields fields;
+  fields.unless("action_time", runtime.action_seconds);
+  fields.unless("message_time", runtime.message_seconds);
+  if (runtime.copy_rate > 0) fields.put("copy_rate", fmt::format("{} B/s", runtime.copy_rate));
+  if (runtime.step_rate > 0) fields.put("step_rate", fmt::format("{} B/s", runtime.step_rate));
+  fields.put("streams", name_of(trace_rules::stream_rules, runtime.streams));
+  return fields.in_one_line();
+}
+
 std::string encoder_text(const Encoder& encoder) {
   TraceFields fields;
   fields.put("name", trace_word(encoder.name));
@@ -235,6 +245,7 @@ std::string trace_text(const Workload& workload) {
   top.unless("scatter_gather", workload.scatter_gather);
   top.unless("guidance_distilled", workload.guidance_distilled);
   put_description(top, workload);
+  if (workload.runtime) top.put("runtime", runtime_text(*workload.runtime));
 
   std::map<int, int> block_sizes;
   for (const Layer& layer : workload.layers) ++block_sizes[layer.block];

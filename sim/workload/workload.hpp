@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -188,6 +189,20 @@ struct Encoder {
   bool operator==(const Encoder&) const = default;
 };
 
+/// Which messages between two GPUs take turns: those of one direction, or as under NCCL all of them.
+enum class Streams : std::uint8_t { per_direction, per_pair };
+
+/// What the software that runs a plan takes beyond its layers, from the GPU or the core that computes.
+struct RuntimeCosts {
+  double action_seconds = 0;
+  double message_seconds = 0;  ///< For each tensor of a message, at each end.
+  double copy_rate = 0;        ///< At which each end copies a message's bytes; 0 if neither does.
+  double step_rate = 0;        ///< At which the optimizer's step moves its bytes; 0 leaves that to the GPU's profile.
+  Streams streams = Streams::per_direction;
+
+  bool operator==(const RuntimeCosts&) const = default;
+};
+
 struct Workload {
   std::string name;
   Family family = Family::unknown;
@@ -208,6 +223,7 @@ struct Workload {
   std::vector<Encoder> encoders;         ///< Those that the job uses; empty if they are left out.
   std::vector<std::string> assumptions;  ///< Sentences: what was left out or guessed in making it.
   int flash_attention = 0;  ///< The version, 2 or 3, that runs its fused attention; 0 leaves the kernel to the stack.
+  std::optional<RuntimeCosts> runtime;  ///< If a trace states them.
 
   int layer_count() const { return static_cast<int>(layers.size()); }
   bool operator==(const Workload&) const = default;

@@ -12,6 +12,7 @@
 #include "sim/inference/tensors.hpp"
 #include "study/answer/answer.hpp"
 #include "study/answer/inference_labels.hpp"
+#include "study/launch/launch.hpp"
 #include "study/request/groups.hpp"
 
 namespace bubblesim::answer {
@@ -128,12 +129,14 @@ Result answer_image(const Request& request, Resources& resources) {
 
   const inference::planning::PlannedInference& planned = run->planned;
   InferenceFigures figures = inference_figures(planned, job, run->simulation.metrics);
-  Detail detail{&workload, &job.engine, std::move(run->simulation), {}, request.training.reserve};
+  Detail detail{&workload,    &job.engine, std::move(run->simulation), {}, request.training.reserve,
+                std::nullopt, planned.plan};
   for (const inference::planning::ModelPart& part : planned.parts)
     detail.stages.push_back({part.layers.first, part.layers.last, part.gpu});
   Result result = simulated_result(with_settings(request, planned, job), std::move(detail));
   result.inference = std::move(figures);
   result.notes = planned.notes;
+  result.runs_in = launch::runs_in(result);
   if (workload.guidance_distilled && !request.has("guidance"))
     result.notes.emplace_back("guidance is on, and this model was distilled to run without; add --guidance off");
   return result;

@@ -1,25 +1,11 @@
 #include "study/answer/rerun.hpp"
 
-#include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
-#include <cctype>
-
 #include "planners/pipeline/draft.hpp"
 #include "study/answer/training.hpp"
+#include "study/request/command_text.hpp"
 #include "study/request/groups.hpp"
 
 namespace bubblesim::answer {
-namespace {
-
-std::string as_shell_word(const std::string& text) {
-  const auto plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("_-+=.,/:%").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  if (!text.empty() && std::ranges::all_of(text, plain)) return text;
-  return "'" + boost::replace_all_copy(text, "'", "'\\''") + "'";
-}
-
-}  // namespace
 
 Choices chosen_options(const Settings& settings, const Request& request) {
   Choices chosen{{"pp", std::to_string(settings.pp)}, {"dp", std::to_string(settings.dp)}};

@@ -8,6 +8,7 @@
 #include "planners/model/trial.hpp"
 #include "planners/recompute/blocks.hpp"
 #include "sim/cost/footprint.hpp"
+#include "study/launch/launch.hpp"
 #include "study/request/groups.hpp"
 #include "study/request/warnings.hpp"
 
@@ -125,6 +126,7 @@ Result training_result(Request request, Planned planned, const Workload& workloa
                                     planned.settings.reserve, std::move(planned.plan)});
   result.training = std::move(figures);
   result.notes = std::move(planned.notes);
+  result.runs_in = launch::runs_in(result);
   return result;
 }
 

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <cctype>
+
 #include <optional>
 #include <utility>
 
@@ -44,6 +48,14 @@ std::vector<std::string> shell_words(std::string_view line, const Place& place) 
   }
   if (quote != 0) throw InputError(place, fmt::format("the quotation mark {} is never closed; close it", quote));
   return words;
+}
+
+std::string as_shell_word(const std::string& text) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_-+=.,/:%").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, plain)) return text;
+  return "'" + boost::replace_all_copy(text, "'", "'\\''") + "'";
 }
 
 Options flags_in(std::span<const std::string> words, const std::vector<OptionGroup>& groups, const Place& place) {

@@ -50,6 +50,7 @@ Platform requested_platform(const Request& request) {
     for (GpuProfile& type : platform.types) {
       platform::apply_stack(*stack, request.place("stack"), type);
       type.name += "+" + *stack;
+      type.software.runtime_asked_for |= platform::is_built_in_stack(*stack);
     }
   }
   for (const std::string& note : platform.notes) warn_once(note);

@@ -192,6 +192,7 @@ std::vector<ResultField> result_fields() {
       {"bottleneck_cause", all, absent, [](R r) { return name_of(metrics::causes, r.bottleneck.cause); }},
       {"critical_path", all, absent, critical_path_json},
       {"assumptions", all, empty_list, &Result::assumptions},
+      {"runs_in", all, empty_list, &Result::runs_in},
       {"collectives", all, absent, [](R r) { return name_of(collective_models, r.detail->platform().collectives); }},
       {"collective_algorithms", all, absent, algorithms_json},
       {"links", all, empty_list, links_json, true},

@@ -9,6 +9,7 @@
 #include "planners/inference/switch.hpp"
 #include "planners/model/assessment.hpp"
 #include "planners/tune/search.hpp"
+#include "sim/inference/plan.hpp"
 #include "sim/metrics/critical_path.hpp"
 #include "sim/simulate.hpp"
 #include "study/request/request.hpp"
@@ -38,6 +39,7 @@ struct Detail {
   std::vector<Stage> stages;  ///< The model's cuts.
   Reserve reserve;
   std::optional<Plan> plan;  ///< In training.
+  std::optional<inference::InferencePlan> inference_plan;
 
   const Platform& platform() const { return engine->platform(); }
   double usable_bytes(int gpu) const { return reserve.usable(platform().profile(gpu).memory_bytes); }
@@ -84,7 +86,7 @@ struct Result {
   Status status = Status::infeasible;
   std::string reason;  ///< Why the status is not ok.
 
-  std::shared_ptr<const Detail> detail;  ///< Null if nothing was simulated, and then the next eight say nothing.
+  std::shared_ptr<const Detail> detail;  ///< Null if nothing was simulated, and then the next nine say nothing.
   TimeRange range;
   double tie_margin = least_tie_margin;
   bool tight = false;  ///< The status is within the error of the peak memory.
@@ -93,6 +95,7 @@ struct Result {
   InferenceFigures inference;
   std::vector<std::string> notes;
   std::vector<std::string> assumptions;
+  std::vector<std::string> runs_in;  ///< The software that runs the plan as it was simulated.
 
   // Of a search.
   std::optional<std::string> rerun;  ///< The command that gives this plan again; empty if there is no plan.

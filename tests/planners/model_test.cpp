@@ -33,6 +33,7 @@ void expect_model_equals_simulation(CollectiveModel collectives) {
   Engine engine(platform);
   for_all({.cases = 200}, [&] {
     Workload workload = draw_uneven_workload(16);
+    if (one_in(2)) workload.runtime = {1e-4 * draw(0, 9), 1e-4 * draw(0, 9), 1e9 * draw(0, 2), 1e10 * draw(0, 2)};
     Planned planned{draw_plan(workload, draw(1, 4))};
     planned.plan.dp = draw(1, 8 / planned.plan.pp());
     planned.plan.sharding = draw_from(shardings).value;
@@ -54,6 +55,23 @@ void expect_model_equals_simulation(CollectiveModel collectives) {
 
 TEST(PlannersModel, EqualsTheSimulationWhereLinksAreNotShared) {
   for (const auto& collectives : collective_models) expect_model_equals_simulation(collectives.value);
+}
+
+TEST(PlannersModel, EqualsTheSimulationWherePairsShareASlowStream) {
+  Engine engine(switched(2, {.rate = 1e8, .latency = 2e-3}));
+  for_all({.cases = 100}, [&] {
+    Workload workload = draw_uneven_workload(16);
+    // No two actions end at once, since either message could then go first.
+    for (int l = 0; l < workload.layer_count(); ++l) workload.layers[l].output_bytes = 1e6 + 7e3 * l * l;
+    workload.runtime = {.action_seconds = 1.37e-4, .copy_rate = 3.1e9, .streams = Streams::per_pair};
+    const Planned planned{draw_plan(workload, 2)};
+    const Job job{workload, engine, model::settings_of(planned)};
+    const double seconds = simulated_seconds(planned.plan, job);
+    EXPECT_NEAR(modelled_seconds(planned, job), seconds, 1e-6);
+    EXPECT_LE(model::stages_lower_bound(planned.plan, model::JobCosts(job), model::splits_backward(planned.plan.orders),
+                                        model::unlimited),
+              seconds + 1e-6);
+  });
 }
 
 struct PresetJob {

@@ -243,7 +243,7 @@ TEST(Strategies, SayWhyTheyCannotServe) {
   EXPECT_THAT(reason("1f1b", {.pp = 4, .cuts = {3}}), HasSubstr("give 3 cuts"));
   EXPECT_THAT(reason("zbv", {.pp = 2, .in_flight = 1}), HasSubstr("--in-flight 2"));
   EXPECT_THAT(reason("ddp", {.pp = 4, .microbatches = 6}), HasSubstr("does not divide"));
-  EXPECT_THAT(reason("zero1", {.pp = 4, .exportable = true}), HasSubstr("PyTorch"));
+  EXPECT_THAT(reason("zero2", {.pp = 4, .exportable = true}), HasSubstr("PyTorch"));
   EXPECT_FALSE(plan_named("auto", {workload, engine, {.pp = 4}, 0.2}));  // Its work alone takes 0.24 s.
   workload.edges = {{.from = 0, .to = {2}}, {.from = 1, .to = {4}}, {.from = 3, .to = {6}}, {.from = 5, .to = {7}}};
   EXPECT_THAT(reason("pulse", {.pp = 4}), HasSubstr("skips cross"));

@@ -60,7 +60,8 @@ def test_recomputation_changes_nothing_but_what_is_kept(tmp_path):
     [
         ({"format": 2}, "plan.yaml:1: format: newer"),
         ({"tp": 2}, "tp: the pipeline has no tensor parallelism"),
-        ({"skips": "direct"}, "not direct"),
+        ({"dp": 4, "sharding": "optimizer", "shard_group": 2}, "among all replicas"),
+        ({"finish_order": "0 x"}, "finish_order: expected the numbers of devices"),
         ({"sharding": "weights"}, "not weights"),
         ({"transfers": "blocking"}, "not blocking"),
         ({"dp": 2}, "for 2 processes, not 1"),
@@ -222,3 +223,70 @@ def test_buffers_caches_and_unread_attributes_may_change(tmp_path):
 def test_a_shared_input_may_be_as_long_as_a_microbatch(tmp_path):
     model, pipeline = habit_pipeline(tmp_path, lambda _, x, table: x * table.sum(0), table=torch.ones(2, 4))
     assert_steps_as_one_process(model, pipeline, table=torch.randn(2, 4))
+
+
+def half_pipeline(folder, loss=loss_of):
+    torch.manual_seed(0)
+    model = torch.nn.Sequential(*(torch.nn.Linear(4, 4) for _ in range(3))).half()
+    return model, Pipeline(model, torch.ones(1, 4).half(), write_plan(folder), loss), torch.randn(4, 4).half()
+
+
+def test_master_weights_add_up_steps_that_16_bits_would_lose(tmp_path):
+    model, pipeline, batch = half_pipeline(tmp_path, lambda output, _: output.float().sum(1).mean())
+    torch.nn.init.ones_(model[2].bias)
+    optimizer = pipeline.optimizer(torch.optim.SGD, [{"params": model[2].bias}], lr=1e-4)
+    for _ in range(40):
+        pipeline.step(batch, None)
+        optimizer.step()
+    assert model[2].bias.tolist() == pytest.approx([1 - 40e-4] * 4, abs=3e-4)
+
+
+def test_the_loss_scale_saves_small_gradients_and_backs_off_from_large_ones(tmp_path):
+    size = [1e-8]
+    model, pipeline, batch = half_pipeline(tmp_path, lambda output, _: output.float().sum(1).mean() * size[0])
+    optimizer = pipeline.optimizer(torch.optim.SGD, [model[2].bias], lr=1e7)
+    before = model[2].bias.detach().clone()
+    pipeline.step(batch, None)
+    optimizer.step()
+    torch.testing.assert_close(model[2].bias.detach(), before - 0.1, atol=2e-3, rtol=0)
+
+    size[0], before = 1e3, copy.deepcopy(model.state_dict())
+    pipeline.step(batch, None)
+    optimizer.step()
+    assert optimizer.skipped
+    assert optimizer.loss_scale.factor == 2048
+    torch.testing.assert_close(model.state_dict(), before)
+
+
+def test_the_optimizer_follows_a_scheduler_and_weights_loaded_later(tmp_path):
+    model, pipeline, batch = half_pipeline(tmp_path)
+    optimizer = pipeline.optimizer(torch.optim.AdamW, lr=0.1)
+    torch.optim.lr_scheduler.LambdaLR(optimizer, lambda _: 0)
+    ones = {name: torch.ones_like(tensor) / 4 for name, tensor in model.state_dict().items()}
+    model.load_state_dict(ones)
+    pipeline.step(batch, None)
+    optimizer.step()
+    assert not optimizer.skipped
+    torch.testing.assert_close(model.state_dict(), ones)
+
+
+def test_float16_with_an_optimizer_of_ones_own_gives_a_warning(tmp_path):
+    _, pipeline, batch = half_pipeline(tmp_path)
+    with pytest.warns(UserWarning, match="soon gives NaN"):
+        pipeline.step(batch, None)
+
+
+def test_a_checkpoint_must_fit_and_be_whole(tmp_path):
+    _, pipeline, _ = half_pipeline(tmp_path)
+    optimizer = pipeline.optimizer(torch.optim.AdamW)
+    pipeline.save(tmp_path / "saved", optimizer, 5)
+    with pytest.raises(InputError, match="Random would not load"):
+        pipeline.save(tmp_path / "saved", optimizer, random.Random())
+    assert [path.name for path in (tmp_path / "saved").iterdir()] == ["rank0.pt"]
+    assert pipeline.load(tmp_path / "saved", optimizer) == 5
+    with pytest.raises(InputError, match="another optimizer"):
+        pipeline.load(tmp_path / "saved", pipeline.optimizer(torch.optim.SGD))
+    file = tmp_path / "saved/rank0.pt"
+    file.write_bytes(file.read_bytes()[:500])
+    with pytest.raises(InputError, match=r"rank0\.pt: "):
+        pipeline.load(tmp_path / "saved", optimizer)

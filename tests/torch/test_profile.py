@@ -100,6 +100,9 @@ def test_times_every_layer_at_every_batch_size(tmp_path):
             assert timing["forward_time"] > 0
             assert (timing["weight_grad_time"] == 0) == (layer["name"] == "frozen")
     assert len(bubblesim("workload", path)["layers"]) == len(trace["layers"])
+    assert trace["runtime"].keys() >= {"action_time", "message_time", "step_rate"}
+    assert trace["runtime"]["streams"] == "per-direction"
+    assert "runtime" not in profile(path, toy("awkward"), "--no-forms")
 
 
 def test_a_model_that_reads_its_data_needs_a_device(tmp_path, capsys):

@@ -122,7 +122,7 @@ TEST(Run, RefusesBadInputOnOneLine) {
       {words(small_job + " --pp 16 --microbatches 1000000"), "limit"},
       {words(small_job + " --link ib*=1GBps"), "matches nothing"},
       {words(small_job + " --link nic*=10gbps"), "bits or bytes"},
-      {words(small_job + " --skips direct --export-schedule out.csv"), "cannot export"},
+      {words(small_job + " --transfers blocking --export-schedule out.csv"), "cannot export"},
       {words(small_job + " --schedule", {stuck}), "deadlock, in the cycle: 0B0 on device 0 needs 1B0"}};
   for (const auto& [arguments, expected] : cases) {
     const testing::Finished finished = program(arguments);

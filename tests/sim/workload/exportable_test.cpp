@@ -26,7 +26,8 @@ std::string export_verdict(const std::function<void(Plan&, Layer&)>& change) {
 TEST(Exportable, AcceptsWhatTheRuntimeHonours) {
   EXPECT_EQ(export_verdict([](Plan& plan, Layer& layer) {
               plan.dp = 4;
-              plan.skips = SkipRouting::stack;
+              plan.skips = SkipRouting::direct;
+              plan.sharding = Sharding::optimizer;
               plan.recompute = {{}, {.whole = true}};
               layer.continues = true;
             }),
@@ -36,10 +37,15 @@ TEST(Exportable, AcceptsWhatTheRuntimeHonours) {
 
 TEST(Exportable, RefusesTheRestWithARemedy) {
   using ::testing::HasSubstr;
-  EXPECT_THAT(export_verdict([](Plan& plan, Layer&) { plan.skips = SkipRouting::direct; }), HasSubstr("--skips"));
   EXPECT_THAT(export_verdict([](Plan& plan, Layer&) { plan.transfers = Transfers::blocking; }), HasSubstr("overlap"));
   EXPECT_THAT(export_verdict([](Plan& plan, Layer&) { plan.tp = 2; }), HasSubstr("--tp 1"));
-  EXPECT_THAT(export_verdict([](Plan& plan, Layer&) { plan.sharding = Sharding::optimizer; }), HasSubstr("shard"));
+  EXPECT_THAT(export_verdict([](Plan& plan, Layer&) { plan.sharding = Sharding::gradients; }), HasSubstr("shard"));
+  EXPECT_THAT(export_verdict([](Plan& plan, Layer&) {
+                plan.dp = 4;
+                plan.sharding = Sharding::optimizer;
+                plan.shard_group = 2;
+              }),
+              HasSubstr("--shard-group"));
   EXPECT_THAT(export_verdict([](Plan& plan, Layer&) { plan.recompute = {{}, {.units = 1}}; }), HasSubstr("'b.ff'"));
   EXPECT_THAT(export_verdict([](Plan&, Layer& layer) { layer = {.name = "b.rest", .module = "b", .continues = true}; }),
               HasSubstr("--cuts"));

@@ -80,6 +80,7 @@ function drawRanking(results, inference) {
     textColumn("Plan", "plan", planText),
     ...(inference ? inferenceColumns(results) : trainingColumns(results)),
     textColumn("Peak memory", "number", (result) => format.memory(result.peak_memory_bytes)),
+    textColumn("Runs in", "plan", (result) => (result.peak_memory_bytes == null ? "" : (result.runs_in?.[0] ?? "–"))),
     { title: "", draw: (cell, result) => addBadge(cell, result.status, result.memory_verdict === "tight") },
   ];
   const table = add(section, "div", "scroll").append("table");
