@@ -22,6 +22,10 @@ def file_in(folder: str | Path) -> Path:
     return Path(folder, f"rank{dist.get_rank()}.pt")
 
 
+def draft_in(folder: str | Path) -> Path:
+    return Path(folder, f".rank{dist.get_rank()}.draft")
+
+
 def layout_of(copies: Copies, optimizer: torch.optim.Optimizer) -> dict[str, Any]:
     """What must be as it was for a rank's file to fit. The order of actions may change."""
     stepper = optimizer.inner if isinstance(optimizer, PlannedOptimizer) else optimizer
@@ -37,8 +41,7 @@ def layout_of(copies: Copies, optimizer: torch.optim.Optimizer) -> dict[str, Any
 
 def save(folder: str | Path, copies: Copies, optimizer: torch.optim.Optimizer, extra: Any) -> None:
     """An earlier checkpoint there is replaced only once every rank has written its new file."""
-    path = file_in(folder)
-    draft = path.with_name(f".{path.name}.draft")
+    draft = draft_in(folder)
     token = from_all_ranks(uuid.uuid4().hex)[0]
     try:
         with all_or_none(copies.device):
@@ -52,11 +55,12 @@ def save(folder: str | Path, copies: Copies, optimizer: torch.optim.Optimizer, e
                 "extra": extra,
             }
             write(draft, content)
-        with all_or_none(copies.device):
-            draft.replace(path)
-    finally:
+    except Exception:
         if draft.exists():
             draft.unlink()
+        raise
+    with all_or_none(copies.device):
+        draft.replace(file_in(folder))
 
 
 def write(path: Path, content: dict[str, Any]) -> None:
@@ -75,8 +79,13 @@ def write(path: Path, content: dict[str, Any]) -> None:
 
 
 def load(folder: str | Path, copies: Copies, optimizer: torch.optim.Optimizer) -> Any:
+    layout = layout_of(copies, optimizer)
     with all_or_none(copies.device):
-        content = read(file_in(folder), layout_of(copies, optimizer))
+        content = read(file_in(folder), layout)
+    if first_to_differ(content["token"]) is not None:
+        # A run that ended while it replaced its files has left the other new ones as complete drafts.
+        with all_or_none(copies.device):
+            content = read(draft_in(folder), layout) if draft_in(folder).exists() else content
     if (rank := first_to_differ(content["token"])) is not None:
         raise InputError(f"{folder}: the files of ranks 0 and {rank} are from different saves; use another checkpoint")
     for tensor, saved in zip(copies.own, content["tensors"], strict=True):

@@ -9,9 +9,13 @@ import torch
 import torch.distributed as dist
 
 from .buckets import Bucket, Piece
+from .errors import InputError
 
 # Gradients are widened for one part of the parameters at a time, so the step needs little memory of its own.
 PARTS_OF_A_STEP = 16
+# Any other optimizer may count its steps or pool its statistics, so it steps all parameters at once.
+STEP_IN_PARTS = (torch.optim.SGD, torch.optim.Adam, torch.optim.AdamW)
+NEED_SHAPES = ("Adafactor", "Muon")
 STEPS_BEFORE_SCALE_DOUBLES = 200
 
 
@@ -26,15 +30,30 @@ class LossScale:
         self.clean_steps = 0 if overflowed else self.clean_steps + 1
         if overflowed:
             self.factor /= 2
+            if self.factor < 1:
+                raise InputError("the gradients are not finite even without loss scaling; check the data and the loss")
         elif self.clean_steps % STEPS_BEFORE_SCALE_DOUBLES == 0:
             self.factor *= 2
+
+
+def check_kind(kind: Any, sharded: bool, max_grad_norm: float | None) -> None:
+    if not callable(kind):
+        raise InputError("give the optimizer's class, as in pipeline.optimizer(torch.optim.AdamW, lr=1e-4)")
+    if sharded and (name := getattr(kind, "__name__", "")) in NEED_SHAPES:
+        raise InputError(f"{name} needs each weight's shape, and the plan's shards are flat; plan with --sharding none")
+    if max_grad_norm is not None and not max_grad_norm > 0:
+        raise InputError(f"max_grad_norm is {max_grad_norm}; give a positive limit, or None for no clipping")
 
 
 def parameter_groups(params: Iterable[Any]) -> list[dict[str, Any]]:
     """From parameters or groups of them, as PyTorch's optimizers take them."""
     given = list(params)
     groups = given if given and isinstance(given[0], dict) else [{"params": given}]
-    return [g | {"params": [g["params"]] if torch.is_tensor(g["params"]) else list(g["params"])} for g in groups]
+    lists = [[g["params"]] if torch.is_tensor(g["params"]) else g["params"] for g in groups]
+    return [
+        group | {"params": [item[1] if isinstance(item, tuple) else item for item in items]}
+        for group, items in zip(groups, lists, strict=True)
+    ]
 
 
 class PlannedOptimizer(torch.optim.Optimizer):
@@ -66,15 +85,23 @@ class PlannedOptimizer(torch.optim.Optimizer):
         self.inner = make([g | {"params": [self.masters[p] for p in g["params"] if p in self.masters]} for g in groups])
         super().__init__(self.inner.param_groups, self.inner.defaults)
         self.state = self.inner.state
-        self._versions: dict[torch.Tensor, int] = {}
+        self._stepped = {master for group in self.param_groups for master in group["params"]}
+
+    def add_param_group(self, param_group: dict[str, Any]) -> None:
+        if not any(param_group is group for group in self.inner.param_groups):
+            raise InputError("a group that is added later has no master weights; give all groups to pipeline.optimizer")
+        super().add_param_group(param_group)
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
+        if closure is not None:
+            raise InputError("the pipeline's optimizer takes no closure; call pipeline.step before it")
         factor = self._gradient_factor()
         if self.skipped:
             return
         part: list[Bucket] = []
-        size = sum(sum(bucket.sizes) for bucket in self.buckets) / PARTS_OF_A_STEP
+        parts = PARTS_OF_A_STEP if type(self.inner) in STEP_IN_PARTS else 1
+        size = sum(sum(bucket.sizes) for bucket in self.buckets) / parts
         for bucket in self.buckets:
             part.append(bucket)
             if bucket is self.buckets[-1] or sum(sum(member.sizes) for member in part) >= size:
@@ -103,7 +130,7 @@ class PlannedOptimizer(torch.optim.Optimizer):
         squares = torch.zeros((), dtype=torch.float64, device=self.device)
         for bucket, pieces in self.pieces.items():
             for piece in pieces:
-                if (grad := bucket.gradient(piece)) is not None:
+                if self.masters[piece.parameter] in self._stepped and (grad := bucket.gradient(piece)) is not None:
                     norm = torch.linalg.vector_norm(grad, dtype=self.masters[piece.parameter].dtype)
                     squares += norm.double().square() * (bucket.shards / bucket.ranks)
         dist.all_reduce(squares)
@@ -133,12 +160,10 @@ class PlannedOptimizer(torch.optim.Optimizer):
                     piece.weights().copy_(master)
             if bucket.shards > 1:
                 bucket.gather(masters)
-            self._versions.update((parameter, parameter._version) for parameter in bucket.parameters)
 
     def _current_master(self, piece: Piece) -> torch.Tensor:
         """With any weights that were written into the model since the last step, as by `load_state_dict`."""
-        master = self.masters[piece.parameter]
-        if self._versions.get(piece.parameter) != piece.parameter._version:
-            weights = piece.weights()
+        master, weights = self.masters[piece.parameter], piece.weights()
+        if master.data_ptr() != weights.data_ptr():
             master.copy_(torch.where(master.to(weights.dtype) == weights, master, weights))
         return master

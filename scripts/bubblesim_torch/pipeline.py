@@ -17,7 +17,7 @@ from .errors import InputError
 from .graph import Graph
 from .inputs import Inputs
 from .layers import Granularity
-from .optimizer import LossScale, PlannedOptimizer, parameter_groups
+from .optimizer import LossScale, PlannedOptimizer, check_kind, parameter_groups
 from .placement import place
 from .plan import read_plan
 from .posting import turns_of
@@ -56,6 +56,8 @@ class Pipeline:
         keep: Collection[str] = (),
     ) -> None:
         self.device = torch.device(device)
+        if self.device.type != "cpu" and self.device.index is not None:
+            torch.accelerator.set_device_index(self.device)  # Collectives of Python objects use the current one.
         self._loss = loss
         self._targets: list[Any] = []
         self._losses: list[torch.Tensor] = []
@@ -73,7 +75,7 @@ class Pipeline:
         if pp > 1 and dist.group.WORLD and dist.group.WORLD.bound_device_id is not None:
             warnings.warn(
                 "init_process_group was given device_id, so the messages of all peers share one stream and wait for "
-                "each other, which the plan does not expect; leave it out and call torch.cuda.set_device instead",
+                "each other, which the plan does not expect; leave it out, since Pipeline sets the device",
                 stacklevel=2,
             )
         self._copies.connect()
@@ -107,6 +109,7 @@ class Pipeline:
         `params` are the whole model's parameters or groups of them. `max_grad_norm` clips the whole model's gradient.
         """
         with all_or_none(self.device):
+            check_kind(kind, self.plan.shards_optimizer, max_grad_norm)
             groups = parameter_groups(self.parameters() if params is None else params)
             if any(p.requires_grad and p not in self._copies.holders for group in groups for p in group["params"]):
                 raise InputError("the optimizer was given a parameter outside the model; make it one of its attributes")
@@ -130,8 +133,15 @@ class Pipeline:
         self._copies.start_step()
         self._losses, self._loss_failure = [], None
         polls: list[Poll] = []
-        self._runner.run(self._loss_of, lambda: polls.append(Poll(self._loss_failure, self.device)))
+
+        def poll() -> None:
+            polls.append(Poll(self._loss_failure, self.device))
+
+        # Asked after the last forward, it holds up no rank. NCCL's would block the GPU in the midst of its messages.
+        self._runner.run(self._start_backward, poll if self.device.type == "cpu" else lambda: None)
         self._copies.finish_step()
+        if not polls:
+            poll()
         polls[0].conclude()
         return torch.stack(self._losses).mean() if self._losses else None
 
@@ -215,18 +225,20 @@ class Pipeline:
 
         return pytree.tree_map_only(torch.Tensor, rows, target)
 
-    def _loss_of(self, microbatch: int) -> torch.Tensor | None:
-        """A failure waits for the end of the step, since the other ranks are in the middle of it."""
+    def _start_backward(self, microbatch: int) -> None:
+        """Takes the loss, and its gradient as far as the model's output.
+
+        A failure leaves that zero and waits for the end of the step, since the other ranks are in the middle of it.
+        """
         try:
             loss = self._loss(self._worker.model_output(microbatch), self._targets[microbatch])
             self._copies.check_loss(loss)
+            share = loss / (self.plan.microbatches * self.plan.dp)
+            scale = self._optimizer.loss_scale if self._optimizer else None
+            (share.float() * scale.factor if scale else share).backward()
+            self._losses.append(loss.detach())
         except Exception as error:
             self._loss_failure = self._loss_failure or error
-            return None
-        self._losses.append(loss.detach())
-        share = loss / (self.plan.microbatches * self.plan.dp)
-        scale = self._optimizer.loss_scale if self._optimizer else None
-        return share.float() * scale.factor if scale else share
 
 
 def replayable_graph(model: torch.nn.Module, example: Inputs) -> Graph:

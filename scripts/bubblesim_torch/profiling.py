@@ -7,6 +7,7 @@ from contextlib import ExitStack, redirect_stdout, suppress
 from dataclasses import dataclass, replace
 
 import torch
+import torch.distributed as dist
 
 from .agreement import from_all_ranks, has_peers
 from .configs import family_of
@@ -157,7 +158,8 @@ def profile(options: argparse.Namespace) -> Fields:
 
 
 def note(text: str) -> None:
-    print(text, file=sys.stderr)
+    if not has_peers() or dist.get_rank() == 0:
+        print(text, file=sys.stderr)
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -22,11 +22,10 @@ class Runner:
         # By the stage, direction and microbatch that wait for them.
         self.expected: dict[tuple[int, bool, int], list[tuple[Message, list[torch.Tensor], Wait]]] = defaultdict(list)
 
-    def run(self, loss_of: Callable[[int], torch.Tensor | None], forwards_done: Callable[[], None]) -> None:
-        """`loss_of` a microbatch is asked on the rank of the last stage. Without a loss, its gradients are zero."""
+    def run(self, start_backward: Callable[[int], None], forwards_done: Callable[[], None]) -> None:
+        """`start_backward` is told of each microbatch that has passed the last stage, on that stage's rank."""
         last_stage = len(self.plan.stages) - 1
         forwards = sum(turn.action.kind == "F" for turn in self.turns)
-        losses: dict[int, torch.Tensor | None] = {}
         for turn in self.turns:
             for message, microbatch in turn.receives:
                 self._post(message, microbatch)
@@ -38,10 +37,8 @@ class Runner:
             if kind == "F":
                 self.worker.forward(stage, microbatch, (stage, microbatch) in self.split)
                 if stage == last_stage:
-                    losses[microbatch] = loss_of(microbatch)
+                    start_backward(microbatch)
             else:
-                if stage == last_stage and (loss := losses.pop(microbatch)) is not None:
-                    loss.backward()
                 self.worker.backward(stage, microbatch, kind == "I")
             self._send_on(turn.action)
             if kind == "F" and (forwards := forwards - 1) == 0:

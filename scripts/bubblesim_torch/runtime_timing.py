@@ -39,8 +39,8 @@ def runtime_fields(graph: Graph, device: torch.device, parameter_bytes: Fields) 
         "copy_rate": 1 / message.byte_seconds if copies else None,
         "step_rate": step_rate(graph, device, parameter_bytes),
     }
-    fields: Fields = {key: float(f"{seconds:.3g}") for key, seconds in times.items()}
-    fields |= {key: f"{rate / 1e9:.3g} GB/s" for key, rate in rates.items() if rate}
+    fields: Fields = {key: float(f"{seconds:.2g}") for key, seconds in times.items()}
+    fields |= {key: f"{rate / 1e9:.2g} GB/s" for key, rate in rates.items() if rate}
     return OneLine(fields | {"streams": "per-direction" if device.type == "cpu" else "per-pair"})
 
 
@@ -64,7 +64,7 @@ def action_seconds(device: torch.device) -> float:
                 backward(done, dict.fromkeys(done.roots, example))
         worker.inputs = {0: dict.fromkeys(graph.inputs, example)}
         with stopwatch(device, as_stages):
-            runner.run(lambda microbatch: worker.model_output(microbatch).sum(), lambda: None)
+            runner.run(lambda microbatch: worker.model_output(microbatch).sum().backward(), lambda: None)
     return max(0, statistics.median(as_stages) - statistics.median(alone)) / len(order)
 
 

@@ -1,6 +1,7 @@
 #include "study/launch/launch.hpp"
 
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -10,8 +11,15 @@
 namespace bubblesim::launch {
 namespace {
 
-void add_cluster_steps(const Result& result, Launch& launch) {
-  const PlatformRequest& platform = result.request.platform;
+void add_common_notes(const Setup& setup, Launch& launch) {
+  const PlatformRequest& platform = setup.result.request.platform;
+  if (!setup.equal_nodes)
+    launch.steps.push_back(
+        fmt::format("Use {} of the nodes' GPUs, in their order.", fmt::join(setup.gpus_by_node, ", ")));
+  if (const auto& plan = setup.result.detail->inference_plan;
+      plan && plan->guidance && setup.workload.guidance_distilled)
+    launch.gaps.emplace_back(
+        "The plan runs both passes of guidance, and this model's pipeline runs one; use --guidance off.");
   if (!platform.leave_out.empty()) {
     launch.steps.push_back(fmt::format("Start nothing on what was left out ({}); CUDA_VISIBLE_DEVICES hides a GPU.",
                                        printable(join(platform.leave_out, ", "))));
@@ -29,7 +37,7 @@ std::vector<Launch> launches(const Result& result, const std::string& folder) {
   std::vector<Launch> all;
   for (const auto launcher : result.is_inference ? std::vector{diffusers_launch, xdit_launch}
                                                  : std::vector{accelerate_launch, deepspeed_launch, pipeline_launch}) {
-    if (std::optional<Launch> launch = launcher(setup)) add_cluster_steps(result, all.emplace_back(std::move(*launch)));
+    if (std::optional<Launch> launch = launcher(setup)) add_common_notes(setup, all.emplace_back(std::move(*launch)));
   }
   std::ranges::stable_sort(all, {}, [](const Launch& launch) { return !launch.gaps.empty(); });
   return all;

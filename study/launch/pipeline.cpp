@@ -55,7 +55,8 @@ std::optional<Launch> pipeline_launch(const Setup& setup) {
                              model_arguments(setup.result.request), setup.dtype(), setup.path_of(plan_file)),
       .steps = {"Install `bubblesim_torch`. MODEL is a `config.json`, its folder, or FILE.py:FACTORY; for a trace, add "
                 "the model's options that it was profiled with.",
-                fmt::format("That command trains on random data. In your own loop, give the plan to "
+                fmt::format("That command trains whatever MODEL leaves unfrozen, with AdamW and master weights, on "
+                            "random data. In your own loop, give the plan to "
                             "`bubblesim_torch.Pipeline`, and make the optimizer {}.",
                             setup.numbers == Numbers::pure_16 && setup.plan().sharding == Sharding::none
                                 ? "from `pipeline.parameters()`, which keeps no master weights"
@@ -64,6 +65,7 @@ std::optional<Launch> pipeline_launch(const Setup& setup) {
   if (setup.numbers == Numbers::pure_16 && setup.plan().sharding != Sharding::none)
     launch.gaps.emplace_back("The sharded optimizer keeps master weights; use --precision 16.");
   add_model_steps(setup, launch);
+  add_optimizer_gaps(setup, launch);
   return launch;
 }
 

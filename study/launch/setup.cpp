@@ -7,6 +7,7 @@
 #include <map>
 
 #include "sim/core/text.hpp"
+#include "sim/cost/sharding.hpp"
 #include "study/request/command_text.hpp"
 
 namespace bubblesim::launch {
@@ -49,6 +50,7 @@ Setup::Setup(const Result& simulated, std::string files_folder)
     bfloat16 = bfloat16 && platform.profile(use.gpu).tf32;  // The two came with the same generation.
   }
   nodes = static_cast<int>(per_node.size());
+  gpus_by_node = transformed(per_node, [](const auto& node) { return node.second; });
   equal_nodes = std::ranges::all_of(per_node, [&](const auto& node) { return node.second * nodes == gpus; });
 }
 
@@ -71,11 +73,24 @@ void add_model_steps(const Setup& setup, Launch& launch) {
   };
   add(workload.tf32, "Set `torch.backends.cuda.matmul.allow_tf32 = True`.");
   add(workload.flash_attention > 0, fmt::format("Run attention on FlashAttention {}.", workload.flash_attention));
+  add(asked.attention == AttentionKernel::plain, "Compute attention with plain products and a softmax.");
+  add(asked.encoders != EncoderUse::none, "Keep the text encoders and the autoencoder where the plan has them.");
+  add(asked.context_gradient, "Train what makes the text embedding, whose gradient the plan sends back.");
   add(asked.lora_rank > 0, fmt::format("Freeze the model and add LoRA adapters of rank {}.", asked.lora_rank));
   add(!asked.freeze.empty(), fmt::format("Freeze the layers {}.", printable(join(asked.freeze, ", "))));
   add(asked.ema, "Keep a moving average of the weights that each GPU steps.");
   if (asked.optimizer.value_or(Optimizer::adam) != Optimizer::adam)
     add(true, fmt::format("Use the optimizer {}.", in_quotes(setup.result.request.given.required("optimizer"))));
+}
+
+void add_optimizer_gaps(const Setup& setup, Launch& launch) {
+  if (setup.result.request.workload.optimizer == Optimizer::adafactor &&
+      cost::sharding_rules(setup.plan()).optimizer_shards > 1)
+    launch.gaps.emplace_back(
+        "Adafactor needs each weight whole, and the plan shards the optimizer; use Adam, or no sharding.");
+  if (setup.numbers == Numbers::pure_16 && !setup.bfloat16)
+    launch.gaps.emplace_back(
+        "These GPUs have no bfloat16, and float16 without master weights soon gives NaN; use --precision 16.");
 }
 
 void add_kernel_steps(const Setup& setup, Launch& launch) {
@@ -89,6 +104,7 @@ void add_data_parallel_notes(const Setup& setup, Launch& launch) {
   const Plan& plan = setup.plan();
   add_model_steps(setup, launch);
   add_recomputation(setup, launch);
+  add_optimizer_gaps(setup, launch);
   add_kernel_steps(setup, launch);
   const auto lacks = [&](bool asked, const std::string& what) {
     if (asked) launch.gaps.push_back(fmt::format("The config has no setting for {}.", what));

@@ -18,6 +18,7 @@ struct Setup {
   const Workload& workload;
   std::string folder;
   int gpus = 0, nodes = 0;
+  std::vector<int> gpus_by_node;
   bool equal_nodes = true;  ///< Each node has as many of the plan's GPUs.
   bool bfloat16 = true;     ///< Otherwise 16 bits are float16.
   Numbers numbers = Numbers::master_weights;
@@ -38,6 +39,9 @@ struct Setup {
 void add_model_steps(const Setup& setup, Launch& launch);
 /// The same for fused, 8-bit and quantised layers, in software that runs the model's own code.
 void add_kernel_steps(const Setup& setup, Launch& launch);
+
+/// What no software can make of the plan's optimizer.
+void add_optimizer_gaps(const Setup& setup, Launch& launch);
 
 /// The steps and gaps that all trainers of whole replicas share.
 void add_data_parallel_notes(const Setup& setup, Launch& launch);

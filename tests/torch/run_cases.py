@@ -4,6 +4,7 @@ import argparse
 import copy
 import datetime
 import json
+import shutil
 import sys
 import warnings
 from functools import partial
@@ -56,7 +57,7 @@ def difference(ours, theirs):
 def refusal(action):
     try:
         action()
-    except (InputError, ZeroDivisionError) as error:
+    except (InputError, ZeroDivisionError, RuntimeError) as error:
         return str(error)
     return ""
 
@@ -241,6 +242,11 @@ def refusals(case):
     for folder in folders:
         pipeline.save(folder, optimizer)
     report["mixed"] = refusal(lambda: pipeline.load(folders[rank], optimizer))
+    if rank == 1:
+        shutil.copy(f"{folders[0]}/rank1.pt", f"{folders[1]}/.rank1.draft")
+    report["half replaced"] = refusal(lambda: pipeline.load(folders[rank], optimizer))
+    overwritten = make(model, example, case["plan"], loss=lambda output, _: output.exp().add_(1).mean())
+    report["backward"] = refusal(lambda: overwritten.step(batch, None))
     report["absent"] = refusal(lambda: pipeline.load(folders[0] if rank == 0 else "nowhere", optimizer))
     return report
 

@@ -11,6 +11,7 @@ import yaml
 
 import toy_models
 from bubblesim_torch import InputError, Pipeline
+from bubblesim_torch.optimizer import check_kind
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -263,7 +264,10 @@ def test_the_optimizer_follows_a_scheduler_and_weights_loaded_later(tmp_path):
     optimizer = pipeline.optimizer(torch.optim.AdamW, lr=0.1)
     torch.optim.lr_scheduler.LambdaLR(optimizer, lambda _: 0)
     ones = {name: torch.ones_like(tensor) / 4 for name, tensor in model.state_dict().items()}
-    model.load_state_dict(ones)
+    pipeline.step(batch, None)
+    optimizer.step()
+    for parameter in model.parameters():
+        parameter.data.fill_(0.25)
     pipeline.step(batch, None)
     optimizer.step()
     assert not optimizer.skipped
@@ -290,3 +294,35 @@ def test_a_checkpoint_must_fit_and_be_whole(tmp_path):
     file.write_bytes(file.read_bytes()[:500])
     with pytest.raises(InputError, match=r"rank0\.pt: "):
         pipeline.load(tmp_path / "saved", optimizer)
+
+
+def test_the_optimizer_refuses_what_it_would_ignore(tmp_path):
+    model, pipeline, batch = half_pipeline(tmp_path, lambda output, _: output.float().mean() * torch.nan)
+    with pytest.raises(InputError, match="None for no clipping"):
+        pipeline.optimizer(torch.optim.SGD, max_grad_norm=0)
+    with pytest.raises(InputError, match="flat"):
+        check_kind(torch.optim.Adafactor, True, None)
+    optimizer = pipeline.optimizer(torch.optim.SGD, model[0].named_parameters())
+    with pytest.raises(InputError, match="added later"):
+        optimizer.add_param_group({"params": list(model[1].parameters())})
+    with pytest.raises(InputError, match="no closure"):
+        optimizer.step(lambda: 0)
+    pipeline.step(batch, None)
+    for _ in range(12):
+        optimizer.step()
+    with pytest.raises(InputError, match="not finite even without loss scaling"):
+        optimizer.step()
+
+
+def test_an_unknown_optimizer_steps_once_with_all_gradients(tmp_path):
+    seen = []
+
+    class Pooling(torch.optim.SGD):
+        def step(self):
+            seen.append(sum(p.grad is not None for p in self.param_groups[0]["params"]))
+
+    pipeline = Pipeline(*toy_models.noisy(), write_plan(tmp_path, bucket_bytes=0), loss_of)
+    optimizer = pipeline.optimizer(Pooling)
+    pipeline.step(torch.randn(4, 4, 5), None)
+    optimizer.step()
+    assert seen == [len(pipeline.parameters())]

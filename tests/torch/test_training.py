@@ -196,6 +196,7 @@ def test_live_tensors_stay_within_a_tenth_of_the_predicted_peak(outcomes, name):
         ("model", "rank 1 has another model than rank 0"),
         ("inputs", "give torch.float32 (8, 3, 8, 8), as planned"),
         ("loss", "division by zero"),
+        ("backward", "modified by an inplace operation"),
         ("mixed", "ranks 0 and 1 are from different saves"),
         ("absent", "nowhere/rank1.pt: No such file"),
     ],
@@ -208,3 +209,7 @@ def test_a_refusal_on_one_rank_ends_all_with_its_reason(outcomes, occasion, reas
 
 def test_warns_that_device_id_puts_all_peers_on_one_stream(outcomes):
     assert all("given device_id" in report["device_id"] for report in outcomes["refusals"][1])
+
+
+def test_a_checkpoint_that_was_half_replaced_still_loads(outcomes):
+    assert [report["half replaced"] for report in outcomes["refusals"][1]] == ["", ""]
