@@ -16,9 +16,9 @@ from .transport import Transport
 
 SMALL_BYTES, SMALL_TENSORS = 64, 4
 LARGE_BYTES = 256 << 10
-EXCHANGES = 16
+EXCHANGES_PER_REPEAT = 4
 # The computing beside an exchange lasts this many times as long as the exchange alone, so that it meets all of it.
-COVER = 1.5
+COVER = 2
 LEAST_SECONDS = 2e-3
 HOST = torch.device("cpu")
 
@@ -30,7 +30,7 @@ class MessageCosts(NamedTuple):
     byte_seconds: float
 
 
-def lost_seconds(transport: Transport, device: torch.device, sizes: list[int], computes: bool) -> float:
+def lost_seconds(transport: Transport, device: torch.device, sizes: list[int], repeats: int, computes: bool) -> float:
     """To sending tensors of these sizes and receiving as many. The peer must call it too."""
     peer = 1 - transport.position
     sent = [torch.zeros(size, dtype=torch.uint8, device=device) for size in sizes]
@@ -38,6 +38,10 @@ def lost_seconds(transport: Transport, device: torch.device, sizes: list[int], c
     matrix = torch.ones(side, side, device=device)
 
     def compute(products: int, seconds: list[float], exchanging: bool) -> None:
+        # Both ends start together, or the earlier one would compute before any byte flows.
+        started = transport.receive([torch.empty(1, device=device)], peer)
+        transport.send([torch.zeros(1, device=device)], peer)
+        started()
         with stopwatch(device, seconds):
             if exchanging:
                 wait = transport.receive([torch.empty_like(tensor) for tensor in sent], peer)
@@ -55,38 +59,39 @@ def lost_seconds(transport: Transport, device: torch.device, sizes: list[int], c
     if computes:
         one: list[float] = []
         for _ in range(3):
-            compute(1, one, False)
+            with stopwatch(device, one):
+                matrix @ matrix
         products = math.ceil(max(COVER * min(alone[1:]), LEAST_SECONDS) / min(one))
     quiet: list[float] = []
     busy: list[float] = []
-    for _ in range(EXCHANGES):
+    for _ in range(EXCHANGES_PER_REPEAT * repeats):
         compute(products, busy, True)
         compute(products, quiet, False)
     transport.finish()
     return max(0, statistics.median(beside - without for beside, without in zip(busy, quiet, strict=True)))
 
 
-def costs_at(transport: Transport, device: torch.device, computes: bool = True) -> MessageCosts:
-    tensor = lost_seconds(transport, device, [SMALL_BYTES] * SMALL_TENSORS, computes) / (2 * SMALL_TENSORS)
-    large = lost_seconds(transport, device, [LARGE_BYTES], computes) / 2
+def costs_at(transport: Transport, device: torch.device, repeats: int, computes: bool = True) -> MessageCosts:
+    tensor = lost_seconds(transport, device, [SMALL_BYTES] * SMALL_TENSORS, repeats, computes) / (2 * SMALL_TENSORS)
+    large = lost_seconds(transport, device, [LARGE_BYTES], repeats, computes) / 2
     return MessageCosts(tensor, max(0, large - tensor) / LARGE_BYTES)
 
 
-def between_ranks(device: torch.device) -> MessageCosts:
+def between_ranks(device: torch.device, repeats: int) -> MessageCosts:
     """On the real link between the first rank and the last. Every rank must call it."""
     ends = [0, dist.get_world_size() - 1]
     groups = dist.new_group(ends), dist.new_group(ends)
     costs = None
     if dist.get_rank() in ends:
         # NCCL would wait for ever on two receives in one stream, so each direction has its own group here.
-        costs = costs_at(Transport(groups, ends.index(dist.get_rank()), device), device)
+        costs = costs_at(Transport(groups, ends.index(dist.get_rank()), device), device, repeats)
     measured = [item for item in from_all_ranks(costs) if item]
     for group in groups if costs else ():
         dist.destroy_process_group(group)
     return MessageCosts(*map(statistics.mean, zip(*measured, strict=True)))
 
 
-def over_loopback() -> MessageCosts:
+def over_loopback(repeats: int) -> MessageCosts:
     """With gloo, and another thread of this process as the peer."""
     store = HashStore()
 
@@ -100,5 +105,5 @@ def over_loopback() -> MessageCosts:
 
     with ThreadPoolExecutor(2) as pool:
         ends = list(pool.map(connect, range(2)))
-        costs, _ = pool.map(costs_at, ends, [HOST] * 2, [True, False])
+        costs, _ = pool.map(costs_at, ends, [HOST] * 2, [repeats] * 2, [True, False])
     return costs

@@ -120,9 +120,9 @@ def of_slowest_rank(timings: list[list[Timing]]) -> list[list[Timing]]:
     return max(ranks, key=lambda own: sum(timing.forward + timing.backward for timing in own[0]))
 
 
-def time_runtime(graph: Graph, device: torch.device, parameter_bytes: Fields) -> Fields:
+def time_runtime(graph: Graph, device: torch.device, parameter_bytes: Fields, repeats: int) -> Fields:
     try:
-        return {"runtime": runtime_fields(graph, device, parameter_bytes)}
+        return {"runtime": runtime_fields(graph, device, parameter_bytes, repeats)}
     except RuntimeError as error:
         note(f"warning: the runtime cannot be timed ({summary(error)}), so actions and messages will count as free")
         return {}
@@ -147,7 +147,7 @@ def profile(options: argparse.Namespace) -> Fields:
         sizes["optimizer"] = options.optimizer_bytes
     timings = []
     if device.type != "meta":
-        trace |= time_runtime(graph, device, sizes)
+        trace |= time_runtime(graph, device, sizes, options.repeats or DEFAULT_REPEATS)
         timings = of_slowest_rank(time_batches(first, layers, options, device))
     trace |= per_sample(whole_trace(graph, layers, first.batch, timings), first.batch) | {"parameter_bytes": sizes}
     if not options.no_forms:

@@ -30,9 +30,9 @@ STEPS = 5
 MOST_STEPPED_PARAMETERS = 50_000_000
 
 
-def runtime_fields(graph: Graph, device: torch.device, parameter_bytes: Fields) -> Fields:
+def runtime_fields(graph: Graph, device: torch.device, parameter_bytes: Fields, repeats: int) -> Fields:
     """The trace's `runtime`. One GPU has no peer, so gloo's time for a tensor then stands in for NCCL's."""
-    message = between_ranks(device) if has_peers() else over_loopback()
+    message = between_ranks(device, repeats) if has_peers() else over_loopback(repeats)
     times = {"action_time": action_seconds(device), "message_time": message.tensor_seconds}
     copies = message.byte_seconds > 0 and (has_peers() or device.type == "cpu")
     rates = {

@@ -62,6 +62,7 @@ Times are medians in ms, and the error is predicted / measured − 1.
   An action took {action:.0f} µs, and a tensor {message:.0f} µs at each end (medians over the settings).
 - **Rounds.** The plans are chosen once, with `bubblesim run --exportable`, and run once to warm up. A shared machine's
   speed drifts, so each of {rounds} rounds profiles again, runs each plan once, and predicts it from that trace.
+  The plans take turns to go first.
   A plan's slowest round took up to {drift:.2f} times its fastest.
 - **Measurement.** An iteration runs from a barrier until every rank's optimizer has stepped.
 

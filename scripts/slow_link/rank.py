@@ -113,9 +113,10 @@ def run_setting(setting: Setting, rounds: int) -> dict[str, Any]:
         Path("platform.xml").write_text(platform_text(setting.ranks, links))
     runtime = write_trace(setting, PLANNING_PASSES)["runtime"]
     plans = [prepare(setting, strategy) for strategy in setting.strategies]
-    for _ in range(rounds):
+    for round_ in range(rounds):
         write_trace(setting, PROFILE_PASSES)
-        for iterate, row in reversed(plans):
+        first = round_ % len(plans)  # No plan always has the cold caches that profiling leaves.
+        for iterate, row in plans[first:] + plans[:first]:
             dist.barrier()
             began = time.perf_counter()
             iterate()

@@ -12,8 +12,8 @@
 namespace bubblesim::inline result {
 namespace {
 
-/// Profiled layers leave out the runtime around them, so real runs are mostly slower. These hold four of five of the
-/// errors in results/pytorch.md.
+/// Real runs are more often slower than their profiled layers than faster. These hold four of five of the errors in
+/// results/slow-link.
 constexpr TimeRange around_measured_times{0.95, 1.22};
 
 /// Estimates of the factor by which a link's real rate may be off its default.
