@@ -74,6 +74,8 @@ struct Settings {
   /// `pulse` and `adapipe` cut as their papers do, and no order holds less in order to fit. Otherwise, at a
   /// `communication_weight` of 1, they simulate the cuts of many weights and keep the best.
   bool as_published = false;
+  /// By what share `auto`'s own plan must be faster than the best named one to replace it.
+  std::optional<double> min_lead;
 
   bool uses(Idea idea) const { return std::ranges::find(without, idea) == without.end(); }
 };

@@ -13,6 +13,7 @@
 #include "planners/recompute/adaptive.hpp"
 #include "planners/schedule/fixed_orders.hpp"
 #include "planners/schedule/order_search.hpp"
+#include "sim/core/units.hpp"
 #include "sim/cost/unmodelled.hpp"
 #include "sim/graph/graph_builder.hpp"
 #include "sim/plan/exportable.hpp"
@@ -33,6 +34,9 @@ class Incumbent {
     best_ = std::move(planned);
     trial_ = trial;
   }
+
+  /// From now on the leader counts as slower than it is, by this share.
+  void handicap(double share) { trial_.seconds *= 1 + share; }
 
   void refuse(const Infeasible& why) {
     if (why_.reason.empty()) why_ = why;
@@ -159,6 +163,13 @@ void enter_rival_variants(const Strategy& rival, const Job& job, Incumbent& incu
   }
 }
 
+/// A profiled trace describes a machine on which the plan is about to run. There a search gains less than it promises,
+/// since it takes away the slack that hides a slow step (results/slow-link).
+double min_lead(const Job& job) {
+  constexpr double on_a_profiled_machine = 0.15;
+  return job.settings.min_lead.value_or(job.workload.runtime ? on_a_profiled_machine : 0);
+}
+
 }  // namespace
 
 double sketch_seconds(const Job& job) {
@@ -192,6 +203,9 @@ Outcome<Planned> plan_automatically(const Job& job, const std::vector<Strategy>&
   for (const Arrangement& arrangement : search_arrangements(draft, estimator, bound)) {
     enter_arrangement(arrangement, job, draft, estimator, incumbent);
   }
+  const double own_seconds = incumbent.leading_seconds();
+  incumbent.handicap(min_lead(job));
+  const double seconds_to_beat = incumbent.leading_seconds();
   for (const Strategy& rival : rivals) {
     try {
       enter_rival_variants(rival, job, incumbent);
@@ -199,7 +213,15 @@ Outcome<Planned> plan_automatically(const Job& job, const std::vector<Strategy>&
       incumbent.refuse({error.what()});  // It needs a route that the platform lacks, or too many tasks.
     }
   }
-  return std::move(incumbent).winner();
+  const double seconds = incumbent.leading_seconds();
+  Outcome<Planned> winner = std::move(incumbent).winner();
+  if (own_seconds < seconds && seconds < seconds_to_beat) {
+    winner->notes.push_back(
+        fmt::format("A plan of auto's own is {} faster in simulation, but a lead below {} is often lost in a real run. "
+                    "--min-lead 0 takes it.",
+                    format_percent(seconds / own_seconds - 1), format_percent(min_lead(job))));
+  }
+  return winner;
 }
 
 }  // namespace bubblesim::automatic

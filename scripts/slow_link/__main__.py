@@ -54,7 +54,7 @@ def measure(index: int, rounds: int) -> dict[str, Any]:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/benchmark-pytorch", description=__doc__)
     parser.add_argument("--out", type=Path, default=SCRIPTS.parent / "results/slow-link", metavar="DIR")
-    parser.add_argument("--rounds", type=int, default=11, metavar="N", help="iterations of each plan (default: 11)")
+    parser.add_argument("--rounds", type=int, default=11, metavar="N", help="turns of each plan (default: 11)")
     parser.add_argument("--only", type=int, nargs="+", metavar="N", help="run only these settings, counted from 1")
     options = parser.parse_args()
     if options.rounds < 1 or not set(options.only or ()) <= set(range(1, len(SETTINGS) + 1)):

@@ -11,6 +11,7 @@ MODELS = {
 }
 STRATEGIES = ("ddp", "1f1b", "zbv", "pulse", "auto")
 MICROBATCH_SIZE = 2
+TURN_SECONDS = 1.0  # A round repeats a plan for about this long, since one short iteration is mostly noise.
 
 
 @dataclass(frozen=True)

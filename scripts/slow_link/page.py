@@ -13,7 +13,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from .cases import MICROBATCH_SIZE, STRATEGIES
+from .cases import MICROBATCH_SIZE, STRATEGIES, TURN_SECONDS
 
 COLOURS = dict(zip(STRATEGIES, ("#5d6879", "#e58a1f", "#1fa3bf", "#d4527c", "#2f4fd0"), strict=True))
 MARKERS = {"UNet": ("o", "UNet"), "U-ViT": ("s", "U-ViT"), "Waits": ("^", "timed waits, 4 ranks")}
@@ -29,10 +29,12 @@ round.
 
 ## Does `auto` deliver?
 
-The table gives how many times as fast `auto` is as the best of `1f1b`, `zbv` and `pulse`.
+The table gives how many times as fast `auto` is as the best of `1f1b`, `zbv` and `pulse`. Where its own plan
+promises less than [`--min-lead`](../../docs/strategies.md#auto), it keeps a named strategy's, which is timed by itself all
+the same.
 
-| Setting | Best named pipeline | Promised | Measured |
-|---|---|--:|--:|
+| Setting | Best named pipeline | The plan of `auto` | Promised | Measured |
+|---|---|---|--:|--:|
 {leads}
 
 ## All plans
@@ -61,8 +63,8 @@ Times are medians in ms, and the error is predicted / measured − 1.
   interrupt the core. The copy rates were {copies}.
   An action took {action:.0f} µs, and a tensor {message:.0f} µs at each end (medians over the settings).
 - **Rounds.** The plans are chosen once, with `bubblesim run --exportable`, and run once to warm up. A shared machine's
-  speed drifts, so each of {rounds} rounds profiles again, runs each plan once, and predicts it from that trace.
-  The plans take turns to go first.
+  speed drifts, so each of {rounds} rounds profiles again, and predicts each plan from that trace. It then repeats
+  each plan for about {turn:g} s, and keeps the median. The plans take turns to go first.
   A plan's slowest round took up to {drift:.2f} times its fastest.
 - **Measurement.** An iteration runs from a barrier until every rank's optimizer has stepped.
 
@@ -100,7 +102,9 @@ def lead_row(setting: dict[str, Any]) -> str:
     predicted, measured = times.pop("auto")
     best = min(times, key=lambda strategy: times[strategy][1])
     promised = min(seconds for seconds, _ in times.values()) / predicted
-    return f"| {name_of(setting)} | `{best}` | {promised:.2f}× | {times[best][1] / measured:.2f}× |"
+    kept = next(plan["kept"] for plan in setting["plans"] if plan["strategy"] == "auto")
+    whose = f"that of `{kept}`" if kept else "its own"
+    return f"| {name_of(setting)} | `{best}` | {whose} | {promised:.2f}× | {times[best][1] / measured:.2f}× |"
 
 
 def copy_rates(settings: list[dict[str, Any]]) -> str:
@@ -150,6 +154,7 @@ def write_results(folder: Path, settings: list[dict[str, Any]]) -> str:
         cores=os.cpu_count(),
         torch=version("torch"),
         size=MICROBATCH_SIZE,
+        turn=TURN_SECONDS,
         rounds=len(plans[0]["measured"]),
         drift=max(max(plan["measured"]) / min(plan["measured"]) for plan in plans),
         copies=copy_rates(settings),

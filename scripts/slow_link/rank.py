@@ -3,7 +3,9 @@
 import io
 import itertools
 import json
+import math
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -22,7 +24,7 @@ from bubblesim_torch.model_options import load_subject
 from bubblesim_torch.trace import trace_text
 from bubblesim_torch.train import mean_square
 
-from .cases import MICROBATCH_SIZE, MODELS, SCRIPTS, SETTINGS, Setting
+from .cases import MICROBATCH_SIZE, MODELS, SCRIPTS, SETTINGS, TURN_SECONDS, Setting
 
 PROGRAM = os.path.abspath(os.environ.get("BUBBLESIM", SCRIPTS.parent / "build/bubblesim"))
 PLANNING_PASSES, PROFILE_PASSES = 15, 3
@@ -87,11 +89,12 @@ def write_trace(setting: Setting, passes: int) -> Any:
 
 
 def prepare(setting: Setting, strategy: str) -> tuple[Callable[[], None], dict[str, Any]]:
+    result = None
     if dist.get_rank() == 0:
         batch = f"--microbatch-size {MICROBATCH_SIZE} --global-batch {setting.global_batch}"
         degrees = f"--pp 1 --dp {setting.ranks}" if strategy == "ddp" else setting.flags
-        simulate(f"--strategy {strategy} {degrees} {batch} --exportable --save-plan {strategy}.yaml")
-    dist.barrier()
+        result = simulate(f"--strategy {strategy} {degrees} {batch} --exportable --save-plan {strategy}.yaml")
+    result = from_all_ranks(result)[0]
     subject = load_subject(profile_options(setting, 1), meta=False)
     pipeline = Pipeline(subject.model, subject.inputs, f"{strategy}.yaml", mean_square)
     optimizer = pipeline.optimizer(torch.optim.AdamW, lr=1e-4)
@@ -102,7 +105,23 @@ def prepare(setting: Setting, strategy: str) -> tuple[Callable[[], None], dict[s
         optimizer.step()
 
     iterate()
-    return iterate, {"strategy": strategy, "stages": len(pipeline.plan.stages), "predicted": [], "measured": []}
+    kept = re.search(r"best plan found is that of (\S+)\.", " ".join(result["planning_notes"]))
+    return iterate, {
+        "strategy": strategy,
+        "kept": kept[1] if kept else None,
+        "stages": len(pipeline.plan.stages),
+        "repeats": math.ceil(TURN_SECONDS / result["iteration_seconds"]),
+        "predicted": [],
+        "measured": [],
+    }
+
+
+def timed(iterate: Callable[[], None]) -> float:
+    dist.barrier()
+    began = time.perf_counter()
+    iterate()
+    dist.barrier()
+    return time.perf_counter() - began
 
 
 def run_setting(setting: Setting, rounds: int) -> dict[str, Any]:
@@ -117,11 +136,7 @@ def run_setting(setting: Setting, rounds: int) -> dict[str, Any]:
         write_trace(setting, PROFILE_PASSES)
         first = round_ % len(plans)  # No plan always has the cold caches that profiling leaves.
         for iterate, row in plans[first:] + plans[:first]:
-            dist.barrier()
-            began = time.perf_counter()
-            iterate()
-            dist.barrier()
-            row["measured"].append(round(time.perf_counter() - began, 4))
+            row["measured"].append(round(statistics.median(timed(iterate) for _ in range(row["repeats"])), 4))
         for _, row in plans if dist.get_rank() == 0 else ():
             row["predicted"].append(round(simulate(f"--plan {row['strategy']}.yaml")["iteration_seconds"], 4))
     return {"link": links["between"], "runtime": runtime, "plans": [row for _, row in plans]}

@@ -80,6 +80,17 @@ ValueType<double> size_in_bytes() {
   return {"BYTES", parse_bytes, [](double bytes) { return Json{{"bytes", json_number(bytes)}}; }};
 }
 
+ValueType<double> percentage() {
+  const auto parse = [](const std::string& given, const Place& place) {
+    const std::string_view text = trim(given);
+    const bool marked = text.ends_with('%');
+    const double percent = parse_number(text.substr(0, text.size() - (marked ? 1 : 0)), place);
+    if (percent == 0 || (marked && percent > 0)) return percent / 100;
+    throw InputError(place, fmt::format("{} is no percentage of 0 or more; write one like '15%'", in_quotes(text)));
+  };
+  return {"N%", parse, json_number};
+}
+
 ValueType<double> number_up_to(double most) {
   const auto parse = [most](const std::string& text, const Place& place) {
     const double number = parse_number(text, place);
@@ -215,6 +226,9 @@ const OptionGroup& strategy_options() {
                "The most nodes that pulse's schedule ILP explores (default 100; 0 for no ILP)"),
        declare("effort", &S::effort, number_up_to(1000),
                "Scales the steps that searches for orders and for auto's plan take (default 1)"),
+       declare("min-lead", &S::min_lead, percentage(),
+               "auto keeps the best named pipeline unless its own plan is this much faster (default: 15% for a trace "
+               "that states its runtime, else 0)"),
        declare("without", &S::without, idea_list(), "Ideas that auto leaves out: " + join(names_in(ideas), ", "))}};
   return group;
 }

@@ -86,6 +86,26 @@ TEST_F(PricedRuntime, IsSavedWithThePlanAsTheOrderInWhichActionsEnded) {
       0.430, 1e-9);
 }
 
+TEST_F(PricedRuntime, MakesAutoKeepANamedPlanUnlessItsOwnLeadsClearly) {
+  const auto planned = [&](const std::string& runtime, const std::string& strategy) {
+    const std::string trace =
+        scratch.write("uneven.yaml", runtime + read_text(testing::source_path("workloads/tiny-unet.yaml")));
+    return testing::program_json({"compare", "--workload", trace, "--platform", "rtx3090-2", "--strategies", strategy})
+        .at("results")[0];
+  };
+  const auto seconds_of = [](const Json& result) { return result.at("iteration_seconds").get<double>(); };
+  const std::string stated = "runtime: {action_time: 0}\n";
+  const double own = seconds_of(planned("", "auto"));
+  const Json kept = planned(stated, "auto");
+  EXPECT_GT(seconds_of(kept), own);
+  EXPECT_LT(seconds_of(kept), 1.15 * own);
+  EXPECT_THAT(kept.at("planning_notes").dump(), ::testing::HasSubstr("--min-lead 0 takes it"));
+  for (const char* named : {"1f1b", "zbv", "pulse"}) EXPECT_LE(seconds_of(kept), seconds_of(planned(stated, named)));
+  EXPECT_EQ(seconds_of(planned(stated, "auto:min-lead=0")), own);
+  EXPECT_EQ(seconds_of(planned("", "auto:min-lead=15%")), seconds_of(kept));
+  EXPECT_THAT(testing::program({"run", "--min-lead", "0.15"}).err, ::testing::HasSubstr("like '15%'"));
+}
+
 TEST_F(PricedRuntime, StepsAtItsRateAndSurvivesSavingTheTrace) {
   const std::string trace = scratch.write("stepped.yaml", R"(
 runtime: {action_time: 1ms, message_time: 2ms, copy_rate: 3 GB/s, step_rate: 28 GB/s, streams: per-pair}
