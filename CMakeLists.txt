@@ -17,9 +17,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 # Headers alone, which no installed header includes.
-find_package(Boost CONFIG REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(CLI11 REQUIRED)
+bubblesim_find_package(Boost libboost-graph-dev CONFIG)
+bubblesim_find_package(nlohmann_json nlohmann-json3-dev)
+bubblesim_find_package(CLI11 libcli11-dev)
+find_file(BUBBLESIM_D3 d3.min.js PATHS /usr/share /usr/local/share PATH_SUFFIXES javascript/d3 NO_DEFAULT_PATH
+          DOC "D3 3.5, minified")
+bubblesim_need(BUBBLESIM_D3 libjs-d3)
+bubblesim_refuse_missing_packages()
 include(cmake/embed.cmake)
 
 # Every source file below a folder belongs to that folder's library.
@@ -59,7 +63,11 @@ set_source_files_properties(cli/frame/command_line.cpp PROPERTIES
 add_executable(bubblesim cli/main.cpp)
 target_link_libraries(bubblesim PRIVATE bubblesim_cli)
 
-include(cmake/install.cmake)
+if(SKBUILD)
+  install(TARGETS bubblesim DESTINATION bubblesim/bin)
+else()
+  include(cmake/install.cmake)
+endif()
 
 if(BUBBLESIM_TESTS)
   enable_testing()

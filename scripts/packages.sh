@@ -5,7 +5,7 @@
 build_packages=(g++ cmake ninja-build pkg-config libsimgrid-dev libboost-graph-dev libglpk-dev libyaml-cpp-dev
   libpugixml-dev nlohmann-json3-dev libcli11-dev libfmt-dev libcsv-dev libunistring-dev libjs-d3)
 page_packages=(python3 python3-matplotlib python3-markdown)
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev openmpi-bin chromium git file dpkg-dev
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev openmpi-bin chromium poppler-utils git file dpkg-dev ccache
   "${page_packages[@]}")
 lint_packages=(clang-format clang-tidy shellcheck git)
 clang_packages=(clang libclang-rt-dev)

@@ -13,6 +13,7 @@ frame::Command validate_command();
 frame::Command calibrate_command();
 frame::Command workload_command();
 frame::Command platform_command();
+frame::Command reference_command(const std::vector<frame::Command>& others);
 
 // The subcommands of `platform` that print XML.
 frame::Command generate_command();

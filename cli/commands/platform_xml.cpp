@@ -18,6 +18,7 @@ namespace {
 
 std::vector<OptionGroup> generate_groups() {
   std::vector<OptionGroup> groups = cluster_groups();
+  groups.front().options.push_back(*find_option(input_groups(), "price"));
   groups.front().options.push_back({"out", "FILE", "Write the XML here and not to standard output"});
   return groups;
 }
@@ -52,7 +53,9 @@ std::string flags_given(const Options& options) {
 
 platform::ClusterSpec cluster_from(const Options& options, const frame::Command& command) {
   options.required("gpu");
-  platform::ClusterSpec spec = requested_cluster(read_request(options, command.groups));
+  const Request request = read_request(options, command.groups);
+  platform::ClusterSpec spec = requested_cluster(request);
+  spec.price = request.platform.price;
   spec.notes = {fmt::format("From 'bubblesim platform {}' with{}.", command.name, flags_given(options)),
                 "Rates are per direction, and are used as written."};
   return spec;

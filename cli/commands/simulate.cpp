@@ -34,11 +34,12 @@ std::vector<OptionGroup> with_outputs(std::vector<OptionGroup> groups, bool has_
   return groups;
 }
 
-void deliver(const std::vector<Result>& results, const Options& options,
-             std::string (*text)(const std::vector<Result>&)) {
-  output::write_outputs(results, options);
+void deliver(const std::vector<Result>& results, const Options& options, std::string (*text)(const output::Summary&)) {
+  const output::Summary summary =
+      results.front().is_inference ? output::inference_summary(results) : output::comparison_summary(results);
+  output::write_outputs(results, summary, options);
   if (options.enabled("json")) return output::print_json(output::results_document(results));
-  output::print(text(results));
+  output::print(text(summary));
 }
 
 void run_one(const Options& options) {
@@ -63,8 +64,7 @@ void run_compare(const Options& options) {
 void run_infer(const Options& options) {
   output::check_output_paths(options);
   Resources resources;
-  deliver(answer::answer_inference(read_request(options, inference_groups()), resources), options,
-          output::inference_text);
+  deliver(answer::answer_inference(read_request(options, inference_groups()), resources), options, output::run_text);
 }
 
 answer::Tuning tune_with_progress(const Request& request, Resources& resources, int jobs) {
@@ -87,11 +87,12 @@ void run_tune(const Options& options) {
       request, resources, options.integer("jobs", 1, most_tuning_jobs).value_or(sweep::available_cores()));
   if (tuning.results.empty()) throw frame::Interrupted("interrupted before any plan was found to fit");
   if (!tuning.error.empty()) warn("some candidates could not be tried; the first: " + tuning.error);
-  output::write_outputs(tuning.results, options);
+  const output::Summary summary = output::tuning_summary(tuning);
+  output::write_outputs(tuning.results, summary, options);
   if (options.enabled("json")) {
     output::print_json(output::tuning_document(tuning));
   } else {
-    output::print(output::tuning_text(tuning));
+    output::print(output::tuning_text(summary));
   }
   if (tuning.interrupted) throw frame::Interrupted("interrupted; these are the best plans so far");
 }
@@ -127,7 +128,9 @@ frame::Command tune_command() {
           .summary = "What should I run?",
           .examples =
               {"bubblesim tune --workload sdxl --platform a100-2x8-ethernet --global-batch 256 --save-plan plan.yaml",
-               "bubblesim tune --workload sd21 --platform v100-2x8 --global-batch 256 --strategies pulse"},
+               "bubblesim tune --workload sd21 --platform v100-2x8 --global-batch 256 --strategies pulse",
+               "bubblesim tune --workload sdxl --gpu h100 --nodes 4 --global-batch 256 --samples 50M --price 2.5 "
+               "--deadline 4d"},
           .groups = std::move(groups),
           .run = run_tune};
 }

@@ -1,13 +1,17 @@
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <fstream>
 
 #include "cli/commands/commands.hpp"
 #include "cli/frame/progress.hpp"
+#include "cli/output/export.hpp"
+#include "cli/output/files.hpp"
 #include "cli/output/sweep_files.hpp"
 #include "cli/output/terminal.hpp"
 #include "sim/core/files.hpp"
 #include "study/request/warnings.hpp"
+#include "study/sweep/row.hpp"
 #include "study/sweep/sweep.hpp"
 
 namespace bubblesim::commands {
@@ -23,7 +27,7 @@ void print_merged(const output::Merged& merged, const Options& options) {
 }
 
 void merge_only(const std::string& out, const Options& options) {
-  for (const char* name : {"study", "out", "shard", "restart"}) {
+  for (const char* name : {"study", "out", "shard", "restart", "export"}) {
     if (options.has(name)) throw InputError(options.place(name), "--merge needs only its folder; leave this out");
   }
   const Outcome<output::Merged> merged = output::merge_sweep(out);
@@ -37,6 +41,20 @@ bool run_with_progress(const sweep::Study& study, sweep::SweepRequest request) {
   return sweep::run_shard(study, request);
 }
 
+/// The point is answered once more, since its row does not hold the plan.
+void export_best(const sweep::Study& study, const output::Merged& merged, const std::string& folder) {
+  if (!merged.best_point) return warn("no point gave a plan, so none was written");
+  namespace fs = std::filesystem;
+  const fs::path here = fs::current_path();
+  const std::string target = study.folder.empty() ? folder : (here / folder).lexically_normal().string();
+  fs::current_path(here / study.folder);
+  Resources resources;
+  const Result best = sweep::point_result(study, *merged.best_point, resources);
+  output::export_launches(best, target);
+  fs::current_path(here);
+  warn(fmt::format("wrote the plan of the first row; {} says how to start it", output::launch_note_in(folder)));
+}
+
 void run_sweep(const Options& options) {
   if (const auto out = options.text("merge")) return merge_only(*out, options);
   const std::optional<std::string> file = options.text("study");
@@ -48,10 +66,12 @@ void run_sweep(const Options& options) {
       .jobs = options.integer("jobs", 1, most_sweep_jobs).value_or(sweep::available_cores()),
       .restart = options.enabled("restart")};
   if (request.out.empty()) throw InputError(options.place("out"), "is empty; name a folder");
-  const sweep::Study study = sweep::parse_study(read_text(*file), *file);
+  output::check_output_paths(options);
+  const sweep::Study study = sweep::parse_study(read_text(*file == "-" ? "/dev/stdin" : *file), *file);
   sweep::check_study(study);
   if (run_with_progress(study, request)) {
     const Outcome<output::Merged> merged = output::merge_sweep(request.out);
+    if (merged && options.has("export")) export_best(study, *merged, options.required("export"));
     if (merged) return print_merged(*merged, options);
     if (request.shard.count == 1) throw std::runtime_error(merged.why().reason);
   }
@@ -64,19 +84,22 @@ void run_sweep(const Options& options) {
 frame::Command sweep_command() {
   return {
       .name = "sweep",
-      .summary = "What happens across this grid?",
+      .summary = "Which offer is cheapest, or what happens across this grid?",
       .examples = {"bubblesim sweep results/grid/study.yaml --out grid",
+                   "bubblesim sweep examples/offers.yaml --out offers --export launch",
                    "bubblesim sweep results/grid/study.yaml --out halves --shard 0/2",
                    "bubblesim sweep results/grid/study.yaml --out halves --shard 1/2",
                    "bubblesim sweep --merge halves"},
       .arguments = {{"study", "STUDY.yaml",
-                     "Flags without their dashes, and under 'grid:' the lists of values to combine"}},
+                     "Flags without their dashes, with 'offers:' to compare or a 'grid:' of values to combine; - for "
+                     "standard input"}},
       .groups = {{"Sweep",
                   {{"out", "DIR", "Where results.csv, results.json and report.html go; the same command resumes there"},
                    {"jobs", "N", "Worker processes (default: one per core)"},
                    {"shard", "I/N", "Only part I of N, from 0 (default: as mpirun, srun or a Slurm array says)"},
                    {"merge", "DIR", "Join the shards in this folder"},
                    {"restart", "", "Discard the rows that the folder holds"},
+                   {"export", "DIR", "Write what launches the best row's plan, and a note on how"},
                    json_option()}}},
       .run = run_sweep};
 }

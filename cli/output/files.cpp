@@ -17,8 +17,7 @@ namespace bubblesim::output {
 namespace {
 
 void write_plan_files(const std::vector<Result>& results, const Options& options) {
-  // A search has its own order.
-  const Result& result = results.front().rank ? results.front() : *fastest_first(results).front();
+  const Result& result = pick_of(results);
   if (!result.detail) return warn("no strategy gave a plan, so none was written");
   const Detail& detail = *result.detail;
   if (const auto path = options.text("export-schedule")) {
@@ -90,11 +89,11 @@ void check_output_paths(const Options& options) {
   const OutputFile never_committed(launch_note_in(*folder));
 }
 
-void write_outputs(const std::vector<Result>& results, const Options& options) {
+void write_outputs(const std::vector<Result>& results, const Summary& summary, const Options& options) {
   if (options.has("save-plan") || options.has("export-schedule") || options.has("export"))
     write_plan_files(results, options);
   if (const auto path = options.text("trace")) write_file(*path, chrome_trace(results));
-  if (const auto path = options.text("report")) write_file(*path, results_report(results));
+  if (const auto path = options.text("report")) write_file(*path, results_report(summary));
 }
 
 }  // namespace bubblesim::output

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/output/summary/summary.hpp"
 #include "sim/core/json.hpp"
 #include "study/answer/answer.hpp"
 
@@ -21,8 +22,8 @@ std::string chrome_trace(const std::vector<Result>& results);
 void check_output_paths(const Options& options);
 
 /// Writes the plan, schedule, launch files, trace and report that the options ask for. Of several results, the plan
-/// saved is the fastest that fits. Throws InputError, before it writes anything, if PyTorch could not run the schedule
+/// saved is the pick. Throws InputError, before it writes anything, if PyTorch could not run the schedule
 /// to be exported.
-void write_outputs(const std::vector<Result>& results, const Options& options);
+void write_outputs(const std::vector<Result>& results, const Summary& summary, const Options& options);
 
 }  // namespace bubblesim::output

@@ -158,6 +158,7 @@ Json platform_json(const Platform& platform, Network& network, const std::vector
   for (const Gpu& gpu : platform.gpus) {
     Json entry{{"host", gpu.host}, {"node", platform.nodes[gpu.node]}};
     entry.update(profile_json(platform.types[gpu.type]));
+    if (gpu.price) entry["price"] = *gpu.price;
     gpus.push_back(std::move(entry));
   }
   Json links = Json::array();

@@ -4,7 +4,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "study/sweep/row.hpp"
+#include "study/sweep/stored_result.hpp"
 
 namespace bubblesim::output {
 

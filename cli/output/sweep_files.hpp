@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "sim/core/error.hpp"
@@ -9,7 +10,8 @@ namespace bubblesim::output {
 /// A finished sweep.
 struct Merged {
   std::string json_path;
-  std::string summary;  ///< For people.
+  std::string summary;            ///< For people.
+  std::optional<int> best_point;  ///< Empty if none was simulated.
 };
 
 /// Joins the rows in the folder `out`, and writes results.csv, results.json and report.html there. If rows are missing,

@@ -8,7 +8,14 @@
 
 namespace bubblesim::output {
 
-/// Aligned columns for a terminal.
+constexpr std::size_t terminal_width = 100;
+
+/// A paragraph in lines of that width, of which all but the first start with `indent`. Control characters are replaced.
+std::string wrapped(std::string_view text, std::string_view indent = "");
+/// The same for a command line, with backslashes. It breaks only before a flag.
+std::string wrapped_command(std::string_view command);
+
+/// Aligned columns for a terminal. If they are too wide for it, the widest that are flush left take several lines.
 struct Table {
   enum class Align { left, right };
   struct Column {
@@ -20,6 +27,8 @@ struct Table {
   /// Missing cells are blank.
   void add(std::vector<std::string> cells);
   std::string text() const;
+  /// Whether that is no wider than the terminal.
+  bool fits() const;
   /// The text after a blank line, or nothing if there are no rows.
   std::string section() const { return rows.empty() ? "" : '\n' + text(); }
 

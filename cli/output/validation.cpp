@@ -178,7 +178,7 @@ std::string runs_text(const std::vector<validate::RunOutcome>& runs) { return ru
 
 std::string accuracy_text(const std::vector<validate::Accuracy>& accuracies) {
   std::string text = accuracy_table(accuracies).text();
-  for (const std::string& line : findings(accuracies)) text += "\n" + printable(line) + "\n";
+  for (const std::string& line : findings(accuracies)) text += "\n" + wrapped(line);
   return text;
 }
 

@@ -30,8 +30,8 @@ round.
 ## Does `auto` deliver?
 
 The table gives how many times as fast `auto` is as the best of `1f1b`, `zbv` and `pulse`. Where its own plan
-promises less than [`--min-lead`](../../docs/strategies.md#auto), it keeps a named strategy's, which is timed by itself all
-the same.
+promises less than [`--min-lead`](../../docs/strategies.md#the-margin-over-named-strategies), it keeps a named
+strategy's, which is timed by itself all the same. That margin was chosen from an earlier run of these settings.
 
 | Setting | Best named pipeline | The plan of `auto` | Promised | Measured |
 |---|---|---|--:|--:|

@@ -115,7 +115,7 @@ double parse_number(std::string_view text, const Place& place) {
 
 double parse_seconds(std::string_view text, const Place& place) {
   return parse_scaled(text, place, "10 ms", [](std::string_view unit) -> std::optional<double> {
-    static constexpr std::array<Named<double>, 10> units{{{"s", 1},
+    static constexpr std::array<Named<double>, 14> units{{{"s", 1},
                                                           {"ms", 1e-3},
                                                           {"us", 1e-6},
                                                           {"µs", 1e-6},
@@ -124,9 +124,14 @@ double parse_seconds(std::string_view text, const Place& place) {
                                                           {"ps", 1e-12},
                                                           {"min", 60},
                                                           {"h", 3600},
-                                                          {"d", 86400}}};
+                                                          {"d", 86400},
+                                                          {"w", 604800},
+                                                          {"hour", 3600},
+                                                          {"day", 86400},
+                                                          {"week", 604800}}};
     std::string name = lowercase(unit);
     if (drop_ending(unit, {"seconds", "second", "secs", "sec"})) name = lowercase(unit) + "s";
+    if (name == "hours" || name == "days" || name == "weeks") name.pop_back();
     for (const auto& known : units) {
       if (known.name == name) return known.value;
     }
@@ -165,6 +170,28 @@ double parse_count(std::string_view text, const Place& place) {
     throw InputError(place, fmt::format("{} is not a whole number; write it like 860M or 2.6e9", in_quotes(text)));
   }
   return std::round(count);
+}
+
+std::string_view currency_sign(std::string_view price) {
+  for (const std::string_view sign : {"$", "€", "£", "¥"}) {
+    if (price.find(sign) != std::string_view::npos) return sign;
+  }
+  return {};
+}
+
+double parse_price(std::string_view text, const Place& place) {
+  std::string_view bare = trim(text);
+  drop_ending(bare, {"/h", "/hr", "/hour"});
+  bare = trim(bare);
+  if (const std::string_view sign = currency_sign(bare); bare.starts_with(sign)) {
+    bare.remove_prefix(sign.size());
+  } else if (bare.ends_with(sign)) {
+    bare.remove_suffix(sign.size());
+  }
+  const auto [price, unit] = split_quantity(bare, place, "2.5");
+  if (unit.empty() && price >= 1e-15 && price <= 1e15) return price;
+  throw InputError(
+      place, fmt::format("{} is not a price; give what one GPU costs an hour, above zero, like 2.5", in_quotes(text)));
 }
 
 std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most, const Place& place) {
@@ -206,6 +233,15 @@ std::string format_flops(double flops) {
   return format_in(flops, {{"FLOP", 1}, {"MFLOP", 1e6}, {"GFLOP", 1e9}, {"TFLOP", 1e12}, {"PFLOP", 1e15}});
 }
 std::string format_count(double count) { return format_in(count, {{"", 1}, {"k", 1e3}, {"M", 1e6}, {"B", 1e9}}); }
+std::string format_amount(double amount) {
+  const double rounded = std::strtod(fmt::format("{:.2e}", amount).c_str(), nullptr);
+  if (rounded == 0 || !std::isfinite(rounded)) return fmt::format("{}", rounded);
+  const int decimals = std::max(0, 2 - static_cast<int>(std::floor(std::log10(std::abs(rounded)))));
+  std::string text = fmt::format("{:.{}f}", rounded, decimals);
+  for (auto digits = std::ssize(text) - 3; decimals == 0 && digits > (rounded < 0 ? 1 : 0); digits -= 3)
+    text.insert(digits, ",");
+  return text;
+}
 std::string format_percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
 
 }  // namespace bubblesim::inline core

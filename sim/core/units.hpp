@@ -17,6 +17,10 @@ double parse_bytes(std::string_view text, const Place& place);    ///< "4MB", "8
 double parse_rate(std::string_view text, const Place& place);     ///< "25 GB/s", "100Gbps"; above zero.
 double parse_flops(std::string_view text, const Place& place);    ///< "312Tf", "1.5 TFLOP", "989 TFLOP/s"
 double parse_count(std::string_view text, const Place& place);    ///< "1.5e9", "860M", "2.6B"; whole.
+/// "2.5", "$2.50/h"; above zero. It has no currency, so a sign is only dropped.
+double parse_price(std::string_view text, const Place& place);
+/// The sign that `parse_price` drops; empty if there is none.
+std::string_view currency_sign(std::string_view price);
 std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most, const Place& place);
 bool parse_boolean(std::string_view text, const Place& place);
 
@@ -29,5 +33,6 @@ std::string format_rate(double rate);                       ///< "3.12 GB/s"
 std::string format_flops(double flops);                     ///< "6.76 TFLOP"
 std::string format_count(double count);                     ///< "2.57 B"
 std::string format_percent(double fraction);                ///< "12.3%"
+std::string format_amount(double amount);                   ///< "0.00123", "12.3", "12,300"
 
 }  // namespace bubblesim::inline core

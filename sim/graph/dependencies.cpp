@@ -33,22 +33,24 @@ void set_dependencies(TaskGraph& graph, const std::vector<std::pair<TaskId, Task
   invariant(graph.order.size() == graph.tasks.size(), "the task graph has a cycle");
 }
 
-Nanoseconds longest_path(const TaskGraph& graph, NetworkModel network) {
-  std::vector<Nanoseconds> start(graph.tasks.size());
-  Nanoseconds longest = 0;
+std::vector<Nanoseconds> earliest_ends(const TaskGraph& graph, NetworkModel network) {
+  std::vector<Nanoseconds> times(graph.tasks.size());  // A task's start, until its turn comes.
   for (TaskId id : graph.order) {
     const Task& task = graph.tasks[id];
-    Nanoseconds end = start[id];
+    Nanoseconds& end = times[id];
     if (task.kind == TaskKind::compute) {
       end += task.delay - (network == NetworkModel::free ? task.stall : 0);
     } else if (network == NetworkModel::uncontended) {
       end += task.delay + to_nanoseconds(task.bytes * graph.patterns[task.owner].seconds_per_byte);
     }
     check_duration(to_seconds(end));
-    longest = std::max(longest, end);
-    for (TaskId next : graph.successors_of(id)) start[next] = std::max(start[next], end);
+    for (TaskId next : graph.successors_of(id)) times[next] = std::max(times[next], end);
   }
-  return longest;
+  return times;
+}
+
+Nanoseconds longest_path(const TaskGraph& graph, NetworkModel network) {
+  return graph.tasks.empty() ? 0 : std::ranges::max(earliest_ends(graph, network));
 }
 
 }  // namespace bubblesim::graph

@@ -16,6 +16,9 @@ enum class NetworkModel : std::uint8_t {
   uncontended,  ///< Every transfer as if it were alone. No run of the graph is faster.
 };
 
+/// When each task would end on such a network.
+std::vector<Nanoseconds> earliest_ends(const TaskGraph& graph, NetworkModel network);
+
 /// The longest path through the graph, which is its makespan on such a network.
 Nanoseconds longest_path(const TaskGraph& graph, NetworkModel network);
 

@@ -1,6 +1,7 @@
 #include "sim/inference/plan.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace bubblesim::inference {
 namespace {
@@ -24,12 +25,12 @@ double samples_per_gpu(const Operation& pass) {
   return batch_of(pass.branches) / static_cast<double>(pass.shares() * pass.patch.count);
 }
 
-int approximate_steps(const InferencePlan& plan) {
-  std::vector<bool> approximate(plan.steps);
+std::vector<int> approximate_step_numbers(const InferencePlan& plan) {
+  std::set<int> steps;
   for (const Operation& operation : plan.operations) {
-    if (is_approximate(operation, plan)) approximate[operation.step] = true;
+    if (is_approximate(operation, plan)) steps.insert(operation.step);
   }
-  return static_cast<int>(std::ranges::count(approximate, true));
+  return {steps.begin(), steps.end()};
 }
 
 }  // namespace bubblesim::inference

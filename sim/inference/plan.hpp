@@ -111,6 +111,9 @@ struct InferencePlan {
 double samples_per_gpu(const Operation& pass);
 
 /// The steps whose result differs from that on one GPU: they use a tensor of an earlier step, or leave out a branch.
-int approximate_steps(const InferencePlan& plan);
+std::vector<int> approximate_step_numbers(const InferencePlan& plan);
+inline int approximate_steps(const InferencePlan& plan) {
+  return static_cast<int>(approximate_step_numbers(plan).size());
+}
 
 }  // namespace bubblesim::inference

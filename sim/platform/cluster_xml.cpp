@@ -89,6 +89,7 @@ class ClusterWriter {
     open(fmt::format(R"(<zone id="{}" routing="{}">)", id, routing));
     const auto warning = top && over_pcie_ ? capped_nic_warning(node_, nic_rate_) : std::nullopt;
     if (warning) line(fmt::format(R"(<prop id="warning" value="{}"/>)", xml_escaped(*warning)));
+    if (top && spec_.price) line(fmt::format(R"(<prop id="price" value="{}"/>)", *spec_.price));
     if (top) top_zone_start_ = out_.size();
   }
 

@@ -41,6 +41,7 @@ struct ClusterSpec {
   double oversubscription = 1;
   std::optional<int> nodes_per_switch;  ///< Default: half the nodes, and at most 32.
 
+  std::optional<double> price;     ///< Written as a prop.
   std::vector<std::string> notes;  ///< Lines for the opening comment.
 };
 

@@ -105,6 +105,21 @@ void assign_host_links(const platform::Zones& zones, Platform& platform) {
   }
 }
 
+/// Other tools have props of this name too, so one that is no price is only worth a warning.
+void assign_prices(const platform::Zones& zones, Platform& platform) {
+  for (std::size_t gpu = 0; gpu < zones.hosts.size(); ++gpu) {
+    const platform::XmlElement* prop = zones.hosts[gpu].price;
+    if (prop == nullptr) continue;
+    try {
+      platform.gpus[gpu].price = parse_price((*prop)["value"], prop_place(*prop, platform.name));
+    } catch (const InputError& error) {
+      platform.notes.push_back(std::string(error.what()) + ". The file's prices are ignored.");
+      for (Gpu& priced : platform.gpus) priced.price.reset();
+      return;
+    }
+  }
+}
+
 /// Other missing routes matter only to a plan that uses them.
 void refuse_isolated_gpus(const Topology& topology) {
   const int count = static_cast<int>(topology.hosts.size());
@@ -136,6 +151,7 @@ Platform parse_platform(const std::string& text, const std::string& file) {
   assign_types(zones, platform);
   assign_nodes(zones, platform);
   assign_host_links(zones, platform);
+  assign_prices(zones, platform);
   refuse_isolated_gpus(zones.topology);
   platform.notes.insert(platform.notes.end(), zones.warnings.begin(), zones.warnings.end());
   platform.estimated_links = std::move(zones.estimated_links);

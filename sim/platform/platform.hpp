@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct Gpu {
   /// Ids of the links into its host memory, from its `to_host` prop. They are looked up only when a copy needs them.
   std::vector<std::string> to_host;
   int to_host_line = 0;
+  std::optional<double> price;  ///< Of an hour, in the user's currency.
 };
 
 /// A what-if: every link whose id matches `glob` gets `rate`.

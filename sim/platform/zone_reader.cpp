@@ -104,6 +104,7 @@ class ZoneReader {
       if (prop.name != "prop") continue;
       const std::string id = lowercase(prop["id"]);
       if (id == "to_host") inherited.to_host = &prop;
+      if (id == "price") inherited.price = &prop;
       if (id != "gpu" && id != "memory" && id != "node") {
         warn_of_slip(prop, id);
         continue;

@@ -16,6 +16,7 @@ struct HostSource {
   const XmlElement* memory = nullptr;
   const XmlElement* node = nullptr;
   const XmlElement* to_host = nullptr;
+  const XmlElement* price = nullptr;
 };
 
 struct Zones {

@@ -43,9 +43,9 @@ struct Tuning {
 };
 
 /// On `jobs` threads.
-Tuning answer_tuning(const Request& request, Resources& resources, int jobs = 1, const tune::Watcher& watcher = {});
+Tuning answer_tuning(const Request& asked, Resources& resources, int jobs = 1, const tune::Watcher& watcher = {});
 
 /// The first of those results, with the counts as its `search`. It is quicker, since no other plan is ranked.
-Result best_tuned(const Request& request, Resources& resources);
+Result best_tuned(const Request& asked, Resources& resources);
 
 }  // namespace bubblesim::answer

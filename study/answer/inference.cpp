@@ -104,7 +104,7 @@ InferenceFigures inference_figures(const inference::planning::PlannedInference& 
           .images_per_second = plan.images / metrics.seconds,
           .bytes_per_image = std::round((metrics.traffic.total() + metrics.collective_bytes) / plan.images),
           .idle_fraction = 1 - metrics.compute_seconds / metrics.seconds,
-          .approximate_steps = inference::approximate_steps(plan),
+          .approximate_steps = spans_of(inference::approximate_step_numbers(plan)),
           .cut_bytes = cut_bytes(job.workload, planned.parts),
           .switch_points = planned.switch_points,
           .stale_bytes = transformed(inference::resident_bytes(plan, job.workload), &inference::ResidentBytes::stale)};
@@ -151,8 +151,8 @@ std::vector<Request> per_inference_strategy(const Request& request, const std::s
 bool makes_needless(const Result& row, const Result& combination) {
   if (!row.ok() || row.metrics().seconds * (1 - inference::planning::least_gain) > combination.metrics().seconds)
     return false;
-  if (row.inference.approximate_steps == 0) return true;
-  return combination.inference.approximate_steps > 0 &&
+  if (row.inference.approximate_steps.empty()) return true;
+  return !combination.inference.approximate_steps.empty() &&
          inference::planning::inference_strategy(row.request.variant.strategy).trades_heads;
 }
 

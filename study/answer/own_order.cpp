@@ -55,15 +55,18 @@ std::optional<std::string> replaced_owner(const Request& request, const plan::Pl
       (stored.contains("gpu") && request.has("platform")))
     return "platform";
   // Another GPU goes into the same nodes and network.
-  if ((option == "speed" || option == "memory") && gives_another(request, stored, "gpu")) return "GPU";
+  if ((option == "speed" || option == "memory" || option == "price") && gives_another(request, stored, "gpu"))
+    return "GPU";
   return std::nullopt;
 }
 
 /// Adds a plan's stored inputs to `request`, whose own win. The options of a workload, a platform or a GPU that
 /// `request` replaces are left out, with a warning.
 void adopt_inputs(Request& request, plan::PlanInputs stored, const std::string& file) {
-  const std::vector<OptionGroup> groups{
-      workload_options(), platform_options(), {.options = {*find_option(training_groups(), "reserve")}}};
+  const std::vector<OptionGroup> groups{workload_options(),
+                                        platform_options(),
+                                        run_length_options(),
+                                        {.options = {*find_option(training_groups(), "reserve")}}};
   const std::vector<Option> known = options_in(groups);
   for (const auto& input : stored) row_named(known, input.first, "key", {.file = file, .key = "inputs"});
 

@@ -1,5 +1,6 @@
 #include "study/answer/rerun.hpp"
 
+#include "planners/inference/strategies.hpp"
 #include "planners/pipeline/draft.hpp"
 #include "study/answer/training.hpp"
 #include "study/request/command_text.hpp"
@@ -29,28 +30,46 @@ Choices chosen_options(const Settings& settings, const Request& request) {
 }
 
 std::string rerun_command(const Request& request, const Settings& settings) {
-  std::string command = "bubblesim run";
+  std::string command = "bubblesim run" + flags_text(request.given, input_groups());
   const auto add = [&](const std::string& name, const std::string& value) {
     command += " --" + name + ' ' + as_shell_word(value);
   };
-  const auto add_given = [&](const std::vector<OptionGroup>& groups) {
-    for (const Option& option : options_in(groups)) {
-      const bool unused =
-          (option.name == "cuts" && settings.cuts.empty()) || (option.name == "sharding" && !settings.sharding);
-      if (unused || option.name == "layout" || option.name == "recompute") continue;
-      if (option.value.empty()) {
-        command += request.given.enabled(option.name) ? " --" + option.name : "";
-      } else {
-        for (const std::string& text : request.given.texts(option.name)) add(option.name, text);
-      }
-    }
-  };
-  add_given(input_groups());
   add("global-batch", std::to_string(request.degrees.global_batch.value_or(0)));
   add("strategy", request.variant.strategy);
   for (const auto& [name, value] : chosen_options(settings, request)) add(name, value);
-  add_given({strategy_options()});
-  return command;
+  Options rest = request.given;
+  for (const char* chosen : {"layout", "recompute"}) rest.erase(chosen);
+  if (settings.cuts.empty()) rest.erase("cuts");
+  if (!settings.sharding) rest.erase("sharding");
+  return command + flags_text(rest, {strategy_options()});
+}
+
+std::string command_of(const Result& result) {
+  if (result.rerun) return *result.rerun;
+  Request alone = result.request;
+  Options& given = alone.given;
+  const auto drop = [&](std::initializer_list<const char*> options) {
+    for (const char* option : options) given.erase(option);
+  };
+  drop({"strategy", "strategies"});
+  const std::string& name = alone.variant.strategy;
+  if (result.is_inference) {
+    const auto& strategy = inference::planning::inference_strategy(name);
+    if (!strategy.trades_heads) drop({"ulysses", "ring"});
+    if (!strategy.shards_weights) drop({"shard-weights"});
+    given.add("strategy", name);
+    return "bubblesim infer" + flags_text(given, inference_groups());
+  }
+  // A user's own order goes by the name of the option that gave it.
+  if (!given.has(name)) {
+    drop({"plan", "schedule"});
+    if (!strategy_of(alone).pipelined) drop({"cuts", "sharding"});
+    // The degrees may have followed from the other strategies of a comparison.
+    for (const auto degree : {&Degrees::pp, &Degrees::dp, &Degrees::microbatch_size, &Degrees::microbatches})
+      alone.set(degree, alone.degrees.*degree);
+    given.add("strategy", name);
+  }
+  return "bubblesim run" + flags_text(given, training_groups());
 }
 
 }  // namespace bubblesim::answer

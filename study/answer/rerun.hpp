@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "study/request/request.hpp"
+#include "study/result/result.hpp"
 
 namespace bubblesim::answer {
 
@@ -16,5 +16,8 @@ Choices chosen_options(const Settings& settings, const Request& request);
 
 /// The `bubblesim run` command for those choices. The request has a global batch.
 std::string rerun_command(const Request& request, const Settings& settings);
+
+/// The command that gives this result alone. It is empty for a search that found no plan.
+std::string command_of(const Result& result);
 
 }  // namespace bubblesim::answer

@@ -1,15 +1,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "planners/model/recompute_rule.hpp"
 #include "planners/tune/paper_choice.hpp"
+#include "study/answer/objective.hpp"
 #include "study/answer/remedies.hpp"
 #include "study/answer/rerun.hpp"
 #include "study/answer/search_spaces.hpp"
 #include "study/answer/training.hpp"
 #include "study/request/groups.hpp"
+#include "study/result/ranking.hpp"
 #include "study/result/uncertainty.hpp"
 
 namespace bubblesim::answer {
@@ -89,24 +92,30 @@ Tuning tune_as_requested(const Request& request, Resources& resources, tune::Sea
   const SearchSpaces spaces(request, resources);
   const std::vector<tune::Candidate> candidates = tune::list_candidates(spaces.all(), tuning_batch(request));
   if (!candidates.empty() && !search.exhaustive) search.rules.tie_margin = tie_margin(*candidates.front().workload);
-  tune::SearchOutcome outcome = tune::search_candidates(candidates, search);
-
-  Tuning tuning{.counts = outcome.counts,
-                .error = outcome.error,
-                .unproved_ranks = !search.exhaustive && search.runners_up > search.top,
-                .interrupted = outcome.interrupted};
-  for (tune::Evaluation& evaluation : outcome.ranking) {
-    const tune::Candidate& candidate = candidates[evaluation.candidate];
-    tuning.results.push_back(
-        tuned_result(spaces.request_of(*candidate.space), candidate, std::move(evaluation.planned)));
-    tuning.results.back().complexity = evaluation.complexity;
-  }
-  if (outcome.interrupted) return tuning;
+  std::map<int, std::string> refusals;
+  const CandidateSearch fastest_of = [&](const std::vector<tune::Candidate>& some) {
+    tune::SearchOutcome outcome = tune::search_candidates(some, search);
+    refusals.merge(outcome.refusals);
+    Tuning found{.counts = outcome.counts,
+                 .error = outcome.error,
+                 .unproved_ranks = !search.exhaustive && search.runners_up > search.top,
+                 .interrupted = outcome.interrupted};
+    for (tune::Evaluation& evaluation : outcome.ranking) {
+      const tune::Candidate& candidate = some[evaluation.candidate];
+      found.results.push_back(
+          tuned_result(spaces.request_of(*candidate.space), candidate, std::move(evaluation.planned)));
+      found.results.back().complexity = evaluation.complexity;
+    }
+    return found;
+  };
+  Tuning tuning =
+      request.objective == Objective::cost ? cheapest_tuning(candidates, fastest_of) : fastest_of(candidates);
+  if (tuning.interrupted) return tuning;
   if (tuning.results.empty()) {
-    if (!outcome.error.empty()) throw InputError(outcome.error);
+    if (!tuning.error.empty()) throw InputError(tuning.error);
     for (int family = 0; family < spaces.families(); ++family) {
       const tune::SearchSpace& space = spaces.all()[family];
-      tuning.results.push_back(unplanned_result(spaces.request_of(space), space, outcome.refusals[family]));
+      tuning.results.push_back(unplanned_result(spaces.request_of(space), space, refusals[family]));
     }
   }
   if (search.baselines && request.strategies) add_paper_choice(tuning, spaces, candidates);
@@ -134,7 +143,9 @@ bool is_pipeline(const Result& result) { return result.detail->plan->pp() > 1; }
 /// Faster per sample by more than a tie; or no slower than that, and without the winner's pipeline.
 bool is_clearly_better(const Result& result, const Result& winner) {
   if (!result.ok()) return false;
-  return !ties_with(result, winner) || (is_pipeline(winner) && !is_pipeline(result) && ties_with(winner, result));
+  const double lead = result.training.samples_per_second / winner.training.samples_per_second;
+  const double tie = 1 + winner.tie_margin;
+  return lead >= tie || (is_pipeline(winner) && !is_pipeline(result) && lead * tie > 1);
 }
 
 std::vector<Result> better_batches(const Request& request, const Result& winner, Resources& resources,
@@ -157,32 +168,51 @@ std::vector<Result> better_batches(const Request& request, const Result& winner,
   return better;
 }
 
+/// Only the winner is proved. There is none if the watcher ends the search.
+std::optional<Result> winner_of(const Request& request, Resources& resources, tune::SearchRequest search) {
+  search.top = 1;
+  search.runners_up = 0;
+  search.baselines = false;
+  Tuning tuning = tune_as_requested(request, resources, search);
+  if (tuning.interrupted) return std::nullopt;
+  tuning.results.front().search = tuning.counts;
+  return std::move(tuning.results.front());
+}
+
+void add_faster_network(const Request& request, Resources& resources, const tune::SearchRequest& search, Result& best) {
+  best.faster_network =
+      faster_network(request, best, [&](const Request& faster) { return winner_of(faster, resources, search); });
+}
+
 }  // namespace
 
-Tuning answer_tuning(const Request& request, Resources& resources, int jobs, const tune::Watcher& watcher) {
+Tuning answer_tuning(const Request& asked, Resources& resources, int jobs, const tune::Watcher& watcher) {
+  const Request request = with_objective(asked, resources);
   tune::SearchRequest search = search_request(request);
   search.jobs = jobs;
   search.watcher = watcher;
   Tuning tuning = tune_as_requested(request, resources, search);
   add_ranks(tuning.results);
   if (tuning.interrupted) return tuning;
-  const Result& best = tuning.results.front();
+  Result& best = tuning.results.front();
   if (best.status == Status::out_of_memory) tuning.remedies = find_remedies(tuning.results, resources);
-  const tune::Progress done{tuning.counts.candidates(), tuning.counts.candidates(),
-                            best.ok() ? best.metrics().seconds : HUGE_VAL};
-  search.watcher = [&](const tune::Progress&) { return !watcher || watcher(done); };
-  if (best.ok()) tuning.better_batches = better_batches(request, best, resources, search);
+  if (!best.ok()) return tuning;
+  const tune::Progress done{tuning.counts.candidates(), tuning.counts.candidates(), best.metrics().seconds};
+  search.watcher = [&](const tune::Progress&) {
+    tuning.interrupted = tuning.interrupted || (watcher && !watcher(done));
+    return !tuning.interrupted;
+  };
+  add_faster_network(request, resources, search, best);
+  if (request.objective != Objective::cost) tuning.better_batches = better_batches(request, best, resources, search);
   return tuning;
 }
 
-Result best_tuned(const Request& request, Resources& resources) {
-  tune::SearchRequest search = search_request(request);
-  search.top = 1;
-  search.runners_up = 0;
-  search.baselines = false;
-  Tuning tuning = tune_as_requested(request, resources, search);
-  tuning.results.front().search = tuning.counts;
-  return std::move(tuning.results.front());
+Result best_tuned(const Request& asked, Resources& resources) {
+  const Request request = with_objective(asked, resources);
+  const tune::SearchRequest search = search_request(request);
+  Result best = winner_of(request, resources, search).value();
+  add_faster_network(request, resources, search, best);
+  return best;
 }
 
 }  // namespace bubblesim::answer

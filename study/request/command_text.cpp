@@ -58,6 +58,21 @@ std::string as_shell_word(const std::string& text) {
   return "'" + boost::replace_all_copy(text, "'", "'\\''") + "'";
 }
 
+std::string flags_text(const Options& given, const std::vector<OptionGroup>& groups) {
+  std::string text;
+  for (const Option& option : options_in(groups)) {
+    for (const std::string& value : given.texts(option.name)) {
+      text += " --" + option.name;
+      if (!option.value.empty()) {
+        text += (value.starts_with('-') ? '=' : ' ') + as_shell_word(value);
+      } else if (!given.enabled(option.name)) {
+        text += "=false";
+      }
+    }
+  }
+  return text;
+}
+
 Options flags_in(std::span<const std::string> words, const std::vector<OptionGroup>& groups, const Place& place) {
   Options options;
   for (std::size_t i = 0; i < words.size(); ++i) {

@@ -16,6 +16,12 @@ const OptionGroup& platform_options();
 const std::vector<Option>& cluster_options();
 /// The same under the headings of `platform generate`: the cluster's, a node's and the network's.
 const std::vector<OptionGroup>& cluster_groups();
+/// `--price`, which is one of the platform's options.
+Option price_option();
+/// `--samples`.
+const OptionGroup& run_length_options();
+/// What a search is for: `--objective`, `--deadline` and `--faster-nic`.
+std::vector<Option> objective_options();
 const OptionGroup& degree_options();
 /// Everything in Settings but the degrees and the batch.
 const OptionGroup& strategy_options();
@@ -23,7 +29,7 @@ const OptionGroup& strategy_options();
 OptionGroup variant_options(std::string help);
 inline bool names_strategies(const std::string& option) { return option == "strategy" || option == "strategies"; }
 
-/// The workload's and the platform's. Results and saved plans repeat these as they were written.
+/// The workload's, the platform's and the run's length. Results and saved plans repeat these as they were written.
 const std::vector<OptionGroup>& input_groups();
 
 // All the options of a command.

@@ -104,8 +104,8 @@ OptionGroup switch_options() {
 }  // namespace
 
 const std::vector<OptionGroup>& inference_groups() {
-  static const std::vector<OptionGroup> groups{inference_workload_options(), platform_options(),
-                                               inference_variant_options(), image_options(), switch_options()};
+  static const std::vector<OptionGroup> groups{inference_workload_options(), platform_options(), run_length_options(),
+                                               inference_variant_options(),  image_options(),    switch_options()};
   return groups;
 }
 

@@ -204,12 +204,13 @@ const OptionGroup& platform_options() {
         declare("stack", &PlatformRequest::stack, input_file("NAME|FILE", platform::stack_names),
                 "The software that runs on the GPUs (default pytorch): " + join(platform::stack_names(), ", ")),
         declare("collectives", &PlatformRequest::collectives, one_of(collective_models),
-                "As NCCL runs them (default), or on an ideal ring")}});
+                "As NCCL runs them (default), or on an ideal ring"),
+        price_option()}});
   return group;
 }
 
 const std::vector<OptionGroup>& input_groups() {
-  static const std::vector<OptionGroup> groups{workload_options(), platform_options()};
+  static const std::vector<OptionGroup> groups{workload_options(), platform_options(), run_length_options()};
   return groups;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -23,6 +24,16 @@ struct PlatformRequest {
   std::optional<std::string> stack;
   CollectiveModel collectives = CollectiveModel::nccl;
   std::vector<std::string> leave_out;  ///< Globs of hosts and nodes.
+  std::optional<double> price;         ///< Of a GPU-hour.
+};
+
+enum class Objective : std::uint8_t { time, cost };
+constexpr std::array<Named<Objective>, 2> objectives{{{"time", Objective::time}, {"cost", Objective::cost}}};
+
+/// A NIC's rate, or a multiple of the rate that it has.
+struct FasterNic {
+  double amount = 0;
+  bool is_factor = false;
 };
 
 /// The parallel degrees and the batch. What is empty gets a default, or is searched.
@@ -50,8 +61,13 @@ struct Request {
   Settings training;                          ///< Its own degrees and batch are not read.
   std::optional<std::string> plan, schedule;  ///< Files.
 
+  std::optional<double> samples;  ///< Of the whole run.
+
   std::optional<int> top, auto_tries;
   bool exhaustive = false;
+  std::optional<Objective> objective;
+  std::optional<double> deadline;  ///< In seconds.
+  std::optional<FasterNic> faster_nic;
 
   inference::planning::InferenceSettings inference;  ///< Its GPUs per image and its curve come from the next two.
   std::optional<int> gpus;                           ///< In all.

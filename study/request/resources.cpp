@@ -38,12 +38,13 @@ Outcome<Workload> requested_workload(const Request& request, int tp) {
 }
 
 Platform requested_platform(const Request& request) {
-  const auto& [source, cluster, links, stack, collectives, left_out] = request.platform;
+  const auto& [source, cluster, links, stack, collectives, left_out, price] = request.platform;
   check_platform_choice(request);
   if (!source && !request.has("gpu") && cluster.gpu.empty())
     throw InputError("--platform is missing; add it, or describe a cluster with --gpu (--help has examples)");
   Platform platform = source ? load_platform(*source, request.place("platform")) : cluster_platform(request);
   if (!left_out.empty()) platform::leave_out(left_out, request.place("leave-out"), platform);
+  for (Gpu& gpu : platform.gpus) gpu.price = price ? price : gpu.price;
   platform.link_overrides = links;
   platform.collectives = collectives;
   if (stack) {

@@ -110,15 +110,18 @@ OptionGroup own_order_options() {
 }
 
 OptionGroup search_options() {
-  return {"Search",
-          {declare("top", &Request::top, whole_number(1, 100'000),
-                   fmt::format("Prove the N best, one per strategy and degrees (default 1; with --strategies {})",
-                               default_ranks)),
-           declare("auto-tries", &Request::auto_tries, whole_number(0, 1'000'000),
-                   "auto is slow, so unless named it plans only its N likeliest candidates (default 4, or more for a "
-                   "small model)"),
-           declare("exhaustive", &Request::exhaustive, a_switch(),
-                   "Simulate the candidates that bounds would prune; the best plan is the same")}};
+  OptionGroup group{
+      "Search",
+      {declare("top", &Request::top, whole_number(1, 100'000),
+               fmt::format("Prove the N best, one per strategy and degrees (default 1; with --strategies {})",
+                           default_ranks)),
+       declare("auto-tries", &Request::auto_tries, whole_number(0, 1'000'000),
+               "auto is slow, so unless named it plans only its N likeliest candidates (default 4, or more for a "
+               "small model)"),
+       declare("exhaustive", &Request::exhaustive, a_switch(),
+               "Simulate the candidates that bounds would prune; the best plan is the same")}};
+  std::ranges::copy(objective_options(), std::back_inserter(group.options));
+  return group;
 }
 
 /// `run`'s options of these names, with the help that fits a search.
@@ -234,15 +237,16 @@ const OptionGroup& strategy_options() {
 }
 
 const std::vector<OptionGroup>& training_groups() {
-  static const std::vector<OptionGroup> groups{workload_options(), platform_options(), training_variant_options(),
-                                               degree_options(),   strategy_options(), own_order_options()};
+  static const std::vector<OptionGroup> groups{workload_options(),         platform_options(), run_length_options(),
+                                               training_variant_options(), degree_options(),   strategy_options(),
+                                               own_order_options()};
   return groups;
 }
 
 const std::vector<OptionGroup>& tuning_groups() {
-  static const std::vector<OptionGroup> groups{workload_options(),         platform_options(),
-                                               training_variant_options(), search_options(),
-                                               searched_degree_options(),  searched_strategy_options()};
+  static const std::vector<OptionGroup> groups{
+      workload_options(), platform_options(),        run_length_options(),       training_variant_options(),
+      search_options(),   searched_degree_options(), searched_strategy_options()};
   return groups;
 }
 

@@ -1,226 +1,269 @@
 #include "study/result/fields.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "study/request/groups.hpp"
-#include "study/result/collectives.hpp"
+#include "study/result/field_values.hpp"
 
 namespace bubblesim::inline result {
 namespace {
 
-/// An option that shows as an object gives a key for each member: `reserve_fraction` and `reserve_bytes`.
-void add_setting(Json& settings, const Option& option, const Request& request) {
-  const Json value = option.show(request);
-  if (value.is_object()) {
-    for (const auto& [unit, part] : value.items()) settings[settings_key(option.name) + '_' + unit] = part;
-  } else {
-    settings[settings_key(option.name)] = value;
-  }
-}
-
-/// The options that a result shows whether or not they were given, in the order in which it does.
-std::vector<Option> resolved_options(const std::vector<OptionGroup>& groups, const std::vector<std::string>& last) {
-  std::vector<Option> options = options_in(groups);
-  std::erase_if(options, [](const Option& option) {
-    return find_option(input_groups(), option.name) != nullptr || names_strategies(option.name);
-  });
-  for (const std::string& name : last)
-    std::stable_partition(options.begin(), options.end(), [&](const Option& option) { return option.name != name; });
-  return options;
-}
-
-Json settings_json(const Result& result) {
-  static const std::vector<Option> inputs = options_in(input_groups());
-  static const std::vector<Option> of_training = resolved_options({degree_options(), strategy_options()}, {});
-  static const std::vector<Option> of_inference = resolved_options(inference_groups(), {"discrepancy", "reserve"});
-  const Options& given = result.request.given;
-  Json settings = Json::object();
-  for (const Option& option : inputs) {
-    if (!given.has(option.name)) continue;
-    settings[settings_key(option.name)] = option.repeats         ? Json(given.texts(option.name))
-                                          : option.value.empty() ? option.show(result.request)
-                                                                 : Json(given.required(option.name));
-  }
-  for (const Option& option : result.is_inference ? of_inference : of_training)
-    add_setting(settings, option, result.request);
-  return settings;
-}
-
-Json range_json(const Result& result) { return Json::array({result.range.low, result.range.high}); }
-
-Json traffic_json(const Result& result) {
-  const Traffic& bytes = result.training.bytes_per_sample;
-  return {{"main", json_number(bytes.main)},
-          {"skip", json_number(bytes.skip)},
-          {"conditioning", json_number(bytes.conditioning)},
-          {"total", json_number(result.training.total_bytes_per_sample)}};
-}
-
-Json critical_path_json(const Result& result) {
-  Json shares;
-  for (const auto& [name, cause] : metrics::causes)
-    shares[std::string(name)] = result.bottleneck.shares[static_cast<std::size_t>(cause)];
-  return shares;
-}
-
-Json algorithms_json(const Result& result) {
-  Json algorithms = Json::object();
-  for (const CollectiveUse& use : collectives_used(result.detail->simulation.graph))
-    algorithms[std::string(name_of(collective_names, use.kind))] = use.algorithms;
-  return algorithms;
-}
-
-Json links_json(const Result& result) {
-  Json links = Json::array();
-  for (const LinkUse& use : result.metrics().links) {
-    const Link& link = result.detail->engine->links()[use.link];
-    links.push_back({{"id", link.id},
-                     {"bytes", json_number(use.bytes)},
-                     {"busy_seconds", use.busy_seconds},
-                     {"bytes_per_second", json_number(link.rate)}});
-  }
-  return links;
-}
-
-Json devices_json(const Result& result) {
-  const Detail& detail = *result.detail;
-  Json devices = Json::array();
-  for (const GpuUse& use : result.metrics().gpus) {
-    const Worker& worker = detail.simulation.graph.workers[use.worker];
-    // Key by key, which is quicker than a list of pairs: there may be thousands of GPUs.
-    Json& device = devices.emplace_back();
-    device["host"] = detail.platform().gpus[use.gpu].host;
-    device["device"] = worker.device;
-    device["replica"] = worker.replica;
-    device["busy_seconds"] = use.busy_seconds;
-    device["peak_memory_bytes"] = json_number(use.peak.total);
-    device["usable_memory_bytes"] = json_number(std::floor(detail.usable_bytes(use.gpu)));
-    Json& at_peak = device["memory_at_peak"];
-    for (const auto& [name, value] : memory_uses) at_peak[std::string(name)] = json_number(use.peak.of(value));
-    if (result.is_inference) device["stale_bytes"] = json_number(result.inference.stale_bytes[worker.device]);
-  }
-  return devices;
-}
-
-Json stages_json(const Result& result) {
-  Json stages = Json::array();
-  for (const Stage& stage : result.detail->stages) {
-    stages.push_back({{"first_layer", stage.first_layer},
-                      {"last_layer", stage.last_layer},
-                      {"device", stage.device},
-                      {"first_layer_name", result.detail->workload->layers[stage.first_layer].name}});
-  }
-  return stages;
-}
-
-Json recomputation_json(const Result& result) {
-  const auto object = [](const UnitCounts& counts) { return Json::object_t(counts.begin(), counts.end()); };
-  Json stages = Json::array();
-  for (const StageRecomputation& stage : result.training.recomputation) {
-    stages.push_back({{"stage", stages.size()},
-                      {"kept_bytes", json_number(stage.kept_bytes)},
-                      {"recomputed_bytes", json_number(stage.recomputed_bytes)},
-                      {"recompute_seconds", stage.seconds},
-                      {"kept", object(stage.kept)},
-                      {"recomputed", object(stage.recomputed)}});
-  }
-  return stages;
-}
-
 /// What a field is in a result that was not simulated.
 enum class Unsimulated : std::uint8_t { same, null, empty_list, absent };
 
-struct ResultField {
-  const char* name;
-  bool (*applies)(const Result&);
-  Unsimulated otherwise;
-  std::function<Json(const Result&)> value;
-  bool grows = false;  ///< With the cluster or the model.
+/// The results that have a field.
+struct Scope {
+  const char* words;
+  bool (*holds)(const Result&);
 };
 
-std::vector<ResultField> result_fields() {
-  using R = const Result&;
-  using enum Unsimulated;
-  const auto all = [](R) { return true; };
-  const auto training = [](R r) { return !r.is_inference; };
-  const auto inference = [](R r) { return r.is_inference; };
-  const auto switched = [](R r) { return r.inference.switch_points.has_value(); };
-  const auto paper = [](R r) { return r.training.paper.has_value(); };
-  const auto tuned = [](R r) { return r.rerun.has_value(); };
-  const auto ranked = [](R r) { return r.rank.has_value(); };
-  const auto searched = [](R r) { return r.search.has_value(); };
-  return {
-      {"strategy", all, same, [](R r) { return r.request.variant.strategy; }},
-      {"label", all, same, &Result::label},
-      {"settings", all, same, settings_json},
-      {"status", all, same, [](R r) { return name_of(statuses, r.status); }},
-      {"reason", all, same, &Result::reason},
-      {"iteration_seconds", training, null, [](R r) { return r.metrics().seconds; }},
-      {"iteration_seconds_range", training, null, range_json},
-      {"samples_per_second", training, null, [](R r) { return r.training.samples_per_second; }},
-      {"latency_seconds", inference, null, [](R r) { return r.metrics().seconds; }},
-      {"latency_seconds_range", inference, null, range_json},
-      {"tie_margin", all, null, &Result::tie_margin},
-      {"speedup", inference, null, [](R r) { return r.inference.speedup; }},
-      {"images_per_second", inference, null, [](R r) { return r.inference.images_per_second; }},
-      {"bytes", inference, null, [](R r) { return json_number(r.inference.bytes_per_image); }},
-      {"idle_fraction", inference, null, [](R r) { return r.inference.idle_fraction; }},
-      {"approximate_steps", inference, null, [](R r) { return r.inference.approximate_steps; }},
-      {"compute_seconds", all, null, [](R r) { return r.metrics().compute_seconds; }},
-      {"bubble_seconds", all, null, [](R r) { return r.metrics().bubble_seconds; }},
-      {"bubble_fraction", training, null, [](R r) { return r.metrics().bubble_seconds / r.metrics().seconds; }},
-      {"exposed_communication_seconds", all, null, [](R r) { return r.metrics().exposed_seconds; }},
-      {"pipeline_bytes_per_sample", training, null, traffic_json},
-      {"collective_bytes", training, null, [](R r) { return json_number(r.metrics().collective_bytes); }},
-      {"cut_bytes", inference, absent, [](R r) { return json_number(r.inference.cut_bytes); }},
-      {"tau1", switched, absent, [](R r) { return r.inference.switch_points->tau1; }},
-      {"tau2", switched, absent, [](R r) { return r.inference.switch_points->tau2; }},
-      {"tau1_from", switched, absent,
-       [](R r) { return name_of(inference::planning::switch_causes, r.inference.switch_points->cause); }},
-      {"notes", inference, empty_list, &Result::notes},
-      {"inter_node_bytes", all, null, [](R r) { return json_number(r.metrics().inter_node_bytes); }},
-      {"peak_memory_bytes", all, null, [](R r) { return json_number(r.metrics().peak_memory_bytes); }},
-      {"memory_verdict", all, null, [](R r) { return r.tight  ? "tight"
-                                                     : r.ok() ? "fits"
-                                                              : "out_of_memory"; }},
-      {"host_memory_bytes", all, null, [](R r) { return json_number(r.metrics().host_memory_bytes); }},
-      {"host_copy_bytes", all, null, [](R r) { return json_number(r.metrics().host_copy_bytes); }},
-      {"gpu_profiles", all, absent, [](R r) { return profiles_in_use(*r.detail); }},
-      {"bottleneck", all, absent, [](R r) { return r.bottleneck.sentence; }},
-      {"bottleneck_cause", all, absent, [](R r) { return name_of(metrics::causes, r.bottleneck.cause); }},
-      {"critical_path", all, absent, critical_path_json},
-      {"assumptions", all, empty_list, &Result::assumptions},
-      {"runs_in", all, empty_list, &Result::runs_in},
-      {"collectives", all, absent, [](R r) { return name_of(collective_models, r.detail->platform().collectives); }},
-      {"collective_algorithms", all, absent, algorithms_json},
-      {"links", all, empty_list, links_json, true},
-      {"devices", all, empty_list, devices_json, true},
-      {"stages", all, empty_list, stages_json, true},
-      {"lower_bound_seconds", training, absent, [](R r) { return r.training.lower_bound_seconds; }},
-      {"schedule_source", training, absent, [](R r) { return name_of(order_sources, r.training.source); }},
-      {"schedule_quality", training, absent, [](R r) { return name_of(model::grades, r.training.quality.grade); }},
-      {"schedule_gap", training, absent, [](R r) { return r.training.quality.gap; }},
-      {"recomputation", training, absent, recomputation_json, true},
-      {"recomputed_blocks", training, absent,
-       [](R r) { return r.training.recomputed_blocks ? Json(*r.training.recomputed_blocks) : Json(); }},
-      {"planning_notes", training, absent, &Result::notes},
-      {"paper_iteration_seconds", paper, absent, [](R r) { return r.training.paper->seconds; }},
-      {"paper_memory_bytes", paper, absent, [](R r) { return json_number(r.training.paper->memory_bytes); }},
-      {"rerun", tuned, same, [](R r) { return r.detail ? Json(*r.rerun) : Json(); }},
-      {"rank", ranked, same, [](R r) { return r.ok() ? Json(r.rank->place) : Json(); }},
-      {"tie", ranked, same, [](R r) { return r.rank->tie; }},
-      {"search", searched, same, [](R r) { return search_counts_json(*r.search); }},
+struct ResultField {
+  const char* name;
+  Scope scope;
+  Unsimulated otherwise;
+  const char* type;  ///< `range`, or as Python names it.
+  const char* meaning;
+  std::function<Json(const Result&)> value;
+};
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+auto value_of(std::optional<Estimate> Outlay::*figure) {
+  return [figure](const Result& r) { return r.outlay.*figure ? Json((r.outlay.*figure)->value) : Json(); };
+}
+
+auto range_of(std::optional<Estimate> Outlay::*figure) {
+  return [figure](const Result& r) {
+    const std::optional<Estimate>& estimate = r.outlay.*figure;
+    return estimate ? Json::array({estimate->low, estimate->high}) : Json();
   };
 }
 
-Json fields_json(const Result& result, bool brief) {
-  static const std::vector<ResultField> fields = result_fields();
+std::vector<ResultField> declared_fields() {
+  using R = const Result&;
+  using enum Unsimulated;
+  const Scope all{"Every result", [](R) { return true; }};
+  const Scope training{"Training", [](R r) { return !r.is_inference; }};
+  const Scope inference{"Inference", [](R r) { return r.is_inference; }};
+  const Scope switched{"The switch of hybrid-cfg", [](R r) { return r.inference.switch_points.has_value(); }};
+  const Scope paper{"The estimates of pulse", [](R r) { return r.training.paper.has_value(); }};
+  const Scope tuned{"A tuned plan", [](R r) { return r.rerun.has_value(); }};
+  const Scope ranked{"The ranking of tune", [](R r) { return r.rank.has_value(); }};
+  const Scope searched{"A tuned row of a sweep", [](R r) { return r.search.has_value(); }};
+  const Scope timed{"With a deadline", [](R r) { return r.request.deadline.has_value(); }};
+  const Scope networked{"The best plan, with a faster network", [](R r) { return r.faster_network.has_value(); }};
+  return {
+      {"strategy", all, same, "str", "The strategy's name, or `plan` or `schedule` for a file of your own",
+       [](R r) { return r.request.variant.strategy; }},
+      {"label", all, same, "str",
+       "The name with its overrides or a search's choices, as `--strategies` takes it; for a file, its path",
+       &Result::label},
+      {"settings", all, same, "dict",
+       "The options of the workload, the platform and the run's length as given, and every other option as resolved, "
+       "with `_` for `-`. One that does not concern the strategy is null.",
+       settings_json},
+      {"status", all, same, "str",
+       "`ok`; `out_of_memory`, which is still simulated; or `infeasible`, which has no figures. A sweep's row may be "
+       "`failed`.",
+       [](R r) { return name_of(statuses, r.status); }},
+      {"reason", all, same, "str", "Why the status is not `ok`, and otherwise empty", &Result::reason},
+      {"iteration_seconds", training, null, "float", "The time of one optimizer step over the global batch",
+       [](R r) { return r.metrics().seconds; }},
+      {"iteration_seconds_range", training, null, "range",
+       "Its likely range, `[low, high]`, which is meant to hold four real runs of five", range_json},
+      {"samples_per_second", training, null, "float", "The global batch over that time",
+       [](R r) { return r.training.samples_per_second; }},
+      {"latency_seconds", inference, null, "float", "The time from the start until every image is done",
+       [](R r) { return r.metrics().seconds; }},
+      {"latency_seconds_range", inference, null, "range",
+       "Its likely range, `[low, high]`, which is meant to hold four real runs of five", range_json},
+      {"tie_margin", all, null, "float", "The share by which this result must lead another for that to count as a win",
+       &Result::tie_margin},
+      {"gpus_in_use", all, null, "int", "The GPUs that the plan uses, which are the ones that are paid for",
+       [](R r) { return r.outlay.gpus; }},
+      {"price", all, null, "float", "The mean price of an hour of one of them; null without a price",
+       [](R r) { return or_null(r.outlay.price); }},
+      {"mfu", all, null, "float",
+       "Model FLOPs utilisation: the model's FLOPs, without recomputation, over what the GPUs in use could do at their "
+       "dense 16-bit peak. It is null for a trace that gives times without FLOPs.",
+       value_of(&Outlay::mfu)},
+      {"mfu_range", all, null, "range", "Its likely range", range_of(&Outlay::mfu)},
+      {"days", all, null, "float", "The length of the whole run; null without `--samples`", value_of(&Outlay::days)},
+      {"days_range", all, null, "range", "Its likely range", range_of(&Outlay::days)},
+      {"cost", all, null, "float", "The cost of the whole run; null without `--samples` or a price",
+       value_of(&Outlay::cost)},
+      {"cost_range", all, null, "range", "Its likely range", range_of(&Outlay::cost)},
+      {"cost_per_million_samples", all, null, "float", "The cost of a million samples or images; null without a price",
+       value_of(&Outlay::cost_per_million_samples)},
+      {"cost_per_million_samples_range", all, null, "range", "Its likely range",
+       range_of(&Outlay::cost_per_million_samples)},
+      {"cost_per_image", all, null, "float", "The cost of one image; null without a price, and in training",
+       value_of(&Outlay::cost_per_image)},
+      {"cost_per_image_range", all, null, "range", "Its likely range", range_of(&Outlay::cost_per_image)},
+      {"meets_deadline", timed, null, "bool", "Whether `days` is within the deadline",
+       [](R r) { return or_null(r.outlay.meets_deadline); }},
+      {"faster_network", networked, absent, "dict",
+       "The NICs' rate in `bytes_per_second`, the `speedup` of the best plan at that rate, and the `break_even_price` "
+       "of a GPU-hour at which the run would cost the same",
+       faster_network_json},
+      {"speedup", inference, null, "float",
+       "The latency of `single` for one image with the same options, over this latency",
+       [](R r) { return r.inference.speedup; }},
+      {"images_per_second", inference, null, "float", "`--images` over the latency",
+       [](R r) { return r.inference.images_per_second; }},
+      {"bytes", inference, null, "float", "All that GPUs send for one image",
+       [](R r) { return json_number(r.inference.bytes_per_image); }},
+      {"idle_fraction", inference, null, "float",
+       "The share of the latency in which a GPU does not compute, as a mean over those in use. Work that GPUs "
+       "duplicate counts as computing.",
+       [](R r) { return r.inference.idle_fraction; }},
+      {"approximate_steps", inference, null, "int",
+       "How many steps use a tensor of an earlier step or leave out the unconditional pass, and so change the image",
+       [](R r) { return step_count(r.inference.approximate_steps); }},
+      {"approximate_spans", inference, empty_list, "list",
+       "Which steps those are: `[first, last]` for each run of them, counted from 0",
+       [](R r) { return r.inference.approximate_steps; }},
+      {"compute_seconds", all, null, "float",
+       "The time spent computing, with recomputation and the optimizer, as a mean over the GPUs in use",
+       [](R r) { return r.metrics().compute_seconds; }},
+      {"bubble_seconds", all, null, "float", "Their mean idle time on a network without latency or limit",
+       [](R r) { return r.metrics().bubble_seconds; }},
+      {"bubble_fraction", training, null, "float", "The bubble's share of the iteration",
+       [](R r) { return r.metrics().bubble_seconds / r.metrics().seconds; }},
+      {"exposed_communication_seconds", all, null, "float",
+       "The waiting that the real links add: the whole time less compute and bubble",
+       [](R r) { return r.metrics().exposed_seconds; }},
+      {"pipeline_bytes_per_sample", training, null, "dict",
+       "The bytes of forward and backward messages between stages, as `main`, `skip`, `conditioning` and `total`. "
+       "Every hop and every tensor-parallel rank counts.",
+       traffic_json},
+      {"collective_bytes", training, null, "float", "What all GPUs send in collectives in one iteration",
+       [](R r) { return json_number(r.metrics().collective_bytes); }},
+      {"cut_bytes", inference, absent, "float",
+       "What the parts of a cut model give to later parts in one pass of one sample, or under `inner-outer` all that "
+       "they broadcast but the prediction; 0 if the model is not cut",
+       [](R r) { return json_number(r.inference.cut_bytes); }},
+      {"tau1", switched, absent, "int", "The last step of the first phase",
+       [](R r) { return r.inference.switch_points->tau1; }},
+      {"tau2", switched, absent, "int", "The last step that is split",
+       [](R r) { return r.inference.switch_points->tau2; }},
+      {"tau1_from", switched, absent, "str",
+       "What set `tau1`: `curve`, `cap` if the curve did not flatten in time, or `cap, no curve`",
+       [](R r) { return name_of(inference::planning::switch_causes, r.inference.switch_points->cause); }},
+      {"notes", inference, empty_list, "list", "Remarks on how the strategy was planned", &Result::notes},
+      {"inter_node_bytes", all, null, "float",
+       "What is sent between nodes, of any kind, in one iteration or for all images",
+       [](R r) { return json_number(r.metrics().inter_node_bytes); }},
+      {"peak_memory_bytes", all, null, "float", "The highest peak of any GPU, without the reserve",
+       [](R r) { return json_number(r.metrics().peak_memory_bytes); }},
+      {"memory_verdict", all, null, "str",
+       "`fits` or `out_of_memory`; or `tight` if the peak is within its own error of the usable memory, on either side",
+       [](R r) { return r.tight  ? "tight"
+                        : r.ok() ? "fits"
+                                 : "out_of_memory"; }},
+      {"host_memory_bytes", all, null, "float", "The most that any node offloads to host memory",
+       [](R r) { return json_number(r.metrics().host_memory_bytes); }},
+      {"host_copy_bytes", all, null, "float", "What all GPUs copy to and from host memory",
+       [](R r) { return json_number(r.metrics().host_copy_bytes); }},
+      {"gpu_profiles", all, absent, "list", "The GPU profiles behind the times; `generic` for a host that names none",
+       [](R r) { return profiles_in_use(*r.detail); }},
+      {"bottleneck", all, absent, "str",
+       "A sentence that names the largest part of the critical path, and the next if it is at least 5%",
+       [](R r) { return r.bottleneck.sentence; }},
+      {"bottleneck_cause", all, absent, "str", "The key of that part in `critical_path`",
+       [](R r) { return name_of(metrics::causes, r.bottleneck.cause); }},
+      {"critical_path", all, absent, "dict",
+       "The share of each part of the critical path, which is the chain of tasks that spans the whole time. `compute` "
+       "is computing, up to what the busiest GPU must do anyway, and `warm_up` is the rest of it, as in filling and "
+       "draining a pipeline. `transfers` are messages, with their latency and queueing. `gradient_reduction`, "
+       "`weight_gather` and `tensor_parallel` are collectives, of which the last includes context parallelism's. "
+       "`host_copies` go to and from host memory.",
+       critical_path_json},
+      {"assumptions", all, empty_list, "list", "Sentences on what was left out or guessed and could change the answer",
+       &Result::assumptions},
+      {"runs_in", all, empty_list, "list", "The software that can run this plan as simulated, which may be none",
+       &Result::runs_in},
+      {"collectives", all, absent, "str", "`nccl` or `ring`, as `--collectives` chose",
+       [](R r) { return name_of(collective_models, r.detail->platform().collectives); }},
+      {"collective_algorithms", all, absent, "dict",
+       "For each of `all_reduce`, `reduce_scatter`, `all_gather`, `all_to_all` and `send_receive` (a step of ring "
+       "attention) that ran, its algorithms, with the one that carried the most bytes first",
+       algorithms_json},
+      {"links", all, empty_list, "list",
+       "Each link that carried bytes: its `id`, the `bytes`, `busy_seconds` with at least one flow, and its rate in "
+       "`bytes_per_second`. The directions of a full-duplex link are listed apart, with `_UP` and `_DOWN`.",
+       links_json},
+      {"devices", all, empty_list, "list",
+       "Each GPU in use: its `host`, `device` (its position in the pipeline or in an image's group), `replica` (or "
+       "image), `busy_seconds`, `peak_memory_bytes`, `usable_memory_bytes`, and `memory_at_peak` by use. In inference, "
+       "`stale_bytes` is the part of the activations that holds stale keys, values and borders.",
+       devices_json},
+      {"stages", all, empty_list, "list",
+       "Each stage, or part of the model: `first_layer` and `last_layer` (indexes, inclusive), `first_layer_name`, and "
+       "`device`, which is the first if it has several",
+       stages_json},
+      {"lower_bound_seconds", training, absent, "float",
+       "No plan at these degrees, layout, batch and shard groups is faster. It is the largest of four times: all work "
+       "spread evenly, one microbatch's way through the model, the costliest layer's work, and all gradients' way "
+       "through the replicas' links. The last is in the plan's shard groups if it has any, and otherwise allows for "
+       "groups of a node, except under `--collectives ring`. It counts no bubble, so the best plan may lie well above "
+       "it.",
+       [](R r) { return r.training.lower_bound_seconds; }},
+      {"schedule_source", training, absent, "str",
+       "Where the order came from: `fixed`, `search`, `ilp`, or `given` for a file of your own",
+       [](R r) { return name_of(order_sources, r.training.source); }},
+      {"schedule_quality", training, absent, "str",
+       "`optimal` if no other order of these stages is faster in the simulation, with as many microbatches in flight "
+       "and with backwards split only if this plan splits them; `gap` if an ILP stopped short of that proof; otherwise "
+       "`heuristic`",
+       [](R r) { return name_of(model::grades, r.training.quality.grade); }},
+      {"schedule_gap", training, absent, "float",
+       "The share of the time that such an order could save at most. The bound is the largest wait, work and remaining "
+       "path of any GPU's passes, the load of the busiest link, or the ILP's bound where replicas neither differ nor "
+       "slow each other. It leaves out other contention, so the best order may save much less.",
+       [](R r) { return r.training.quality.gap; }},
+      {"recomputation", training, absent, "list",
+       "Empty if nothing is recomputed. Otherwise, for each `stage` and one microbatch: `kept_bytes`, "
+       "`recomputed_bytes`, `recompute_seconds`, and in `kept` and `recomputed` the number of units by name. A layer "
+       "without units counts as `layer`.",
+       recomputation_json},
+      {"recomputed_blocks", training, absent, "int",
+       "N if every stage recomputes its first N blocks and nothing else; 0 without recomputation, and otherwise null",
+       [](R r) { return or_null(r.training.recomputed_blocks); }},
+      {"planning_notes", training, absent, "list",
+       "Sentences: whose plan `auto` took, whether an order holds less in order to fit, or where a search was "
+       "coarsened",
+       &Result::notes},
+      {"paper_iteration_seconds", paper, absent, "float", "The iteration by the formula of PULSE's paper",
+       [](R r) { return r.training.paper->seconds; }},
+      {"paper_memory_bytes", paper, absent, "float", "The peak memory by that paper's formula",
+       [](R r) { return json_number(r.training.paper->memory_bytes); }},
+      {"rerun", tuned, same, "str", "The command line that gives this result again",
+       [](R r) { return r.detail ? Json(*r.rerun) : Json(); }},
+      {"rank", ranked, same, "int",
+       "The row's place from 1, or that of the best row that it ties with; null if it does not fit",
+       [](R r) { return r.ok() ? Json(r.rank->place) : Json(); }},
+      {"tie", ranked, same, "bool", "Whether another row shares the rank", [](R r) { return r.rank->tie; }},
+      {"search", searched, same, "dict", "What the search did, with the keys that `tune` prints beside its results",
+       [](R r) { return search_counts_json(*r.search); }},
+  };
+}
+
+const std::vector<ResultField>& result_fields() {
+  static const std::vector<ResultField> fields = declared_fields();
+  return fields;
+}
+
+}  // namespace
+
+Json result_json(const Result& result) {
   Json json = Json::object();
   Json empty_lists = Json::object();  // They follow the nulls.
-  for (const ResultField& field : fields) {
-    if (!field.applies(result) || (brief && field.grows)) continue;
+  for (const ResultField& field : result_fields()) {
+    if (!field.scope.holds(result)) continue;
     if (result.detail || field.otherwise == Unsimulated::same) {
       json.update(empty_lists);
       json[field.name] = field.value(result);
@@ -234,10 +277,11 @@ Json fields_json(const Result& result, bool brief) {
   return json;
 }
 
-}  // namespace
-
-Json result_json(const Result& result) { return fields_json(result, false); }
-Json brief_result_json(const Result& result) { return fields_json(result, true); }
+Json field_reference() {
+  return transformed(result_fields(), [](const ResultField& field) {
+    return Json{{"name", field.name}, {"of", field.scope.words}, {"type", field.type}, {"meaning", field.meaning}};
+  });
+}
 
 Json search_counts_json(const tune::SearchCounts& counts) {
   return {{"candidates", counts.candidates()},

@@ -9,8 +9,8 @@ namespace bubblesim::inline result {
 
 /// The result's fields, as `--json` prints them and a sweep stores them. A sweep's CSV has a column for each scalar.
 Json result_json(const Result& result);
-/// Without the lists that grow with the cluster or the model.
-Json brief_result_json(const Result& result);
+/// Each field's `name`, `type` and `meaning`, and the results that it is `of`.
+Json field_reference();
 
 Json search_counts_json(const tune::SearchCounts& counts);
 

@@ -18,6 +18,7 @@ Result simulated_result(Request request, Detail detail) {
       metrics::find_bottleneck(graph, timeline, metrics, *detail.engine, detail.plan ? "iteration" : "latency");
   const Platform& platform = detail.platform();
   result.range = time_range(detail);
+  result.outlay = outlay_of(result.request, detail, {metrics.seconds, result.range.low, result.range.high});
   result.tie_margin = tie_margin(*detail.workload);
   const Fit fit = tightest_fit(metrics, platform, detail.reserve);
   result.tight = is_tight(fit);
@@ -30,31 +31,6 @@ Result simulated_result(Request request, Detail detail) {
   result.assumptions = assumptions_of(result.request, detail);
   result.detail = std::make_shared<Detail>(std::move(detail));
   return result;
-}
-
-std::vector<const Result*> fastest_first(const std::vector<Result>& results) {
-  std::vector<const Result*> sorted = transformed(results, [](const Result& result) { return &result; });
-  std::ranges::stable_sort(sorted, {}, [](const Result* result) {
-    const bool has_latency = result->is_inference && result->detail;
-    return std::pair(result->status, has_latency ? result->metrics().seconds : -result->training.samples_per_second);
-  });
-  return sorted;
-}
-
-bool ties_with(const Result& faster, const Result& slower) {
-  const double lead = faster.is_inference ? slower.metrics().seconds / faster.metrics().seconds
-                                          : faster.training.samples_per_second / slower.training.samples_per_second;
-  return lead < 1 + std::max(faster.tie_margin, slower.tie_margin);
-}
-
-void add_ranks(std::vector<Result>& results) {
-  for (Result& result : results) result.rank = Rank{};
-  const std::vector<const Result*> sorted = fastest_first(results);
-  const auto rank_of = [&](std::size_t place) -> auto& { return results[sorted[place] - results.data()].rank; };
-  for (std::size_t place = 0, leader = 0; place < sorted.size() && sorted[place]->ok(); ++place) {
-    if (!ties_with(*sorted[leader], *sorted[place])) leader = place;
-    rank_of(place) = rank_of(leader) = Rank{static_cast<int>(leader) + 1, leader != place};
-  }
 }
 
 std::vector<std::string> profiles_in_use(const Detail& detail) {

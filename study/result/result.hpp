@@ -13,6 +13,8 @@
 #include "sim/metrics/critical_path.hpp"
 #include "sim/simulate.hpp"
 #include "study/request/request.hpp"
+#include "study/result/outlay.hpp"
+#include "study/result/wording.hpp"
 
 namespace bubblesim::inline result {
 
@@ -68,7 +70,7 @@ struct TrainingFigures {
 
 struct InferenceFigures {
   double speedup = 0, images_per_second = 0, bytes_per_image = 0, idle_fraction = 0;
-  int approximate_steps = 0;
+  StepSpans approximate_steps;
   double cut_bytes = 0;  ///< What the parts of a cut model give out in one pass of one sample, besides the prediction.
   std::optional<inference::planning::SwitchPoints> switch_points;
   std::vector<double> stale_bytes;  ///< Per device.
@@ -86,11 +88,12 @@ struct Result {
   Status status = Status::infeasible;
   std::string reason;  ///< Why the status is not ok.
 
-  std::shared_ptr<const Detail> detail;  ///< Null if nothing was simulated, and then the next nine say nothing.
+  std::shared_ptr<const Detail> detail;  ///< Null if nothing was simulated, and then the next ten say nothing.
   TimeRange range;
   double tie_margin = least_tie_margin;
   bool tight = false;  ///< The status is within the error of the peak memory.
   metrics::Bottleneck bottleneck;
+  Outlay outlay;
   TrainingFigures training;
   InferenceFigures inference;
   std::vector<std::string> notes;
@@ -102,23 +105,15 @@ struct Result {
   std::optional<Rank> rank;
   int complexity = 0;  ///< As in tune::Evaluation.
   std::optional<tune::SearchCounts> search;
+  std::optional<FasterNetwork> faster_network;
 
   const std::string& label() const { return request.variant.label; }
   bool ok() const { return status == Status::ok; }
   const Metrics& metrics() const { return detail->simulation.metrics; }
 };
 
-/// With its status, its bottleneck and its assumptions. It is of inference unless `detail` has a plan.
+/// With its status, its bottleneck, its outlay and its assumptions. It is of inference unless `detail` has a plan.
 Result simulated_result(Request request, Detail detail);
-
-/// Those that fit, then those that do not, each fastest first, then those that were not simulated.
-std::vector<const Result*> fastest_first(const std::vector<Result>& results);
-
-/// By time, whatever their order.
-void add_ranks(std::vector<Result>& results);
-
-/// Whether `faster` leads by too little to call it a win. Both were simulated.
-bool ties_with(const Result& faster, const Result& slower);
 
 std::vector<std::string> profiles_in_use(const Detail& detail);
 

@@ -12,9 +12,34 @@
 
 namespace bubblesim::sweep {
 
+namespace {
+
+Json options_json(const Options& options) {
+  Json pairs = Json::array();
+  for (const Given& given : options) pairs.push_back(Json::array({given.name, given.text}));
+  return pairs;
+}
+
+Options stored_options(const Json& pairs, Question question) {
+  Options options;
+  for (const Json& pair : pairs) {
+    if (find_option(question_options(question), pair.at(0)) != nullptr) options.add(pair.at(0), pair.at(1));
+  }
+  return options;
+}
+
+}  // namespace
+
 Manifest manifest_of(const Study& study) {
   const Fingerprints prints = study_fingerprints(study);
-  return {fingerprint(json_text(prints)), prints, study.points, study.name, study.question, study.axes};
+  return {fingerprint(json_text(prints)),
+          prints,
+          study.points,
+          study.name,
+          study.question,
+          study.axes,
+          study.fixed,
+          study.objective};
 }
 
 Json heading_json(const Manifest& manifest) {
@@ -28,10 +53,16 @@ std::string manifest_path(const std::string& out, const std::string& id) {
 }
 
 void write_manifest(const std::string& out, const Manifest& manifest) {
+  Json axes = Json::array();
+  for (const Axis& axis : manifest.axes)
+    axes.push_back(transformed(axis.values, [](const Axis::Value& value) { return options_json(value.options); }));
   const Json document{{"format", 1},
                       {"fingerprints", manifest.fingerprints},
                       {"points", manifest.points},
-                      {"heading", heading_json(manifest)}};
+                      {"heading", heading_json(manifest)},
+                      {"objective", name_of(objectives, manifest.objective)},
+                      {"fixed", options_json(manifest.fixed)},
+                      {"axis_options", std::move(axes)}};
   write_file(journal_folder(out) + "/.gitignore", "*\n");
   write_file(manifest_path(out, manifest.id), json_text(document) + '\n');
 }
@@ -47,6 +78,14 @@ std::optional<Manifest> read_manifest(const std::string& out, const std::string&
     for (const Json& stored : heading.at("axes")) {
       Axis& axis = manifest.axes.emplace_back(Axis{stored.at("name")});
       for (const Json& text : stored.at("values")) axis.values.push_back({text});
+    }
+    if (!document.contains("fixed")) return manifest;
+    manifest.objective = row_named(objectives, document.at("objective").get<std::string>(), "objective", {}).value;
+    manifest.fixed = stored_options(document.at("fixed"), manifest.question);
+    for (std::size_t axis = 0; axis < manifest.axes.size(); ++axis) {
+      std::vector<Axis::Value>& values = manifest.axes[axis].values;
+      for (std::size_t value = 0; value < values.size(); ++value)
+        values[value].options = stored_options(document.at("axis_options").at(axis).at(value), manifest.question);
     }
     return manifest;
   } catch (const std::exception&) {

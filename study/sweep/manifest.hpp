@@ -13,7 +13,9 @@ struct Manifest {
   int points = 0;
   std::string name;
   Question question = Question::run;
-  std::vector<Axis> axes;  ///< Of their values, only the texts are stored.
+  std::vector<Axis> axes;
+  Options fixed;  ///< Empty, like the axes' options, in the folder of a release that stored none.
+  Objective objective = Objective::time;
 };
 
 Manifest manifest_of(const Study& study);

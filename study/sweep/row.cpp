@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <charconv>
+#include <nlohmann/json.hpp>
 
 #include "sim/core/units.hpp"
 #include "study/answer/answer.hpp"
-#include "study/request/cluster.hpp"
 #include "study/request/groups.hpp"
 #include "study/result/fields.hpp"
 
@@ -60,43 +60,19 @@ std::vector<Result> point_results(Question question, Options options, Resources&
   return {answer::best_tuned(request, resources)};
 }
 
-void collect_scalars(Json& object, const std::string& prefix, StoredResult& result) {
-  for (auto& [key, value] : object.get_ref<Json::object_t&>()) {
-    if (value.is_object()) {
-      collect_scalars(value, prefix + key + '.', result);
-    } else if (key.ends_with("_range")) {
-      for (const int end : {0, 1})
-        result.scalars.emplace_back(prefix + key + (end == 0 ? ".low" : ".high"),
-                                    value.is_array() ? value.at(end) : value);
-    } else {
-      result.scalars.emplace_back(prefix + key, std::move(value));
-    }
-  }
-}
-
-/// Leaves `into` as it is if the field is missing or null.
-template <class T>
-void read_field(const Json& object, std::string_view key, T& into) {
-  if (const auto field = object.find(key); field != object.end() && !field->is_null()) into = field->get<T>();
-}
-
-std::string stored_cluster_name(const Json& settings) {
-  Options options;
-  for (const Option& option : cluster_options()) {
-    if (const auto text = settings.find(settings_key(option.name)); text != settings.end())
-      options.add(option.name, text->get<std::string>());
-  }
-  return cluster_name(read_request(options, cluster_groups()));
-}
-
 }  // namespace
+
+Result point_result(const Study& study, int point, Resources& resources) {
+  std::vector<Result> results = point_results(study.question, point_options(study, point), resources);
+  if (results.size() != 1)
+    throw InputError("a row has one strategy, plan or schedule; give each its own value of an axis");
+  return std::move(results.front());
+}
 
 Row answer_point(const Study& study, int point, Resources& resources) {
   try {
-    std::vector<Result> results = point_results(study.question, point_options(study, point), resources);
-    if (results.size() != 1)
-      throw InputError("a row has one strategy, plan or schedule; give each its own value of an axis");
-    return row_from(study, point, results.front().status, result_json(results.front()));
+    const Result result = point_result(study, point, resources);
+    return row_from(study, point, result.status, result_json(result));
   } catch (const InputError& error) {
     return unanswered_row(study, point, Status::infeasible, std::string("bad input: ") + error.what());
   } catch (const std::bad_alloc&) {
@@ -138,45 +114,6 @@ std::optional<Row> decode_row(std::string_view line) {
   row.tables = next_field();
   if (row.point < 0 || !row.figures.ends_with('}') || !row.tables.starts_with('{')) return std::nullopt;
   return row;
-}
-
-std::string StoredResult::range_text() const {
-  return range.size() == 2 ? format_seconds_range(range[0], range[1]) : "";
-}
-
-StoredResult stored_result(const Row& row, const std::vector<Axis>& axes) {
-  Json fields = Json::parse(row.figures);
-  StoredResult result{
-      .coordinates = point_coordinates(axes, row.point), .status = row.status, .searched = fields.contains("search")};
-  fields.erase("point");
-  read_field(fields, "strategy", result.strategy);
-  read_field(fields, "label", result.label);
-  read_field(fields, "reason", result.reason);
-  read_field(fields, "bottleneck", result.bottleneck);
-  read_field(fields, "assumptions", result.assumptions);
-  for (const char* name : {"iteration_seconds_range", "latency_seconds_range"}) read_field(fields, name, result.range);
-  read_field(fields, "tie_margin", result.tie_margin);
-  result.tight = fields.value("memory_verdict", Json()) == "tight";
-  for (const auto& [name, figure] : stored_figures) {
-    if (const auto field = fields.find(name); field != fields.end() && field->is_number())
-      result.*figure = field->get<double>();
-  }
-  const Json& settings = fields.at("settings");
-  read_field(settings, "workload", result.workload);
-  read_field(settings, "platform", result.platform);
-  if (settings.contains("gpu")) result.platform = stored_cluster_name(settings);
-  read_field(settings, "layout", result.layout);
-  read_field(settings, "recompute", result.recompute);
-  read_field(settings, "pp", result.pp);
-  read_field(settings, "dp", result.dp);
-  read_field(settings, "tp", result.tp);
-  read_field(settings, "cp", result.cp);
-  read_field(settings, "ring", result.ring);
-  read_field(settings, "microbatches", result.microbatches);
-  read_field(settings, "microbatch_size", result.microbatch_size);
-  read_field(settings, "gpus", result.gpus);
-  collect_scalars(fields, "", result);
-  return result;
 }
 
 }  // namespace bubblesim::sweep

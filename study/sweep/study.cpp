@@ -11,6 +11,7 @@
 #include "sim/core/yaml.hpp"
 #include "study/request/cluster.hpp"
 #include "study/request/groups.hpp"
+#include "study/sweep/offers.hpp"
 
 namespace bubblesim::sweep {
 namespace {
@@ -45,7 +46,11 @@ Question question_of(const Yaml& root) {
       }
     }
   }
-  return std::ranges::any_of(entries, speaks_of_inference) ? Question::infer : Question::run;
+  const std::optional<Yaml> offers = root.find("offers");
+  for (const Yaml& offer : offers ? offers->list() : std::vector<Yaml>())
+    std::ranges::copy(offer.entries(), std::back_inserter(entries));
+  if (std::ranges::any_of(entries, speaks_of_inference)) return Question::infer;
+  return offers ? Question::tune : Question::run;
 }
 
 /// Adds the option that a key gives. The word `default` gives none.
@@ -110,10 +115,19 @@ Axis read_axis(const Yaml& entry, Question question) {
   return axis;
 }
 
-void read_grid(const Yaml& grid, Study& study) {
+/// The offers, if there are any, and then the grid's.
+void read_axes(const Yaml& root, Study& study) {
+  const std::optional<Yaml> offers = root.find("offers"), grid = root.find("grid");
+  if (offers) {
+    for (const Yaml& offer : offers->list()) std::ignore = offer.entries();  // Refuses what is no map.
+    study.axes.emplace_back(read_axis(*offers, study.question)).name = "offer";
+  }
+  for (const Yaml& entry : grid ? grid->entries() : std::vector<Yaml>()) {
+    if (offers && entry.place().key == "offer") entry.fail("is the name of the axis of 'offers'; choose another");
+    study.axes.push_back(read_axis(entry, study.question));
+  }
   std::map<std::string, std::string> owners;
-  for (const Yaml& entry : grid.entries()) {
-    const Axis& axis = study.axes.emplace_back(read_axis(entry, study.question));
+  for (const Axis& axis : study.axes) {
     for (const Axis::Value& value : axis.values) {
       for (const auto& [name, text, place] : value.options) {
         const std::string& owner = owners.try_emplace(name, axis.name).first->second;
@@ -174,8 +188,16 @@ void require_inputs(const Study& study, const Yaml& root) {
     root.fail("'platform' is missing; add it, or 'gpu' ('bubblesim platform' lists the presets and the GPUs)");
 }
 
+Objective objective_of(const Yaml& root, const Study& study) {
+  if (const auto named = study.fixed.text("objective"))
+    return row_named(objectives, lowercase(*named), "value", study.fixed.place("objective")).value;
+  return root.find("offers") || study.fixed.has("deadline") ? Objective::cost : Objective::time;
+}
+
 /// What the points run on, for a study without a name.
 std::string platforms_text(const Study& study) {
+  if (!study.axes.empty() && study.axes.front().name == "offer")
+    return counted(std::ssize(study.axes.front().values), "offer");
   if (!study.fixed.has("gpu")) return study.fixed.text("platform").value_or("several platforms");
   const auto varied = [&](const auto& holds) {
     return any_options(study, [&](const Options& options) { return &options != &study.fixed && holds(options); });
@@ -197,17 +219,18 @@ Study parse_study(const std::string& text, const std::string& file) {
   const Yaml root = Yaml::parse(text, file);
   root.format(1);
   Study study{.folder = std::filesystem::path(file).parent_path().string(), .question = question_of(root)};
-  std::vector<std::string> keys{"format", "name", "command", "grid"};
+  std::vector<std::string> keys{"format", "name", "command", "offers", "grid"};
   std::ranges::copy(names_in(options_in(question_options(study.question))), std::back_inserter(keys));
   root.allow_keys(keys);
   for (const Yaml& entry : root.entries()) {
     if (const Option* option = declared_option(study.question, entry.place().key))
       read_option(*option, entry, study.fixed);
   }
-  const auto grid = root.find("grid");
-  if (grid) read_grid(*grid, study);
+  read_axes(root, study);
   spread_strategies(study);
-  study.points = count_points(study, grid.value_or(root).place());
+  if (root.find("offers")) complete_offers(root, study);
+  study.objective = objective_of(root, study);
+  study.points = count_points(study, root.find("grid").value_or(root).place());
   require_inputs(study, root);
   const auto name = root.find("name");
   study.name = name

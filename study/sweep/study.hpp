@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "study/request/options.hpp"
+#include "study/request/request.hpp"
 
 namespace bubblesim::sweep {
 
@@ -37,6 +37,7 @@ struct Study {
   Options fixed;
   std::vector<Axis> axes;
   int points = 1;
+  Objective objective = Objective::time;  ///< By which its rows are ranked.
 };
 
 /// Throws InputError for a bad key or shape, or too many points. It opens no file, and leaves values to `check_study`.

@@ -169,12 +169,14 @@ TEST_F(InferCommand, SaysWhichRowIsBestOrThatNothingFits) {
     return testing::program(with({"--guidance", "off", "--steps", "6", "--collectives", "ring", "--reserve", reserve}))
         .out;
   };
-  EXPECT_THAT(printed("0GB"), HasSubstr("The best that fits is ulysses, at 60.0 ms, and it is exact."));
+  EXPECT_THAT(printed("0GB"),
+              HasSubstr("The best that fits is ulysses, at 60.0 ms (likely 57.0–73.2 ms), and it is exact."));
   // A quarter of the weights and two whole layers take 6 GB, and half of the weights 4 GB.
   EXPECT_THAT(printed("3GB"), HasSubstr("The best that fits is ulysses:shard-weights=on, at 60.0 ms"));
   EXPECT_THAT(printed("5GB"), HasSubstr("The best exact one is pipefusion:ulysses=2:patches=1, at 120 ms."));
   EXPECT_THAT(printed("9GB"), HasSubstr("Nothing fits"));
-  EXPECT_THAT(testing::program(with({"--strategies", "single,cfg"})).out, ::testing::Not(HasSubstr("The best")));
+  EXPECT_THAT(testing::program(with({"--strategies", "single,cfg"})).out,
+              ::testing::StartsWith("The best that fits is cfg,"));
 }
 
 TEST_F(InferCommand, WritesATrace) {

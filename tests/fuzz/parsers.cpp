@@ -31,7 +31,7 @@ const Platform& small_platform() {
 
 void read_quantity(const std::string& text) {
   int refusals = 0;
-  const std::array parsers{parse_seconds, parse_bytes, parse_rate, parse_flops, parse_count};
+  const std::array parsers{parse_seconds, parse_bytes, parse_rate, parse_flops, parse_count, parse_price};
   for (const auto parser : parsers) {
     try {
       invariant(parser(text, {}) >= 0, "a quantity is negative or not a number");
@@ -85,7 +85,9 @@ void read_nccl(const std::string& text) {
 
 void read_study(const std::string& text) {
   const sweep::Study study = sweep::parse_study(text, "study");
-  sweep::point_options(study, study.points - 1);
+  const Options options = sweep::point_options(study, study.points - 1);
+  for (const Given& given : options)
+    Request().read(*find_option(sweep::question_options(study.question), given.name), given.text);
 }
 
 using Reader = void (*)(const std::string&);

@@ -57,6 +57,14 @@ TEST(Install, GivesAProgramAndAPackageThatAnotherProjectExtends) {
   EXPECT_THAT(output_of(example + "/own_strategy run --help"), HasSubstr("breadth-first"));
 }
 
+TEST(Install, NamesEveryMissingLibraryWithTheCommandThatInstallsIt) {
+  const testing::Finished configured =
+      testing::shell("cmake -B . -DCMAKE_DISABLE_FIND_PACKAGE_pugixml=ON -DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON -S " +
+                     shell_word(testing::source_path("")));
+  EXPECT_NE(configured.status, 0);
+  EXPECT_THAT(configured.err, HasSubstr("sudo apt-get install libpugixml-dev libcli11-dev\n"));
+}
+
 TEST(Install, GivesADebianPackageThatNamesItsLibraries) {
   const testing::Scratch scratch;
   const std::string fields =

@@ -19,8 +19,8 @@ using testing::source_path;
 
 std::vector<std::string> pages() {
   std::vector<std::string> found{"README.md"};
-  for (const auto& entry : fs::directory_iterator(source_path("docs"))) {
-    if (entry.path().extension() == ".md") found.push_back("docs/" + entry.path().filename().string());
+  for (const auto& entry : fs::recursive_directory_iterator(source_path("docs"))) {
+    if (entry.path().extension() == ".md") found.push_back(entry.path().lexically_relative(source_path("")));
   }
   std::sort(found.begin(), found.end());
   return found;
@@ -71,15 +71,13 @@ TEST_P(Page, HasCommandsThatRunAndLinksThatLeadSomewhere) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Manual, Page, ::testing::ValuesIn(pages()), [](const auto& page) {
-  std::string name = fs::path(page.param).stem().string();
-  std::replace(name.begin(), name.end(), '-', '_');
-  return name;
+  return std::regex_replace(std::regex_replace(page.param, std::regex(R"(^docs/|\.md$)"), ""), std::regex("[-/]"), "_");
 });
 
 TEST(Help, OfEveryCommandHasAnExampleThatRuns) {
   EXPECT_THAT(testing::program({"--version"}).out, ::testing::StartsWith("bubblesim "));
   for (const char* command : {"run", "compare", "tune", "sweep", "infer", "workload", "platform", "platform generate",
-                              "platform import", "validate", "calibrate"}) {
+                              "platform import", "validate", "calibrate", "reference"}) {
     const std::string help = run_in_checkout(fmt::format("bubblesim {} --help", command));
     const std::size_t heading = help.find("\nExample");
     ASSERT_NE(heading, std::string::npos) << command;
@@ -88,6 +86,12 @@ TEST(Help, OfEveryCommandHasAnExampleThatRuns) {
     run_in_checkout("cp scripts/examples/topo.txt .; printf 'gpu,gpus,bytes,time_us\\nA100,2,1024,12' >runs.csv\n" +
                     first);
   }
+}
+
+TEST(Manual, HasTheReferenceThatTheDeclarationsGive) {
+  const testing::Finished check = testing::shell(shell_word(source_path("scripts/reference")) + " --check --program " +
+                                                 shell_word(testing::build_path("bubblesim")));
+  EXPECT_EQ(check.status, 0) << check.err;
 }
 
 void expect_defined(const Json& value, const std::string& manual) {

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <nlohmann/json.hpp>
+#include <regex>
 
 #include "sim/core/files.hpp"
 #include "tests/support/files.hpp"
@@ -22,6 +23,10 @@ Finished shell(const std::string& command) {
       std::system(("cd " + shell_word(scratch.path()) + " && (" + command + "\n) >.out 2>.err </dev/null").c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_text(scratch.path(".out")),
           read_text(scratch.path(".err"))};
+}
+
+std::string unwrapped(const std::string& text) {
+  return std::regex_replace(text, std::regex(R"( \\\n +|\n  (?! |bubblesim run))"), " ");
 }
 
 Finished program(const std::vector<std::string>& arguments) {

@@ -64,6 +64,7 @@ Json lanes_json(const Detail& detail, const std::vector<int>& workers, std::size
   for (const Lane& lane : timeline_lanes(detail.simulation.graph, detail.simulation.timeline, workers, most_bars)) {
     Json& row = lanes.emplace_back(worker_json(detail, lane.worker));
     row["compute"] = bars_json(lane.compute);
+    row["waiting"] = bars_json(lane.waiting);
     row["messages"] = bars_json(lane.messages);
     row["collectives"] = bars_json(lane.collectives);
     row["to_host"] = bars_json(lane.to_host);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "sim/graph/dependencies.hpp"
+
 namespace bubblesim::output {
 namespace {
 
@@ -48,6 +50,27 @@ void join_segments(std::vector<Bar>& bars) {
   bars = std::move(joined);
 }
 
+/// `tasks` are a worker's. Each gap between them starts with as much bubble as it has on a free network. Where a gap is
+/// shorter than that, the waiting before it has only used up bubble, and counts as such.
+std::vector<Bar> waiting_bars(std::vector<TaskId> tasks, const TaskGraph& graph, const Timeline& timeline,
+                              const std::vector<Nanoseconds>& free_ends, Nanoseconds free_makespan) {
+  std::ranges::stable_sort(tasks, {}, [&](TaskId id) { return timeline.spans[id].start; });
+  std::vector<Bar> bars;
+  Nanoseconds until = timeline.makespan, free_until = free_makespan, bubble = 0;
+  for (auto place = std::ssize(tasks); place >= 0; --place) {
+    const TaskId before = place > 0 ? tasks[place - 1] : no_task;
+    const Nanoseconds from = place > 0 ? timeline.spans[before].end : 0;
+    bubble += free_until - (place > 0 ? free_ends[before] : 0);
+    const Nanoseconds here = std::clamp<Nanoseconds>(bubble, 0, until - from);
+    bubble -= here;
+    if (from + here < until) bars.push_back({from + here, until});
+    if (place == 0) break;
+    until = timeline.spans[before].start;
+    free_until = free_ends[before] - (graph.tasks[before].delay - graph.tasks[before].stall);
+  }
+  return bars;
+}
+
 /// Leaves one bar per slice of time in which any start. A merged bar keeps the length of what it merged, not the
 /// gaps, so that a lane looks as busy as it was.
 void merge_bars(std::vector<Bar>& bars, Nanoseconds slice) {
@@ -85,12 +108,16 @@ std::vector<Lane> timeline_lanes(const TaskGraph& graph, const Timeline& timelin
     lane_of_worker[workers[lane]] = &lanes[lane];
   }
   const std::vector<LaneShares> senders = pattern_senders(graph, workers);
+  std::vector<std::vector<TaskId>> computed(graph.workers.size());
   for (TaskId id = 0; id < graph.task_count(); ++id) {
     const Task& task = graph.tasks[id];
     const Timeline::Span& span = timeline.spans[id];
     if (span.end == span.start) continue;
     if (task.kind == TaskKind::compute) {
-      if (Lane* lane = lane_of_worker[task.owner]) lane->compute.push_back({span.start, span.end, task.label});
+      if (Lane* lane = lane_of_worker[task.owner]) {
+        lane->compute.push_back({span.start, span.end, task.label});
+        computed[task.owner].push_back(id);
+      }
       continue;
     }
     const int receiver = task.kind == TaskKind::message ? graph.patterns[task.owner].to_worker : -1;
@@ -101,8 +128,12 @@ std::vector<Lane> timeline_lanes(const TaskGraph& graph, const Timeline& timelin
 
   std::vector<std::vector<Bar>*> tracks;
   std::size_t count = 0;
+  const std::vector<Nanoseconds> free_ends = graph::earliest_ends(graph, graph::NetworkModel::free);
+  const Nanoseconds free_makespan = std::ranges::max(free_ends);
   for (Lane& lane : lanes) {
-    for (std::vector<Bar>* track : {&lane.compute, &lane.messages, &lane.collectives, &lane.to_host, &lane.from_host}) {
+    lane.waiting = waiting_bars(std::move(computed[lane.worker]), graph, timeline, free_ends, free_makespan);
+    for (std::vector<Bar>* track :
+         {&lane.compute, &lane.messages, &lane.collectives, &lane.to_host, &lane.from_host, &lane.waiting}) {
       std::ranges::stable_sort(*track, {}, &Bar::start);
       if (track == &lane.compute) join_segments(*track);
       if (!track->empty()) tracks.push_back(track);

@@ -22,6 +22,8 @@ struct Bar {
 struct Lane {
   int worker = 0;
   std::vector<Bar> compute, messages, collectives, to_host, from_host;
+  /// The idle time that it would not have on a network without latency or limit. The rest of its idle time is bubble.
+  std::vector<Bar> waiting;
 };
 
 /// The lanes of `workers`, with at most about `most_bars` bars in all. If there are more, short neighbours merge.

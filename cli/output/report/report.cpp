@@ -1,17 +1,19 @@
 #include "cli/output/report/report.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <span>
 #include <tuple>
 
 #include "cli/output/report/chart_data.hpp"
+#include "cli/output/report/summary_html.hpp"
+#include "cli/output/summary/sentences.hpp"
 #include "sim/core/embedded.hpp"
-#include "study/request/cluster.hpp"
-#include "study/result/assumptions.hpp"
-#include "study/result/collectives.hpp"
-#include "study/result/fields.hpp"
+#include "sim/core/units.hpp"
 
 namespace bubblesim::output {
 
@@ -39,58 +41,73 @@ std::string inert_json(const Json& data) {
   return text;
 }
 
-/// One HTML file with its style, D3, `data` and the named `scripts` of web/, which draw the data. No text in `data` can
-/// become markup.
-std::string report_page(const Json& data, std::initializer_list<std::string_view> scripts) {
-  std::string code(web_file("format.js"));
-  code += web_file("parts.js");
-  for (const std::string_view script : scripts) code += web_file(script);
+/// What the chart of cost against time draws; null unless two rows have a cost.
+Json cost_chart_data(const Summary& summary) {
+  const auto figures = [](const Estimate& estimate) { return Json{estimate.value, estimate.low, estimate.high}; };
+  Json points = Json::array();
+  for (const Standing& row : summary.rows) {
+    const std::optional<Bargain> bargain = bargain_of(row);
+    if (!bargain) continue;
+    const bool late = row.outlay.meets_deadline == false;
+    points.push_back({{"name", row.name},
+                      {"plan", plan_text(row.shape)},
+                      {"time", figures(bargain->time)},
+                      {"cost", figures(bargain->cost)},
+                      {"verdict", late                                           ? "late"
+                                  : better_bargain(summary.rows, row) != nullptr ? "beaten"
+                                                                                 : "worth"}});
+  }
+  if (points.size() < 2) return nullptr;
+  Json chart{{"of_images", summary.rows.front().is_inference}, {"points", std::move(points)}};
+  for (const auto& [option, value] : summary.inputs) {
+    if (option == "deadline") chart["deadline_seconds"] = parse_seconds(value, {});
+  }
+  return chart;
+}
 
-  std::string page(web_file("page.html"));
-  boost::replace_first(page, "/*STYLE*/", web_file("style.css"));
-  boost::replace_first(page, "/*LIBRARY*/", chart_library_files().front().text);
-  boost::replace_first(page, "/*CODE*/", code);
-  // Last, so that a name in the data is never taken for a slot.
-  boost::replace_first(page, "/*DATA*/", inert_json(data));
-  return page;
+/// The page, with D3, `data` and the named `scripts` of web/, which draw the data.
+std::string report_page(const Summary& summary, Json data, std::initializer_list<std::string_view> scripts) {
+  data["costs"] = cost_chart_data(summary);
+  std::string code;
+  for (const std::string_view script : {"format.js", "parts.js", "figure.js", "costs.js"}) code += web_file(script);
+  for (const std::string_view script : scripts) code += web_file(script);
+  return fmt::format(fmt::runtime(web_file("page.html")), fmt::arg("title", html_text(summary.title)),
+                     fmt::arg("chart_style", web_file("chart.css")), fmt::arg("style", web_file("style.css")),
+                     fmt::arg("header", header_html(summary)), fmt::arg("ranking", ranking_html(summary)),
+                     fmt::arg("grounds", grounds_html(summary)), fmt::arg("data", inert_json(data)),
+                     fmt::arg("library", chart_library_files().front().text), fmt::arg("code", code));
 }
 
 }  // namespace
 
-std::string results_report(const std::vector<Result>& results) {
-  const auto detailed = std::ranges::count_if(results, [](const Result& result) { return result.detail != nullptr; });
-  const std::size_t to_chart = std::min<std::size_t>(detailed, most_charted);
-  std::size_t charted = 0;
+std::string results_report(const Summary& summary) {
+  const auto simulated = static_cast<std::size_t>(std::ranges::count(summary.rows, true, &Standing::simulated));
+  const std::size_t to_chart = std::min(simulated, most_charted);
   std::map<std::tuple<const Workload*, const Engine*, int>, std::size_t> model_index;
   Json models = Json::array();
-  Json rows = Json::array();
-  std::vector<const Result*> order = fastest_first(results);
-  if (results.front().rank) std::ranges::sort(order);  // A search has its own order.
-  for (const Result* result : order) {
-    Json row = brief_result_json(*result);
-    const Detail* detail = result->detail.get();
-    if (detail != nullptr) row["subject"] = subject_text(*detail);
-    if (detail != nullptr) row["collectives_sentence"] = collectives_sentence(*detail);
-    if (result->request.has("gpu")) row["cluster"] = cluster_name(result->request);
-    if (detail != nullptr && charted++ < to_chart) {
-      const int samples = detail->plan ? detail->plan->microbatch_size : 1;
-      const auto [model, is_new] = model_index.try_emplace({detail->workload, detail->engine, samples}, models.size());
-      if (is_new) models.push_back(model_data(*detail, samples));
-      row["charts"] = chart_data(*detail, to_chart);
-      row["charts"]["model"] = model->second;
-    }
-    rows.push_back(std::move(row));
+  Json charted = Json::array();
+  for (const Standing& row : summary.rows) {
+    if (!row.simulated || charted.size() == to_chart) continue;
+    const Detail& detail = *row.result->detail;
+    const int samples = detail.plan ? detail.plan->microbatch_size : 1;
+    const auto [model, is_new] = model_index.try_emplace({detail.workload, detail.engine, samples}, models.size());
+    if (is_new) models.push_back(model_data(detail, samples));
+    Json& charts = charted.emplace_back(chart_data(detail, to_chart));
+    charts.update({{"name", row.name},
+                   {"plan", plan_text(row.shape)},
+                   {"approximate", row.approximate_spans},
+                   {"model", model->second}});
   }
-  const Json data{{"roles", names_in(roles)},
-                  {"memory_uses", names_in(memory_uses)},
-                  {"assumptions", distinct_assumptions(results)},
-                  {"models", std::move(models)},
-                  {"results", std::move(rows)}};
-  return report_page(data, {"ranking.js", "timeline.js", "model.js", "memory.js", "links.js", "results.js"});
+  Json data{
+      {"inference", summary.rows.front().is_inference}, {"simulated", simulated},      {"roles", names_in(roles)},
+      {"memory_uses", names_in(memory_uses)},           {"models", std::move(models)}, {"results", std::move(charted)}};
+  return report_page(summary, std::move(data),
+                     {"lanes.js", "timeline.js", "model.js", "memory.js", "links.js", "results.js"});
 }
 
-std::string sweep_report(SweepData data) {
-  return report_page(std::move(data).finish(), {"slices.js", "heat_map.js", "bandwidth.js", "sweep.js"});
+std::string sweep_report(const Summary& summary, Json charts) {
+  charts["kind"] = summary.kind;
+  return report_page(summary, std::move(charts), {"slices.js", "heat_map.js", "bandwidth.js", "sweep.js"});
 }
 
 }  // namespace bubblesim::output

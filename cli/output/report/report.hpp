@@ -1,17 +1,16 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "cli/output/report/sweep_data.hpp"
-#include "study/result/result.hpp"
+#include "cli/output/summary/summary.hpp"
 
 /// Reports are single HTML files that work offline.
 namespace bubblesim::output {
 
-/// Of `run`, `compare`, `tune` or `infer`. Results without a Detail are only rows of the table.
-std::string results_report(const std::vector<Result>& results);
+/// Of `run`, `compare`, `tune` or `infer`.
+std::string results_report(const Summary& summary);
 
-std::string sweep_report(SweepData data);
+/// `charts` comes from SweepData.
+std::string sweep_report(const Summary& summary, Json charts);
 
 }  // namespace bubblesim::output

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
+#include "study/result/ranking.hpp"
 
 namespace bubblesim::output {
 namespace {
@@ -11,37 +14,25 @@ namespace {
 /// Beyond this many rows, their sentences would be most of the file.
 constexpr int most_rows_with_sentences = 10'000;
 
-/// Adds the `glob` and the `rates` to an axis whose values change the rate of the same links. A value that is no rate,
-/// such as "default", gets null. `usual_glob` is for values that are a bare rate.
-void add_link_rates(const sweep::Axis& axis, const std::string& usual_glob, Json& data) {
-  Json rates = Json::array();
-  std::set<std::string> globs;
-  for (const std::string& value : axis.texts()) {
-    Json& rate = rates.emplace_back(nullptr);
-    const std::size_t equals = value.rfind('=');
-    const bool bare = equals == std::string::npos;
-    if (bare == usual_glob.empty()) continue;
-    try {
-      rate = parse_rate(bare ? value : value.substr(equals + 1), {});
-    } catch (const InputError&) {
-      continue;  // The sweep's rows already say what is wrong with it.
-    }
-    globs.emplace(bare ? usual_glob : std::string(trim(value.substr(0, equals))));
+/// The first is the one that is drawn against bandwidth.
+std::vector<Named<std::optional<double>>> charted_figures(const sweep::StoredResult& r, sweep::Question question) {
+  const auto value = [](const std::optional<Estimate>& estimate) {
+    return estimate ? std::optional(estimate->value) : std::nullopt;
+  };
+  if (question == sweep::Question::infer) {
+    return {{"latency", r.latency_seconds},  {"speedup", r.speedup},
+            {"idle", r.idle_fraction},       {"bytes", r.bytes},
+            {"memory", r.peak_memory_bytes}, {"image_cost", value(r.outlay.cost_per_image)}};
   }
-  if (globs.size() == 1) data.update({{"glob", *globs.begin()}, {"rates", std::move(rates)}});
-}
-
-/// "pp 4 × dp 4, 8 microbatches of 2".
-std::string degrees_text(const sweep::StoredResult& row) {
-  if (row.pp == 0) return row.gpus > 0 ? counted(row.gpus, "GPU") : "";
-  std::string text = fmt::format("pp {} × dp {}", row.pp, row.dp);
-  if (row.cp > 1) text += fmt::format(" × cp {}", row.cp);
-  if (row.tp > 1) text += fmt::format(" × tp {}", row.tp);
-  if (row.ring > 1) text += fmt::format(", ring {}", row.ring);
-  text += fmt::format(", {} of {}", counted(row.microbatches, "microbatch", "microbatches"), row.microbatch_size);
-  if (row.layout == "pp-inside") text += ", pp-inside";
-  if (!row.recompute.empty() && row.recompute != "none") text += fmt::format(", {} recomputation", row.recompute);
-  return text;
+  return {{"throughput", r.samples_per_second},
+          {"iteration", r.iteration_seconds},
+          {"bubble", r.bubble_fraction},
+          {"waiting", r.exposed_seconds},
+          {"memory", r.peak_memory_bytes},
+          {"mfu", value(r.outlay.mfu)},
+          {"days", value(r.outlay.days)},
+          {"cost", value(r.outlay.cost)},
+          {"million_cost", value(r.outlay.cost_per_million_samples)}};
 }
 
 Json rounded_figure(std::optional<double> figure) {
@@ -50,52 +41,61 @@ Json rounded_figure(std::optional<double> figure) {
 
 }  // namespace
 
-SweepData::SweepData(const sweep::Manifest& sweep)
-    : sweep_(sweep), with_sentences_(sweep.points <= most_rows_with_sentences) {
-  using R = sweep::StoredResult;
-  figures_ = sweep.question == sweep::Question::infer
-                 ? std::vector{&R::latency_seconds, &R::speedup, &R::idle_fraction, &R::bytes, &R::peak_memory_bytes}
-                 : std::vector{&R::samples_per_second, &R::iteration_seconds, &R::bubble_fraction, &R::exposed_seconds,
-                               &R::peak_memory_bytes};
+std::optional<SweepData::LinkAxis> SweepData::link_axis_of(const std::vector<sweep::Axis>& axes) {
+  for (std::size_t index = 0; index < axes.size(); ++index) {
+    const bool of_nics = axes[index].name == "nic-rate";
+    if (!of_nics && axes[index].name != "link") continue;
+    LinkAxis axis{index};
+    std::set<std::string> globs;
+    for (const std::string& value : axes[index].texts()) {
+      std::optional<double>& rate = axis.rates.emplace_back();
+      const std::size_t equals = value.rfind('=');
+      if (of_nics != (equals == std::string::npos)) continue;
+      try {
+        rate = parse_rate(of_nics ? value : value.substr(equals + 1), {});
+      } catch (const InputError&) {
+        continue;  // The sweep's rows already say what is wrong with it.
+      }
+      axis.glob = *globs.emplace(of_nics ? "nic*" : trim(std::string_view(value).substr(0, equals))).first;
+    }
+    if (globs.size() == 1 && axis.rates.size() > 1) return axis;
+  }
+  return std::nullopt;
 }
 
-void SweepData::add(const sweep::StoredResult& result) {
+SweepData::SweepData(const sweep::Manifest& sweep) : sweep_(sweep), link_axis_(link_axis_of(sweep.axes)) {}
+
+void SweepData::add(const sweep::StoredResult& result, const sweep::Row& stored) {
   const std::string& sentence = result.status == Status::ok ? result.bottleneck : result.reason;
+  const double seconds =
+      result.samples_per_second ? 1 / *result.samples_per_second : result.latency_seconds.value_or(0);
+  const Merit merit = merit_of(result.status, seconds, result.outlay, result.tie_margin, sweep_.objective);
+  std::optional<double> own_rate;
+  if (link_axis_ && sweep_.axes[link_axis_->index].values[result.coordinates[link_axis_->index]].text == "default")
+    own_rate = sweep::stored_link_rate(stored, link_axis_->glob);
   const bool tuned = sweep_.question == sweep::Question::tune;
   Json row = Json::array({result.coordinates, text_index(name_of(statuses, result.status)),
-                          text_index(tuned ? result.strategy : result.label), text_index(degrees_text(result)),
-                          text_index(with_sentences_ ? sentence : ""), static_cast<int>(tuned),
-                          text_index(result.range_text()), static_cast<int>(result.tight)});
-  for (const sweep::StoredFigure figure : figures_) row.push_back(rounded_figure(result.*figure));
+                          text_index(tuned ? result.strategy : result.label), text_index(plan_text(result.shape)),
+                          text_index(sweep_.points <= most_rows_with_sentences ? sentence : ""),
+                          static_cast<int>(tuned), static_cast<int>(merit.tier), rounded_figure(merit.amount),
+                          rounded_figure(own_rate), result.approximate_steps, result.outlay.gpus});
+  for (const auto& figure : charted_figures(result, sweep_.question)) row.push_back(rounded_figure(figure.value));
   rows_.push_back(std::move(row));
   tie_margin_ = std::max(tie_margin_, result.tie_margin);
-  assumptions_.add(result.assumptions);
-  workloads_.insert(result.workload);
-  platforms_.insert(result.platform);
 }
 
-Json SweepData::finish() && {
-  Json axes = Json::array();
-  for (const sweep::Axis& axis : sweep_.axes) {
-    axes.push_back({{"name", axis.name}, {"values", axis.texts()}});
-    if (axis.name == "link") add_link_rates(axis, "", axes.back());
-    if (axis.name == "nic-rate") add_link_rates(axis, "nic*", axes.back());
-  }
-  // The workload and the platform, as far as all rows share them.
-  std::vector<std::string> subject;
-  for (std::set<std::string>* names : {&workloads_, &platforms_}) {
-    names->erase("");
-    if (names->size() == 1) subject.push_back(*names->begin());
-  }
-  return {{"name", sweep_.name},
-          {"command", name_of(sweep::questions, sweep_.question)},
-          {"subject", join(subject, " on ")},
-          {"axes", std::move(axes)},
-          {"figures",
-           transformed(figures_, [](sweep::StoredFigure figure) { return name_of(sweep::stored_figures, figure); })},
-          {"assumptions", assumptions_.sentences()},
+Json SweepData::finish(const std::vector<sweep::Axis>& axes) && {
+  Json listed = transformed(axes, [](const sweep::Axis& axis) {
+    return Json{{"name", axis.name}, {"values", axis.texts()}};
+  });
+  if (link_axis_)
+    listed[link_axis_->index].update(
+        {{"glob", link_axis_->glob}, {"rates", transformed(link_axis_->rates, rounded_figure)}});
+  return {{"command", name_of(sweep::questions, sweep_.question)},
+          {"objective", name_of(objectives, sweep_.objective)},
+          {"axes", std::move(listed)},
+          {"figures", names_in(charted_figures({}, sweep_.question))},
           {"tie_margin", tie_margin_},
-          {"with_sentences", with_sentences_},
           {"texts", texts_},
           {"rows", std::move(rows_)}};
 }

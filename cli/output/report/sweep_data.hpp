@@ -2,35 +2,38 @@
 
 #include <map>
 #include <nlohmann/json.hpp>
-#include <set>
 #include <string>
 #include <vector>
 
-#include "study/result/assumptions.hpp"
 #include "study/sweep/manifest.hpp"
-#include "study/sweep/row.hpp"
+#include "study/sweep/stored_result.hpp"
 
 namespace bubblesim::output {
 
-/// Gathers what the page of a sweep draws. A row is a short list, and each distinct text stands once in `texts`. An
-/// axis of link rates gets its `rates` in bytes per second.
+/// Gathers what the charts of a sweep draw. A row is a short list, and each distinct text stands once in `texts`.
 class SweepData {
  public:
   /// `sweep` must outlive this.
   explicit SweepData(const sweep::Manifest& sweep);
 
-  void add(const sweep::StoredResult& result);
-  Json finish() &&;
+  void add(const sweep::StoredResult& result, const sweep::Row& stored);
+  /// `axes` are those that the rows' coordinates refer to.
+  Json finish(const std::vector<sweep::Axis>& axes) &&;
 
  private:
+  /// An axis whose values change the rate of the same links.
+  struct LinkAxis {
+    std::size_t index = 0;
+    std::string glob;
+    std::vector<std::optional<double>> rates;  ///< Empty for a value that is no rate, such as "default".
+  };
+
+  static std::optional<LinkAxis> link_axis_of(const std::vector<sweep::Axis>& axes);
   std::size_t text_index(const std::string& text);
 
   const sweep::Manifest& sweep_;
-  bool with_sentences_;
-  std::vector<sweep::StoredFigure> figures_;
-  std::set<std::string> workloads_, platforms_;
+  std::optional<LinkAxis> link_axis_;
   double tie_margin_ = least_tie_margin;
-  DistinctAssumptions assumptions_;
   std::map<std::string, std::size_t> text_indexes_;
   std::vector<std::string> texts_;
   Json rows_ = Json::array();

@@ -24,7 +24,7 @@ TEST(Fairness, NamedPipelinesShardAndSendSkipsDirectly) {
   const Json best = tuning_of(job)["results"][0];
   EXPECT_THAT(best["label"].get<std::string>(), ::testing::HasSubstr(":sharding=optimizer:skips=direct"));
   EXPECT_EQ(run_again(best)["iteration_seconds"], best["iteration_seconds"]);
-  EXPECT_THAT(program(split("tune " + job, " ")).out, ::testing::HasSubstr("1f1b:sharding=optimizer:skips=direct "));
+  EXPECT_THAT(program(split("tune " + job, " ")).out, ::testing::HasSubstr("sharded optimizer, direct skips"));
 }
 
 TEST(Fairness, OfTiesTheSimplestWins) {

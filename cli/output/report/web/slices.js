@@ -1,32 +1,49 @@
 // A sweep's rows, and the ways to look at a few of its axes at a time.
 
 const figureKinds = {
-  samples_per_second: { title: "Samples/s", unit: " samples/s", text: format.number, higherIsBetter: true },
-  iteration_seconds: { title: "Iteration", text: format.seconds },
-  bubble_fraction: { title: "Bubble", text: format.percent },
-  exposed_communication_seconds: { title: "Exposed communication", text: format.seconds },
-  peak_memory_bytes: { title: "Peak memory", text: format.memory },
-  latency_seconds: { title: "Latency", text: format.seconds },
+  throughput: { title: "Samples/s", unit: " samples/s", text: format.number, higherIsBetter: true },
+  iteration: { title: "Iteration", text: format.seconds },
+  bubble: { title: "Bubble", text: format.percent },
+  waiting: { title: "Waiting for links", text: format.seconds },
+  memory: { title: "Peak memory", text: format.memory },
+  mfu: { title: "MFU", text: format.percent, higherIsBetter: true },
+  days: { title: "Days", text: format.amount },
+  cost: { title: "Cost", text: format.amount },
+  million_cost: { title: "Cost of a million samples", text: format.amount },
+  image_cost: { title: "Cost of an image", text: format.amount },
+  latency: { title: "Latency", text: format.seconds },
   speedup: { title: "Speed-up", text: format.times, higherIsBetter: true },
-  idle_fraction: { title: "Idle", text: format.percent },
+  idle: { title: "Idle", text: format.percent },
   bytes: { title: "Sent per image", text: format.bytes },
 };
-/** The first figure decides which row is best. */
-const figures = data.figures.map((key) => figureKinds[key]);
-const axes = data.axes.map((axis, index) => ({ ...axis, index }));
-const sweepRows = data.rows.map(([point, status, name, plan, why, tuned, range, tight, ...values]) => ({
+const sweepRows = data.rows.map(([point, status, name, plan, why, tuned, tier, amount, ownRate, approximate, gpus, ...values]) => ({
   point,
   values,
   tuned,
-  tight,
-  range: data.texts[range],
+  tier,
+  amount,
+  ownRate,
+  approximate,
+  gpus,
   status: data.texts[status],
   name: data.texts[name],
   plan: data.texts[plan],
   why: data.texts[why],
 }));
+/** Those that some row has, and the first in any case. */
+const figures = data.figures
+  .map((key, index) => ({ ...figureKinds[key], key, of: (row) => row.values[index] }))
+  .filter(({ of }, index) => index === 0 || sweepRows.some((row) => of(row) != null));
 
-const variedAxes = axes.filter((axis) => axis.values.length > 1);
+/** An axis's `positions` are those that have rows; numbers and rates come in rising order. */
+const axes = data.axes.map((axis, index) => {
+  const positions = [...new Set(sweepRows.map(({ point }) => point[index]))].sort(d3.ascending);
+  const sizes = axis.rates ?? axis.values.map(Number);
+  if (positions.every((position) => !Number.isNaN(sizes[position]))) positions.sort((a, b) => sizes[a] - sizes[b]);
+  return { ...axis, index, positions };
+});
+
+const variedAxes = axes.filter((axis) => axis.positions.length > 1);
 const strategyAxis = axes.find(({ name }) => name === "strategy" || name === "strategies");
 
 /** Axes that choose how to run the same job. Along the others the job or the cluster changes, and "best" misleads. */
@@ -57,17 +74,13 @@ const planAxisNames = new Set([
 ]);
 const bestOf = -1;
 
-/** Rows that fit, fastest first; then those that do not; then those without figures. */
+/** As the ranking orders them. */
 function compareRows(a, b) {
-  const group = (row) => (row.status === "ok" ? 0 : row.values[0] != null ? 1 : 2);
-  const order = figures[0].higherIsBetter ? b.values[0] - a.values[0] : a.values[0] - b.values[0];
-  return group(a) - group(b) || order;
+  return a.tier - b.tier || a.amount - b.amount;
 }
 
-/** How many times as fast `row` is as the slower `other`. */
-function leadOver(row, other) {
-  const ratio = row.values[0] / other.values[0];
-  return figures[0].higherIsBetter ? ratio : 1 / ratio;
+function tiesWith(row, worse) {
+  return row.tier === worse.tier && worse.amount < row.amount * (1 + data.tie_margin);
 }
 
 function valueText(axis, position) {
@@ -79,31 +92,47 @@ function pointText(row) {
 }
 
 function describeRow(row) {
-  const values = figures.map(({ title, text }, i) => row.values[i] != null && `${title}: ${text(row.values[i])}`);
+  const values = figures.map(({ title, text, of }) => of(row) != null && `${title}: ${text(of(row))}`);
   const status = row.status !== "ok" && format.status(row.status);
-  return [pointText(row), [row.name, row.plan].filter(Boolean).join(": "), status, ...values, row.why];
+  const inexact = row.approximate > 0 && `${format.counted(row.approximate, "approximate step")}, which change the image`;
+  return [pointText(row), [row.name, row.plan].filter(Boolean).join(": "), status, inexact, ...values, row.why];
 }
 
 /**
- * A chart under its menus. `addOwnMenus(controls, drawAll, drawChart)` returns the axes that are drawn, and each other
- * axis gets a menu to hold it. `draw(holder, holds)` is told, per axis, the position at which it is held, or `bestOf`.
+ * A chart under its menus. `addOwnMenus(controls, rebuild)` returns the axes that are drawn, and each other axis gets a
+ * menu to hold it. `draw(svg, width, holds, notes)` is told, per axis, the position at which it is held, or `bestOf`.
  */
-function addSlicedChart(section, addOwnMenus, draw) {
-  const holds = axes.map((axis) => (planAxisNames.has(axis.name) ? bestOf : 0));
+function addSlicedChart(section, title, addOwnMenus, draw) {
+  const holds = axes.map((axis) => (planAxisNames.has(axis.name) ? bestOf : axis.positions[0]));
   const controls = add(section, "div", "controls");
-  const holder = section.append("div");
-  const drawChart = () => draw(holder.text(""), holds);
-  const drawAll = () => {
-    const drawn = addOwnMenus(controls.text(""), drawAll, drawChart);
-    for (const axis of variedAxes.filter((axis) => !drawn.includes(axis))) {
-      addMenu(controls, axis.name, ["best of all", ...axis.values], holds[axis.index] + 1, (choice) => {
-        holds[axis.index] = choice - 1;
-        drawChart();
+  let drawnAxes = [];
+  const figure = addFigure(section, title, (svg, width) => {
+    const drawn = draw(svg, width, holds, notes.text(""));
+    const held = variedAxes.filter((axis) => !drawnAxes.includes(axis));
+    const slice = held.map(({ name, values, index }) => `${name}: ${values[holds[index]] ?? "best of all"}`);
+    if (held.length === 0) return drawn;
+    addText(svg, shortened(slice.join("; "), width), 0, drawn.height + 10);
+    return { ...drawn, height: drawn.height + 16 };
+  });
+  const notes = section.append("div");
+  const addMenus = () => {
+    drawnAxes = addOwnMenus(controls.text(""), rebuild);
+    for (const { name, values, positions, index } of variedAxes.filter((axis) => !drawnAxes.includes(axis))) {
+      const names = ["best of all", ...positions.map((position) => values[position])];
+      addMenu(controls, name, names, positions.indexOf(holds[index]) + 1, (choice) => {
+        holds[index] = positions[choice - 1] ?? bestOf;
+        figure.redraw();
       });
     }
-    drawChart();
   };
-  drawAll();
+  const rebuild = () => {
+    const menus = () => [...controls.node().querySelectorAll("select")];
+    const focused = menus().indexOf(document.activeElement);
+    addMenus();
+    menus()[focused]?.focus();
+    figure.redraw();
+  };
+  addMenus();
 }
 
 /** Returns a function from positions on the `drawn` axes to the best row there, among those that `holds` allow. */

@@ -1,0 +1,1 @@
+"""What is generated from `bubblesim reference`."""

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "planners/tune/space.hpp"
+#include "study/answer/answer.hpp"
+
+/// What a search is for: the least time, or the least money (docs/money.md).
+namespace bubblesim::answer {
+
+/// With its objective settled. Throws InputError if that or the deadline lacks a price or the samples.
+Request with_objective(Request request, Resources& resources);
+
+using CandidateSearch = std::function<Tuning(const std::vector<tune::Candidate>&)>;
+
+/// Among candidates whose GPUs cost the same an hour, the fastest is the cheapest. So this searches each such group,
+/// and gives the rows of the group that wins and the best row of every other, best first.
+/// Throws InputError if a candidate has a GPU without a price.
+Tuning cheapest_tuning(const std::vector<tune::Candidate>& candidates, const CandidateSearch& search);
+
+/// Answers the request's `--faster-nic` for its best plan, by asking `best_of` again. Nothing if that was not asked, if
+/// the plan does not fit, or if the platform has no NIC that is slower.
+std::optional<FasterNetwork> faster_network(const Request& request, const Result& best,
+                                            const std::function<std::optional<Result>(const Request&)>& best_of);
+
+}  // namespace bubblesim::answer
