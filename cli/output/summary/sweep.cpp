@@ -37,7 +37,7 @@ Columns sweep_columns(const sweep::Study& study, const std::vector<Standing>& ro
       names_strategy ? Columns{} : for_report({{"plan", &Standing::strategy, RankingColumn::Kind::text}}, !searched);
   Columns closing = closing_columns();
   closing.front().only_in_report = compares_offers(study);
-  closing.back().only_in_report = !compares_offers(study);
+  closing.back().spare = true;
   return joined({columns, for_report({gpus}, !has_outlay(rows)), plan, figure_columns(rows),
                  rows.front().is_inference ? Columns{approximation_column()} : Columns{}, closing});
 }

@@ -30,7 +30,7 @@ function winningStretches(series) {
     const tied = ranked.filter(({ row }) => tiesWith(ranked[0].row, row));
     const current = stretches[stretches.length - 1];
     const winner = tied.find(({ line }) => line === current?.last.line) ?? ranked[0];
-    winner.ties = tied.filter((point) => point !== winner).map(({ name }) => name);
+    winner.ties = tied.filter(({ name }) => name !== winner.name).map(({ name }) => name);
     if (current?.last.name === winner.name && current.last.plan === winner.plan) current.last = winner;
     else stretches.push({ first: winner, last: winner });
   }
@@ -62,13 +62,14 @@ function listPremiums(holder, series) {
     .filter(Boolean);
   if (bests.length > mostSteps || bests.some(({ row }) => !row.gpus) || data.command === "infer") return;
   const perGpu = ({ row }) => figures[0].of(row) / row.gpus;
-  const steps = d3.pairs(bests).filter(([slow, fast]) => slow.rate < fast.rate).map(([slow, fast]) => {
+  const steps = d3.pairs(bests).flatMap(([slow, fast]) => {
     const gain = perGpu(fast) / perGpu(slow) - 1;
-    const worth = gain < data.tie_margin ? "nothing clear" : d3.format("+%")(gain);
-    return `${worth} from ${format.bitRate(slow.rate)} to ${format.bitRate(fast.rate)}`;
+    const rates = `from ${format.bitRate(slow.rate)} to ${format.bitRate(fast.rate)}`;
+    return gain < data.tie_margin ? [] : [`${d3.format("+%")(gain)} ${rates}`];
   });
-  if (steps.length > 0)
-    add(holder, "p", "premiums").text(`A faster network pays until it adds this to the price of a GPU-hour: ${steps.join("; ")}.`);
+  const paying = `A faster network pays until it adds this to the price of a GPU-hour: ${steps.join("; ")}.`;
+  const rest = `No ${steps.length > 0 ? "other " : ""}step up gains more than a tie for each GPU in use.`;
+  add(holder, "p", "premiums").text([steps.length > 0 && paying, steps.length < bests.length - 1 && rest].filter(Boolean).join(" "));
 }
 
 /** A change lies somewhere between two simulated rates; it is drawn half way. */

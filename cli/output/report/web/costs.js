@@ -6,7 +6,7 @@ const verdicts = {
   late: { words: "misses the deadline", style: { fill: "none", stroke: "#c2352b" } },
 };
 
-/** Each beside its point, unless an earlier label is in the way on both sides. */
+/** Each beside its point, unless an earlier label or another point is in the way on every side. */
 function labelCostPoints(svg, stops, { left, right }) {
   const taken = [];
   for (const { x, y, point } of stops) {
@@ -15,8 +15,10 @@ function labelCostPoints(svg, stops, { left, right }) {
     // The first two are clear of the point's own stroke.
     const [before, after] = [x - 7 - width, x + 7];
     const boxes = [[before, -7], [after, 15], [after, -7], [before, 15]].map(([at, rise]) => ({ x: at, y: y + rise, width }));
+    const others = stops.filter((stop) => stop.point !== point);
+    const obstacles = [...taken, ...others.flatMap((stop) => [-6, 14].map((rise) => ({ x: stop.x - 9, y: stop.y + rise, width: 18 })))];
     const overlap = (a, b) => Math.abs(a.y - b.y) < 12 && a.x < b.x + b.width && b.x < a.x + a.width;
-    const box = boxes.find((one) => one.x >= left && one.x + width <= right && !taken.some((old) => overlap(one, old)));
+    const box = boxes.find((one) => one.x >= left && one.x + width <= right && !obstacles.some((old) => overlap(one, old)));
     if (!box) continue;
     taken.push(box);
     addText(svg, text, box.x, box.y, "start", point.verdict === "worth" ? "strong" : null);
