@@ -15,7 +15,11 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(cmake/toolchain.cmake)
+# A conda environment on the PATH has some of these libraries, built for a newer compiler, and they would be found before
+# the system's. CMAKE_PREFIX_PATH names other places.
+set(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH OFF)
 include(cmake/dependencies.cmake)
+unset(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH)
 # Headers alone, which no installed header includes.
 bubblesim_find_package(Boost libboost-graph-dev CONFIG)
 bubblesim_find_package(nlohmann_json nlohmann-json3-dev)

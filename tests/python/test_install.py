@@ -26,17 +26,9 @@ def output_of(*command, **options):
 
 
 def pip(*arguments):
-    """With the flags of the tests' own build, whose objects ccache has."""
-    flags = "-DBUBBLESIM_WERROR=ON -DCMAKE_IGNORE_PREFIX_PATH=" + sys.prefix
-    output_of(
-        sys.executable,
-        "-m",
-        "pip",
-        *arguments,
-        "--no-build-isolation",
-        "--no-index",
-        env=os.environ | {"CMAKE_ARGS": flags},
-    )
+    """With the compiler and flags of the tests' own build, whose objects ccache has."""
+    environment = os.environ | {"CMAKE_ARGS": "-DBUBBLESIM_WERROR=ON", "CXX": os.environ.get("CXX", "c++")}
+    output_of(sys.executable, "-m", "pip", *arguments, "--no-build-isolation", "--no-index", env=environment)
 
 
 @pytest.fixture
