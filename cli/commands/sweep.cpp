@@ -10,6 +10,7 @@
 #include "cli/output/sweep_files.hpp"
 #include "cli/output/terminal.hpp"
 #include "sim/core/files.hpp"
+#include "study/request/groups.hpp"
 #include "study/request/warnings.hpp"
 #include "study/sweep/row.hpp"
 #include "study/sweep/sweep.hpp"
@@ -43,15 +44,18 @@ bool run_with_progress(const sweep::Study& study, sweep::SweepRequest request) {
 
 /// The point is answered once more, since its row does not hold the plan.
 void export_best(const sweep::Study& study, const output::Merged& merged, const std::string& folder) {
-  if (!merged.best_point) return warn("no point gave a plan, so none was written");
+  if (!merged.best_point) return warn("no point has a plan that fits, so none was written");
   namespace fs = std::filesystem;
   const fs::path here = fs::current_path();
-  const std::string target = study.folder.empty() ? folder : (here / folder).lexically_normal().string();
   fs::current_path(here / study.folder);
   Resources resources;
-  const Result best = sweep::point_result(study, *merged.best_point, resources);
-  output::export_launches(best, target);
+  Result best = sweep::point_result(study, *merged.best_point, resources);
+  for (const Option& option : options_in(input_groups())) {
+    const std::optional<std::string> text = best.request.given.text(option.name);
+    if (text && sweep::names_a_path({option.name, *text})) best.request.read(option, fs::path(study.folder) / *text);
+  }
   fs::current_path(here);
+  output::export_launches(best, folder, merged.best_name);
   warn(fmt::format("wrote the plan of the first row; {} says how to start it", output::launch_note_in(folder)));
 }
 

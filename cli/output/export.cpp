@@ -66,16 +66,16 @@ std::string launch_section(const launch::Launch& launch) {
   return text + listed("For the run to match the simulation:", launch.steps);
 }
 
-std::string launch_note(const Result& result, const std::vector<launch::Launch>& launches) {
+std::string launch_note(const Result& result, const std::string& row, const std::vector<launch::Launch>& launches) {
   const Metrics& metrics = result.metrics();
   std::string text = fmt::format(
-      "# How to start this plan\n\n    {}\n    {}\n\nThe simulation gives {} for {} (likely {}) on {}, and a peak of "
+      "# How to start this plan\n\n{}    {}\n    {}\n\nThe simulation gives {} for {} (likely {}) on {}, and a peak of "
       "{} a GPU{}. "
       "Paths start from the folder in which bubblesim ran.\n",
-      subject_text(*result.detail), printable(result.label()), format_seconds(metrics.seconds),
-      result.is_inference ? "an image" : "an iteration", format_seconds_range(result.range.low, result.range.high),
-      counted(std::ssize(metrics.gpus), "GPU"), format_memory(metrics.peak_memory_bytes),
-      result.ok() ? "" : ", **which does not fit**");
+      row.empty() ? "" : "    " + printable(row) + '\n', subject_text(*result.detail), printable(result.label()),
+      format_seconds(metrics.seconds), result.is_inference ? "an image" : "an iteration",
+      format_seconds_range(result.range.low, result.range.high), counted(std::ssize(metrics.gpus), "GPU"),
+      format_memory(metrics.peak_memory_bytes), result.ok() ? "" : ", **which does not fit**");
   for (const launch::Launch& launch : launches) text += launch_section(launch);
   return text;
 }
@@ -95,7 +95,7 @@ void save_plan(const Result& result, const std::string& path) {
 
 std::string launch_note_in(const std::string& folder) { return std::filesystem::path(folder) / "LAUNCH.md"; }
 
-void export_launches(const Result& result, const std::string& folder) {
+void export_launches(const Result& result, const std::string& folder, const std::string& row) {
   const std::filesystem::path base(folder);
   const std::vector<launch::Launch> launches = launch::launches(result, folder);
   std::set<std::string> others(launch::file_names.begin(), launch::file_names.end());
@@ -107,7 +107,7 @@ void export_launches(const Result& result, const std::string& folder) {
     }
     others.erase(launch.file);
   }
-  write_file(launch_note_in(folder), launch_note(result, launches));
+  write_file(launch_note_in(folder), launch_note(result, row, launches));
   for (const std::string& name : others) {
     std::error_code ignored;
     if (std::filesystem::exists(base / name, ignored))

@@ -11,7 +11,8 @@ namespace bubblesim::output {
 void save_plan(const Result& result, const std::string& path);
 
 /// Writes what launches the result into `folder`, with a note on how to start it, and warns of what will differ.
-void export_launches(const Result& result, const std::string& folder);
+/// `row` names its point in a sweep.
+void export_launches(const Result& result, const std::string& folder, const std::string& row = "");
 
 /// The path of that note.
 std::string launch_note_in(const std::string& folder);

@@ -5,6 +5,7 @@
 #include "cli/output/report/report.hpp"
 #include "cli/output/report/sweep_data.hpp"
 #include "cli/output/summary/real_points.hpp"
+#include "cli/output/summary/sentences.hpp"
 #include "cli/output/summary/sweep_ranking.hpp"
 #include "cli/output/sweep_csv.hpp"
 #include "cli/output/tables.hpp"
@@ -14,6 +15,21 @@
 #include "study/sweep/journal.hpp"
 
 namespace bubblesim::output {
+namespace {
+
+Json ranking_json(const std::vector<Standing>& rows) {
+  return transformed(rows, [&](const Standing& row) {
+    const Rank rank = row.rank.value_or(Rank{});
+    return Json{{"index", row.point},
+                {"name", row.name},
+                {"rank", row.ok() ? Json(rank.place) : Json()},
+                {"tie", rank.tie},
+                {"worth_considering",
+                 row.outlay.cost || row.outlay.cost_per_image ? Json(is_worth_considering(rows, row)) : Json()}};
+  });
+}
+
+}  // namespace
 
 Outcome<Merged> merge_sweep(const std::string& out) {
   const sweep::Manifest manifest = sweep::only_manifest(out);
@@ -37,7 +53,8 @@ Outcome<Merged> merge_sweep(const std::string& out) {
     ranking.add(result, sweep::point_texts(points.axes(), result.coordinates));
     charts.add(result, row);
   });
-  json.write("\n]}\n");
+  const Summary summary = sweep_summary(ranking);
+  json.write("\n],\"ranking\":" + json_text(ranking_json(summary.rows), -1) + "}\n");
 
   const std::vector<std::string> columns = fields.names();
   OutputFile csv(folder / "results.csv");
@@ -46,14 +63,14 @@ Outcome<Merged> merge_sweep(const std::string& out) {
     csv.write(csv_line(manifest.axes, columns, sweep::stored_result(row, manifest.axes)));
   });
   OutputFile report(folder / "report.html");
-  const Summary summary = sweep_summary(ranking);
   report.write(sweep_report(summary, std::move(charts).finish(points.axes())));
   for (OutputFile* file : {&json, &csv, &report}) file->commit();
 
   if (ranking.counts().contains(Status::failed)) warn("some rows failed; the same command tries their points again");
+  const Standing& best = summary.rows.front();
   return Merged{folder / "results.json",
                 sweep_text(summary) + '\n' + wrapped("Wrote results.csv, results.json and report.html in " + out),
-                summary.rows.front().simulated ? std::optional(ranking.best_point()) : std::nullopt};
+                best.ok() ? std::optional(best.point) : std::nullopt, best.name};
 }
 
 }  // namespace bubblesim::output

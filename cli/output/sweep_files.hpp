@@ -11,7 +11,8 @@ namespace bubblesim::output {
 struct Merged {
   std::string json_path;
   std::string summary;            ///< For people.
-  std::optional<int> best_point;  ///< Empty if none was simulated.
+  std::optional<int> best_point;  ///< Empty if none fits.
+  std::string best_name;
 };
 
 /// Joins the rows in the folder `out`, and writes results.csv, results.json and report.html there. If rows are missing,

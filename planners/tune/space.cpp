@@ -68,9 +68,11 @@ std::vector<int> context_widths(const SearchSpace& space, const Workload& worklo
 }
 
 /// All GPUs, and then those of 1, 2, 4, … nodes, largest first: on a slow network fewer nodes can be faster.
-std::vector<int> gpu_counts(const Platform& platform) {
+std::vector<int> gpu_counts(const SearchSpace& space) {
+  const Platform& platform = space.engine->platform();
+  const int node = node_size(platform), counted = space.counts_nodes ? most_counted_nodes * node : 0;
   std::vector<int> counts;
-  for (int count = node_size(platform); count < platform.gpu_count(); count *= 2) counts.push_back(count);
+  for (int count = node; count < platform.gpu_count(); count += count < counted ? node : count) counts.push_back(count);
   counts.push_back(platform.gpu_count());
   std::ranges::reverse(counts);
   return counts;
@@ -102,7 +104,7 @@ std::optional<int> replica_count(const SearchSpace& space, int room, int global_
 std::vector<std::pair<int, int>> degree_choices(const SearchSpace& space, int worker_gpus, int global_batch,
                                                 bool beside_data_parallel) {
   std::vector<std::pair<int, int>> choices;
-  for (int gpus : gpu_counts(space.engine->platform())) {
+  for (int gpus : gpu_counts(space)) {
     const int groups = gpus / worker_gpus;
     if (groups == 0) continue;
     for (int pp : pipeline_depths(space, groups, beside_data_parallel)) {

@@ -12,6 +12,8 @@ namespace bubblesim::tune {
 /// With fewer, a GPU does better with a sample of its own.
 constexpr int least_tokens_per_gpu = 2048;
 
+constexpr int most_counted_nodes = 16;
+
 /// A strategy to be tuned, and what the user fixed for it. It, the engine and the workloads must outlive its
 /// candidates.
 struct SearchSpace {
@@ -27,6 +29,8 @@ struct SearchSpace {
   bool named = false;
   /// Spaces that differ only in the GPUs that they leave out have the same number. It counts up from 0.
   int family = 0;
+  /// Tries every number of nodes up to `most_counted_nodes`, since the fewest that meet a deadline may be any number.
+  bool counts_nodes = false;
 };
 
 /// One job of a space. There may be a million, so it holds only what was chosen.

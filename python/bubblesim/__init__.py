@@ -3,7 +3,7 @@
 from .commands import compare, infer, platform, run, sweep, tune, workload
 from .errors import BubblesimWarning, InputError, Interrupted, ProgramError
 from .plans import Action, Plan, Stage
-from .results import Record, Result, Results
+from .results import Record, Result, Results, SweepResults
 
 __all__ = [
     "Action",
@@ -16,6 +16,7 @@ __all__ = [
     "Result",
     "Results",
     "Stage",
+    "SweepResults",
     "compare",
     "infer",
     "platform",

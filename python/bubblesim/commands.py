@@ -16,7 +16,7 @@ from .flags import flags_of, study_text
 from .keywords import File
 from .plans import Plan
 from .program import Finished, run_program
-from .results import Record, Results
+from .results import Record, Results, SweepResults
 
 BAD_INPUT = 2
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -41,7 +41,7 @@ def document_of(finished: Finished, scratch: str | None = None, stacklevel: int 
     for message in messages:
         warnings.warn(message, BubblesimWarning, stacklevel=stacklevel)
     if finished.status == BAD_INPUT:
-        raise InputError(re.sub(r"^-(:\d+)?: ", "", error))
+        raise InputError(re.sub(r"^plan:\d+:", "plan:", re.sub(r"^-(:\d+)?: ", "", error)))
     if finished.status != 0 and not finished.interrupted:
         raise ProgramError(error)
     output = finished.output.replace(f"{scratch}/", "") if scratch else finished.output
@@ -89,11 +89,11 @@ def infer(**options: Unpack[keywords.Infer]) -> Results:
 
 
 @with_keywords_in_signature
-def sweep(study: File | Mapping[str, Any] | None = None, **options: Unpack[keywords.Sweep]) -> Results:
+def sweep(study: File | Mapping[str, Any] | None = None, **options: Unpack[keywords.Sweep]) -> SweepResults:
     """Answers every point of a study, which is a file, a dictionary, or keywords such as `offers` and `grid`.
 
-    The results are in the order of the points. With `out`, the files are kept there, and a sweep that was interrupted
-    resumes.
+    The results are in the order of the points, and `ranked` has them best first. With `out`, the files are kept there,
+    and a sweep that was interrupted resumes.
     """
     given = {name: value for name, value in options.items() if value is not None}
     flags = {name: given.pop(name) for name in keywords.SweepFlags.__annotations__ if name in given}
@@ -112,7 +112,7 @@ def sweep(study: File | Mapping[str, Any] | None = None, **options: Unpack[keywo
             raise KeyboardInterrupt
         document = document_of(finished, stacklevel=3)
         report = Path(str(flags.get("merge") or flags["out"]), "report.html")
-        return Results(document, report.read_text(encoding="utf-8", errors="replace") if finished.output else "")
+        return SweepResults(document, report.read_text(encoding="utf-8", errors="replace") if finished.output else "")
 
 
 def describe(arguments: list[str]) -> Record:

@@ -15,6 +15,8 @@ class Fields:
     latency_seconds_range: list[float] | None
     tie_margin: float | None
     gpus_in_use: int | None
+    gpus_in_cluster: int | None
+    gpus_paid_for: int | None
     price: float | None
     mfu: float | None
     mfu_range: list[float] | None

@@ -1,6 +1,7 @@
 """Keyword arguments as the program's flags, and as the keys of a study."""
 
 import json
+import math
 import os
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
@@ -8,6 +9,7 @@ from typing import Any
 
 from .errors import InputError
 from .keywords import REPEATED, SIZES
+from .plans import Plan
 
 
 def option_name(keyword: str) -> str:
@@ -20,6 +22,12 @@ def plain(value: Any) -> Any:
         return f"{value.total_seconds()}s"
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if isinstance(value, Plan):
+        raise InputError(
+            "only run and compare take a Plan; for a sweep, save it with run(save_plan=…) and give that file"
+        )
+    if hasattr(value, "columns"):  # A pandas table of offers.
+        return plain(value.to_dict("records"))
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
     if hasattr(value, "tolist"):  # NumPy's arrays and scalars.
@@ -35,6 +43,8 @@ def text_of(value: Any) -> str:
 
 def option_texts(option: str, value: Any) -> list[str]:
     if isinstance(value, dict):
+        if option not in REPEATED:
+            raise InputError(f"{option} takes no dictionary; save it as a file, and give its path")
         return [f"{key}={text_of(item)}" for key, item in value.items()]
     if not isinstance(value, list):
         return [text_of(value)]
@@ -68,13 +78,20 @@ def study_keys(keywords: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def without_empty_cells(offer: Any) -> Any:
+    """A row of a table has NaN where it has nothing."""
+    if not isinstance(offer, dict):
+        return offer
+    return {key: value for key, value in offer.items() if not (isinstance(value, float) and math.isnan(value))}
+
+
 def study_text(keywords: Mapping[str, Any]) -> str:
     """JSON, which is YAML too."""
     given = plain(keywords)
     offers, grid = given.pop("offers", None), given.pop("grid", None)
     study = study_keys(given)
     if offers is not None:
-        study["offers"] = [study_value("offers", offer) for offer in offers]
+        study["offers"] = [study_value("offers", without_empty_cells(offer)) for offer in offers]
     if isinstance(grid, dict):
         axes = {option_name(axis): values if isinstance(values, list) else [values] for axis, values in grid.items()}
         grid = {axis: [study_value(axis, value) for value in values] for axis, values in axes.items()}

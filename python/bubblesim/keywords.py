@@ -49,6 +49,7 @@ class Shared(TypedDict, total=False):
     oversubscription: Quantity | None
     nodes_per_switch: int | None
     samples: Quantity | None
+    charge: Literal["used", "all"] | None
     strategy: Quantity | None
     strategies: Quantity | Iterable[str | int] | None
     ring: int | None

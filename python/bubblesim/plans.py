@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from .errors import InputError
+
 
 class Action(NamedTuple):
     """F is a forward and B a whole backward. I is an input gradient, and W the weight gradient that follows it."""
@@ -34,6 +36,17 @@ class Plan:
 
     stages: Sequence[Stage]
     order: Sequence[Sequence[Action]]
+
+    def __post_init__(self) -> None:
+        for stage in self.stages:
+            if not isinstance(stage, Stage) or not isinstance(stage.recompute, Mapping):
+                raise InputError(
+                    f"{stage!r} is no stage; write it like Stage(0, 9, 0, recompute={{'conv_in': 'full'}})"
+                )
+        for row in self.order:
+            for action in row:
+                if not isinstance(action, tuple) or len(action) != len(Action._fields):
+                    raise InputError(f"{action!r} is no action; each device has a list such as [Action(0, 'F', 0)]")
 
     def text(self) -> str:
         """As the file that `--plan` reads."""

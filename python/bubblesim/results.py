@@ -1,5 +1,6 @@
 """Answers, which hold exactly what `--json` prints."""
 
+import contextlib
 import html
 import os
 from collections.abc import Iterator, Sequence
@@ -67,7 +68,10 @@ class Results(Sequence[Result]):
         return self._results == list(other) if isinstance(other, Sequence) else NotImplemented
 
     def __repr__(self) -> str:
-        shown = [f"{result.label} ({result.status})" for result in self[:10]]
+        shown = [
+            f"{', '.join(result.point.values()) if result.point else result.label} ({result.status})"
+            for result in self[:10]
+        ]
         return f"<{len(self)} bubblesim results: {', '.join(shown)}{', …' if len(self) > len(shown) else ''}>"
 
     def _repr_html_(self) -> str:
@@ -85,3 +89,23 @@ class Results(Sequence[Result]):
         import pandas
 
         return pandas.DataFrame([dict(table_cells(result)) for result in self])
+
+
+class SweepResults(Results):
+    """In the order of the points. `ranked` has them as the report does."""
+
+    @property
+    def ranked(self) -> list[Result]:
+        """Best first: at most 100, and a run that several points share once."""
+        return [self[row["index"]] for row in self.document.get("ranking", [])]
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """With `rank` and `worth_considering`, and with numbers on the axes that hold nothing else."""
+        import pandas
+
+        table = super().to_pandas()
+        for column in table.filter(regex=r"^point\."):
+            with contextlib.suppress(ValueError):
+                table[column] = pandas.to_numeric(table[column])
+        ranking = pandas.DataFrame(self.document.get("ranking", []), columns=["index", "rank", "worth_considering"])
+        return table.join(ranking.set_index("index").convert_dtypes())

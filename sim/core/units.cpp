@@ -113,8 +113,10 @@ double parse_number(std::string_view text, const Place& place) {
   return number;
 }
 
-double parse_seconds(std::string_view text, const Place& place) {
-  return parse_scaled(text, place, "10 ms", [](std::string_view unit) -> std::optional<double> {
+double parse_seconds(std::string_view text, const Place& place) { return parse_duration(text, place, "10 ms"); }
+
+double parse_duration(std::string_view text, const Place& place, std::string_view example) {
+  return parse_scaled(text, place, example, [](std::string_view unit) -> std::optional<double> {
     static constexpr std::array<Named<double>, 14> units{{{"s", 1},
                                                           {"ms", 1e-3},
                                                           {"us", 1e-6},
@@ -173,7 +175,8 @@ double parse_count(std::string_view text, const Place& place) {
 }
 
 std::string_view currency_sign(std::string_view price) {
-  for (const std::string_view sign : {"$", "€", "£", "¥"}) {
+  for (const std::string_view sign :
+       {"US$", "$", "€", "£", "¥", "₹", "₩", "USD", "EUR", "GBP", "JPY", "CNY", "INR", "KRW", "CHF", "CAD", "AUD"}) {
     if (price.find(sign) != std::string_view::npos) return sign;
   }
   return {};
@@ -181,7 +184,11 @@ std::string_view currency_sign(std::string_view price) {
 
 double parse_price(std::string_view text, const Place& place) {
   std::string_view bare = trim(text);
-  drop_ending(bare, {"/h", "/hr", "/hour"});
+  if (drop_ending(bare, {"/h", "/hr", "/hour"})) {
+    drop_ending(bare, {"/gpu"});
+  } else {
+    drop_ending(bare, {"/gpu-h", "/gpu-hr", "/gpu-hour"});
+  }
   bare = trim(bare);
   if (const std::string_view sign = currency_sign(bare); bare.starts_with(sign)) {
     bare.remove_prefix(sign.size());

@@ -17,9 +17,11 @@ double parse_bytes(std::string_view text, const Place& place);    ///< "4MB", "8
 double parse_rate(std::string_view text, const Place& place);     ///< "25 GB/s", "100Gbps"; above zero.
 double parse_flops(std::string_view text, const Place& place);    ///< "312Tf", "1.5 TFLOP", "989 TFLOP/s"
 double parse_count(std::string_view text, const Place& place);    ///< "1.5e9", "860M", "2.6B"; whole.
-/// "2.5", "$2.50/h"; above zero. It has no currency, so a sign is only dropped.
+/// As `parse_seconds`, with the `example` that a refusal shows.
+double parse_duration(std::string_view text, const Place& place, std::string_view example);
+/// "2.5", "$2.50/h", "2.50 EUR/GPU/hr"; above zero. It has no currency, so a sign or a code is only dropped.
 double parse_price(std::string_view text, const Place& place);
-/// The sign that `parse_price` drops; empty if there is none.
+/// The sign or code that `parse_price` drops; empty if there is none.
 std::string_view currency_sign(std::string_view price);
 std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most, const Place& place);
 bool parse_boolean(std::string_view text, const Place& place);

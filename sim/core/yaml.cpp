@@ -180,7 +180,12 @@ void Yaml::allow_keys(const std::vector<std::string>& known) const {
   for (std::size_t i = 0; i < node_->children.size(); i += 2) {
     const Node& key = *node_->children[i];
     if (std::ranges::find(known, key.text) == known.end()) {
-      throw InputError({place_.file, key.line}, unknown_name("key", key.text, known));
+      const bool rest_of_number = i > 0 && key.text.find_first_of("0123456789") == 0;
+      throw InputError({place_.file, key.line},
+                       rest_of_number ? fmt::format("unknown key {}; inside {{ }} a comma ends a value, so write "
+                                                    "numbers with a decimal point and no thousands separator",
+                                                    in_quotes(key.text))
+                                      : unknown_name("key", key.text, known));
     }
   }
 }

@@ -46,7 +46,10 @@ void leave_out(const std::vector<std::string>& globs, const Place& place, Platfo
   topology->hosts.clear();
   std::vector<Gpu> kept;
   for (int gpu = 0; gpu < platform.gpu_count(); ++gpu) {
-    if (gone[gpu]) continue;
+    if (gone[gpu]) {
+      platform.left_out_prices.push_back(platform.gpus[gpu].price);
+      continue;
+    }
     kept.push_back(platform.gpus[gpu]);
     topology->hosts.push_back(platform.topology->hosts[gpu]);
   }

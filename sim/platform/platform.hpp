@@ -52,6 +52,7 @@ struct Platform {
   /// Ids, without _UP or _DOWN, of the links whose rate the XML marks as a default estimate. Such a link may lie on no
   /// route, and `link_overrides` may give it a rate.
   std::vector<std::string> estimated_links;
+  std::vector<std::optional<double>> left_out_prices;  ///< One for each GPU of the cluster that is not in `gpus`.
 
   int gpu_count() const { return static_cast<int>(gpus.size()); }
   const GpuProfile& profile(int gpu) const { return types[gpus[gpu].type]; }

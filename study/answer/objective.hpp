@@ -17,11 +17,7 @@ using CandidateSearch = std::function<Tuning(const std::vector<tune::Candidate>&
 /// Among candidates whose GPUs cost the same an hour, the fastest is the cheapest. So this searches each such group,
 /// and gives the rows of the group that wins and the best row of every other, best first.
 /// Throws InputError if a candidate has a GPU without a price.
-Tuning cheapest_tuning(const std::vector<tune::Candidate>& candidates, const CandidateSearch& search);
-
-/// Answers the request's `--faster-nic` for its best plan, by asking `best_of` again. Nothing if that was not asked, if
-/// the plan does not fit, or if the platform has no NIC that is slower.
-std::optional<FasterNetwork> faster_network(const Request& request, const Result& best,
-                                            const std::function<std::optional<Result>(const Request&)>& best_of);
+Tuning cheapest_tuning(const Request& request, const std::vector<tune::Candidate>& candidates,
+                       const CandidateSearch& search);
 
 }  // namespace bubblesim::answer

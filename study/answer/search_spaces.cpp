@@ -39,21 +39,23 @@ void check_fixed_degrees(Request request, const Platform& platform) {
 
 tune::SearchSpace search_space(const Request& request, Resources& resources) {
   Engine& engine = resources.engine(request);
-  tune::SearchSpace space{.strategy = &strategy_of(request),
-                          .engine = &engine,
-                          .workload = [&resources, &request](int tp) -> const Outcome<Workload>& {
-                            return resources.workload(request, tp);
-                          },
-                          .settings = with_defaults(request),
-                          .pp = request.degrees.pp,
-                          .dp = request.degrees.dp,
-                          .tp = request.degrees.tp,
-                          .cp = request.degrees.cp,
-                          .ring = request.degrees.ring,
-                          .microbatch_size = request.degrees.microbatch_size,
-                          .microbatches = request.degrees.microbatches,
-                          .layout = request.has("layout") ? std::optional(request.training.layout) : std::nullopt,
-                          .named = request.strategies.has_value()};
+  tune::SearchSpace space{
+      .strategy = &strategy_of(request),
+      .engine = &engine,
+      .workload = [&resources, &request](int tp) -> const Outcome<Workload>& {
+        return resources.workload(request, tp);
+      },
+      .settings = with_defaults(request),
+      .pp = request.degrees.pp,
+      .dp = request.degrees.dp,
+      .tp = request.degrees.tp,
+      .cp = request.degrees.cp,
+      .ring = request.degrees.ring,
+      .microbatch_size = request.degrees.microbatch_size,
+      .microbatches = request.degrees.microbatches,
+      .layout = request.has("layout") ? std::optional(request.training.layout) : std::nullopt,
+      .named = request.strategies.has_value(),
+      .counts_nodes = request.deadline && request.objective == Objective::cost && request.charge != Charge::all};
   if (const Outcome<Workload>& workload = space.workload(space.tp.value_or(1)))
     check_cuts(space.settings, *workload, request);
   return space;

@@ -6,12 +6,14 @@
 
 #include "planners/model/recompute_rule.hpp"
 #include "planners/tune/paper_choice.hpp"
+#include "study/answer/faster_network.hpp"
 #include "study/answer/objective.hpp"
 #include "study/answer/remedies.hpp"
 #include "study/answer/rerun.hpp"
 #include "study/answer/search_spaces.hpp"
 #include "study/answer/training.hpp"
 #include "study/request/groups.hpp"
+#include "study/request/warnings.hpp"
 #include "study/result/ranking.hpp"
 #include "study/result/uncertainty.hpp"
 
@@ -109,7 +111,7 @@ Tuning tune_as_requested(const Request& request, Resources& resources, tune::Sea
     return found;
   };
   Tuning tuning =
-      request.objective == Objective::cost ? cheapest_tuning(candidates, fastest_of) : fastest_of(candidates);
+      request.objective == Objective::cost ? cheapest_tuning(request, candidates, fastest_of) : fastest_of(candidates);
   if (tuning.interrupted) return tuning;
   if (tuning.results.empty()) {
     if (!tuning.error.empty()) throw InputError(tuning.error);
@@ -202,6 +204,8 @@ Tuning answer_tuning(const Request& asked, Resources& resources, int jobs, const
     tuning.interrupted = tuning.interrupted || (watcher && !watcher(done));
     return !tuning.interrupted;
   };
+  if (request.faster_nic && resources.engine(request).platform().nodes.size() == 1)
+    warn_once("--faster-nic has no effect on one node");
   add_faster_network(request, resources, search, best);
   if (request.objective != Objective::cost) tuning.better_batches = better_batches(request, best, resources, search);
   return tuning;

@@ -21,9 +21,14 @@ double parse_samples(std::string_view text, const Place& place) {
   return samples;
 }
 
+bool ends_in_unit(std::string_view text) {
+  text = trim(text);
+  return !text.empty() && std::isalpha(static_cast<unsigned char>(text.back())) != 0;
+}
+
 double parse_deadline(std::string_view text, const Place& place) {
-  const double seconds = parse_seconds(text, place);
-  if (seconds > 0 && std::isalpha(static_cast<unsigned char>(trim(text).back())) != 0) return seconds;
+  const double seconds = parse_duration(text, place, "36h, 14d or 2 weeks");
+  if (seconds > 0 && ends_in_unit(text)) return seconds;
   throw InputError(place, fmt::format("{} needs a unit and a length above zero, as in 14d or 36h", in_quotes(text)));
 }
 
@@ -35,6 +40,9 @@ FasterNic parse_faster_nic(std::string_view text, const Place& place) {
     if (factor > 1 && factor <= 1e6) return {factor, true};
     throw InputError(place, fmt::format("{} is out of range; give a factor above 1, such as 4x", in_quotes(text)));
   }
+  if (!ends_in_unit(text))
+    throw InputError(place,
+                     fmt::format("{} needs a unit; write a factor like 4x, or a rate like 400Gbps", in_quotes(text)));
   return {link_rate().parse(std::string(text), place)};
 }
 
@@ -47,15 +55,18 @@ Option price_option() {
 }
 
 const OptionGroup& run_length_options() {
-  static const OptionGroup group{money_heading,
-                                 {declare("samples", &Request::samples, ValueType<double>{"N", parse_samples},
-                                          "The samples of the whole run, or its images, such as 50M")}};
+  static const OptionGroup group{
+      money_heading,
+      {declare("samples", &Request::samples, ValueType<double>{"N", parse_samples},
+               "The samples of the whole run, or its images, such as 50M"),
+       declare("charge", &Request::charge, one_of(charges),
+               "Pay for the GPUs that the plan uses (default), or for all of the cluster's")}};
   return group;
 }
 
 std::vector<Option> objective_options() {
   const ValueType<FasterNic> faster{"RATE|Nx", parse_faster_nic, [](const FasterNic& nic) {
-                                      return Json(fmt::format("{}{}", nic.amount, nic.is_factor ? "x" : ""));
+                                      return Json(fmt::format("{}{}", nic.amount, nic.is_factor ? "x" : " B/s"));
                                     }};
   return transformed(
       std::vector{declare("objective", &Request::objective, one_of(objectives),

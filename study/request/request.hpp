@@ -30,6 +30,10 @@ struct PlatformRequest {
 enum class Objective : std::uint8_t { time, cost };
 constexpr std::array<Named<Objective>, 2> objectives{{{"time", Objective::time}, {"cost", Objective::cost}}};
 
+/// Which of a cluster's GPUs are paid for.
+enum class Charge : std::uint8_t { used, all };
+constexpr std::array<Named<Charge>, 2> charges{{{"used", Charge::used}, {"all", Charge::all}}};
+
 /// A NIC's rate, or a multiple of the rate that it has.
 struct FasterNic {
   double amount = 0;
@@ -62,6 +66,7 @@ struct Request {
   std::optional<std::string> plan, schedule;  ///< Files.
 
   std::optional<double> samples;  ///< Of the whole run.
+  std::optional<Charge> charge;
 
   std::optional<int> top, auto_tries;
   bool exhaustive = false;

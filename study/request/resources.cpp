@@ -43,8 +43,8 @@ Platform requested_platform(const Request& request) {
   if (!source && !request.has("gpu") && cluster.gpu.empty())
     throw InputError("--platform is missing; add it, or describe a cluster with --gpu (--help has examples)");
   Platform platform = source ? load_platform(*source, request.place("platform")) : cluster_platform(request);
-  if (!left_out.empty()) platform::leave_out(left_out, request.place("leave-out"), platform);
   for (Gpu& gpu : platform.gpus) gpu.price = price ? price : gpu.price;
+  if (!left_out.empty()) platform::leave_out(left_out, request.place("leave-out"), platform);
   platform.link_overrides = links;
   platform.collectives = collectives;
   if (stack) {

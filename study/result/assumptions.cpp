@@ -107,14 +107,15 @@ void add_plan_assumptions(const Plan& plan, const Workload& workload, Sentences&
     sentences.emplace_back("Host memory is taken to be large enough, and pinned.");
 }
 
-void add_price_assumptions(const Detail& detail, Sentences& sentences) {
+void add_price_assumptions(const Request& request, const Detail& detail, Sentences& sentences) {
   const Platform& platform = detail.platform();
   if (std::ranges::none_of(platform.gpus, [](const Gpu& gpu) { return gpu.price.has_value(); })) return;
   const auto used = static_cast<int>(detail.simulation.metrics.gpus.size());
-  if (!hourly_price(platform, used)) {
+  if (!hourly_price(request, platform, used)) {
     sentences.emplace_back("Some GPUs have no price, so no cost is given; add their price props, or give --price.");
-  } else if (used < platform.gpu_count()) {
-    sentences.emplace_back("A plan that leaves GPUs idle is charged only for those that it uses.");
+  } else if (request.charge != Charge::all && (used < platform.gpu_count() || !platform.left_out_prices.empty())) {
+    sentences.emplace_back(
+        "A plan that leaves GPUs idle is charged only for those that it uses; --charge all counts them too.");
   }
 }
 
@@ -127,7 +128,7 @@ std::vector<std::string> assumptions_of(const Request& request, const Detail& de
   add_estimated_nic_rate(detail, sentences);
   add_estimated_host_rate(detail, sentences);
   add_attention_kernel(detail, sentences);
-  add_price_assumptions(detail, sentences);
+  add_price_assumptions(request, detail, sentences);
   if (request.samples)
     sentences.emplace_back("The run is taken never to stop: add time for loading data, checkpoints and failures.");
   if (std::string caveat = range_caveat(detail); !caveat.empty()) sentences.push_back(std::move(caveat));

@@ -82,8 +82,10 @@ std::vector<ResultField> declared_fields() {
        "Its likely range, `[low, high]`, which is meant to hold four real runs of five", range_json},
       {"tie_margin", all, null, "float", "The share by which this result must lead another for that to count as a win",
        &Result::tie_margin},
-      {"gpus_in_use", all, null, "int", "The GPUs that the plan uses, which are the ones that are paid for",
-       [](R r) { return r.outlay.gpus; }},
+      {"gpus_in_use", all, null, "int", "The GPUs that the plan uses", [](R r) { return r.outlay.gpus; }},
+      {"gpus_in_cluster", all, null, "int", "All GPUs of the cluster", [](R r) { return r.outlay.cluster_gpus; }},
+      {"gpus_paid_for", all, null, "int", "Those in use, or with `--charge all` those of the cluster",
+       [](R r) { return r.outlay.paid_gpus; }},
       {"price", all, null, "float", "The mean price of an hour of one of them; null without a price",
        [](R r) { return or_null(r.outlay.price); }},
       {"mfu", all, null, "float",
@@ -106,8 +108,8 @@ std::vector<ResultField> declared_fields() {
       {"meets_deadline", timed, null, "bool", "Whether `days` is within the deadline",
        [](R r) { return or_null(r.outlay.meets_deadline); }},
       {"faster_network", networked, absent, "dict",
-       "The NICs' rate in `bytes_per_second`, the `speedup` of the best plan at that rate, and the `break_even_price` "
-       "of a GPU-hour at which the run would cost the same",
+       "The NICs' rate in `bytes_per_second`, the `speedup` of the best plan at that rate, the `break_even_price` "
+       "of a GPU-hour at which the run would cost the same, and whether it then `meets_deadline`",
        faster_network_json},
       {"speedup", inference, null, "float",
        "The latency of `single` for one image with the same options, over this latency",

@@ -18,10 +18,18 @@ struct Estimate {
 
 /// Each is empty without the samples, the price or the FLOPs that it needs.
 struct Outlay {
-  int gpus = 0;                 ///< In use. Only these are paid for.
-  std::optional<double> price;  ///< Of an hour of one of them, as a mean.
+  int gpus = 0;  ///< In use.
+  int cluster_gpus = 0, paid_gpus = 0;
+  std::optional<double> price;  ///< Of an hour of one of those that are paid for, as a mean.
   std::optional<Estimate> mfu, days, cost, cost_per_million_samples, cost_per_image;
   std::optional<bool> meets_deadline;
+
+  /// What results are compared by: the cost of an image, or else of the run, or else of a million samples.
+  const std::optional<Estimate>& compared_cost() const {
+    return cost_per_image ? cost_per_image : cost ? cost : cost_per_million_samples;
+  }
+  /// The same for the time of training, in seconds.
+  double compared_seconds(double samples_per_second) const;
 };
 
 /// By the names of their fields.
@@ -37,6 +45,7 @@ struct FasterNetwork {
   double rate = 0;  ///< Of a NIC, in bytes per second.
   double speedup = 0;
   std::optional<double> break_even_price;  ///< Of a GPU-hour, at which the run would cost what it does now.
+  std::optional<bool> meets_deadline;
 };
 
 struct Detail;
@@ -44,7 +53,7 @@ struct Detail;
 /// `seconds` is the time of the iteration, or of the images, that `detail` simulated.
 Outlay outlay_of(const Request& request, const Detail& detail, const Estimate& seconds);
 
-/// Of the platform's first `gpus` GPUs together, which are those that a plan of that size uses.
-std::optional<double> hourly_price(const Platform& platform, int gpus);
+/// What a plan of `gpus` GPUs, which are the platform's first, costs an hour.
+std::optional<double> hourly_price(const Request& request, const Platform& platform, int gpus);
 
 }  // namespace bubblesim::inline result

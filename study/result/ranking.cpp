@@ -1,6 +1,7 @@
 #include "study/result/ranking.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace bubblesim::inline result {
@@ -13,16 +14,19 @@ Merit merit_of(Status status, double seconds, const Outlay& outlay, double tie_m
   using enum Merit::Tier;
   if (status != Status::ok) return {status == Status::out_of_memory ? too_large : no_plan, seconds, tie_margin};
   if (outlay.meets_deadline == false) return {late, seconds, tie_margin};
-  const auto& cost = outlay.cost_per_million_samples;
+  const auto& cost = outlay.compared_cost();
   if (objective == Objective::time) return {usable, seconds, tie_margin};
   return cost ? Merit{usable, cost->value, tie_margin} : Merit{unpriced, seconds, tie_margin};
 }
 
 Merit merit_of(const Result& result) {
   if (!result.detail) return {};
-  const double seconds = result.is_inference ? result.metrics().seconds : 1 / result.training.samples_per_second;
-  return merit_of(result.status, seconds, result.outlay, result.tie_margin,
-                  result.request.objective.value_or(Objective::time));
+  const double seconds = result.is_inference ? result.metrics().seconds
+                                             : result.outlay.compared_seconds(result.training.samples_per_second);
+  Merit merit = merit_of(result.status, seconds, result.outlay, result.tie_margin,
+                         result.request.objective.value_or(Objective::time));
+  merit.approximate = !result.inference.approximate_steps.empty();
+  return merit;
 }
 
 std::vector<Rank> ranks_of(const std::vector<Merit>& merits) {
@@ -50,19 +54,33 @@ std::vector<const Result*> best_first(const std::vector<Result>& results) {
   return sorted;
 }
 
+std::size_t pick_among(const std::vector<Merit>& merits) {
+  const auto exact = std::ranges::find(merits, false, &Merit::approximate);
+  return exact != merits.end() && exact->fits() && merits.front().ties_with(*exact) ? exact - merits.begin() : 0;
+}
+
 const Result& pick_of(const std::vector<Result>& results) {
   const std::vector<const Result*> sorted = best_first(results);
-  const Result& best = *sorted.front();
-  const auto may_stand_in = [&](const Result& row) {
-    return row.is_inference && row.ok() && row.inference.approximate_steps.empty() && ties_with(best, row);
+  const Result& pick = *sorted[pick_among(transformed(sorted, [](const Result* row) { return merit_of(*row); }))];
+  const Result* exact = pick.inference.approximate_steps.empty() ? best_exact(results) : nullptr;
+  return exact != nullptr ? *exact : pick;
+}
+
+const Result* best_exact(const std::vector<Result>& results) {
+  const auto seconds = [](const Result& row) {
+    return row.is_inference && row.ok() && row.inference.approximate_steps.empty() ? row.metrics().seconds : HUGE_VAL;
   };
-  const auto exact = std::ranges::find_if(sorted, [&](const Result* row) { return may_stand_in(*row); });
-  if (exact == sorted.end()) return best;
+  const double least = std::ranges::min(transformed(results, seconds));
+  if (std::isinf(least)) return nullptr;
   // Strategies are listed simplest first, and one may come down to another, as `distrifusion` on two GPUs does.
   constexpr double as_good = 1.001;
-  return *std::ranges::find_if(results, [&](const Result& row) {
-    return may_stand_in(row) && row.metrics().seconds <= as_good * (*exact)->metrics().seconds;
-  });
+  return &*std::ranges::find_if(results, [&](const Result& row) { return seconds(row) <= as_good * least; });
+}
+
+bool Bargain::beats(const Bargain& other) const {
+  const double faster = other.time.value / time.value, cheaper = other.cost.value / cost.value;
+  if ((merit.approximate && !other.merit.approximate) || std::min(faster, cheaper) < 1) return false;
+  return faster == 1 ? cheaper > 1 : std::max(faster, cheaper) >= 1 + other.merit.tie_margin;
 }
 
 bool ties_with(const Result& better, const Result& worse) { return merit_of(better).ties_with(merit_of(worse)); }

@@ -68,6 +68,8 @@ PlanShape stored_shape(const Json& fields) {
 Outlay stored_outlay(const Json& fields) {
   Outlay outlay;
   read_field(fields, "gpus_in_use", outlay.gpus);
+  read_field(fields, "gpus_in_cluster", outlay.cluster_gpus);
+  read_field(fields, "gpus_paid_for", outlay.paid_gpus);
   read_field(fields, "price", outlay.price);
   read_field(fields, "meets_deadline", outlay.meets_deadline);
   for (const auto& [name, member] : outlay_estimates) {
@@ -104,6 +106,7 @@ void read_figures(const Json& fields, StoredResult& result) {
     read_field(*stored, "bytes_per_second", network.rate);
     read_field(*stored, "speedup", network.speedup);
     read_field(*stored, "break_even_price", network.break_even_price);
+    read_field(*stored, "meets_deadline", network.meets_deadline);
   }
 }
 
@@ -122,17 +125,29 @@ StoredResult stored_result(const Row& row, const std::vector<Axis>& axes) {
   read_field(fields, "reason", result.reason);
   read_field(fields, "bottleneck", result.bottleneck);
   read_field(fields, "rerun", result.rerun);
+  read_field(fields, "notes", result.notes);
   read_field(fields, "assumptions", result.assumptions);
   // An empty list is stored among the tables.
   if (row.tables.find(R"("runs_in":[])") != std::string::npos) result.runs_in.emplace();
   read_field(fields, "runs_in", result.runs_in);
   read_figures(fields, result);
   const Json& settings = fields.at("settings");
+  read_field(settings, "steps", result.steps);
+  if (const Json guidance = settings.value("guidance", Json()); !guidance.is_null())
+    result.guidance = guidance == true || guidance == "on";
   read_field(settings, "workload", result.workload);
   read_field(settings, "platform", result.platform);
   if (settings.contains("gpu")) result.platform = stored_cluster_name(settings);
   collect_scalars(fields, "", result);
   return result;
+}
+
+Merit stored_merit(const StoredResult& result, Objective objective) {
+  const double rate = result.samples_per_second.value_or(0);
+  const double seconds = rate > 0 ? result.outlay.compared_seconds(rate) : result.latency_seconds.value_or(0);
+  Merit merit = merit_of(result.status, seconds, result.outlay, result.tie_margin, objective);
+  merit.approximate = result.approximate_steps > 0;
+  return merit;
 }
 
 std::optional<double> stored_link_rate(const Row& row, const std::string& glob) {

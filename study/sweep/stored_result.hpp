@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "study/result/ranking.hpp"
 #include "study/sweep/row.hpp"
 
 /// The only place where a result is read back from JSON. Rows of any earlier release are read too.
@@ -17,11 +18,13 @@ struct StoredResult {
   Status status = Status::failed;
   std::string strategy, label, reason, bottleneck, rerun;
   bool searched = false;
-  std::vector<std::string> assumptions;
+  std::vector<std::string> assumptions, notes;
   std::optional<std::vector<std::string>> runs_in;
 
   std::string workload, platform;
   PlanShape shape;
+  int steps = 0;  ///< Of an image.
+  bool guidance = false;
 
   std::optional<double> samples_per_second, iteration_seconds, bubble_fraction, exposed_seconds;
   std::optional<double> latency_seconds, speedup, idle_fraction, bytes, peak_memory_bytes;
@@ -38,6 +41,8 @@ struct StoredResult {
 };
 
 StoredResult stored_result(const Row& row, const std::vector<Axis>& axes);
+
+Merit stored_merit(const StoredResult& result, Objective objective);
 
 /// The lowest rate of the links that match `glob` and carried bytes in the row.
 std::optional<double> stored_link_rate(const Row& row, const std::string& glob);

@@ -49,8 +49,16 @@ Question question_of(const Yaml& root) {
   const std::optional<Yaml> offers = root.find("offers");
   for (const Yaml& offer : offers ? offers->list() : std::vector<Yaml>())
     std::ranges::copy(offer.entries(), std::back_inserter(entries));
-  if (std::ranges::any_of(entries, speaks_of_inference)) return Question::infer;
-  return offers ? Question::tune : Question::run;
+  const auto of_inference = std::ranges::find_if(entries, speaks_of_inference);
+  if (of_inference == entries.end()) return offers ? Question::tune : Question::run;
+  for (const Yaml& entry : entries) {
+    const std::string& key = entry.place().key;
+    if (declared_option(Question::tune, key) == nullptr || declared_option(Question::infer, key) != nullptr) continue;
+    of_inference->fail(fmt::format(
+        "is for inference, and {} on line {} is for training; drop one{}", in_quotes(key), entry.place().line,
+        of_inference->place().key == "gpus" ? ", and give a cluster's size as 'nodes' and 'gpus-per-node'" : ""));
+  }
+  return Question::infer;
 }
 
 /// Adds the option that a key gives. The word `default` gives none.

@@ -54,6 +54,9 @@ std::vector<std::string> point_texts(const std::vector<Axis>& axes, const std::v
 /// The point's options as if they were flags, so that no row depends on the study's path or layout.
 Options point_options(const Study& study, int point);
 
+/// Whether the value names a file or a folder, and not a preset.
+bool names_a_path(const Given& given);
+
 /// Reads every value and every file that the study names, each on its own, and throws InputError for a bad one.
 /// Whether values suit each other is left to the points, apart from what `check_clusters` finds.
 void check_study(const Study& study);

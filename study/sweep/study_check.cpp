@@ -30,12 +30,6 @@ bool listed_in(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::count(names, name) > 0;
 }
 
-/// Whether the value names a file or a folder, and not a preset.
-bool names_a_path(const Given& given) {
-  const auto option = std::ranges::find(all_options(), given.name, &Option::name);
-  return option != all_options().end() && option->presets && !listed_in(option->presets(), given.text);
-}
-
 /// The path from the working folder. A bare word that is no file stays as it is, to be taken for a misspelt preset.
 std::string located(const Study& study, const Given& given) {
   const fs::path path = fs::path(study.folder) / given.text;
@@ -153,6 +147,11 @@ std::string program_fingerprint() {
 }
 
 }  // namespace
+
+bool names_a_path(const Given& given) {
+  const auto option = std::ranges::find(all_options(), given.name, &Option::name);
+  return option != all_options().end() && option->presets && !listed_in(option->presets(), given.text);
+}
 
 void check_study(const Study& study) {
   std::set<std::pair<std::string, std::string>> seen;

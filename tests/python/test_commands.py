@@ -13,6 +13,7 @@ from pathlib import Path
 import nbclient
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 
 import bubblesim
@@ -86,11 +87,23 @@ def test_a_sweep_is_the_same_from_a_file_a_dictionary_and_keywords(program, monk
     assert bubblesim.sweep(merge="kept").document == expected
     assert bubblesim.sweep({**TINY, "microbatch-size": 2, "grid": grid}).document == expected
     table = bubblesim.sweep(**TINY, microbatch_size=2, grid=grid).to_pandas()
-    assert list(table["point.pp"]) == ["1", "2", "1", "2"]
+    assert list(table["point.pp"]) == [1, 2, 1, 2]
     assert list(table["iteration_seconds_range.high"]) == [
         row["iteration_seconds_range"][1] for row in expected["results"]
     ]
     assert "devices" not in table
+
+
+def test_offers_from_a_table_come_ranked():
+    offers = pd.DataFrame([{"name": "dear", "price": 3, "nodes": 1}, {"name": "cheap", "price": 1}])
+    results = bubblesim.sweep(
+        workload="tiny-unet", gpu="a100", global_batch=8, samples="1M", strategies="ddp", offers=offers
+    )
+    assert [result.point.offer for result in results.ranked] == ["cheap", "dear"]
+    table = results.to_pandas()
+    assert list(table["rank"]) == [2, 1]
+    assert list(table["worth_considering"]) == [False, True]
+    assert "dear (ok), cheap (ok)" in repr(results)
 
 
 def test_a_plan_built_in_python_takes_what_its_order_implies():
@@ -112,6 +125,11 @@ def test_a_plan_built_in_python_takes_what_its_order_implies():
         (lambda: bubblesim.run(workload=""), "is no value"),
         (lambda: bubblesim.sweep(**TINY, grid={"pq": [1]}), "^unknown key 'pq'"),
         (lambda: bubblesim.sweep("study.yaml", pp=2), "put it in the study's file"),
+        (lambda: bubblesim.run(workload={"layers": 2, "heads": 4}), "takes no dictionary"),
+        (lambda: bubblesim.sweep(**TINY, plan=Plan([], [])), "only run and compare"),
+        (lambda: Plan([(0, 9, 0)], []), "is no stage"),
+        (lambda: Plan([Stage(0, 9, 0, "full")], []), "is no stage"),
+        (lambda: Plan([], [["0F0"]]), "is no action"),
         (lambda: bubblesim.platform("generate"), "./generate"),
     ],
 )

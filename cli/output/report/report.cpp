@@ -73,6 +73,7 @@ std::string report_page(const Summary& summary, Json data, std::initializer_list
   for (const std::string_view script : scripts) code += web_file(script);
   return fmt::format(fmt::runtime(web_file("page.html")), fmt::arg("title", html_text(summary.title)),
                      fmt::arg("chart_style", web_file("chart.css")), fmt::arg("style", web_file("style.css")),
+                     fmt::arg("card_style", web_file("cards.css")), fmt::arg("ranking_width", ranking_width(summary)),
                      fmt::arg("header", header_html(summary)), fmt::arg("ranking", ranking_html(summary)),
                      fmt::arg("grounds", grounds_html(summary)), fmt::arg("data", inert_json(data)),
                      fmt::arg("library", chart_library_files().front().text), fmt::arg("code", code));

@@ -53,7 +53,10 @@ std::string cards_html(const Standing& best) {
     if (estimate) cards += card_html(caption, format_amount(estimate->value) + unit, "likely " + range_text(*estimate));
   };
   add("Cost of the run", best.outlay.cost, "");
-  add("Length of the run", best.outlay.days, " days");
+  if (best.outlay.days) {
+    const auto [length, unit] = run_length(*best.outlay.days);
+    add("Length of the run", length, unit);
+  }
   add("Cost of an image", best.outlay.cost_per_image, "");
   cards += card_html(best.is_inference ? "Latency" : "Iteration", format_seconds(seconds.value), likely);
   if (const auto& mfu = best.outlay.mfu)
@@ -98,8 +101,9 @@ std::string cell_html(const RankingColumn& column, const Standing& row) {
       inner);
 }
 
-std::string explanation_html(const Standing& row) {
+std::string explanation_html(const Summary& summary, const Standing& row) {
   Sentences text;
+  if (summary.names_clusters && !row.cluster.empty()) text.push_back("Cluster: " + row.cluster + '.');
   const std::string plan = row.simulated ? plan_text(row.shape) : "";
   say(text, {plan.empty() ? "" : "Plan: " + plan + '.', row.why});
   if (row.result != nullptr && !row.is_inference) say(text, row.result->notes);
@@ -115,20 +119,17 @@ std::string ranking_table_html(const Summary& summary) {
   for (const RankingColumn& column : summary.columns)
     head += element("th", fmt::format(R"(scope="col" class="{}")", column_class(column)),
                     html_text(one_line(column.heading)));
-  if (has_bars) head += R"(<th scope="col">where the time goes</th>)";
   std::string table = element("thead", "", element("tr", "", head));
   for (const Standing& row : summary.rows) {
     std::string cells;
     for (const RankingColumn& column : summary.columns) cells += cell_html(column, row);
-    if (has_bars) cells += element("td", R"(class="bar")", time_bar_html(row, longest));
-    const std::string why =
-        element("td", fmt::format(R"(class="why" colspan="{}")", summary.columns.size() + (has_bars ? 1 : 0)),
-                explanation_html(row));
+    const std::string why = element("td", fmt::format(R"(class="why" colspan="{}")", summary.columns.size()),
+                                    (has_bars ? time_bar_html(row, longest) : "") + explanation_html(summary, row));
     table += '\n' + element("tbody", row.ok() && row.rank && row.rank->place == 1 ? R"(class="best")" : "",
                             element("tr", "", cells) + element("tr", "", why));
   }
   const char* legend =
-      R"(<p class="legend"><span><i class="compute"></i>compute</span> <span><i class="bubble"></i>bubble: idle on any network</span> <span><i class="waiting"></i>waiting for a link</span></p>)";
+      R"(<p class="legend">The bars are an iteration or an image: <span><i class="compute"></i>compute</span> <span><i class="bubble"></i>bubble: idle on any network</span> <span><i class="waiting"></i>waiting for a link</span></p>)";
   return element("div", R"(class="scroll")", element("table", R"(class="ranking")", table)) + (has_bars ? legend : "");
 }
 
@@ -157,6 +158,21 @@ std::string header_html(const Summary& summary) {
       "id=\"answer\"><p><strong>{}</strong></p>\n{}</div>\n{}",
       summary.kind, html_text(summary.title), html_text(summary.answer.front()), each_in("p", rest),
       cards_html(summary.rows.front()));
+}
+
+int ranking_width(const Summary& summary) {
+  constexpr std::size_t letter = 8, padding = 14, page_margins = 82, wrapped_letters = 15;
+  std::size_t width = page_margins;
+  for (const RankingColumn& column : summary.columns) {
+    std::size_t letters = 0;
+    for (const std::string& word : split(column.heading, "\n ")) letters = std::max(letters, word.size());
+    for (const Standing& row : summary.rows) {
+      const std::size_t size = column.text(row).size();
+      letters = std::max(letters, column.kind == RankingColumn::Kind::figure ? size : std::min(size, wrapped_letters));
+    }
+    width += letters * letter + padding;
+  }
+  return static_cast<int>(width);
 }
 
 std::string ranking_html(const Summary& summary) {

@@ -14,5 +14,7 @@ std::string header_html(const Summary& summary);
 std::string ranking_html(const Summary& summary);
 /// What was simulated, and the assumptions.
 std::string grounds_html(const Summary& summary);
+/// The width of a window, in pixels, that surely holds the ranking as a table.
+int ranking_width(const Summary& summary);
 
 }  // namespace bubblesim::output

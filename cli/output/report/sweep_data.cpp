@@ -67,9 +67,7 @@ SweepData::SweepData(const sweep::Manifest& sweep) : sweep_(sweep), link_axis_(l
 
 void SweepData::add(const sweep::StoredResult& result, const sweep::Row& stored) {
   const std::string& sentence = result.status == Status::ok ? result.bottleneck : result.reason;
-  const double seconds =
-      result.samples_per_second ? 1 / *result.samples_per_second : result.latency_seconds.value_or(0);
-  const Merit merit = merit_of(result.status, seconds, result.outlay, result.tie_margin, sweep_.objective);
+  const Merit merit = sweep::stored_merit(result, sweep_.objective);
   std::optional<double> own_rate;
   if (link_axis_ && sweep_.axes[link_axis_->index].values[result.coordinates[link_axis_->index]].text == "default")
     own_rate = sweep::stored_link_rate(stored, link_axis_->glob);
@@ -78,7 +76,7 @@ void SweepData::add(const sweep::StoredResult& result, const sweep::Row& stored)
                           text_index(tuned ? result.strategy : result.label), text_index(plan_text(result.shape)),
                           text_index(sweep_.points <= most_rows_with_sentences ? sentence : ""),
                           static_cast<int>(tuned), static_cast<int>(merit.tier), rounded_figure(merit.amount),
-                          rounded_figure(own_rate), result.approximate_steps, result.outlay.gpus});
+                          rounded_figure(own_rate), result.approximate_steps, result.outlay.paid_gpus});
   for (const auto& figure : charted_figures(result, sweep_.question)) row.push_back(rounded_figure(figure.value));
   rows_.push_back(std::move(row));
   tie_margin_ = std::max(tie_margin_, result.tie_margin);

@@ -18,13 +18,14 @@ bool any_has(const std::vector<Standing>& rows, OutlayFigure figure) {
 
 RankingColumn amount_column(const char* heading, OutlayFigure figure) {
   return {heading, [figure](const Standing& row) {
-            return row.outlay.*figure ? format_amount((row.outlay.*figure)->value) : "";
+            return row.ok() && row.outlay.*figure ? format_amount((row.outlay.*figure)->value) : "";
           }};
 }
 
 RankingColumn amount_range_column(const char* heading, OutlayFigure figure) {
-  return {heading,
-          [figure](const Standing& row) { return row.outlay.*figure ? range_text(*(row.outlay.*figure)) : ""; }};
+  return {heading, [figure](const Standing& row) {
+            return row.ok() && row.outlay.*figure ? range_text(*(row.outlay.*figure)) : "";
+          }};
 }
 
 RankingColumn seconds_column(const char* heading) {
@@ -140,6 +141,15 @@ std::string fit_text(const Standing& row) {
 }
 
 std::string samples_per_second_text(double rate) { return fmt::format("{:.{}f}", rate, rate < 1 ? 4 : 2); }
+
+std::string price_text(double price) {
+  const std::string in_cents = fmt::format("{:.2f}", price);
+  return std::stod(in_cents) == price ? in_cents : fmt::format("{:.4g}", price);
+}
+
+std::pair<Estimate, const char*> run_length(const Estimate& days) {
+  return days.value < 1 ? std::pair(days.times(24), " hours") : std::pair(days, " days");
+}
 
 std::string range_text(const Estimate& estimate) {
   return format_amount(estimate.low) + "–" + format_amount(estimate.high);

@@ -25,6 +25,9 @@ Columns joined(std::initializer_list<Columns> parts);
 /// "yes", "tight", "late", "no", "no, tight", "infeasible" or "failed".
 std::string fit_text(const Standing& row);
 std::string samples_per_second_text(double rate);
+std::string price_text(double price);
+/// In days, or in hours if it is less than one, and the unit's word.
+std::pair<Estimate, const char*> run_length(const Estimate& days);
 /// "8.12–9.40".
 std::string range_text(const Estimate& estimate);
 

@@ -34,7 +34,7 @@ Columns inference_columns(const std::vector<Standing>& rows) {
        closing_columns()});
 }
 
-Sentences inference_answer(const std::vector<Standing>& rows) {
+Sentences inference_answer(const std::vector<Standing>& rows, const Result* exact) {
   const Standing& pick = rows.front();
   if (!pick.simulated) return {rows.size() == 1 ? pick.name + " is infeasible." : "No strategy has a plan."};
   if (!pick.ok()) {
@@ -50,11 +50,10 @@ Sentences inference_answer(const std::vector<Standing>& rows) {
     if (&row != &pick && row.rank.value_or(Rank{}).place == 1) tied.push_back(row.name);
   }
   if (!tied.empty()) text.push_back(fmt::format("It ties with {}.", join(tied, ", ")));
-  const auto exact =
-      std::ranges::find_if(rows, [](const Standing& row) { return row.ok() && row.approximate_steps == 0; });
-  if (pick.approximate_steps > 0 && exact != rows.end())
-    text.push_back(fmt::format("The best exact one is {}, at {}.", exact->name, format_seconds(exact->seconds.value)));
-  if (exact == rows.end() && !pick.result->request.strategies) text.emplace_back("No exact one fits.");
+  if (pick.approximate_steps > 0 && exact != nullptr)
+    text.push_back(
+        fmt::format("The best exact one is {}, at {}.", exact->label(), format_seconds(exact->metrics().seconds)));
+  if (exact == nullptr && !pick.result->request.strategies) text.emplace_back("No exact one fits.");
   say(text, {cheapest_sentence(rows, pick)});
   return text;
 }
@@ -106,7 +105,7 @@ Summary inference_summary(const std::vector<Result>& results) {
   const auto pick = std::ranges::find(rows, &pick_of(results), &Standing::result);
   std::rotate(rows.begin(), pick, pick + 1);
   summary.title = shared_heading(results, inference_heading, "workload, platform, steps or guidance");
-  summary.answer = inference_answer(rows);
+  summary.answer = inference_answer(rows, best_exact(results));
   summary.columns = inference_columns(rows);
   say(summary.remarks, inference_notes(results));
   say(summary.remarks, legend_sentences(rows));

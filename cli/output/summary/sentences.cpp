@@ -16,9 +16,15 @@ std::string with_range(const Estimate& estimate, const char* unit = "") {
   return fmt::format("{}{} (likely {})", format_amount(estimate.value), unit, range_text(estimate));
 }
 
-std::string price_text(double price) {
-  const std::string in_cents = fmt::format("{:.2f}", price);
-  return std::stod(in_cents) == price ? in_cents : fmt::format("{:.4g}", price);
+/// "on 8 of 16 GPUs at 2.00 a GPU-hour".
+std::string rented_phrase(const Standing& row) {
+  const Outlay& outlay = row.outlay;
+  const std::string price = outlay.price ? " at " + price_text(*outlay.price) + " a GPU-hour" : "";
+  const bool pays_for_idle = outlay.paid_gpus > outlay.gpus;
+  if (outlay.gpus >= outlay.cluster_gpus || (row.is_inference && !pays_for_idle))
+    return "on " + counted(outlay.gpus, "GPU") + price;
+  const char* paid = pays_for_idle ? ", paying for all" : ", paying only for those";
+  return fmt::format("on {} of {} GPUs{}{}", outlay.gpus, outlay.cluster_gpus, outlay.price ? paid : "", price);
 }
 
 }  // namespace
@@ -38,16 +44,15 @@ std::string speed_phrase(const Standing& row) {
 
 Sentences outlay_sentences(const Standing& row) {
   const Outlay& outlay = row.outlay;
-  const std::string gpus = fmt::format("on {}{}", counted(outlay.gpus, "GPU"),
-                                       outlay.price ? " at " + price_text(*outlay.price) + " a GPU-hour" : "");
+  const std::string gpus = rented_phrase(row);
   Sentences text;
   if (outlay.cost_per_image)
     text.push_back(fmt::format("An image costs {}, {}.", with_range(*outlay.cost_per_image), gpus));
   if (outlay.days) {
-    text.push_back(fmt::format(
-        "The run takes {}{}{}.",
-        outlay.days->value < 1 ? with_range(outlay.days->times(24), " hours") : with_range(*outlay.days, " days"),
-        outlay.cost ? " and costs " + with_range(*outlay.cost) : "", outlay.cost_per_image ? "" : ", " + gpus));
+    const auto [length, unit] = run_length(*outlay.days);
+    text.push_back(fmt::format("The run takes {}{}{}.", with_range(length, unit),
+                               outlay.cost ? " and costs " + with_range(*outlay.cost) : "",
+                               outlay.cost_per_image ? "" : ", " + gpus));
   } else if (outlay.cost_per_million_samples && !outlay.cost_per_image) {
     text.push_back(fmt::format("A million samples cost {}, {}.", with_range(*outlay.cost_per_million_samples), gpus));
   }
@@ -72,12 +77,14 @@ std::string deadline_sentence(const Standing& best) {
 
 std::string faster_network_sentence(const Standing& row, const std::string& subject) {
   if (!row.faster_network) return "";
-  const auto& [rate, speedup, break_even] = *row.faster_network;
+  const auto& [rate, speedup, break_even, in_time] = *row.faster_network;
   const std::string opening = fmt::format("For {}, NICs of {}", subject, bit_rate_text(rate));
   const double premium = break_even && row.outlay.price ? *break_even / *row.outlay.price - 1 : speedup - 1;
-  if (std::max(speedup - 1, premium) < row.merit.tie_margin)
+  const bool rescues = row.outlay.meets_deadline == false && in_time == true;
+  if (!rescues && std::max(speedup - 1, premium) < row.merit.tie_margin)
     return opening + " gain less than the error, and are not worth paying for.";
   const std::string gain = fmt::format("{} make the run {:.2f}× as fast", opening, speedup);
+  if (rescues) return gain + ", and it then meets the deadline.";
   if (!break_even) return gain + ".";
   if (premium <= 0) return gain + " by using more GPUs, but no cheaper even at the same price.";
   return fmt::format("{}, which pays up to a price of {} a GPU-hour ({:+.0f}%).", gain, format_amount(*break_even),
@@ -86,7 +93,7 @@ std::string faster_network_sentence(const Standing& row, const std::string& subj
 
 std::string cheapest_sentence(const std::vector<Standing>& rows, const Standing& pick) {
   const auto cost = [](const Standing& row) {
-    const auto& estimate = row.outlay.cost_per_million_samples;
+    const auto& estimate = row.outlay.compared_cost();
     return row.ok() && estimate ? estimate->value : HUGE_VAL;
   };
   const Standing& cheapest = *std::ranges::min_element(rows, {}, cost);
@@ -123,8 +130,8 @@ Sentences legend_sentences(const std::vector<Standing>& rows) {
 std::optional<Bargain> bargain_of(const Standing& row) {
   const Outlay& outlay = row.outlay;
   if (!row.ok()) return std::nullopt;
-  if (outlay.cost_per_image) return Bargain{row.seconds, *outlay.cost_per_image};
-  if (outlay.days && outlay.cost) return Bargain{*outlay.days, *outlay.cost};
+  if (outlay.cost_per_image) return Bargain{row.seconds, *outlay.cost_per_image, row.merit};
+  if (outlay.days && outlay.cost) return Bargain{*outlay.days, *outlay.cost, row.merit};
   return std::nullopt;
 }
 
@@ -132,11 +139,13 @@ const Standing* better_bargain(const std::vector<Standing>& rows, const Standing
   const std::optional<Bargain> own = bargain_of(row);
   const auto found = std::ranges::find_if(rows, [&](const Standing& rival) {
     const std::optional<Bargain> other = bargain_of(rival);
-    if (!own || !other || (rival.approximate_steps > 0 && row.approximate_steps == 0)) return false;
-    const auto [least, most] = std::minmax({own->time.value / other->time.value, own->cost.value / other->cost.value});
-    return least >= 1 && most >= 1 + row.merit.tie_margin;
+    return own && other && other->beats(*own);
   });
   return found == rows.end() ? nullptr : &*found;
+}
+
+bool is_worth_considering(const std::vector<Standing>& rows, const Standing& row) {
+  return bargain_of(row) && row.outlay.meets_deadline != false && better_bargain(rows, row) == nullptr;
 }
 
 }  // namespace bubblesim::output

@@ -23,13 +23,11 @@ std::string cheapest_sentence(const std::vector<Standing>& rows, const Standing&
 /// What the table's ties, ranges, dashes, tight fits and approximate steps mean.
 Sentences legend_sentences(const std::vector<Standing>& rows);
 
-/// The days and the cost of the whole run; or for images without a number, the latency and the cost of one.
-struct Bargain {
-  Estimate time, cost;
-};
+/// Empty for a row that does not fit, or has no cost.
 std::optional<Bargain> bargain_of(const Standing& row);
-/// A row that is no slower and no dearer than `row`, and clearly better in one of the two. An approximate image does
-/// not count against an exact one. It is null if there is none, and `row` is then worth considering.
+/// The first row that beats `row`; null if there is none.
 const Standing* better_bargain(const std::vector<Standing>& rows, const Standing& row);
+/// It has a cost, is in time, and no row beats it.
+bool is_worth_considering(const std::vector<Standing>& rows, const Standing& row);
 
 }  // namespace bubblesim::output

@@ -33,6 +33,9 @@ struct Standing {
   const Result* result = nullptr;   ///< Unless it is of a sweep.
   std::vector<std::string> values;  ///< Of a sweep's axes.
   std::string strategy;             ///< That a sweep's point ran or chose.
+  std::string cluster;              ///< Of a sweep's point.
+  int point = 0;
+  std::vector<std::string> notes;  ///< Of a sweep's image: its steps, and how it was planned.
 
   bool ok() const { return status == Status::ok; }
 };
@@ -63,6 +66,7 @@ struct Summary {
   Sentences remarks;                                        ///< How far the ranking holds, and what else was found.
   std::vector<std::pair<std::string, std::string>> inputs;  ///< The options that all rows share.
   Sentences assumptions;
+  bool names_clusters = false;  ///< Each row is explained with its own.
 };
 
 // A summary points into the results that it is made from.

@@ -1,12 +1,23 @@
 #include "cli/output/summary/sweep_ranking.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "sim/core/units.hpp"
 #include "study/request/command_text.hpp"
 #include "study/request/groups.hpp"
 
 namespace bubblesim::output {
 namespace {
+
+std::vector<std::string> image_notes(const sweep::StoredResult& result) {
+  if (!result.latency_seconds) return {};
+  std::vector<std::string> notes = result.notes;
+  notes.insert(notes.begin(), fmt::format("an image has {} {} guidance", counted(result.steps, "step"),
+                                          result.guidance ? "with" : "without"));
+  return notes;
+}
 
 Standing stored_standing(const sweep::StoredResult& result, const sweep::Study& study) {
   const bool is_inference = study.question == sweep::Question::infer;
@@ -26,11 +37,13 @@ Standing stored_standing(const sweep::StoredResult& result, const sweep::Study& 
           .approximate_steps = result.approximate_steps,
           .approximate_spans = result.approximate_spans,
           .runs_in = result.runs_in,
-          .merit = merit_of(result.status, rate > 0 ? 1 / rate : seconds.value_or(0), result.outlay, result.tie_margin,
-                            study.objective),
+          .merit = sweep::stored_merit(result, study.objective),
           .why = result.status == Status::ok ? result.bottleneck : result.reason,
           .command = result.rerun,
-          .strategy = result.searched ? result.strategy : result.label};
+          .strategy = result.searched ? result.strategy : result.label,
+          .cluster = result.platform,
+          .point = result.point,
+          .notes = image_notes(result)};
 }
 
 /// Empty for a search, and if the sweep's folder does not have the options.
@@ -56,13 +69,13 @@ SweepRanking::SweepRanking(const sweep::Manifest& sweep)
       changes_job_(transformed(sweep.axes, changes_job)) {}
 
 void SweepRanking::count(const sweep::StoredResult& result) {
-  ++counts_.try_emplace(result.status, StatusCount{0, result.point + 1, result.reason}).first->second.rows;
+  ++counts_.try_emplace(result.status, StatusCount{0, result.point, result.reason}).first->second.rows;
   assumptions_.add(result.assumptions);
 }
 
 /// An axis that a strategy does not read gives the same run at each of its values.
 bool SweepRanking::merge_with_same_run(const Standing& row) {
-  for (auto& [point, kept] : kept_) {
+  for (Standing& kept : kept_) {
     if (!row.simulated || kept.seconds.value != row.seconds.value || kept.peak_memory_bytes != row.peak_memory_bytes ||
         kept.strategy != row.strategy || plan_text(kept.shape) != plan_text(row.shape))
       continue;
@@ -86,20 +99,22 @@ void SweepRanking::add(const sweep::StoredResult& result, std::vector<std::strin
   row.values = std::move(values);
   if (merge_with_same_run(row)) return;
   const auto place =
-      std::find_if(kept_.begin(), kept_.end(), [&](const auto& kept) { return row.merit < kept.second.merit; });
-  kept_.emplace(place, result.point, std::move(row));
+      std::find_if(kept_.begin(), kept_.end(), [&](const Standing& kept) { return row.merit < kept.merit; });
+  kept_.insert(place, std::move(row));
   dropped_rows_ = dropped_rows_ || kept_.size() > most_kept;
   kept_.resize(std::min(kept_.size(), most_kept));
 }
 
 std::vector<Standing> SweepRanking::rows() const {
-  const std::vector<Rank> ranks = ranks_of(transformed(kept_, [](const auto& kept) { return kept.second.merit; }));
-  std::vector<Standing> rows;
-  for (const auto& [point, kept] : kept_) {
-    Standing& row = rows.emplace_back(kept);
-    row.rank = ranks[rows.size() - 1];
-    if (row.command.empty()) row.command = point_command(study_, point);
+  const std::vector<Merit> merits = transformed(kept_, &Standing::merit);
+  const std::vector<Rank> ranks = ranks_of(merits);
+  std::vector<Standing> rows = kept_;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    rows[row].rank = ranks[row];
+    if (rows[row].command.empty()) rows[row].command = point_command(study_, rows[row].point);
   }
+  const auto pick = rows.begin() + static_cast<std::ptrdiff_t>(pick_among(merits));
+  std::rotate(rows.begin(), pick, pick + 1);
   return rows;
 }
 

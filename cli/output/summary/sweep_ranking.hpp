@@ -16,7 +16,7 @@ class SweepRanking {
 
   struct StatusCount {
     int rows = 0;
-    int first_row = 0;  ///< From 1.
+    int first_point = 0;
     std::string first_reason;
   };
 
@@ -34,8 +34,6 @@ class SweepRanking {
   std::vector<Standing> rows() const;
   /// Whether there were more than those.
   bool dropped_rows() const { return dropped_rows_; }
-  /// The point of the first.
-  int best_point() const { return kept_.front().first; }
 
  private:
   bool merge_with_same_run(const Standing& row);
@@ -44,7 +42,7 @@ class SweepRanking {
   std::vector<bool> changes_job_;  ///< Per axis: whether it sets an option of the workload or the platform.
   std::map<Status, StatusCount> counts_;
   DistinctAssumptions assumptions_;
-  std::vector<std::pair<int, Standing>> kept_;  ///< With their points.
+  std::vector<Standing> kept_;
   bool dropped_rows_ = false;
 };
 

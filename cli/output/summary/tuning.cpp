@@ -30,11 +30,8 @@ Standing tuned_standing(const Result& result) {
 std::string described_plan(const Standing& row) { return fmt::format("{} ({})", row.name, plan_text(row.shape)); }
 
 std::string tuning_heading(const std::vector<Standing>& rows) {
-  // Some rows may leave GPUs out.
-  const Detail& detail = *std::ranges::max_element(rows, {}, [](const Standing& row) {
-                            return row.result->detail->platform().gpu_count();
-                          })->result->detail;
-  return fmt::format("{}: {}, global batch {}", subject_text(detail), counted(detail.platform().gpu_count(), "GPU"),
+  const Detail& detail = *rows.front().result->detail;
+  return fmt::format("{}: {}, global batch {}", subject_text(detail), counted(rows.front().outlay.cluster_gpus, "GPU"),
                      detail.plan->global_batch());
 }
 

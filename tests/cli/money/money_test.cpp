@@ -148,6 +148,22 @@ TEST_F(Money, IsLeastOnAsFewNodesAsTheDeadlineAllows) {
   EXPECT_THAT(program(asked(tune + " --deadline 1h")).out, HasSubstr("Nothing meets the deadline"));
 }
 
+TEST_F(Money, IsLeastOnThreeNodesIfTwoAreLate) {
+  scratch.write("trace.yaml", "layers: [{name: a, forward_time: 10ms, parameters: 50M}]");
+  const std::string tune =
+      "tune --gpu a100 --gpus-per-node 1 --nodes 4 --nic-rate 25Gbps --global-batch 48 --strategies ddp --samples 100M "
+      "--price 2";
+  const double on_three = answer(tune + " --dp 3")[0].at("days");
+  EXPECT_EQ(answer(tune + fmt::format(" --deadline {}days", 1.01 * on_three))[0].at("gpus_in_use"), 3);
+}
+
+TEST_F(Money, OfAWholeClusterCountsItsIdleGpus) {
+  const std::string run = "run --strategy ddp --dp 2 --samples 1M --price 2" + four_gpus;
+  const double in_use = answer(run)[0].at("cost");
+  EXPECT_NEAR(answer(run + " --charge all")[0].at("cost"), 2 * in_use, 1e-9);
+  EXPECT_NEAR(answer(run + " --charge all --leave-out n0g3")[0].at("cost"), 2 * in_use, 1e-9);
+}
+
 TEST_F(Money, OfAFasterNetworkBreaksEvenAtItsPrice) {
   scratch.write("trace.yaml", "layers: [{name: a, forward_time: 10ms, parameters: 50M}]");
   const std::string tune =
@@ -159,6 +175,9 @@ TEST_F(Money, OfAFasterNetworkBreaksEvenAtItsPrice) {
   const Json fast = answer(tune + " --nic-rate 40Gbps --price " + network.at("break_even_price").dump())[0];
   EXPECT_NEAR(fast.at("cost"), slow.at("cost"), 1e-9);
   EXPECT_EQ(answer(tune + " --link nic*=10Gbps --price 2 --faster-nic 40Gbps")[0].at("faster_network"), network);
+  const std::string late =
+      fmt::format(" --nic-rate 10Gbps --faster-nic 4x --deadline {}days", 1.01 * fast.at("days").get<double>());
+  EXPECT_THAT(unwrapped(program(asked(tune + late)).out), HasSubstr("and it then meets the deadline"));
 }
 
 }  // namespace

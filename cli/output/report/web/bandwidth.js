@@ -68,7 +68,7 @@ function listPremiums(holder, series) {
     return gain < data.tie_margin ? [] : [`${d3.format("+%")(gain)} ${rates}`];
   });
   const paying = `A faster network pays until it adds this to the price of a GPU-hour: ${steps.join("; ")}.`;
-  const rest = `No ${steps.length > 0 ? "other " : ""}step up gains more than a tie for each GPU in use.`;
+  const rest = `No ${steps.length > 0 ? "other " : ""}step up gains more than a tie for each GPU that is paid for.`;
   add(holder, "p", "premiums").text([steps.length > 0 && paying, steps.length < bests.length - 1 && rest].filter(Boolean).join(" "));
 }
 

@@ -2,11 +2,11 @@
 
 const verdicts = {
   worth: { words: "worth considering", style: { fill: "#2f6fd0", stroke: "#2f6fd0" } },
-  beaten: { words: "another is as fast and as cheap", style: { fill: "#aab3c2", stroke: "#8792a3" } },
+  beaten: { words: "another is clearly better", style: { fill: "#aab3c2", stroke: "#8792a3" } },
   late: { words: "misses the deadline", style: { fill: "none", stroke: "#c2352b" } },
 };
 
-/** Each beside its point, unless an earlier label or another point is in the way on every side. */
+/** Each beside its point, unless an earlier label or another point is in the way on every side. The first always gets one. */
 function labelCostPoints(svg, stops, { left, right }) {
   const taken = [];
   for (const { x, y, point } of stops) {
@@ -18,7 +18,8 @@ function labelCostPoints(svg, stops, { left, right }) {
     const others = stops.filter((stop) => stop.point !== point);
     const obstacles = [...taken, ...others.flatMap((stop) => [-6, 14].map((rise) => ({ x: stop.x - 9, y: stop.y + rise, width: 18 })))];
     const overlap = (a, b) => Math.abs(a.y - b.y) < 12 && a.x < b.x + b.width && b.x < a.x + a.width;
-    const box = boxes.find((one) => one.x >= left && one.x + width <= right && !obstacles.some((old) => overlap(one, old)));
+    const inside = boxes.filter((one) => one.x >= left && one.x + width <= right);
+    const box = inside.find((one) => !obstacles.some((old) => overlap(one, old))) ?? (taken.length === 0 && inside[0]);
     if (!box) continue;
     taken.push(box);
     addText(svg, text, box.x, box.y, "start", point.verdict === "worth" ? "strong" : null);
