@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "sim/core/error.hpp"
+#include "sim/core/json.hpp"
 #include "sim/core/limits.hpp"
+#include "sim/core/text.hpp"
 
 namespace bubblesim::inline core {
 namespace {
@@ -26,6 +29,12 @@ std::size_t quoted_length(std::string_view text) {
     if (!escape && text[end] == text[0]) return end + 1;
   }
   return text.size();
+}
+
+/// Text in double quotes, without the pairs of escapes by which JSON writes an emoji, since YAML has none.
+std::string without_surrogates(std::string_view quoted) {
+  const Json text = lowercase(quoted).find("\\ud") == std::string::npos ? Json() : Json::parse(quoted, nullptr, false);
+  return text.is_string() ? text.dump() : std::string(quoted);
 }
 
 }  // namespace
@@ -58,7 +67,7 @@ std::string screened_yaml(const std::string& text, const std::string& file) {
     }
     between_values = opens || separates || closes || next == ':' || next == '\n' || (next == '\t' && between_values);
     spaced = next == '\n' || next == '\t';
-    screened += rest.substr(0, length);
+    screened += next == '"' ? without_surrogates(rest.substr(0, length)) : rest.substr(0, length);
     rest.remove_prefix(length);
   }
   return screened;

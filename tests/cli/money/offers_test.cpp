@@ -102,13 +102,13 @@ TEST_F(Offers, AreComparedByTheirOwnRuns) {
 }
 
 TEST_F(Offers, ThatTieInCostAreJudgedByTime) {
-  const std::string printed = unwrapped(sweep(study + R"(  - {name: twin, gpu: a100, gpus-per-node: 4, price: 1.02}
-  - {name: double, gpu: a100, gpus-per-node: 8, price: 1.03}
+  const std::string printed = unwrapped(sweep(study + R"(  - {name: twin, gpu: a100, gpus-per-node: 4, price: 1.01}
+  - {name: double, gpu: a100, gpus-per-node: 8, price: 1.02}
 )")
                                             .out);
   EXPECT_THAT(printed, HasSubstr("twin is no faster and no cheaper than cheap."));
   EXPECT_THAT(printed,
-              HasSubstr("double ties with it in cost (+3.0%) and is 2.00× as fast, so it is likely the better buy."));
+              HasSubstr("double ties with it in cost (+2.0%) and is 2.00× as fast, so it is likely the better buy."));
 }
 
 TEST_F(Offers, ThatDoNotFitAreNamedAndNotExported) {

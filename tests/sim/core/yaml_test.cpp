@@ -47,6 +47,12 @@ TEST(Yaml, ReadsNoBreakSpacesAsSpacesOutsideValues) {
   EXPECT_EQ(layer.at("y").text(), "it's:\u00a0");
 }
 
+TEST(Yaml, ReadsEmojiAsJsonEscapesThem) {
+  const Yaml top = Yaml::parse(R"({"a": "\ud83d\ude80 \"up\"", "b": "C:\\ud83d"})", "a.json");
+  EXPECT_EQ(top.at("a").text(), "🚀 \"up\"");
+  EXPECT_EQ(top.at("b").text(), R"(C:\ud83d)");
+}
+
 TEST(Yaml, RefusesAHugeListBeforeParsingIt) {
   // The parser would stop at the stray bracket, or else at its own count, which names aliases.
   std::string text = "]\nlayers: [0";
