@@ -92,6 +92,15 @@ Sentences bargain_sentences(const std::vector<Standing>& rows) {
   return worth;
 }
 
+std::string idle_gpus_sentence(const Standing& row) {
+  const Outlay& outlay = row.outlay;
+  if (!row.ok() || !outlay.cost || outlay.paid_gpus <= outlay.gpus) return "";
+  return fmt::format(
+      "{} uses {} of its {} GPUs. If you can rent only those, it costs about {}; 'objective: cost' compares such "
+      "parts.",
+      row.name, outlay.gpus, outlay.paid_gpus, format_amount(outlay.cost->value * outlay.gpus / outlay.paid_gpus));
+}
+
 /// A tie allows only for the error of two plans on one cluster.
 std::string overlap_sentence(const std::vector<Standing>& rows) {
   if (rows.size() < 2 || rows[1].merit.tier != Merit::Tier::usable || rows[1].cluster == rows.front().cluster)
@@ -136,6 +145,9 @@ Sentences sweep_answer(const sweep::Study& study, const std::vector<Standing>& r
   say(text, outlay_sentences(best));
   say(text, {in_time ? "" : deadline_sentence(best), by_cost ? running : cheapest_sentence(rows, best)});
   if (by_cost) say(text, bargain_sentences(rows));
+  constexpr std::size_t most_checked = 6;
+  for (std::size_t row = 0; compares_offers(study) && row < std::min(rows.size(), most_checked); ++row)
+    say(text, {idle_gpus_sentence(rows[row])});
   return text;
 }
 

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/core/files.hpp"
+#include "sim/core/units.hpp"
 #include "tests/cli/report/browser.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
@@ -88,6 +89,9 @@ offers:
   EXPECT_EQ(whole["ranking"][0]["name"], "fast");
   EXPECT_EQ(slow["gpus_in_use"], 2);
   EXPECT_NEAR(slow["cost"].get<double>(), slow["days"].get<double>() * 24 * 4 * 2.1, 1e-9);
+  EXPECT_THAT(unwrapped(sweep(slow_and_fast).out),
+              HasSubstr("slow uses 2 of its 4 GPUs. If you can rent only those, it costs about " +
+                        format_amount(slow["cost"].get<double>() / 2)));
   const std::string in_part = unwrapped(sweep(slow_and_fast + "objective: cost\n").out);
   EXPECT_THAT(in_part, ::testing::StartsWith("The cheapest offer is fast"));
   EXPECT_THAT(in_part, HasSubstr("on 2 of 4 GPUs, paying only for those at 2.00 a GPU-hour"));
