@@ -18,18 +18,19 @@ TEST(Terminal, OpensWithTheVerdictAndFitsAHundredColumns) {
   const std::string job = " --workload sd15 --gpu v100 --nodes 2 --nic-rate 10Gbps";
   const std::string money = " --samples 2B --price 12.5";
   const std::string tune = "tune --global-batch 64 --auto-tries 0 --effort 0.02" + job;
-  for (const auto& [command, verdict] : std::vector<std::pair<std::string, std::string>>{
-           {"compare" + job, "The fastest that fits is "},
-           {"compare --strategies 1f1b:partition=unet-blocks:skips=stack:transfers=rendezvous,ddp:cp=2" + job + money,
-            "The fastest that fits is "},
-           {"run --strategy adapipe --microbatch-size 64" + job, "adapipe "},
-           {tune, ""},
-           {tune + money + " --deadline 90d --faster-nic 4x", ""},
-           {"infer --steps 20" + job + money, "The best that fits is "},
-           {"infer --strategy distrifusion --steps 8" + job, "distrifusion fits, and takes "},
-           {"workload", ""},
-           {"platform", ""},
-           {"platform h100-4x8", ""}}) {
+  const std::vector<std::pair<std::string, std::string>> verdicts{
+      {"compare" + job, "The fastest that fits is "},
+      {"compare --strategies 1f1b:partition=unet-blocks:skips=stack:transfers=rendezvous,ddp:cp=2" + job + money,
+       "The fastest that fits is "},
+      {"run --strategy adapipe --microbatch-size 64" + job, "adapipe "},
+      {tune, ""},
+      {tune + money + " --deadline 90d --faster-nic 4x", ""},
+      {"infer --steps 20" + job + money, "The best that fits is "},
+      {"infer --strategy distrifusion --steps 8" + job, "distrifusion fits, and takes "},
+      {"workload", ""},
+      {"platform", ""},
+      {"platform h100-4x8", ""}};
+  for (const auto& [command, verdict] : verdicts) {
     const Finished finished = program(split(command, " "));
     ASSERT_EQ(finished.status, 0) << command << finished.err;
     EXPECT_THAT(finished.out, ::testing::StartsWith(verdict));
