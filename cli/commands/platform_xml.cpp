@@ -18,7 +18,7 @@ namespace {
 
 std::vector<OptionGroup> generate_groups() {
   std::vector<OptionGroup> groups = cluster_groups();
-  groups.front().options.push_back(*find_option(input_groups(), "price"));
+  groups.front().options.push_back(price_option());
   groups.front().options.push_back({"out", "FILE", "Write the XML here and not to standard output"});
   return groups;
 }

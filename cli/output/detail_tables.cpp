@@ -145,8 +145,7 @@ std::string planning_text(const Result& result) {
 }  // namespace
 
 std::string detail_text(const Result& result) {
-  const std::string plan =
-      result.is_inference ? "" : wrapped("Plan: " + plan_text(standing_of(result).shape) + '.', "  ");
+  const std::string plan = result.is_inference ? "" : wrapped("Plan: " + plan_text(shape_of(result)) + '.', "  ");
   const std::string planning = result.is_inference ? "" : planning_text(result) + '\n' + stages_text(*result.detail);
   return '\n' + plan + time_and_bytes_text(result) + planning + devices_text(result) + links_text(*result.detail);
 }

@@ -1,7 +1,6 @@
 #include "sim/inference/plan.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace bubblesim::inference {
 namespace {
@@ -26,11 +25,15 @@ double samples_per_gpu(const Operation& pass) {
 }
 
 std::vector<int> approximate_step_numbers(const InferencePlan& plan) {
-  std::set<int> steps;
+  std::vector<bool> approximate(plan.steps);
   for (const Operation& operation : plan.operations) {
-    if (is_approximate(operation, plan)) steps.insert(operation.step);
+    if (is_approximate(operation, plan)) approximate[operation.step] = true;
   }
-  return {steps.begin(), steps.end()};
+  std::vector<int> steps;
+  for (int step = 0; step < plan.steps; ++step) {
+    if (approximate[step]) steps.push_back(step);
+  }
+  return steps;
 }
 
 }  // namespace bubblesim::inference

@@ -9,7 +9,7 @@
 /// What a search is for: the least time, or the least money (docs/money.md).
 namespace bubblesim::answer {
 
-/// With its objective settled. Throws InputError if that or the deadline lacks a price or the samples.
+/// With its objective settled. Throws InputError for a deadline without the samples.
 Request with_objective(Request request, Resources& resources);
 
 using CandidateSearch = std::function<Tuning(const std::vector<tune::Candidate>&)>;

@@ -18,7 +18,7 @@ const std::vector<Option>& cluster_options();
 const std::vector<OptionGroup>& cluster_groups();
 /// `--price`, which is one of the platform's options.
 Option price_option();
-/// `--samples`.
+/// `--samples` and `--charge`.
 const OptionGroup& run_length_options();
 /// What a search is for: `--objective`, `--deadline` and `--faster-nic`.
 std::vector<Option> objective_options();

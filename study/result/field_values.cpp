@@ -136,8 +136,8 @@ Json faster_network_json(const Result& result) {
   const FasterNetwork& network = result.faster_network.value();
   return {{"bytes_per_second", json_number(network.rate)},
           {"speedup", network.speedup},
-          {"break_even_price", network.break_even_price ? Json(*network.break_even_price) : Json()},
-          {"meets_deadline", network.meets_deadline ? Json(*network.meets_deadline) : Json()}};
+          {"break_even_price", or_null(network.break_even_price)},
+          {"meets_deadline", or_null(network.meets_deadline)}};
 }
 
 }  // namespace bubblesim::inline result

@@ -1,9 +1,16 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include "study/result/result.hpp"
 
 /// The fields of a result that are more than one figure.
 namespace bubblesim::inline result {
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
 
 Json settings_json(const Result& result);
 Json range_json(const Result& result);

@@ -26,11 +26,6 @@ struct ResultField {
   std::function<Json(const Result&)> value;
 };
 
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
 auto value_of(std::optional<Estimate> Outlay::*figure) {
   return [figure](const Result& r) { return r.outlay.*figure ? Json((r.outlay.*figure)->value) : Json(); };
 }

@@ -83,6 +83,4 @@ bool Bargain::beats(const Bargain& other) const {
   return faster == 1 ? cheaper > 1 : std::max(faster, cheaper) >= 1 + other.merit.tie_margin;
 }
 
-bool ties_with(const Result& better, const Result& worse) { return merit_of(better).ties_with(merit_of(worse)); }
-
 }  // namespace bubblesim::inline result

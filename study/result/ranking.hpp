@@ -53,7 +53,4 @@ struct Bargain {
   bool beats(const Bargain& other) const;
 };
 
-/// Whether `better` leads by too little to call it a win.
-bool ties_with(const Result& better, const Result& worse);
-
 }  // namespace bubblesim::inline result

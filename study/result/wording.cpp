@@ -39,6 +39,10 @@ std::string plan_text(const PlanShape& shape) {
   return text;
 }
 
+std::string denoising_text(int steps, bool guidance) {
+  return fmt::format("{} {} guidance", counted(steps, "step"), guidance ? "with" : "without");
+}
+
 StepSpans spans_of(const std::vector<int>& steps) {
   StepSpans spans;
   for (const int step : steps) {

@@ -22,6 +22,9 @@ std::string recompute_text(const PlanShape& shape);
 /// "pp 2 × dp 8, 8 microbatches of 4, direct skips".
 std::string plan_text(const PlanShape& shape);
 
+/// "50 steps with guidance".
+std::string denoising_text(int steps, bool guidance);
+
 /// The first and the last of each run of denoising steps, which count from 0.
 using StepSpans = std::vector<std::array<int, 2>>;
 

@@ -51,8 +51,8 @@ void complete_offers(const Yaml& root, Study& study) {
   check_currencies(offers);
   if (study.question == Question::tune && !root.find("faster-nic")) study.fixed.add("faster-nic", "4x");
   // A poor network must not win by leaving nodes idle that the other offers pay for.
-  const bool all_seek_least_cost = study.fixed.has("objective") ? lowercase(study.fixed.required("objective")) == "cost"
-                                                                : study.fixed.has("deadline");
+  const bool all_seek_least_cost =
+      study.objective == Objective::cost && (study.fixed.has("objective") || study.fixed.has("deadline"));
   if (training && !all_seek_least_cost && !root.find("charge")) study.fixed.add("charge", "all");
 }
 

@@ -133,9 +133,7 @@ StoredResult stored_result(const Row& row, const std::vector<Axis>& axes) {
   read_figures(fields, result);
   const Json& settings = fields.at("settings");
   read_field(settings, "steps", result.steps);
-  if (const Json guidance = settings.value("guidance", Json()); !guidance.is_null())
-    result.guidance = guidance == true || guidance == "on";
-  read_field(settings, "workload", result.workload);
+  read_field(settings, "guidance", result.guidance);
   read_field(settings, "platform", result.platform);
   if (settings.contains("gpu")) result.platform = stored_cluster_name(settings);
   collect_scalars(fields, "", result);

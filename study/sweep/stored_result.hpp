@@ -21,7 +21,7 @@ struct StoredResult {
   std::vector<std::string> assumptions, notes;
   std::optional<std::vector<std::string>> runs_in;
 
-  std::string workload, platform;
+  std::string platform;
   PlanShape shape;
   int steps = 0;  ///< Of an image.
   bool guidance = false;

@@ -204,8 +204,7 @@ Objective objective_of(const Yaml& root, const Study& study) {
 
 /// What the points run on, for a study without a name.
 std::string platforms_text(const Study& study) {
-  if (!study.axes.empty() && study.axes.front().name == "offer")
-    return counted(std::ssize(study.axes.front().values), "offer");
+  if (study.compares_offers()) return counted(std::ssize(study.axes.front().values), "offer");
   if (!study.fixed.has("gpu")) return study.fixed.text("platform").value_or("several platforms");
   const auto varied = [&](const auto& holds) {
     return any_options(study, [&](const Options& options) { return &options != &study.fixed && holds(options); });
@@ -236,8 +235,8 @@ Study parse_study(const std::string& text, const std::string& file) {
   }
   read_axes(root, study);
   spread_strategies(study);
-  if (root.find("offers")) complete_offers(root, study);
   study.objective = objective_of(root, study);
+  if (root.find("offers")) complete_offers(root, study);
   study.points = count_points(study, root.find("grid").value_or(root).place());
   require_inputs(study, root);
   const auto name = root.find("name");

@@ -38,6 +38,8 @@ struct Study {
   std::vector<Axis> axes;
   int points = 1;
   Objective objective = Objective::time;  ///< By which its rows are ranked.
+
+  bool compares_offers() const { return !axes.empty() && axes.front().name == "offer"; }
 };
 
 /// Throws InputError for a bad key or shape, or too many points. It opens no file, and leaves values to `check_study`.

@@ -53,9 +53,9 @@ Json cost_chart_data(const Summary& summary) {
                       {"plan", plan_text(row.shape)},
                       {"time", figures(bargain->time)},
                       {"cost", figures(bargain->cost)},
-                      {"verdict", late                                           ? "late"
-                                  : better_bargain(summary.rows, row) != nullptr ? "beaten"
-                                                                                 : "worth"}});
+                      {"verdict", late                                      ? "late"
+                                  : is_worth_considering(summary.rows, row) ? "worth"
+                                                                            : "beaten"}});
   }
   if (points.size() < 2) return nullptr;
   Json chart{{"of_images", summary.rows.front().is_inference}, {"points", std::move(points)}};

@@ -103,7 +103,7 @@ std::string cell_html(const RankingColumn& column, const Standing& row) {
 
 std::string explanation_html(const Summary& summary, const Standing& row) {
   Sentences text;
-  if (summary.names_clusters && !row.cluster.empty()) text.push_back("Cluster: " + row.cluster + '.');
+  if (summary.kind == "offers" && !row.cluster.empty()) text.push_back("Cluster: " + row.cluster + '.');
   const std::string plan = row.simulated ? plan_text(row.shape) : "";
   say(text, {plan.empty() ? "" : "Plan: " + plan + '.', row.why});
   if (row.result != nullptr && !row.is_inference) say(text, row.result->notes);

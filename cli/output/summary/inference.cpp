@@ -12,8 +12,7 @@ namespace {
 
 std::string inference_heading(const Result& result) {
   const inference::planning::InferenceSettings& settings = result.request.inference;
-  return fmt::format("{}: {} {} guidance", subject_text(*result.detail), counted(settings.steps, "step"),
-                     settings.guidance ? "with" : "without");
+  return subject_text(*result.detail) + ": " + denoising_text(settings.steps, settings.guidance);
 }
 
 std::string image_gpus_text(const Standing& row) {

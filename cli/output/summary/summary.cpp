@@ -14,18 +14,13 @@
 namespace bubblesim::output {
 namespace {
 
-PlanShape shape_of(const Result& result) {
-  if (result.is_inference) return {.gpus = result.request.gpus.value_or(0)};
-  const Settings& s = result.request.training;
-  PlanShape shape{s.pp, s.dp, s.tp, s.cp, s.ring, s.microbatches, s.microbatch_size};
-  if (!result.detail) return shape;
-  const Plan& plan = *result.detail->plan;
-  shape.layout = name_of(layouts, plan.layout);
-  shape.recompute = name_of(recompute_rules, s.recompute.value_or(RecomputeRule::none));
-  shape.sharding = name_of(shardings, plan.sharding);
-  if (!result.detail->workload->edges.empty()) shape.skips = name_of(skip_routings, plan.skips);
-  shape.recomputed_blocks = result.training.recomputed_blocks;
-  return shape;
+/// The bottleneck of a result that was simulated, and the algorithms of its collectives.
+std::string findings_text(const Result& result) {
+  const std::string collectives = collectives_sentence(*result.detail);
+  std::string text = result.bottleneck.sentence + (collectives.empty() ? "" : " " + collectives);
+  if (const double host = result.metrics().host_memory_bytes; host > 0)
+    text += fmt::format(" A node keeps up to {} in host memory.", format_memory(host));
+  return text;
 }
 
 std::string why_text(const Result& result) {
@@ -46,6 +41,20 @@ Options shared_options(const std::vector<Result>& results) {
 }
 
 }  // namespace
+
+PlanShape shape_of(const Result& result) {
+  if (result.is_inference) return {.gpus = result.request.gpus.value_or(0)};
+  const Settings& s = result.request.training;
+  PlanShape shape{s.pp, s.dp, s.tp, s.cp, s.ring, s.microbatches, s.microbatch_size};
+  if (!result.detail) return shape;
+  const Plan& plan = *result.detail->plan;
+  shape.layout = name_of(layouts, plan.layout);
+  shape.recompute = name_of(recompute_rules, s.recompute.value_or(RecomputeRule::none));
+  shape.sharding = name_of(shardings, plan.sharding);
+  if (!result.detail->workload->edges.empty()) shape.skips = name_of(skip_routings, plan.skips);
+  shape.recomputed_blocks = result.training.recomputed_blocks;
+  return shape;
+}
 
 Standing standing_of(const Result& result) {
   Standing row{.name = result.label(),
@@ -88,14 +97,6 @@ std::string shared_heading(const std::vector<Result>& results, std::string (*hea
   }
   if (headings.size() > 1) return fmt::format("These rows differ in their {}", aspects);
   return headings.empty() ? results.front().request.workload.source : *headings.begin();
-}
-
-std::string findings_text(const Result& result) {
-  const std::string collectives = collectives_sentence(*result.detail);
-  std::string text = result.bottleneck.sentence + (collectives.empty() ? "" : " " + collectives);
-  if (const double host = result.metrics().host_memory_bytes; host > 0)
-    text += fmt::format(" A node keeps up to {} in host memory.", format_memory(host));
-  return text;
 }
 
 std::vector<std::pair<std::string, std::string>> listed_inputs(const Options& given) {

@@ -66,7 +66,6 @@ struct Summary {
   Sentences remarks;                                        ///< How far the ranking holds, and what else was found.
   std::vector<std::pair<std::string, std::string>> inputs;  ///< The options that all rows share.
   Sentences assumptions;
-  bool names_clusters = false;  ///< Each row is explained with its own.
 };
 
 // A summary points into the results that it is made from.
@@ -74,6 +73,7 @@ Summary comparison_summary(const std::vector<Result>& results);
 Summary tuning_summary(const answer::Tuning& tuning);
 Summary inference_summary(const std::vector<Result>& results);
 
+PlanShape shape_of(const Result& result);
 /// Without its rank.
 Standing standing_of(const Result& result);
 /// With the rows, ranked and best first, their shared inputs and their assumptions.
@@ -81,8 +81,6 @@ Summary ranked_summary(const std::vector<Result>& results);
 /// The heading that all simulated results share, or else that they differ in `aspects`.
 std::string shared_heading(const std::vector<Result>& results, std::string (*heading)(const Result&),
                            const char* aspects);
-/// The bottleneck of a result that was simulated, and the algorithms of its collectives.
-std::string findings_text(const Result& result);
 /// Each option once, with its values.
 std::vector<std::pair<std::string, std::string>> listed_inputs(const Options& given);
 

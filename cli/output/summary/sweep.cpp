@@ -11,8 +11,6 @@
 namespace bubblesim::output {
 namespace {
 
-bool compares_offers(const sweep::Study& study) { return !study.axes.empty() && study.axes.front().name == "offer"; }
-
 /// Empty for a study without axes.
 std::string point_name(const sweep::Study& study, const std::vector<std::string>& values) {
   std::vector<std::string> parts;
@@ -48,9 +46,9 @@ Columns sweep_columns(const sweep::Study& study, const std::vector<Standing>& ro
   const Columns plan =
       names_strategy ? Columns{} : for_report({{"plan", &Standing::strategy, RankingColumn::Kind::text}}, !searched);
   Columns closing = closing_columns();
-  closing.front().only_in_report = compares_offers(study);
+  closing.front().only_in_report = study.compares_offers();
   closing.back().spare = true;
-  return joined({columns, compares_offers(study) ? Columns{price_column()} : Columns{},
+  return joined({columns, study.compares_offers() ? Columns{price_column()} : Columns{},
                  for_report({{"GPUs", gpus_text}}, !has_outlay(rows)), plan, figure_columns(rows),
                  rows.front().is_inference ? Columns{approximation_column()} : Columns{}, closing});
 }
@@ -127,7 +125,7 @@ std::string counts_sentence(const SweepRanking& ranking) {
 
 Sentences sweep_answer(const sweep::Study& study, const std::vector<Standing>& rows) {
   const Standing& best = rows.front();
-  const char* what = compares_offers(study) ? "offer" : "point";
+  const char* what = study.compares_offers() ? "offer" : "point";
   if (!best.ok()) return {fmt::format("No {} has a plan that fits.", what)};
   const std::optional<std::string> deadline = study.fixed.text("deadline");
   const bool in_time = deadline && best.outlay.meets_deadline == true;
@@ -146,7 +144,7 @@ Sentences sweep_answer(const sweep::Study& study, const std::vector<Standing>& r
   say(text, {in_time ? "" : deadline_sentence(best), by_cost ? running : cheapest_sentence(rows, best)});
   if (by_cost) say(text, bargain_sentences(rows));
   constexpr std::size_t most_checked = 6;
-  for (std::size_t row = 0; compares_offers(study) && row < std::min(rows.size(), most_checked); ++row)
+  for (std::size_t row = 0; study.compares_offers() && row < std::min(rows.size(), most_checked); ++row)
     say(text, {idle_gpus_sentence(rows[row])});
   return text;
 }
@@ -155,14 +153,13 @@ Sentences sweep_answer(const sweep::Study& study, const std::vector<Standing>& r
 
 Summary sweep_summary(const SweepRanking& ranking) {
   const sweep::Study& study = ranking.study();
-  Summary summary{.kind = compares_offers(study) ? "offers" : "sweep",
+  Summary summary{.kind = study.compares_offers() ? "offers" : "sweep",
                   .title = study.name,
                   .rows = ranking.rows(),
                   .inputs = listed_inputs(study.fixed),
                   .assumptions = ranking.assumptions()};
   std::vector<Standing>& rows = summary.rows;
   for (Standing& row : rows) row.name = row.values.empty() ? row.strategy : point_name(study, row.values);
-  summary.names_clusters = compares_offers(study);
   summary.answer = sweep_answer(study, rows);
   summary.columns = sweep_columns(study, rows);
   if (!rows.front().notes.empty())
@@ -174,7 +171,7 @@ Summary sweep_summary(const SweepRanking& ranking) {
   say(summary.remarks, legend_sentences(rows));
   if (ranking.dropped_rows())
     summary.remarks.push_back(fmt::format("The report ranks the best {} rows, and results.csv has all.", rows.size()));
-  if (!compares_offers(study) || !rows.back().ok()) summary.remarks.push_back(counts_sentence(ranking));
+  if (!study.compares_offers() || !rows.back().ok()) summary.remarks.push_back(counts_sentence(ranking));
   if (study.question == sweep::Question::tune && rows.front().status == Status::out_of_memory)
     summary.remarks.emplace_back("For one cluster, 'bubblesim tune' lists what would make the model fit.");
   return summary;

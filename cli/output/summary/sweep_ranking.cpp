@@ -1,10 +1,7 @@
 #include "cli/output/summary/sweep_ranking.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "sim/core/units.hpp"
 #include "study/request/command_text.hpp"
 #include "study/request/groups.hpp"
 
@@ -14,8 +11,7 @@ namespace {
 std::vector<std::string> image_notes(const sweep::StoredResult& result) {
   if (!result.latency_seconds) return {};
   std::vector<std::string> notes = result.notes;
-  notes.insert(notes.begin(), fmt::format("an image has {} {} guidance", counted(result.steps, "step"),
-                                          result.guidance ? "with" : "without"));
+  notes.insert(notes.begin(), "an image has " + denoising_text(result.steps, result.guidance));
   return notes;
 }
 
