@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
@@ -19,8 +20,6 @@ const std::string study_head = "workload: model.yaml\nplatform: v100-2x8\n";
 /// 18 points, of which those at pp 8 have too few layers and those at size 3 do not divide the batch.
 const std::string small_grid =
     "global-batch: 64\ngrid:\n  strategy: [gpipe, 1f1b]\n  pp: [2, 4, 8]\n  microbatch-size: [1, 2, 3]\n";
-/// Each point lasts long enough to be caught running.
-const std::string slow_grid = "pp: 4\ngrid:\n  microbatches: [400, 401, 402, 403, 404, 405, 406, 407]\n";
 
 class Sweep : public ::testing::Test {
  protected:
@@ -37,12 +36,27 @@ class Sweep : public ::testing::Test {
   }
   void write_study(const std::string& body) const { scratch.write("my study/study.yaml", study_head + body); }
 
-  /// In `script`, `sweep OUT FLAGS` runs the study, and `await_row OUT` returns once it has a row.
+  /// In `script`, `sweep OUT FLAGS` runs the study.
   Finished script(const std::string& lines) const {
     return shell("cd " + shell_word(scratch.path()) + "; B=" + shell_word(build_path("bubblesim")) + R"(
 sweep() { out=$1; shift; "$B" sweep "my study/study.yaml" --out "$out" "$@"; }
-await_row() { for i in $(seq 3000); do grep -qs ok "$1"/rows/*.rows && break; sleep 0.01; done; }
 )" + lines);
+  }
+
+  /// Runs `lines` while `$!`, a sweep of three points into `out`, has one row and cannot finish the second point.
+  ///
+  /// That point's workload is a link through /proc/self/cwd. The sweep checks it from our folder, where it is a model.
+  /// Its worker opens it from the study's folder, where it is a pipe that nobody writes to. Afterwards both are models.
+  Finished while_a_sweep_waits(const std::string& out, const std::string& lines) const {
+    write_study("pp: 4\ngrid:\n  workload: [model.yaml, second.yaml, third.yaml]\n");
+    Finished run = script("into=" + out + R"(
+cp 'my study/model.yaml' gate; cp gate 'my study/third.yaml'; ln -sf /proc/self/cwd/gate 'my study/second.yaml'
+rm -f 'my study/gate'; mkfifo 'my study/gate'
+$B sweep 'my study/study.yaml' --jobs 1 --out $into >/dev/null &
+until grep -qs ok $into/rows/*.rows || ! kill -0 $!; do sleep 0.01; done
+)" + lines);
+    EXPECT_EQ(script("rm 'my study/gate' && cp gate 'my study'").status, 0);
+    return run;
   }
 
   Json results_in(const std::string& out) const {
@@ -122,24 +136,20 @@ TEST_F(Sweep, ResumesAfterAFullDisk) {
 }
 
 TEST_F(Sweep, ResumesAfterCtrlCAndAKillAndRefusesASecondProcess) {
-  write_study(slow_grid);
-  const std::string start = "$B sweep 'my study/study.yaml' --jobs 1 --out ";
-  const Finished stopped =
-      script(start + "a & await_row a; kill -STOP $!; sweep a; echo $?; kill -INT $!; kill -CONT $!; wait $!");
+  const Finished stopped = while_a_sweep_waits("a", "sweep a; echo $?; kill -INT $!; wait $!");
   EXPECT_EQ(stopped.out, "1\n");
   EXPECT_THAT(stopped.err, HasSubstr("already running"));
-  EXPECT_THAT(stopped.err, HasSubstr("stopped with"));
+  EXPECT_THAT(stopped.err, HasSubstr("stopped with 1 of 3"));
   EXPECT_EQ(stopped.status, 1);
-  EXPECT_NE(script(start + "b & await_row b; kill -KILL $!; wait $!").status, 0);
+  EXPECT_EQ(while_a_sweep_waits("b", "kill -KILL $!; wait $!").status, 128 + SIGKILL);
   for (const std::string out : {"a", "b"}) {
-    EXPECT_THAT(script("sweep " + out).err, HasSubstr("resuming"));
+    EXPECT_THAT(script("sweep " + out).err, HasSubstr("resuming: 1 of 3"));
     expect_as_one_process(out);
   }
 }
 
 TEST_F(Sweep, ADeadWorkerCostsOneRowAndLeavesNoProcess) {
-  write_study(slow_grid);
-  const Finished run = script(R"($B sweep 'my study/study.yaml' --jobs 1 --out out >/dev/null & await_row out
+  const Finished run = while_a_sweep_waits("out", R"(
 worker=$(cat /proc/$!/task/$!/children | tr -d ' '); engine=$(cat /proc/$worker/task/$worker/children | tr -d ' ')
 kill -KILL $worker; wait $!; echo $?; test -n "$engine" && test ! -e /proc/$worker && test ! -e /proc/$engine)");
   EXPECT_EQ(run.out, "0\n");
@@ -149,7 +159,7 @@ kill -KILL $worker; wait $!; echo $?; test -n "$engine" && test ! -e /proc/$work
     if (result["status"] == "failed") reasons.push_back(result["reason"]);
   }
   EXPECT_THAT(reasons, ::testing::ElementsAre(HasSubstr("killed by signal 9")));
-  EXPECT_THAT(script("sweep out").err, HasSubstr("7 of 8"));
+  EXPECT_THAT(script("sweep out").err, HasSubstr("2 of 3"));
   expect_as_one_process("out");
 }
 
