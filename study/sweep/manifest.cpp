@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -61,6 +62,7 @@ void write_manifest(const std::string& out, const Manifest& manifest) {
                       {"points", manifest.points},
                       {"heading", heading_json(manifest)},
                       {"objective", name_of(objectives, manifest.objective)},
+                      {"offers", std::ranges::any_of(manifest.axes, &Axis::lists_offers)},
                       {"fixed", options_json(manifest.fixed)},
                       {"axis_options", std::move(axes)}};
   write_file(journal_folder(out) + "/.gitignore", "*\n");
@@ -81,6 +83,7 @@ std::optional<Manifest> read_manifest(const std::string& out, const std::string&
     }
     if (!document.contains("fixed")) return manifest;
     manifest.objective = row_named(objectives, document.at("objective").get<std::string>(), "objective", {}).value;
+    if (document.value("offers", false)) manifest.axes.at(0).lists_offers = true;
     manifest.fixed = stored_options(document.at("fixed"), manifest.question);
     for (std::size_t axis = 0; axis < manifest.axes.size(); ++axis) {
       std::vector<Axis::Value>& values = manifest.axes[axis].values;

@@ -20,6 +20,15 @@ const Option* declared_option(Question question, const std::string& name) {
   return find_option(question_options(question), name);
 }
 
+/// Whether a map can be the option's own value, as in `set: {depth: 24}`.
+bool takes_map(const Option& option) { return option.repeats && option.value.find('=') != std::string::npos; }
+
+/// Whether only `run` or `tune` has this key.
+bool speaks_of_training(const Yaml& entry) {
+  const std::string& key = entry.place().key;
+  return declared_option(Question::tune, key) != nullptr && declared_option(Question::infer, key) == nullptr;
+}
+
 /// Whether only `infer` has this key, or the strategy that it names.
 bool speaks_of_inference(const Yaml& entry) {
   const std::string& key = entry.place().key;
@@ -36,10 +45,10 @@ Question question_of(const Yaml& root) {
     const std::string name = lowercase(command->text());
     return name == "compare" ? Question::run : row_named(questions, name, "command", command->place()).value;
   }
-  std::vector<Yaml> entries = root.entries();
+  std::vector<Yaml> entries = root.entries(), freely_named;
   if (const auto grid = root.find("grid")) {
     for (const Yaml& axis : grid->entries()) {
-      entries.push_back(axis);
+      (std::ranges::all_of(axis.one_or_list(), &Yaml::is_map) ? freely_named : entries).push_back(axis);
       for (const Yaml& value : axis.one_or_list()) {
         if (value.is_map() && !names_strategies(axis.place().key))
           std::ranges::copy(value.entries(), std::back_inserter(entries));
@@ -50,21 +59,24 @@ Question question_of(const Yaml& root) {
   for (const Yaml& offer : offers ? offers->list() : std::vector<Yaml>())
     std::ranges::copy(offer.entries(), std::back_inserter(entries));
   const auto of_inference = std::ranges::find_if(entries, speaks_of_inference);
-  if (of_inference == entries.end()) return offers ? Question::tune : Question::run;
-  for (const Yaml& entry : entries) {
-    const std::string& key = entry.place().key;
-    if (declared_option(Question::tune, key) == nullptr || declared_option(Question::infer, key) != nullptr) continue;
+  const auto of_training = std::ranges::find_if(entries, speaks_of_training);
+  if (of_inference != entries.end() && of_training != entries.end()) {
+    const Place& training = of_training->place();
     of_inference->fail(fmt::format(
-        "is for inference, and {} on line {} is for training; drop one{}", in_quotes(key), entry.place().line,
+        "is for inference, and {} on line {} is for training; drop one{}", in_quotes(training.key), training.line,
         of_inference->place().key == "gpus" ? ", and give a cluster's size as 'nodes' and 'gpus-per-node'" : ""));
   }
-  return Question::infer;
+  // An axis of maps may have any name, so that name counts only where no flag settles the question.
+  if (of_inference != entries.end() ||
+      (of_training == entries.end() && std::ranges::any_of(freely_named, speaks_of_inference)))
+    return Question::infer;
+  return offers ? Question::tune : Question::run;
 }
 
 /// Adds the option that a key gives. The word `default` gives none.
 void read_option(const Option& option, const Yaml& value, Options& into) {
   const std::string& name = option.name;
-  if (value.is_map() && option.repeats && option.value.find('=') != std::string::npos) {
+  if (value.is_map() && takes_map(option)) {
     for (const Yaml& entry : value.entries()) {
       into.add(name, entry.place().key + '=' + entry.text(), {entry.place().file, entry.place().line, name});
     }
@@ -106,7 +118,7 @@ Axis read_axis(const Yaml& entry, Question question) {
   const Option* option = declared_option(question, axis.name);
   std::set<std::string> seen;
   for (const Yaml& item : entry.one_or_list()) {
-    if (item.is_map() && (option == nullptr || !option->repeats)) {
+    if (item.is_map() && (option == nullptr || !takes_map(*option))) {
       axis.values.push_back(read_joint_value(item, question));
     } else if (option == nullptr) {
       throw InputError({entry.place().file, entry.place().line},
@@ -128,7 +140,7 @@ void read_axes(const Yaml& root, Study& study) {
   const std::optional<Yaml> offers = root.find("offers"), grid = root.find("grid");
   if (offers) {
     for (const Yaml& offer : offers->list()) std::ignore = offer.entries();  // Refuses what is no map.
-    study.axes.emplace_back(read_axis(*offers, study.question)).name = "offer";
+    study.axes.push_back({.name = "offer", .values = read_axis(*offers, study.question).values, .lists_offers = true});
   }
   for (const Yaml& entry : grid ? grid->entries() : std::vector<Yaml>()) {
     if (offers && entry.place().key == "offer") entry.fail("is the name of the axis of 'offers'; choose another");

@@ -25,6 +25,7 @@ struct Axis {
   };
   std::string name;
   std::vector<Value> values;
+  bool lists_offers = false;  ///< It is the study's `offers`. Its name does not tell, since a grid may use any.
 
   std::vector<std::string> texts() const { return transformed(values, &Value::text); }
 };
@@ -39,7 +40,7 @@ struct Study {
   int points = 1;
   Objective objective = Objective::time;  ///< By which its rows are ranked.
 
-  bool compares_offers() const { return !axes.empty() && axes.front().name == "offer"; }
+  bool compares_offers() const { return !axes.empty() && axes.front().lists_offers; }
 };
 
 /// Throws InputError for a bad key or shape, or too many points. It opens no file, and leaves values to `check_study`.

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "study/request/groups.hpp"
 #include "study/sweep/row.hpp"
 #include "study/sweep/shard.hpp"
 #include "tests/support/errors.hpp"
@@ -61,6 +62,20 @@ grid:
   EXPECT_EQ(last.text("pp"), "8");
   EXPECT_EQ(last.text("strategy"), "1f1b");
   EXPECT_EQ(last.all("link").size(), 2U);
+}
+
+TEST(Study, AnAxisOfMapsMayHaveTheNameOfAFlag) {
+  const std::pair<std::string, sweep::Question> kinds[] = {{"global-batch: 8", sweep::Question::run},
+                                                           {"steps: 8", sweep::Question::infer}};
+  for (const auto& [fixed, question] : kinds) {
+    for (const std::string& name : names_in(all_options())) {
+      if (name == "set" || name == "link") continue;  // A map is their own value.
+      const sweep::Study study = study_with(fixed + "\ngrid:\n  " + name + ": [{platform: a100-8x8}]");
+      EXPECT_EQ(study.question, question) << name;
+      EXPECT_EQ(sweep::point_options(study, 0).text("platform"), "a100-8x8") << name;
+    }
+  }
+  EXPECT_EQ(study_with("grid:\n  gpus: [{platform: a100-8x8}]").question, sweep::Question::infer);
 }
 
 TEST(Row, NoPartOfALinePassesForARow) {

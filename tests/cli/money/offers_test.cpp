@@ -138,6 +138,13 @@ TEST_F(Offers, TakePricesAsPeopleTypeThem) {
   }
 }
 
+TEST_F(Offers, AreNotWhatAGridCallsSo) {
+  const std::string grid = "workload: model.yaml\nstrategy: ddp\ngrid:\n  maker: [{name: a, platform: v100-2x8}]\n";
+  const Finished called_offer = sweep(boost::replace_first_copy(grid, "maker", "offer"));
+  ASSERT_EQ(called_offer.status, 0) << called_offer.err;
+  EXPECT_EQ(boost::replace_first_copy(called_offer.out, "offer", "maker"), sweep(grid).out);
+}
+
 TEST_F(Offers, SayWhatIsMissingAndWhere) {
   EXPECT_THAT(refusal(", price: 2", ""), ::testing::ContainsRegex("offers.yaml:7: .*'fast' has no 'price'"));
   EXPECT_THAT(refusal("gpu: a100, ", ""), ::testing::ContainsRegex("offers.yaml:6: .*no cluster"));
