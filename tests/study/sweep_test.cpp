@@ -1,5 +1,6 @@
 #include "study/sweep/study.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <cstdlib>
@@ -70,7 +71,7 @@ TEST(Study, AnAxisOfMapsMayHaveTheNameOfAFlag) {
   for (const auto& [fixed, question] : kinds) {
     for (const std::string& name : names_in(all_options())) {
       if (name == "set" || name == "link") continue;  // A map is their own value.
-      const sweep::Study study = study_with(fixed + "\ngrid:\n  " + name + ": [{platform: a100-8x8}]");
+      const sweep::Study study = study_with(fmt::format("{}\ngrid:\n  {}: [{{platform: a100-8x8}}]", fixed, name));
       EXPECT_EQ(study.question, question) << name;
       EXPECT_EQ(sweep::point_options(study, 0).text("platform"), "a100-8x8") << name;
     }
